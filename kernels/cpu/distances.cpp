@@ -1,0 +1,72 @@
+#include "kernels/cpu/distances.h"
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+
+namespace shapedex::kernels::cpu {
+namespace {
+
+std::vector<Tile> square_tiles(std::size_t rows, std::size_t columns, bool lower_half,
+                               std::size_t edge) {
+  std::vector<Tile> tiles;
+  for (std::size_t row = 0; row < rows; row += edge) {
+    for (std::size_t column = 0; column < (lower_half ? row + 1 : columns); column += edge) {
+      tiles.push_back({row, std::min(row + edge, rows), column, std::min(column + edge, columns)});
+    }
+  }
+  return tiles;
+}
+
+// A tile packs its own operands, which large tiles repay best, but every core needs several.
+std::vector<Tile> tiles_for(const MatchChannel& channel, std::size_t panel_columns) {
+  constexpr std::size_t kLargestEdge = 256;  // 512 KiB of the paper's panels: second-level cache.
+  const std::size_t enough = 6 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
+  const std::size_t smallest = std::max<std::size_t>(panel_columns, 32);
+  for (std::size_t edge = kLargestEdge;; edge /= 2) {
+    auto tiles =
+        square_tiles(channel.rows.size(), channel.columns.size(), channel.is_symmetric(), edge);
+    if (tiles.size() >= enough || edge <= smallest) return tiles;
+  }
+}
+
+void mirror(const Tile& tile, std::size_t size, std::span<float> matrix) {
+  // A cache line of columns at a time, since the rows read are a whole matrix row apart.
+  constexpr std::size_t kLine = 16;
+  for (std::size_t first = tile.row_begin; first < tile.row_end; first += kLine) {
+    const std::size_t end = std::min(first + kLine, tile.row_end);
+    for (std::size_t column = tile.column_begin; column < tile.column_end; ++column) {
+      for (std::size_t row = std::max(first, column + 1); row < end; ++row) {
+        matrix[column * size + row] = matrix[row * size + column];
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void distances(const SimdKernels& simd, std::span<const MatchChannel> channels,
+               std::span<float> out) {
+  std::vector<MatchPlan> plans;
+  for (const MatchChannel& channel : channels) plans.push_back(plan_match(*channel.symmetry));
+  const std::size_t columns = channels.front().columns.size();
+  const std::vector<Tile> tiles = tiles_for(channels.front(), simd.panel_columns);
+
+  tbb::parallel_for(
+      std::size_t{0}, tiles.size(),
+      [&](std::size_t number) {
+        const Tile& tile = tiles[number];
+        for (std::size_t row = tile.row_begin; row < tile.row_end; ++row) {
+          std::fill_n(&out[row * columns + tile.column_begin], tile.column_end - tile.column_begin,
+                      0.0F);
+        }
+        for (std::size_t c = 0; c < channels.size(); ++c) {
+          simd.match(channels[c], plans[c], tile, out.data());
+        }
+        if (channels.front().is_symmetric()) mirror(tile, columns, out);
+      },
+      tbb::simple_partitioner());
+}
+
+}  // namespace shapedex::kernels::cpu

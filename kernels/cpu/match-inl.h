@@ -1,0 +1,158 @@
+// Inv-L1 on a tile of the matrix, as the greatest overlap, sum(min(a, b)), over the transforms.
+//
+// A lane is one column's model, so a permutation is only an address and nothing is ever summed
+// across lanes. A register tile holds a few rows by a panel of columns. Bound by vector integer
+// operations: a minimum and an addition per comparison. See simd.cpp.
+
+using Bins = hn::ScalableTag<std::uint16_t>;
+inline constexpr std::size_t kBinLanes = hn::MaxLanes(Bins());
+inline constexpr std::size_t kPanelVectors = 2;
+inline constexpr std::size_t kPanelColumns = kPanelVectors * kBinLanes;
+inline constexpr std::size_t kMatchRows = kHas32Registers ? 8 : 4;
+
+/// Rows hold each bin twice over, because a 32-bit broadcast is a plain load and a 16-bit one is
+/// not.
+SHAPEDEX_FORMULA hn::Vec<Bins> broadcast(std::uint32_t doubled) {
+#if HWY_TARGET == HWY_SCALAR
+  return hn::Set(Bins(), static_cast<std::uint16_t>(doubled));
+#else
+  return hn::BitCast(Bins(), hn::Set(hn::Repartition<std::uint32_t, Bins>(), doubled));
+#endif
+}
+
+inline std::int32_t total(const std::uint16_t* descriptor, std::size_t bins) {
+  return std::accumulate(descriptor, descriptor + bins, std::uint16_t{0},
+                         [](std::uint16_t a, std::uint16_t b) -> std::uint16_t { return a + b; });
+}
+
+/// Writes `out[bin][row]` for kRows rows.
+template <std::size_t kRows>
+void pack_rows(const std::uint16_t* const* rows, std::size_t bins,
+               std::uint32_t* HWY_RESTRICT out) {
+  for (std::size_t bin = 0; bin < bins; ++bin) {
+    for (std::size_t row = 0; row < kRows; ++row)
+      out[bin * kRows + row] = rows[row][bin] * 0x10001U;
+  }
+}
+
+/// Writes `out[position in order][column]`. A short panel repeats its last model.
+inline void pack_panel(DescriptorList models, std::span<const std::uint16_t> order,
+                       std::uint16_t* HWY_RESTRICT out) {
+  constexpr std::size_t kGroup = std::min<std::size_t>(8, kPanelColumns);
+  for (std::size_t first = 0; first < kPanelColumns; first += kGroup) {
+    const std::uint16_t* group[kGroup];
+    for (std::size_t i = 0; i < kGroup; ++i)
+      group[i] = models[std::min(first + i, models.size() - 1)];
+    for (std::size_t position = 0; position < order.size(); ++position) {
+      for (std::size_t i = 0; i < kGroup; ++i) {
+        out[position * kPanelColumns + first + i] = group[i][order[position]];
+      }
+    }
+  }
+}
+
+/// Writes `best[row][column]`.
+template <std::size_t kRows>
+HWY_NOINLINE void best_overlaps(const MatchPlan& plan, std::size_t transform_count,
+                                const std::uint32_t* rows, const std::uint16_t* panel,
+                                std::uint16_t* best) {
+  constexpr std::size_t kVectors = kRows * kPanelVectors;
+  const Bins d;
+  hn::Vec<Bins> overlaps[kTransformCount][kVectors];
+  for (std::size_t transform = 0; transform < transform_count; ++transform) {
+    for (auto& overlap : overlaps[transform]) overlap = hn::Zero(d);
+  }
+
+  for (const MatchPlan::Pass& pass : plan.passes) {
+    hn::Vec<Bins> sums[kVectors];
+    for (auto& sum : sums) sum = hn::Zero(d);
+    const std::uint16_t* columns = panel + pass.first * kPanelColumns;
+    for (const std::size_t image : pass.images) {
+      hn::Vec<Bins> b[kPanelVectors];
+      for (std::size_t v = 0; v < kPanelVectors; ++v) b[v] = hn::Load(d, columns + v * kBinLanes);
+      for (std::size_t row = 0; row < kRows; ++row) {
+        const auto a = broadcast(rows[image * kRows + row]);
+        for (std::size_t v = 0; v < kPanelVectors; ++v) {
+          sums[row * kPanelVectors + v] = hn::Add(sums[row * kPanelVectors + v], hn::Min(a, b[v]));
+        }
+      }
+      columns += kPanelColumns;
+    }
+    for (const std::size_t transform : pass.transforms) {
+      for (std::size_t i = 0; i < kVectors; ++i) {
+        overlaps[transform][i] = hn::Add(overlaps[transform][i], sums[i]);
+      }
+    }
+  }
+
+  for (std::size_t i = 0; i < kVectors; ++i) {
+    auto most = hn::Zero(d);
+    for (std::size_t transform = 0; transform < transform_count; ++transform) {
+      most = hn::Max(most, overlaps[transform][i]);
+    }
+    hn::StoreU(most, d, best + i * kBinLanes);
+  }
+}
+
+/// One channel of one tile, with its columns packed into panels.
+class TileMatcher {
+ public:
+  TileMatcher(const MatchChannel& channel, const MatchPlan& plan, const Tile& tile)
+      : channel_(channel), plan_(&plan), tile_(tile), bins_(channel.symmetry->bins) {
+    const auto models =
+        channel.columns.subspan(tile.column_begin, tile.column_end - tile.column_begin);
+    thread_local Scratch<std::uint16_t> scratch;
+    panels_ = scratch.reserve(round_up(models.size(), kPanelColumns) * bins_);
+    for (const std::uint16_t* model : models) column_totals_.push_back(total(model, bins_));
+    for (std::size_t first = 0; first < models.size(); first += kPanelColumns) {
+      pack_panel(models.subspan(first), plan.order, panels_ + first * bins_);
+    }
+  }
+
+  template <std::size_t kRows>
+  void add_rows(std::size_t first_row, float* matrix) const {
+    thread_local Scratch<std::uint32_t> scratch;
+    std::uint32_t* const rows = scratch.reserve(kRows * bins_);
+    pack_rows<kRows>(&channel_.rows[first_row], bins_, rows);
+    std::int32_t row_totals[kRows];
+    for (std::size_t r = 0; r < kRows; ++r)
+      row_totals[r] = total(channel_.rows[first_row + r], bins_);
+
+    const std::size_t column_end =
+        channel_.is_symmetric() ? std::min(tile_.column_end, first_row + kRows) : tile_.column_end;
+    const float unit = channel_.unit;
+    for (std::size_t column = tile_.column_begin; column < column_end; column += kPanelColumns) {
+      const std::size_t offset = column - tile_.column_begin;
+      std::uint16_t best[kRows][kPanelColumns];
+      best_overlaps<kRows>(*plan_, channel_.symmetry->transforms(), rows, panels_ + offset * bins_,
+                           &best[0][0]);
+      const std::size_t count = std::min(kPanelColumns, column_end - column);
+      for (std::size_t r = 0; r < kRows; ++r) {
+        float* const out = matrix + (first_row + r) * channel_.columns.size() + column;
+        for (std::size_t c = 0; c < count; ++c) {
+          out[c] = math::add_channel(
+              out[c], unit,
+              math::l1_from_overlap(row_totals[r], column_totals_[offset + c], best[r][c]));
+        }
+      }
+    }
+  }
+
+ private:
+  MatchChannel channel_;
+  const MatchPlan* plan_;
+  Tile tile_;
+  std::size_t bins_;
+  std::uint16_t* panels_;
+  std::vector<std::int32_t> column_totals_;
+};
+
+inline void match(const MatchChannel& channel, const MatchPlan& plan, const Tile& tile,
+                  float* matrix) {
+  const TileMatcher matcher(channel, plan, tile);
+  std::size_t row = tile.row_begin;
+  for (; row + kMatchRows <= tile.row_end; row += kMatchRows) {
+    matcher.add_rows<kMatchRows>(row, matrix);
+  }
+  for (; row < tile.row_end; ++row) matcher.add_rows<1>(row, matrix);
+}

@@ -1,0 +1,72 @@
+// Compiles the *-inl.h files once for each instruction set, and picks one at run time.
+#include "kernels/cpu/simd.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+
+#include "kernels/cpu/flush_denormals.h"
+#include "kernels/cpu/scratch.h"
+#include "kernels/math/distance.h"
+#include "kernels/octahedron.h"
+
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/simd.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+#include <hwy/contrib/math/math-inl.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace shapedex::kernels::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+#include "kernels/cpu/lanes-inl.h"
+#include "kernels/math/formulas-inl.h"
+#include "kernels/cpu/corners-inl.h"
+#include "kernels/cpu/surface-inl.h"
+#include "kernels/cpu/curvature-inl.h"
+#include "kernels/cpu/gauss-inl.h"
+#include "kernels/cpu/match-inl.h"
+// clang-format on
+
+}  // namespace
+
+const SimdKernels* kernels() {
+  static const SimdKernels table{HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET),
+                                 kPanelColumns,
+                                 moments,
+                                 extents,
+                                 shape_indices,
+                                 sources,
+                                 gaussian_sums,
+                                 match};
+  return &table;
+}
+
+}  // namespace shapedex::kernels::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace shapedex::kernels::cpu {
+
+HWY_EXPORT(kernels);
+
+std::vector<InstructionSet> instruction_sets() { return hwy::SupportedAndGeneratedTargets(); }
+
+const SimdKernels& simd_kernels([[maybe_unused]] InstructionSet set) {
+#if (HWY_TARGETS & (HWY_TARGETS - 1)) == 0
+  return *HWY_STATIC_DISPATCH(kernels)();
+#else
+  // Not Highway's process-wide choice, so that back ends of several widths can live side by side.
+  hwy::ChosenTarget chosen;
+  chosen.Update(set);
+  return *HWY_DISPATCH_TABLE(kernels)[chosen.GetIndex()]();
+#endif
+}
+
+}  // namespace shapedex::kernels::cpu
+#endif

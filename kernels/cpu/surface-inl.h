@@ -1,0 +1,85 @@
+// Pose sums and Simpson features over a chunk of faces, one face to a lane. Bound by the copies
+// that bring corners into lanes. See simd.cpp.
+
+template <class Sums, class T, class AddTerms>
+Sums sum_over_faces(const MeshView& mesh, std::span<const Face> faces, const AddTerms& add_terms) {
+  std::array<Lanes<T>, std::tuple_size_v<Sums>> lanes;
+  for (Lanes<T>& sum : lanes) sum = Lanes<T>(0);
+  for (std::size_t first = 0; first < faces.size(); first += kBlockFaces) {
+    const auto block = block_at(faces, first);
+    const Corners<T> corners(mesh.vertices.data(), block);
+    for (std::size_t i = 0; i < block.size(); i += Lanes<T>::kCount) {
+      add_terms(corners.at(i), lanes.data());
+    }
+  }
+  Sums sums;
+  for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = lanes[i].sum();
+  return sums;
+}
+
+struct MomentTerms {
+  SHAPEDEX_FORMULA void operator()(const Triangle<Doubles>& t, Doubles* sums) const {
+    add_moments(t, sums);
+  }
+};
+
+struct ExtentTerms {
+  Frame<Floats> principal;
+
+  SHAPEDEX_FORMULA void operator()(const Triangle<Floats>& t, Floats* sums) const {
+    add_extents(principal, t, sums);
+  }
+};
+
+// In double: close eigenvalues magnify any error in the moments.
+inline Moments moments(const MeshView& mesh, std::span<const Face> faces) {
+  return sum_over_faces<Moments, double>(mesh, faces, MomentTerms{});
+}
+
+inline Extents extents(const MeshView& mesh, std::span<const Face> faces, const Pose& principal) {
+  return sum_over_faces<Extents, float>(mesh, faces, ExtentTerms{frame_of<Floats>(principal)});
+}
+
+inline SourceColumns sources(const MeshView& mesh, std::span<const Face> faces, const Pose& pose,
+                             const float* shape_indices) {
+  // Room for a twin of every face. The extra line keeps columns out of each other's cache sets.
+  constexpr std::size_t kStride = 2 * kChunkFaces + 16;
+  thread_local Scratch<float> scratch;
+  float* const columns = scratch.reserve((kColumnCount + 1) * kStride);
+  float* const shape_sums = columns + kSI * kStride;
+  float* const twin_weights = columns + kColumnCount * kStride;
+
+  for (std::size_t i = 0; i < faces.size(); ++i) {
+    const auto [a, b, c] = faces[i];
+    shape_sums[i] = shape_indices[a] + shape_indices[b] + shape_indices[c];
+  }
+  Floats(0).store(shape_sums + faces.size());
+
+  const Frame<Floats> frame = frame_of<Floats>(pose);
+  for (std::size_t first = 0; first < faces.size(); first += kBlockFaces) {
+    const auto block = block_at(faces, first);
+    const Corners<float> corners(mesh.vertices.data(), block);
+    for (std::size_t i = 0; i < block.size(); i += Floats::kCount) {
+      const auto source =
+          triangle_source(frame, corners.at(i), Floats::load(shape_sums + first + i));
+      for (int column = 0; column < kColumnCount; ++column) {
+        source.columns[column].store(columns + column * kStride + first + i);
+      }
+      source.twin_weight.store(twin_weights + first + i);
+    }
+  }
+
+  SourceColumns result{{}, faces.size()};
+  for (int column = 0; column < kColumnCount; ++column) {
+    result.columns[column] = columns + column * kStride;
+  }
+  for (std::size_t i = 0; i < faces.size(); ++i) {
+    if (twin_weights[i] <= 0) continue;
+    for (int column = 0; column < kColumnCount; ++column) {
+      float* const values = columns + column * kStride;
+      values[result.size] = twin_column(column, values[i], twin_weights[i]);
+    }
+    ++result.size;
+  }
+  return result;
+}

@@ -1,0 +1,87 @@
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <string>
+
+#include "kernels/cuda/stream.cuh"
+
+namespace shapedex::kernels::cuda {
+namespace {
+
+// Large enough to fill the bus, small enough that pinning it takes about a millisecond.
+constexpr std::size_t kStagingBytes = std::size_t{4} << 20;
+
+// By default the pool hands freed memory back at every wait, and the next batch pays to map it.
+void keep_freed_memory(int device) {
+  cudaMemPool_t pool = nullptr;
+  check(cudaDeviceGetDefaultMemPool(&pool, device));
+  std::uint64_t threshold = std::numeric_limits<std::uint64_t>::max();
+  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold));
+}
+
+}  // namespace
+
+void check(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // Clears it, or the next launch would report it again.
+  const std::string message = std::string("CUDA: ") + cudaGetErrorString(status);
+  if (status == cudaErrorMemoryAllocation) throw OutOfDeviceMemory(message);
+  throw DeviceFailure(message);
+}
+
+char* DeviceAllocator::allocate(std::size_t bytes) const {
+  void* memory = nullptr;
+  check(cudaMallocAsync(&memory, std::max<std::size_t>(bytes, 1), stream));
+  return static_cast<char*>(memory);
+}
+
+Stream::Stream(int device) : device_(device) {
+  try {
+    make_current();
+    keep_freed_memory(device);
+    check(cudaStreamCreateWithFlags(&allocator_.stream, cudaStreamNonBlocking));
+    for (Staging& staging : staging_) {
+      check(cudaMallocHost(&staging.pinned, kStagingBytes));
+      check(cudaEventCreateWithFlags(&staging.sent, cudaEventDisableTiming));
+    }
+  } catch (...) {
+    release();
+    throw;
+  }
+}
+
+Stream::~Stream() { release(); }
+
+void Stream::release() {
+  if (allocator_.stream == nullptr) return;
+  cudaSetDevice(device_);
+  cudaStreamSynchronize(allocator_.stream);
+  for (const Staging& staging : staging_) {
+    if (staging.sent != nullptr) cudaEventDestroy(staging.sent);
+    cudaFreeHost(staging.pinned);
+  }
+  cudaStreamDestroy(allocator_.stream);
+}
+
+void Stream::copy_to_device(std::span<std::span<const std::byte>> parts, std::byte* to) {
+  while (!parts.empty()) {
+    std::swap(staging_[0], staging_[1]);
+    const auto [pinned, sent] = staging_[0];
+    check(cudaEventSynchronize(sent));
+    std::size_t filled = 0;
+    while (!parts.empty() && filled < kStagingBytes) {
+      std::span<const std::byte>& part = parts.front();
+      const std::size_t count = std::min(part.size(), kStagingBytes - filled);
+      std::copy_n(part.data(), count, static_cast<std::byte*>(pinned) + filled);
+      filled += count;
+      part = part.subspan(count);
+      if (part.empty()) parts = parts.subspan(1);
+    }
+    check(cudaMemcpyAsync(to, pinned, filled, cudaMemcpyHostToDevice, allocator_.stream));
+    check(cudaEventRecord(sent, allocator_.stream));
+    to += filled;
+  }
+}
+
+}  // namespace shapedex::kernels::cuda

@@ -1,0 +1,30 @@
+#include "kernels/fixed_point.h"
+
+#include <numeric>
+
+namespace shapedex::kernels {
+
+std::vector<double> normalised(std::span<const double> sums) {
+  // Below this, float32 sums have lost their terms to underflow and back ends would disagree.
+  constexpr double kLeastMass = 1e-20;
+  const double total = std::reduce(sums.begin(), sums.end());
+  std::vector<double> density(sums.size(), 1 / static_cast<double>(sums.size()));
+  if (total >= kLeastMass) {
+    const double inverse = 1 / total;
+    for (std::size_t i = 0; i < sums.size(); ++i) density[i] = sums[i] * inverse;
+  }
+  return density;
+}
+
+std::vector<std::uint16_t> to_fixed_point(std::span<const double> sums) {
+  const std::vector<double> density = normalised(sums);
+  const double scale = fixed_point_scale(sums.size());
+  std::vector<std::uint16_t> stored(sums.size());
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and lround does not vectorise.
+    stored[i] = static_cast<std::uint16_t>(density[i] * scale + 0.5);
+  }
+  return stored;
+}
+
+}  // namespace shapedex::kernels

@@ -1,0 +1,69 @@
+// The target set of a density: a Cartesian product of one axis per feature (Akgül et al. 2009,
+// section 3.3).
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernels/sources.h"
+
+namespace shapedex::kernels {
+
+/// The targets of one feature, with its bandwidths.
+struct Axis {
+  Column column = kR;  ///< The feature's first component.
+  int components = 1;  ///< 1 for a scalar, 3 for a direction.
+  std::vector<std::array<float, 3>> targets;
+  std::array<double, 3> bandwidth{};
+
+  /// Midpoints of `bins` equal cells.
+  static Axis scalar(Column column, std::size_t bins, double low, double high, double bandwidth);
+  static Axis direction(Column column, int level, const std::array<double, 3>& bandwidth);
+};
+
+/// A one-dimensional Gaussian of one source column s: `2^-(s * scale + shift)^2`.
+struct Knot {
+  Column column;
+  float scale;
+  float shift;
+};
+
+/// Some of a grid's axes, multiplied out. Each entry is a product of `terms` knots, and term t of
+/// every entry has the same column and scale.
+struct Factor {
+  std::size_t terms = 0;
+  std::vector<std::uint32_t> knots;       ///< [entry][term], into `Grid::knots()`.
+  std::vector<std::uint32_t> offsets{0};  ///< What each entry adds to the bin number.
+
+  [[nodiscard]] std::size_t size() const { return offsets.size(); }
+};
+
+/// Bins are numbered with the last axis running fastest. With diagonal bandwidths the Gaussian sum
+/// factors exactly: f[row, column] = sum over k of w_k * rows(row, k) * columns(column, k).
+class Grid {
+ public:
+  /// No feature may occur twice.
+  explicit Grid(std::vector<Axis> axes);
+
+  [[nodiscard]] std::size_t bins() const { return rows_.size() * columns_.size(); }
+  [[nodiscard]] std::span<const Axis> axes() const { return axes_; }
+  /// How far apart, in bins, neighbouring targets of an axis lie.
+  [[nodiscard]] std::size_t stride(std::size_t axis) const;
+
+  [[nodiscard]] std::span<const Knot> knots() const { return knots_; }
+  [[nodiscard]] const Factor& rows() const { return rows_; }
+  [[nodiscard]] const Factor& columns() const { return columns_; }
+
+ private:
+  void multiply(Factor& factor, std::size_t axis);
+
+  std::vector<Axis> axes_;
+  std::vector<Knot> knots_;
+  Factor rows_;
+  Factor columns_;
+};
+
+}  // namespace shapedex::kernels

@@ -1,0 +1,93 @@
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+
+#include "kernels/math/distance.h"
+#include "kernels/reference/gauss_problem.h"
+#include "kernels/reference/ifgt.h"
+#include "kernels/reference/reference.h"
+
+namespace shapedex::kernels::reference {
+namespace {
+
+class ReferenceBackend final : public Backend {
+ public:
+  using Summation = std::function<GaussianSums(const GaussProblem&)>;
+
+  ReferenceBackend(std::string name, Summation sum)
+      : name_(std::move(name)), sum_(std::move(sum)) {}
+
+  [[nodiscard]] std::string name() const override { return name_; }
+
+  std::vector<Surface> surfaces(std::span<const MeshView> meshes) override {
+    std::vector<Surface> result(meshes.size());
+    std::transform(meshes.begin(), meshes.end(), result.begin(), surface);
+    return result;
+  }
+
+  std::vector<GaussianSums> gaussian_sums(std::span<const Sources> sources,
+                                          const Grid& grid) override {
+    std::vector<GaussianSums> result;
+    for (const Sources& one : sources) result.push_back(sum_(gauss_problem(one, grid)));
+    return result;
+  }
+
+  std::vector<Description> describe(std::span<const MeshView> meshes,
+                                    std::span<const Grid> grids) override {
+    std::vector<Description> result;
+    for (const MeshView& mesh : meshes) {
+      const auto [pose, sources] = surface(mesh);
+      result.push_back({pose, {}});
+      for (const Grid& grid : grids)
+        result.back().sums.push_back(sum_(gauss_problem(sources, grid)));
+    }
+    return result;
+  }
+
+  void distances(std::span<const MatchChannel> channels, std::span<float> out) override {
+    const std::size_t columns = channels.front().columns.size();
+    tbb::parallel_for(std::size_t{0}, out.size(), [&](std::size_t pair) {
+      out[pair] = 0;
+      for (const MatchChannel& channel : channels) {
+        const double l1 = invariant_l1(*channel.symmetry, channel.rows[pair / columns],
+                                       channel.columns[pair % columns]);
+        out[pair] = math::add_channel(out[pair], channel.unit, static_cast<std::int32_t>(l1));
+      }
+    });
+  }
+
+ private:
+  std::string name_;
+  Summation sum_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> direct_backend() {
+  return std::make_unique<ReferenceBackend>("direct sum", direct_sum);
+}
+
+std::unique_ptr<Backend> ifgt_backend(double epsilon) {
+  return std::make_unique<ReferenceBackend>(
+      "IFGT", [epsilon](const GaussProblem& problem) { return ifgt(problem, epsilon).sums; });
+}
+
+template <class T>
+double invariant_l1(const Symmetry& symmetry, const T* a, const T* b) {
+  double least = std::numeric_limits<double>::infinity();
+  for (std::size_t transform = 0; transform < symmetry.transforms(); ++transform) {
+    const auto moved = symmetry.permutation(transform);
+    double l1 = 0;
+    for (std::size_t bin = 0; bin < symmetry.bins; ++bin) l1 += std::abs(a[bin] - b[moved[bin]]);
+    least = std::min(least, l1);
+  }
+  return least;
+}
+
+template double invariant_l1(const Symmetry&, const std::uint16_t*, const std::uint16_t*);
+template double invariant_l1(const Symmetry&, const double*, const double*);
+
+}  // namespace shapedex::kernels::reference

@@ -1,0 +1,22 @@
+// Plain float64 twins of the tuned back ends, written to be read and trusted.
+#pragma once
+
+#include <memory>
+
+#include "kernels/backend.h"
+
+namespace shapedex::kernels::reference {
+
+/// Sums every source at every target.
+std::unique_ptr<Backend> direct_backend();
+
+/// Sums by the improved fast Gauss transform, to within `epsilon` at every target.
+std::unique_ptr<Backend> ifgt_backend(double epsilon);
+
+Surface surface(const MeshView& mesh);
+
+/// The paper's equation 3 as a 48-fold loop, on stored or unrounded descriptors.
+template <class T>
+double invariant_l1(const Symmetry& symmetry, const T* a, const T* b);
+
+}  // namespace shapedex::kernels::reference

@@ -1,0 +1,40 @@
+#include "kernels/symmetry.h"
+
+#include <map>
+
+#include "kernels/octahedron.h"
+
+namespace shapedex::kernels {
+
+Symmetry grid_symmetry(const Grid& grid, std::size_t transform_count) {
+  const std::size_t bins = grid.bins();
+  Symmetry symmetry{bins, std::vector<std::uint16_t>(transform_count * bins)};
+  for (std::size_t i = 0; i < symmetry.table.size(); ++i) symmetry.table[i] = i % bins;
+
+  bool depends_on_pose = false;
+  for (std::size_t number = 0; number < grid.axes().size(); ++number) {
+    const Axis& axis = grid.axes()[number];
+    if (axis.components == 1) continue;
+    depends_on_pose = true;
+    const std::size_t stride = grid.stride(number);
+    const std::size_t size = axis.targets.size();
+    std::map<Direction, std::size_t> position;
+    for (const auto& [x, y, z] : axis.targets)
+      position.emplace(Direction{x, y, z}, position.size());
+
+    std::vector<std::size_t> image(size);
+    for (std::size_t transform = 0; transform < transform_count; ++transform) {
+      for (const auto& [direction, from] : position) {
+        image[from] = position.at(transforms()[transform](direction));
+      }
+      for (std::size_t bin = 0; bin < bins; ++bin) {
+        const std::size_t from = bin / stride % size;
+        symmetry.table[transform * bins + bin] += (image[from] - from) * stride;
+      }
+    }
+  }
+  if (!depends_on_pose) symmetry.table.resize(bins);
+  return symmetry;
+}
+
+}  // namespace shapedex::kernels
