@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernels/mesh_view.h"
+
+namespace shapedex {
+
+using Vertex = std::array<double, 3>;
+
+inline constexpr std::size_t kMaxTriangles = 200'000'000;
+inline constexpr std::size_t kMaxVertices = 3 * kMaxTriangles;
+inline constexpr std::size_t kMaxPolygonCorners = 100'000;
+
+/// What a reader makes of a file: its own coordinates, unwelded and unchecked.
+struct RawMesh {
+  std::vector<Vertex> vertices;
+  std::vector<kernels::Face> faces;
+  double metres_per_unit = 0;
+
+  /// Cuts a polygon of existing vertices, convex or not, into faces. Points and lines add none.
+  void add_polygon(std::span<const std::uint32_t> corners);
+};
+
+}  // namespace shapedex

@@ -1,0 +1,57 @@
+#include "host/mesh/rounding.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace shapedex {
+namespace {
+
+// As shares of the mesh's size. Numbers shorter than the first allows are exact, not rounded;
+// rounding finer than the second is below the curvature's own floor.
+constexpr double kCoarsest = 1e-4;
+constexpr double kFinest = 1e-7;
+constexpr double kFloatRounding = 0x1p-24;
+
+bool fits_float32(std::span<const Vertex> vertices) {
+  constexpr double kNineDigits = 5.1e-9;  // How text formats print a float32.
+  return std::all_of(vertices.begin(), vertices.end(), [](const Vertex& vertex) {
+    return std::all_of(vertex.begin(), vertex.end(), [](double value) {
+      return std::abs(value - static_cast<float>(value)) <= kNineDigits * std::abs(value);
+    });
+  });
+}
+
+// The unit of the last digit of the largest coordinates. Those a decade below may have one more.
+double decimal_step(std::span<const Vertex> vertices, double largest, double size, double slack) {
+  const double decade = std::pow(10.0, std::floor(std::log10(largest)));
+  double step = std::pow(10.0, std::ceil(std::log10(2 * kCoarsest * size)));
+  for (const Vertex& vertex : vertices) {
+    for (const double coordinate : vertex) {
+      const double magnitude = std::abs(coordinate);
+      if (magnitude < largest / 10) continue;
+      const double value = magnitude < decade ? 10 * magnitude : magnitude;
+      while (std::abs(value - std::rint(value / step) * step) > slack * value) {
+        step /= 10;
+        if (step < 2 * kFinest * size) return 0;
+      }
+    }
+  }
+  return step;
+}
+
+}  // namespace
+
+double coordinate_rounding(std::span<const Vertex> vertices, const Vertex& low,
+                           const Vertex& high) {
+  double largest = 0;
+  double size = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    largest = std::max({largest, -low[axis], high[axis]});
+    size = std::max(size, high[axis] - low[axis]);
+  }
+  const double binary = fits_float32(vertices) ? kFloatRounding : 0x1p-53;
+  const double decimal = decimal_step(vertices, largest, size, 4 * binary) / 2;
+  return std::min(std::max(binary * largest, decimal), kCoarsest * size);
+}
+
+}  // namespace shapedex
