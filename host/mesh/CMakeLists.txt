@@ -1,6 +1,11 @@
 find_package(assimp REQUIRED)
 find_package(FastFloat REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(ZLIB REQUIRED)
 
 add_library(shapedex_mesh STATIC
-  assimp.cpp mesh.cpp model_file.cpp off.cpp polygon.cpp prepare.cpp rounding.cpp tokenizer.cpp)
-target_link_libraries(shapedex_mesh PUBLIC shapedex_io PRIVATE assimp::assimp FastFloat::fast_float)
+  archive.cpp assimp.cpp byte_source.cpp formats.cpp impostors.cpp mesh.cpp off.cpp open_model.cpp
+  parse_model.cpp polygon.cpp prepare.cpp references.cpp rounding.cpp tokenizer.cpp
+  packed/finder.cpp packed/gunzip.cpp packed/unpacker.cpp packed/walk.cpp)
+target_link_libraries(shapedex_mesh PUBLIC shapedex_io
+  PRIVATE assimp::assimp FastFloat::fast_float LibArchive::LibArchive ZLIB::ZLIB)

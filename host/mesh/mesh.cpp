@@ -20,8 +20,7 @@ Mesh::Mesh(std::span<const double> vertices, std::span<const std::uint32_t> tria
 }
 
 Mesh::Mesh(const std::filesystem::path& file)
-    : prepared_(std::make_shared<PreparedMesh>(
-          parse_model(open_model(file.parent_path(), file.filename().string())))) {}
+    : prepared_(std::make_shared<PreparedMesh>(parse_model(open_lone_model(file)))) {}
 
 const MeshInfo& Mesh::info() const { return prepared_->info; }
 

@@ -1,6 +1,7 @@
 // From a name to a mesh. Messages from here give the place and the cause; callers add the name.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -15,7 +16,8 @@ inline constexpr int kReaderVersion = 1;
 
 enum class FileKind { kOther, kMesh, kArchive };
 
-/// By the name's ending, in any letter case.
+/// By the name's ending, in any letter case. 3D formats that cannot be read count as meshes, so
+/// that they are skipped by name rather than passed over.
 FileKind kind_of(std::string_view name);
 
 /// A further file that holds part of a model's geometry, such as a glTF buffer.
@@ -32,7 +34,16 @@ struct ModelFile {
   std::function<Companion(std::string_view reference)> read_companion;
 };
 
+/// The path may lead into an archive: "sub/archive.zip/inner.stl".
 ModelFile open_model(const std::filesystem::path& root, std::string_view path_below_root);
+
+/// A model on its own, which may refer to files at or below its folder. The path may lead into an
+/// archive, or to one that holds a single model.
+ModelFile open_lone_model(const std::filesystem::path& path);
+
+/// An upper estimate of the memory that opening and parsing an ordinary file takes at its peak.
+/// A name and a size cannot show what companions, instancing or geometry compression add.
+std::uint64_t parsing_bytes(std::string_view name, std::uint64_t file_size);
 
 /// Safe to call from many threads. Throws a DataError, or a FileError from a companion.
 PreparedMesh parse_model(ModelFile file);

@@ -6,15 +6,12 @@
 #include <span>
 #include <vector>
 
+#include "host/mesh/reader_limits.h"
 #include "kernels/mesh_view.h"
 
 namespace shapedex {
 
 using Vertex = std::array<double, 3>;
-
-inline constexpr std::size_t kMaxTriangles = 200'000'000;
-inline constexpr std::size_t kMaxVertices = 3 * kMaxTriangles;
-inline constexpr std::size_t kMaxPolygonCorners = 100'000;
 
 /// What a reader makes of a file: its own coordinates, unwelded and unchecked.
 struct RawMesh {

@@ -1,5 +1,8 @@
-add_executable(shapedex-mesh-tests off_test.cpp)
-target_link_libraries(shapedex-mesh-tests PRIVATE shapedex_mesh shapedex_test_support GTest::gtest_main)
+find_package(LibArchive REQUIRED)
+
+add_executable(shapedex-mesh-tests archive_test.cpp off_test.cpp packing.cpp)
+target_link_libraries(shapedex-mesh-tests PRIVATE
+  shapedex_mesh shapedex_test_support GTest::gtest_main LibArchive::LibArchive)
 target_compile_definitions(shapedex-mesh-tests PRIVATE
   SHAPEDEX_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
 add_test(NAME mesh COMMAND shapedex-mesh-tests)

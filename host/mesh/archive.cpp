@@ -1,0 +1,69 @@
+#include "host/mesh/archive.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "host/mesh/packed/finder.h"
+#include "host/mesh/references.h"
+#include "shapedex/error.h"
+
+namespace shapedex {
+namespace {
+
+ModelFile member_file(const std::string& archive, const std::string& member, std::string bytes,
+                      const std::shared_ptr<MemberFinder>& finder) {
+  return {archive + '/' + member, std::move(bytes),
+          [archive, member, finder](std::string_view reference) {
+            const std::string path = resolve_reference(member, reference);
+            return Companion{archive + '/' + path, finder->read(path)};
+          }};
+}
+
+}  // namespace
+
+struct Archive::State {
+  State(const ByteSource& source, std::string_view name)
+      : name(name),
+        walk(source, name),
+        finder(std::make_shared<MemberFinder>(source, this->name, MemberFinder::Use::kOften)) {}
+
+  std::string name;
+  ArchiveWalk walk;
+  std::shared_ptr<MemberFinder> finder;
+  std::optional<Unpacker::Entry> current;
+};
+
+Archive::Archive(const std::filesystem::path& root, std::string_view path_below_root)
+    : state_(
+          std::make_unique<State>(ByteSource::of_file(root / path_below_root), path_below_root)) {}
+
+Archive::Archive(Archive&& other) noexcept = default;
+Archive::~Archive() = default;
+
+std::optional<Archive::Member> Archive::next() {
+  const auto& entry = state_->current = state_->walk.next();
+  if (!entry) return std::nullopt;
+  // An archive shows up here only if it cannot be entered; reading it gives the cause.
+  const bool wanted = kind_of(entry->path) != FileKind::kOther;
+  return Member{entry->path, wanted ? FileKind::kMesh : FileKind::kOther,
+                std::min(entry->size, kMaxFileBytes)};
+}
+
+ModelFile Archive::read() {
+  const std::optional<Unpacker::Entry> entry = std::exchange(state_->current, std::nullopt);
+  if (!entry) throw UsageError("an archive's member can be read once, after next() has named it");
+  return member_file(
+      state_->name, entry->path,
+      entry->same_as.empty() ? state_->walk.read() : state_->finder->read(entry->same_as),
+      state_->finder);
+}
+
+ModelFile open_member(const std::filesystem::path& root, std::string_view archive_below_root,
+                      const std::string& member) {
+  const std::string name(archive_below_root);
+  const auto finder = std::make_shared<MemberFinder>(ByteSource::of_file(root / name), name,
+                                                     MemberFinder::Use::kOnce);
+  return member_file(name, member, finder->read(member), finder);
+}
+
+}  // namespace shapedex

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "host/mesh/model_file.h"
+
+namespace shapedex {
+
+/// One pass over a .zip, .7z, .tar.* or compressed file; used by one thread at a time. Archives
+/// inside it are entered, so no member is of the kind kArchive.
+class Archive {
+ public:
+  struct Member {
+    std::string path;  ///< Inside the archive, and unique; for model.stl.gz it is "model.stl".
+    FileKind kind;
+    std::uint64_t size;  ///< 0 if unknown.
+  };
+
+  Archive(const std::filesystem::path& root, std::string_view path_below_root);
+  Archive(Archive&& other) noexcept;
+  ~Archive();
+
+  /// Regular files only. Throws a DataError if the archive is damaged.
+  std::optional<Member> next();
+  /// The current member. Throws a DataError for this member alone where it can. The result
+  /// outlives the archive, and its `read_companion` works from any thread.
+  ModelFile read();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// A member by name. Takes time in proportion to the members before it.
+ModelFile open_member(const std::filesystem::path& root, std::string_view archive_below_root,
+                      const std::string& member);
+
+}  // namespace shapedex

@@ -1,0 +1,81 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "host/io/file.h"
+#include "host/mesh/archive.h"
+#include "host/mesh/byte_source.h"
+#include "host/mesh/formats.h"
+#include "host/mesh/model_file.h"
+#include "host/mesh/references.h"
+#include "shapedex/error.h"
+
+namespace shapedex {
+namespace {
+
+std::string read_whole(const ByteSource& source) {
+  if (source.size > kMaxFileBytes) {
+    throw DataError(fmt::format("{} bytes is over the limit of {}", source.size, kMaxFileBytes));
+  }
+  std::string bytes;
+  source.append_to(bytes, 0, source.size);
+  return bytes;
+}
+
+// The length of the part of a path that names an archive, or npos. A folder may be named like one.
+std::size_t archive_length(const fs::path& root, std::string_view path) {
+  std::size_t slash = path.find('/');
+  for (std::error_code absent; slash != std::string_view::npos; slash = path.find('/', slash + 1)) {
+    const std::string_view part = path.substr(0, slash);
+    if (packing_of(part) != Packing::kNone && fs::is_regular_file(root / part, absent)) break;
+  }
+  return slash;
+}
+
+// A symbolic link can lead out of the root as well as ".." can.
+bool stays_inside(const fs::path& root, const fs::path& file) {
+  std::error_code error;
+  const fs::path real_file = fs::canonical(file, error);
+  if (error) return true;  // Opening it will fail, and say why.
+  const fs::path real_root = fs::canonical(root / ".", error);
+  return !error && *real_file.lexically_relative(real_root).begin() != "..";
+}
+
+ModelFile only_model_in(const fs::path& folder, const std::string& name) {
+  Archive archive(folder, name);
+  std::optional<ModelFile> model;
+  while (const auto member = archive.next()) {
+    if (member->kind != FileKind::kMesh) continue;
+    if (model) throw DataError("it holds several models; name one, such as " + model->name);
+    model = archive.read();
+  }
+  if (!model) throw DataError("the archive holds no model");
+  return std::move(*model);
+}
+
+}  // namespace
+
+ModelFile open_model(const fs::path& root, std::string_view path_below_root) {
+  const std::string name(path_below_root);
+  if (const std::size_t length = archive_length(root, name); length != std::string::npos) {
+    return open_member(root, name.substr(0, length), name.substr(length + 1));
+  }
+  const ByteSource source = ByteSource::of_file(root / name);
+  return {name, read_whole(source), [root, name](std::string_view reference) {
+            const std::string path = resolve_reference(name, reference);
+            if (!stays_inside(root, root / path)) refuse_outside_reference(reference);
+            return Companion{path, read_whole(ByteSource::of_file(root / path))};
+          }};
+}
+
+ModelFile open_lone_model(const fs::path& path) {
+  const std::string& whole = path.native();
+  const fs::path file = whole.substr(0, archive_length({}, whole));
+  const std::string name = file.filename().string() + whole.substr(file.native().size());
+  if (file == path && packing_of(name) != Packing::kNone) {
+    return only_model_in(file.parent_path(), name);
+  }
+  return open_model(file.parent_path(), name);
+}
+
+}  // namespace shapedex

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <deque>
+#include <mutex>
+#include <unordered_map>
+
+#include "host/mesh/packed/walk.h"
+
+namespace shapedex {
+
+/// Reads members by name, for any thread. A compressed tar can only be read from its start, but
+/// models ask for their buffers in roughly the stored order. So one walk goes on from request to
+/// request, and keeps the last buffers that it passed.
+class MemberFinder {
+ public:
+  enum class Use { kOnce, kOften };
+
+  MemberFinder(ByteSource source, std::string name, Use use)
+      : source_(std::move(source)), name_(std::move(name)), use_(use) {}
+
+  /// Throws a DataError if there is no such member.
+  std::string read(const std::string& path);
+
+ private:
+  std::string find(const std::string& path);
+  void keep(const std::string& path, const std::string& bytes);
+
+  ByteSource source_;
+  std::string name_;
+  Use use_;
+  std::mutex mutex_;
+  std::optional<ArchiveWalk> walk_;
+  std::size_t passed_ = 0;
+  std::unordered_map<std::string, std::size_t> places_;
+  bool knows_all_places_ = false;
+  std::unordered_map<std::string, std::string> kept_;
+  std::deque<std::string> oldest_first_;
+  std::uint64_t kept_bytes_ = 0;
+};
+
+}  // namespace shapedex

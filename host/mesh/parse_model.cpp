@@ -1,0 +1,57 @@
+#include <fmt/core.h>
+
+#include "host/mesh/formats.h"
+#include "host/mesh/impostors.h"
+#include "host/mesh/model_file.h"
+#include "host/mesh/readers.h"
+#include "shapedex/error.h"
+
+namespace shapedex {
+namespace {
+
+RawMesh read_model(ModelFile& file) {
+  const Format* format = format_of(file.name);
+  if (format == nullptr) throw DataError("its name has no mesh format's ending");
+  refuse_impostor(file.bytes);
+  switch (format->reader) {
+    case Reader::kOff:
+      return read_off(file.bytes);
+    case Reader::kNone:
+      throw DataError(fmt::format("it is {}, which cannot be read; export a mesh from it",
+                                  format->description));
+    default:
+      return read_with_assimp(file);
+  }
+}
+
+}  // namespace
+
+std::uint64_t parsing_bytes(std::string_view name, std::uint64_t file_size) {
+  constexpr std::uint64_t kBuffers = 1 << 20;
+  const Format* format = format_of(name);
+  if (file_size > kMaxFileBytes) return kBuffers;  // It is refused unread.
+  switch (format != nullptr ? format->reader : Reader::kNone) {
+    case Reader::kStl:
+      return kBuffers + 4 * file_size;
+    case Reader::kOff:
+    case Reader::kObj:
+    case Reader::kPly:
+      return kBuffers + 5 * file_size;
+    case Reader::kGltf:
+      return kBuffers + 12 * file_size;
+    case Reader::kNone:
+      return kBuffers + file_size;
+    default:  // These are compressed, or go through an importer's own copy of the scene.
+      return 16 * kBuffers + 40 * file_size;
+  }
+}
+
+PreparedMesh parse_model(ModelFile file) try {
+  RawMesh raw = read_model(file);
+  std::string().swap(file.bytes);
+  return prepare(std::move(raw));
+} catch (const std::bad_alloc&) {
+  throw FileError("there is not enough memory to read it");
+}
+
+}  // namespace shapedex

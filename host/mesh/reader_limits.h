@@ -1,0 +1,28 @@
+// What the readers refuse. docs/formats.md lists the same figures.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace shapedex {
+
+inline constexpr std::uint64_t kMaxFileBytes = std::uint64_t{16} << 30;
+inline constexpr std::size_t kMaxTriangles = 200'000'000;
+inline constexpr std::size_t kMaxVertices = 3 * kMaxTriangles;
+inline constexpr std::size_t kMaxPolygonCorners = 10'000'000;
+
+/// After instancing. Lower than for plain lists, since a tiny file can ask for all of them.
+inline constexpr std::size_t kMaxSceneTriangles = 50'000'000;
+inline constexpr std::size_t kMaxSceneNodes = 50'000'000;
+/// Of scene nodes, JSON values and XML elements.
+inline constexpr std::size_t kMaxNesting = 1000;
+
+inline constexpr std::size_t kMaxArchiveNesting = 3;
+inline constexpr std::uint64_t kMaxInnerArchiveBytes = std::uint64_t{1} << 30;
+/// Mesh text packs about 5 to 1, and the most regular 50 to 1; a run of zeros packs 1000 to 1.
+inline constexpr std::uint64_t kMaxExpansion = 200;
+/// What one member, and what a whole archive, may unpack to on top of that.
+inline constexpr std::uint64_t kFreeMemberBytes = std::uint64_t{64} << 20;
+inline constexpr std::uint64_t kFreeArchiveBytes = std::uint64_t{4} << 30;
+
+}  // namespace shapedex
