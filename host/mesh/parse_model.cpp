@@ -4,6 +4,7 @@
 #include "host/mesh/impostors.h"
 #include "host/mesh/model_file.h"
 #include "host/mesh/readers.h"
+#include "host/mesh/utf16.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -12,10 +13,17 @@ namespace {
 RawMesh read_model(ModelFile& file) {
   const Format* format = format_of(file.name);
   if (format == nullptr) throw DataError("its name has no mesh format's ending");
+  if (format->reader <= Reader::kGltf) decode_marked_utf16(file.bytes);
   refuse_impostor(file.bytes);
   switch (format->reader) {
     case Reader::kOff:
       return read_off(file.bytes);
+    case Reader::kStl:
+      return read_stl(file.bytes);
+    case Reader::kObj:
+      return read_obj(file.bytes);
+    case Reader::kPly:
+      return read_ply(file.bytes);
     case Reader::kNone:
       throw DataError(fmt::format("it is {}, which cannot be read; export a mesh from it",
                                   format->description));

@@ -20,7 +20,6 @@ using Vec3 = kernels::math::Vec3<double>;
 constexpr std::uint32_t kNone = UINT32_MAX;
 
 void check(const RawMesh& raw) {
-  constexpr double kMaxCoordinate = 1e60;  // Squared areas still fit a double.
   if (raw.faces.size() > kMaxTriangles || raw.vertices.size() > kMaxVertices) {
     throw DataError(
         fmt::format("over the limit of {} triangles or {} vertices", kMaxTriangles, kMaxVertices));

@@ -20,7 +20,17 @@ struct RawMesh {
   double metres_per_unit = 0;
 
   /// Cuts a polygon of existing vertices, convex or not, into faces. Points and lines add none.
-  void add_polygon(std::span<const std::uint32_t> corners);
+  void add_polygon(std::span<const std::uint32_t> corners) {
+    if (corners.size() == 3) faces.push_back({corners[0], corners[1], corners[2]});
+    if (corners.size() > 3) add_larger_polygon(corners);
+  }
+  /// Leaves out the triangles with a repeated corner, which only stitch strips together.
+  void add_strip(std::span<const std::uint32_t> corners);
+  /// Throws a DataError if that many more faces would pass the limit.
+  void check_room_for(std::size_t more_faces) const;
+
+ private:
+  void add_larger_polygon(std::span<const std::uint32_t> corners);
 };
 
 }  // namespace shapedex

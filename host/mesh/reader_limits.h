@@ -10,6 +10,7 @@ inline constexpr std::uint64_t kMaxFileBytes = std::uint64_t{16} << 30;
 inline constexpr std::size_t kMaxTriangles = 200'000'000;
 inline constexpr std::size_t kMaxVertices = 3 * kMaxTriangles;
 inline constexpr std::size_t kMaxPolygonCorners = 10'000'000;
+inline constexpr double kMaxCoordinate = 1e60;  ///< Squared areas still fit a double.
 
 /// After instancing. Lower than for plain lists, since a tiny file can ask for all of them.
 inline constexpr std::size_t kMaxSceneTriangles = 50'000'000;

@@ -8,6 +8,9 @@
 namespace shapedex {
 
 RawMesh read_off(std::string_view bytes);
+RawMesh read_stl(std::string_view bytes);
+RawMesh read_obj(std::string_view bytes);
+RawMesh read_ply(std::string_view bytes);
 RawMesh read_with_assimp(const ModelFile& file);
 
 }  // namespace shapedex

@@ -1,6 +1,8 @@
 find_package(LibArchive REQUIRED)
 
-add_executable(shapedex-mesh-tests archive_test.cpp off_test.cpp packing.cpp)
+add_executable(shapedex-mesh-tests packing.cpp
+  archive_test.cpp obj_test.cpp off_test.cpp ply_test.cpp polygon_test.cpp samples_test.cpp
+  stl_test.cpp)
 target_link_libraries(shapedex-mesh-tests PRIVATE
   shapedex_mesh shapedex_test_support GTest::gtest_main LibArchive::LibArchive)
 target_compile_definitions(shapedex-mesh-tests PRIVATE

@@ -1,0 +1,182 @@
+// Stanford's PLY, as text or in either byte order: polygons and triangle strips.
+#include <algorithm>
+
+#include "host/mesh/bulk/binary_reader.h"
+#include "host/mesh/bulk/ply_header.h"
+#include "host/mesh/bulk/records.h"
+#include "host/mesh/huge_pages.h"
+#include "host/mesh/readers.h"
+
+namespace shapedex {
+namespace {
+
+using ply::Element;
+using ply::Property;
+
+// The two encodings behind one set of calls.
+struct TextData {
+  static std::size_t least_bytes(ScalarType /*type*/) { return 1; }
+  // What follows the geometry on a line need not be looked at.
+  [[nodiscard]] bool can_skip_to_record_end() const { return !input.is_free_form(); }
+  void begin_record() {
+    if (!input.find_word()) input.expected("a number");
+  }
+  void end_record() { input.end_record(); }
+  double number(ScalarType /*type*/) { return input.number(); }
+  double coordinate(ScalarType /*type*/) { return input.coordinate(); }
+  std::uint32_t count(ScalarType /*type*/) { return input.count(); }
+  void skip(ScalarType /*type*/, std::uint32_t count) {
+    for (; count > 0; --count) {
+      if (!input.find_field() || input.word().empty()) input.expected("a number");
+    }
+  }
+  void end_file() {
+    if (input.find_word() && input.at_number()) {
+      input.fail("there are more records than the header counts");
+    }
+  }
+
+  Tokenizer input;
+};
+
+struct BinaryData {
+  static std::size_t least_bytes(ScalarType type) { return size_of(type); }
+  static bool can_skip_to_record_end() { return false; }
+  static void begin_record() {}
+  static void end_record() {}
+  double number(ScalarType type) { return input.number(type); }
+  double coordinate(ScalarType type) { return input.coordinate(type); }
+  std::uint32_t count(ScalarType type) { return input.count(type); }
+  void skip(ScalarType type, std::uint32_t count) { input.take(count * size_of(type)); }
+  // Less than a triangle's worth, or one value throughout, is padding.
+  void end_file() const {
+    const std::string_view rest = input.rest();
+    const bool starts_like_a_face = rest.size() > 12 && (rest[0] == 3 || rest[0] == 4);
+    if (starts_like_a_face && rest.find_first_not_of(rest[0]) != std::string_view::npos) {
+      input.fail("there are more records than the header counts");
+    }
+  }
+
+  BinaryReader input;
+};
+
+// Calls `use` for the properties with a role and `finish` after each record.
+template <class Data, class Use, class Finish>
+void read_records(Data& data, const Element& element, const Use& use, const Finish& finish) {
+  std::span<const Property> properties = element.properties;
+  while (data.can_skip_to_record_end() && !properties.empty() &&
+         properties.back().role == Property::kUnused) {
+    properties = properties.first(properties.size() - 1);
+  }
+  for (std::uint32_t i = 0; i < element.count; ++i) {
+    data.begin_record();
+    for (const Property& property : properties) {
+      if (property.role != Property::kUnused) {
+        use(property);
+      } else {
+        data.skip(property.type, property.count_type ? data.count(*property.count_type) : 1);
+      }
+    }
+    data.end_record();
+    finish();
+  }
+}
+
+template <class Data>
+[[gnu::flatten]] void read_vertices(Data& data, const Element& element, RawMesh& mesh) {
+  reserve_in_huge_pages(mesh.vertices, element.count);
+  Vertex vertex{};
+  read_records(
+      data, element, [&](const Property& axis) { vertex[axis.role] = data.coordinate(axis.type); },
+      [&] {
+        mesh.vertices.push_back({vertex[0], vertex[1], vertex[2]});
+      });
+}
+
+template <class Data>
+[[gnu::flatten]] void read_faces(Data& data, const Element& element, RawMesh& mesh) {
+  reserve_in_huge_pages(mesh.faces, element.count);
+  std::vector<std::uint32_t> corners;
+  const auto read_list = [&](const Property& list) {
+    read_face(
+        data.input, [&] { return data.count(*list.count_type); },
+        [&] { return data.count(list.type); }, corners, mesh);
+  };
+  read_records(data, element, read_list, [] {});
+}
+
+// -1 starts a new strip.
+template <class Data>
+void read_strips(Data& data, const Element& element, RawMesh& mesh) {
+  std::vector<std::uint32_t> strip;
+  const auto end_strip = [&] {
+    mesh.add_strip(strip);
+    strip.clear();
+  };
+  const auto read_list = [&](const Property& list) {
+    for (std::uint32_t left = data.count(*list.count_type); left > 0; --left) {
+      Data ahead = data;
+      if (const double value = ahead.number(list.type); value == -1 || value == UINT32_MAX) {
+        data = ahead;
+        end_strip();
+        continue;
+      }
+      strip.push_back(data.count(list.type));
+      if (strip.back() >= mesh.vertices.size()) {
+        refuse_corner(data.input, strip.back(), mesh.vertices.size());
+      }
+    }
+  };
+  read_records(data, element, read_list, end_strip);
+}
+
+template <class Data>
+void skip_element(Data& data, const Element& element) {
+  const auto skip_list = [&](const Property& list) {
+    data.skip(list.type, data.count(*list.count_type));
+  };
+  read_records(data, element, skip_list, [] {});
+}
+
+template <class Data>
+RawMesh read_data(Data data, const ply::Header& header) {
+  RawMesh mesh;
+  // Cutting up a polygon takes its vertices, which may come later in the file.
+  std::vector<std::pair<Data, const Element*>> early;
+  const auto read_surface = [&](Data& from, const Element& element) {
+    element.role == Element::kFaces ? read_faces(from, element, mesh)
+                                    : read_strips(from, element, mesh);
+  };
+  for (const Element& element : header.elements) {
+    std::size_t least_bytes = 0;
+    for (const Property& property : element.properties) {
+      least_bytes += Data::least_bytes(property.count_type.value_or(property.type));
+    }
+    constexpr std::string_view kNames[] = {"vertices", "faces", "strips", "further records"};
+    check_promise(data.input, element.count, kNames[element.role], least_bytes);
+    if (element.role == Element::kVertices) {
+      read_vertices(data, element, mesh);
+    } else if (element.role != Element::kUnused && !mesh.vertices.empty()) {
+      read_surface(data, element);
+    } else {
+      if (element.role != Element::kUnused) early.emplace_back(data, &element);
+      skip_element(data, element);
+    }
+  }
+  data.end_file();
+  for (auto& [from, element] : early) read_surface(from, *element);
+  return mesh;
+}
+
+}  // namespace
+
+RawMesh read_ply(std::string_view bytes) {
+  Tokenizer text(bytes);
+  const ply::Header header = ply::read_header(text);
+  if (header.byte_order) {
+    return read_data(BinaryData{BinaryReader(bytes, text.offset(), *header.byte_order)}, header);
+  }
+  return text.by_lines_or_words([&](Tokenizer body) { return read_data(TextData{body}, header); });
+}
+
+}  // namespace shapedex

@@ -1,0 +1,54 @@
+// What OFF and PLY have in common, as text or binary. `Input` is a Tokenizer or a BinaryReader.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <vector>
+
+#include "host/mesh/raw_mesh.h"
+
+namespace shapedex {
+
+/// Refuses a count before anything is allocated for it.
+template <class Input>
+void check_promise(const Input& input, std::uint64_t count, std::string_view what,
+                   std::uint64_t least_bytes_each) {
+  if (count * least_bytes_each > input.rest().size() + 1) {  // The last line end is optional.
+    input.fail(fmt::format("the header promises {} {}, more than the file holds (is it truncated?)",
+                           count, what));
+  }
+  if (count > kMaxVertices) {
+    input.fail(fmt::format("{} {} are over the limit of {}", count, what, kMaxVertices));
+  }
+}
+
+template <class Input>
+[[noreturn]] void refuse_corner(const Input& input, std::uint32_t corner, std::size_t vertices) {
+  input.fail(
+      fmt::format("vertex {} is used, but there are only {}, counted from 0", corner, vertices));
+}
+
+/// Reads a corner count with `next_count` and that many vertex numbers with `next_corner`.
+/// `corners` is scratch space.
+template <class Input, class NextCount, class NextCorner>
+void read_face(const Input& input, const NextCount& next_count, const NextCorner& next_corner,
+               std::vector<std::uint32_t>& corners, RawMesh& mesh) {
+  const auto checked_corner = [&, vertices = mesh.vertices.size()] {
+    const std::uint32_t corner = next_corner();
+    if (corner >= vertices) refuse_corner(input, corner, vertices);
+    return corner;
+  };
+  const std::uint32_t count = next_count();
+  if (count == 3) {
+    mesh.faces.push_back({checked_corner(), checked_corner(), checked_corner()});
+    return;
+  }
+  if (count > kMaxPolygonCorners) {
+    input.fail(fmt::format("{} corners are over the limit of {}", count, kMaxPolygonCorners));
+  }
+  corners.clear();
+  for (std::uint32_t i = 0; i < count; ++i) corners.push_back(checked_corner());
+  mesh.add_polygon(corners);
+}
+
+}  // namespace shapedex

@@ -1,0 +1,195 @@
+// STL, as text or binary. Stored normals are passed over: they are often zero or NaN.
+#include <algorithm>
+
+#include "host/mesh/bulk/binary_reader.h"
+#include "host/mesh/bulk/records.h"
+#include "host/mesh/bulk/tokenizer.h"
+#include "host/mesh/huge_pages.h"
+#include "host/mesh/readers.h"
+
+namespace shapedex {
+namespace {
+
+constexpr std::size_t kCountOffset = 80;
+constexpr std::size_t kHeaderBytes = 84;
+constexpr std::size_t kVectorBytes = 12;
+constexpr std::size_t kRecordBytes = 50;  // A normal, three corners and two spare bytes.
+
+// STL repeats a vertex for each of its six or so triangles. Remembering the latest vertex of each
+// hash catches most repeats without leaving the processor's cache; `prepare` welds the rest.
+template <class Number>
+class RecentVertices {
+ public:
+  using Point = std::array<Number, 3>;
+
+  RecentVertices(RawMesh& mesh, std::size_t triangles)
+      : vertices_(&mesh.vertices),
+        slots_(std::bit_ceil(std::clamp<std::size_t>(triangles, 1, kMostSlots))) {
+    reserve_in_huge_pages(mesh.vertices, triangles);
+    reserve_in_huge_pages(mesh.faces, triangles);
+  }
+
+  /// `if_new` is called before a point is added.
+  template <class Check>
+  std::uint32_t number(const Point& point, const Check& if_new) {
+    const Bits bits = std::bit_cast<Bits>(point);
+    const std::uint64_t hash =
+        bits[0] * 0x9E3779B97F4A7C15 + bits[1] * 0xC2B2AE3D27D4EB4F + bits[2] * 0xD6E8FEB86659FD93;
+    Slot& slot = slots_[(hash >> 48) & (slots_.size() - 1)];
+    const auto difference =
+        (slot.bits[0] ^ bits[0]) | (slot.bits[1] ^ bits[1]) | (slot.bits[2] ^ bits[2]);
+    if (difference != 0 || slot.number == UINT32_MAX) {
+      if_new();
+      slot = {bits, static_cast<std::uint32_t>(vertices_->size())};
+      vertices_->push_back({point[0], point[1], point[2]});
+    }
+    return slot.number;
+  }
+
+ private:
+  using Bits = std::array<std::conditional_t<sizeof(Number) == 4, std::uint32_t, std::uint64_t>, 3>;
+  struct Slot {
+    Bits bits{};
+    std::uint32_t number = UINT32_MAX;
+  };
+  static constexpr std::size_t kMostSlots = 1 << 14;
+
+  std::vector<Vertex>* vertices_;
+  std::vector<Slot> slots_;
+};
+
+std::array<float, 3> vector_at(const char* at) {
+  return {load<float>(at), load<float>(at + 4), load<float>(at + 8)};
+}
+
+// Tells a triangle that the header does not count from padding or a signature.
+bool looks_like_a_record(std::string_view rest) {
+  if (rest.empty() || rest.size() % kRecordBytes != 0) return false;
+  const auto [x, y, z] = vector_at(rest.data());
+  const float squared_normal = x * x + y * y + z * z;
+  return (squared_normal == 0 || std::abs(squared_normal - 1) < 0.01F) &&
+         vector_at(&rest[kVectorBytes]) != vector_at(&rest[2 * kVectorBytes]);
+}
+
+[[gnu::flatten]] RawMesh read_binary(std::string_view bytes) {
+  BinaryReader data(bytes, 0, std::endian::little);
+  data.take(kCountOffset);
+  std::size_t count = data.count(ScalarType::kUint32);
+  // Programs that write to a pipe cannot go back to fill in the count.
+  if (count == 0 && data.rest().size() % kRecordBytes == 0) {
+    count = data.rest().size() / kRecordBytes;
+  }
+  check_promise(data, count, "triangles", kRecordBytes);
+  RawMesh mesh;
+  mesh.check_room_for(count);
+  RecentVertices<float> recent(mesh, count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const char* const record = data.take(kRecordBytes);
+    const auto corner = [&](int k) {
+      const auto point = vector_at(record + k * kVectorBytes);
+      return recent.number(point, [&] {
+        if (std::isfinite(double{point[0]} + point[1] + point[2])) return;
+        data.fail(fmt::format("a coordinate of triangle {} is not finite", i));
+      });
+    };
+    mesh.faces.push_back({corner(1), corner(2), corner(3)});
+  }
+  if (looks_like_a_record(data.rest())) {
+    data.fail(fmt::format("the header counts {} triangles, but {} more follow", count,
+                          data.rest().size() / kRecordBytes));
+  }
+  return mesh;
+}
+
+bool skip_word(Tokenizer& text, std::string_view keyword) {
+  return text.find_word() && text.skip_keyword(keyword);
+}
+
+// "endloop" or "end loop".
+bool skip_end(Tokenizer& text, std::string_view what) {
+  const std::size_t start = text.offset();
+  if (text.find_word() && text.skip("end") && text.find_field() && text.skip(what)) return true;
+  text.go_to(start);
+  text.find_word();
+  return false;
+}
+
+// A name runs to the end of its line, unless the whole file is one line.
+void skip_name(Tokenizer& text) {
+  while (text.find_field()) {
+    Tokenizer ahead = text;
+    ahead.skip_keyword("solid");
+    const bool at_facet = skip_word(ahead, "facet") && skip_word(ahead, "normal");
+    if (at_facet) return;
+    if (text.word().empty()) break;
+  }
+  text.skip_line();
+}
+
+void read_facet(Tokenizer& text, RecentVertices<double>& recent,
+                std::vector<std::uint32_t>& corners) {
+  while (text.find_word() && !text.skip_keyword("outer") && !text.skip_keyword("outerloop")) {
+    const std::size_t start = text.offset();
+    const bool is_misplaced = text.peek() == 'v' || text.peek() == 'V';
+    if (is_misplaced || text.word().empty()) {
+      text.go_to(start);
+      text.expected("'outer loop'");
+    }
+  }
+  skip_word(text, "loop");
+  corners.clear();
+  while (skip_word(text, "vertex")) corners.push_back(recent.number(text.vertex(), [] {}));
+  if (corners.size() < 3) text.expected("'vertex'");
+  if (!skip_end(text, "loop")) text.expected("'endloop'");
+  if (!skip_end(text, "facet")) text.expected("'endfacet'");
+}
+
+[[gnu::flatten]] RawMesh read_text(Tokenizer text) {
+  constexpr std::size_t kUsualFacetBytes = 128;
+  RawMesh mesh;
+  RecentVertices<double> recent(mesh, text.rest().size() / kUsualFacetBytes);
+  std::vector<std::uint32_t> corners;
+  for (bool in_solid = true; in_solid || text.find_word();) {
+    if (skip_word(text, "facet")) {
+      read_facet(text, recent, corners);
+      mesh.add_polygon(corners);
+      in_solid = true;
+    } else if (skip_end(text, "solid")) {
+      skip_name(text);
+      in_solid = false;
+    } else if (text.skip("solid")) {
+      skip_name(text);
+      in_solid = true;
+    } else if (text.skip_keyword("color")) {
+      text.skip_line();
+    } else if (in_solid) {
+      text.expected("'facet' or 'endsolid'");
+    } else {
+      text.skip_line();  // Padding or a signature.
+    }
+  }
+  return mesh;
+}
+
+// Many binary files begin with "solid" too.
+bool is_text(std::string_view bytes) {
+  if (bytes.size() >= kHeaderBytes) {
+    const std::uint64_t count = load<std::uint32_t>(&bytes[kCountOffset]);
+    if (bytes.size() == kHeaderBytes + count * kRecordBytes) return false;
+  }
+  constexpr std::size_t kEnoughToMeetAZero = 512;
+  const std::string_view opening = bytes.substr(0, kEnoughToMeetAZero);
+  if (opening.find('\0') == std::string_view::npos) return true;
+  Tokenizer text(opening);  // A name padded with zeros, then.
+  if (!text.find_word() || !text.skip("solid")) return false;
+  text.skip_line();
+  return skip_word(text, "facet");
+}
+
+}  // namespace
+
+RawMesh read_stl(std::string_view bytes) {
+  return is_text(bytes) ? read_text(Tokenizer(bytes)) : read_binary(bytes);
+}
+
+}  // namespace shapedex
