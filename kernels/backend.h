@@ -1,6 +1,7 @@
 // The one interface through which the host reaches the kernels.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -45,8 +46,51 @@ struct MatchChannel {
   }
 };
 
+/// A search for each row's nearest columns.
+struct Search {
+  std::span<const MatchChannel> channels;
+  /// Channel by channel, something cheap that is never farther: see bound.h.
+  std::span<const MatchChannel> bounds;
+  std::size_t k;                  ///< At least 1.
+  std::span<const float> limits;  ///< For each row, the greatest distance worth reporting.
+};
+
+/// Ordered by distance, then by column.
+struct Hit {
+  float distance;
+  std::uint32_t column;
+
+  friend bool operator==(const Hit&, const Hit&) = default;
+  friend bool operator<(const Hit& a, const Hit& b) {
+    return a.distance < b.distance || (a.distance == b.distance && a.column < b.column);
+  }
+};
+
+/// Sorts, and keeps the first `k`.
+inline void keep_nearest(std::vector<Hit>& hits, std::size_t k) {
+  std::sort(hits.begin(), hits.end());
+  hits.resize(std::min(k, hits.size()));
+}
+
+struct SearchResult {
+  std::vector<std::vector<Hit>> hits;  ///< For each row, nearest first.
+  std::uint64_t refined = 0;           ///< Pairs that their bound did not rule out.
+};
+
+/// How to keep a back end busy.
+struct Appetite {
+  std::size_t batch_faces = 0;  ///< To gather before calling `describe`.
+  std::size_t calls = 1;        ///< Of `distances` or `nearest` to have under way at once.
+  std::size_t search_rows = 512;
+};
+
 class DeviceFailure : public std::runtime_error {
   using std::runtime_error::runtime_error;
+};
+
+/// The one failure that asking for less may cure.
+class OutOfDeviceMemory : public DeviceFailure {
+  using DeviceFailure::DeviceFailure;
 };
 
 /// Calls may come from several threads at once. A mesh's results are the same to the last bit
@@ -56,6 +100,7 @@ class Backend {
   virtual ~Backend() = default;
 
   [[nodiscard]] virtual std::string name() const = 0;
+  [[nodiscard]] virtual Appetite appetite() const { return {}; }
 
   /// The pose and the sources of each mesh.
   virtual std::vector<Surface> surfaces(std::span<const MeshView> meshes) = 0;
@@ -70,6 +115,9 @@ class Backend {
   /// Fills `out[row][column]` with the paper's equation 3, summed over at least one channel, each
   /// minimised over its own transforms. Every back end gives the same bits.
   virtual void distances(std::span<const MatchChannel> channels, std::span<float> out) = 0;
+
+  /// Exactly what sorting each row of `distances` would give, for fewer than 2^31 pairs.
+  virtual SearchResult nearest(const Search& search) = 0;
 };
 
 }  // namespace shapedex::kernels

@@ -1,5 +1,6 @@
 #include "kernels/fixed_point.h"
 
+#include <cmath>
 #include <numeric>
 
 namespace shapedex::kernels {
@@ -9,11 +10,19 @@ std::vector<double> normalised(std::span<const double> sums) {
   constexpr double kLeastMass = 1e-20;
   const double total = std::reduce(sums.begin(), sums.end());
   std::vector<double> density(sums.size(), 1 / static_cast<double>(sums.size()));
-  if (total >= kLeastMass) {
+  if (!(total < kLeastMass)) {  // A NaN is passed on, for checks to find.
     const double inverse = 1 / total;
     for (std::size_t i = 0; i < sums.size(); ++i) density[i] = sums[i] * inverse;
   }
   return density;
+}
+
+double density_l1(std::span<const double> sums, std::span<const double> other_sums) {
+  const std::vector<double> a = normalised(sums);
+  const std::vector<double> b = normalised(other_sums);
+  double l1 = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) l1 += std::abs(a[i] - b[i]);
+  return l1;
 }
 
 std::vector<std::uint16_t> to_fixed_point(std::span<const double> sums) {

@@ -21,6 +21,9 @@ constexpr double fixed_point_scale(std::size_t bins) {
 /// Scales Gaussian sums to sum 1. A surface that comes near no target gets a uniform density.
 std::vector<double> normalised(std::span<const double> sums);
 
+/// The L1 distance of the two densities.
+double density_l1(std::span<const double> sums, std::span<const double> other_sums);
+
 /// Normalises and rounds.
 std::vector<std::uint16_t> to_fixed_point(std::span<const double> sums);
 

@@ -6,6 +6,16 @@
 
 namespace shapedex::kernels {
 
+std::vector<std::uint16_t> Symmetry::padded_table(std::size_t width) const {
+  std::vector<std::uint16_t> padded;
+  for (std::size_t transform = 0; transform < transforms(); ++transform) {
+    const auto moved = permutation(transform);
+    padded.insert(padded.end(), moved.begin(), moved.end());
+    for (std::size_t bin = bins; bin < width; ++bin) padded.push_back(bin);
+  }
+  return padded;
+}
+
 Symmetry grid_symmetry(const Grid& grid, std::size_t transform_count) {
   const std::size_t bins = grid.bins();
   Symmetry symmetry{bins, std::vector<std::uint16_t>(transform_count * bins)};

@@ -19,6 +19,8 @@ struct Symmetry {
   [[nodiscard]] std::span<const std::uint16_t> permutation(std::size_t transform) const {
     return std::span(table).subspan(transform * bins, bins);
   }
+  /// The table for descriptors padded to `width` bins. The padding stays where it is.
+  [[nodiscard]] std::vector<std::uint16_t> padded_table(std::size_t width) const;
 };
 
 /// The action of the first 1, 24 or 48 of `transforms()`. A grid of scalars gets the identity only.

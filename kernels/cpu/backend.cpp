@@ -6,6 +6,7 @@
 
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/distances.h"
+#include "kernels/cpu/nearest.h"
 #include "kernels/cpu/simd.h"
 
 namespace shapedex::kernels::cpu {
@@ -95,6 +96,8 @@ class CpuBackend final : public Backend {
   void distances(std::span<const MatchChannel> channels, std::span<float> out) override {
     cpu::distances(simd_, channels, out);
   }
+
+  SearchResult nearest(const Search& search) override { return cpu::nearest(simd_, search); }
 
  private:
   // What has to be known of the whole mesh before any face can become a source.

@@ -1,5 +1,6 @@
 #include "kernels/cpu/distances.h"
 
+#include <tbb/blocked_range.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
@@ -44,10 +45,32 @@ void mirror(const Tile& tile, std::size_t size, std::span<float> matrix) {
   }
 }
 
+// Too few rows to repay packing the columns.
+void distances_by_row(const SimdKernels& simd, std::span<const MatchChannel> channels,
+                      std::span<float> out) {
+  constexpr std::size_t kColumnsPerTask = 256;
+  std::fill(out.begin(), out.end(), 0.0F);
+  PermutedRow permuted;
+  for (const auto& [symmetry, unit, rows, columns] : channels) {
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      permuted.assign(*symmetry, rows[row]);
+      tbb::parallel_for(tbb::blocked_range<std::size_t>(0, columns.size(), kColumnsPerTask),
+                        [&, unit = unit, columns = columns](const auto& range) {
+                          simd.match_row(permuted, unit,
+                                         columns.subspan(range.begin(), range.size()),
+                                         &out[row * columns.size() + range.begin()]);
+                        });
+    }
+  }
+}
+
 }  // namespace
 
 void distances(const SimdKernels& simd, std::span<const MatchChannel> channels,
                std::span<float> out) {
+  constexpr std::size_t kFewRows = 6;
+  if (channels.front().rows.size() <= kFewRows) return distances_by_row(simd, channels, out);
+
   std::vector<MatchPlan> plans;
   for (const MatchChannel& channel : channels) plans.push_back(plan_match(*channel.symmetry));
   const std::size_t columns = channels.front().columns.size();

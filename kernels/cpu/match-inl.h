@@ -4,8 +4,6 @@
 // across lanes. A register tile holds a few rows by a panel of columns. Bound by vector integer
 // operations: a minimum and an addition per comparison. See simd.cpp.
 
-using Bins = hn::ScalableTag<std::uint16_t>;
-inline constexpr std::size_t kBinLanes = hn::MaxLanes(Bins());
 inline constexpr std::size_t kPanelVectors = 2;
 inline constexpr std::size_t kPanelColumns = kPanelVectors * kBinLanes;
 inline constexpr std::size_t kMatchRows = kHas32Registers ? 8 : 4;
@@ -20,18 +18,13 @@ SHAPEDEX_FORMULA hn::Vec<Bins> broadcast(std::uint32_t doubled) {
 #endif
 }
 
-inline std::int32_t total(const std::uint16_t* descriptor, std::size_t bins) {
-  return std::accumulate(descriptor, descriptor + bins, std::uint16_t{0},
-                         [](std::uint16_t a, std::uint16_t b) -> std::uint16_t { return a + b; });
-}
-
-/// Writes `out[bin][row]` for kRows rows.
-template <std::size_t kRows>
-void pack_rows(const std::uint16_t* const* rows, std::size_t bins,
-               std::uint32_t* HWY_RESTRICT out) {
+/// Writes `out[bin][row]`. A short tile repeats its last model.
+inline void pack_rows(DescriptorList models, std::size_t bins, std::uint32_t* HWY_RESTRICT out) {
+  const std::uint16_t* rows[kMatchRows];
+  for (std::size_t i = 0; i < kMatchRows; ++i) rows[i] = models[std::min(i, models.size() - 1)];
   for (std::size_t bin = 0; bin < bins; ++bin) {
-    for (std::size_t row = 0; row < kRows; ++row)
-      out[bin * kRows + row] = rows[row][bin] * 0x10001U;
+    for (std::size_t i = 0; i < kMatchRows; ++i)
+      out[bin * kMatchRows + i] = rows[i][bin] * 0x10001U;
   }
 }
 
@@ -52,11 +45,10 @@ inline void pack_panel(DescriptorList models, std::span<const std::uint16_t> ord
 }
 
 /// Writes `best[row][column]`.
-template <std::size_t kRows>
-HWY_NOINLINE void best_overlaps(const MatchPlan& plan, std::size_t transform_count,
-                                const std::uint32_t* rows, const std::uint16_t* panel,
-                                std::uint16_t* best) {
-  constexpr std::size_t kVectors = kRows * kPanelVectors;
+inline HWY_NOINLINE void best_overlaps(const MatchPlan& plan, std::size_t transform_count,
+                                       const std::uint32_t* rows, const std::uint16_t* panel,
+                                       std::uint16_t* best) {
+  constexpr std::size_t kVectors = kMatchRows * kPanelVectors;
   const Bins d;
   hn::Vec<Bins> overlaps[kTransformCount][kVectors];
   for (std::size_t transform = 0; transform < transform_count; ++transform) {
@@ -70,8 +62,8 @@ HWY_NOINLINE void best_overlaps(const MatchPlan& plan, std::size_t transform_cou
     for (const std::size_t image : pass.images) {
       hn::Vec<Bins> b[kPanelVectors];
       for (std::size_t v = 0; v < kPanelVectors; ++v) b[v] = hn::Load(d, columns + v * kBinLanes);
-      for (std::size_t row = 0; row < kRows; ++row) {
-        const auto a = broadcast(rows[image * kRows + row]);
+      for (std::size_t row = 0; row < kMatchRows; ++row) {
+        const auto a = broadcast(rows[image * kMatchRows + row]);
         for (std::size_t v = 0; v < kPanelVectors; ++v) {
           sums[row * kPanelVectors + v] = hn::Add(sums[row * kPanelVectors + v], hn::Min(a, b[v]));
         }
@@ -109,25 +101,26 @@ class TileMatcher {
     }
   }
 
-  template <std::size_t kRows>
   void add_rows(std::size_t first_row, float* matrix) const {
+    const auto models =
+        channel_.rows.subspan(first_row, std::min(kMatchRows, tile_.row_end - first_row));
     thread_local Scratch<std::uint32_t> scratch;
-    std::uint32_t* const rows = scratch.reserve(kRows * bins_);
-    pack_rows<kRows>(&channel_.rows[first_row], bins_, rows);
-    std::int32_t row_totals[kRows];
-    for (std::size_t r = 0; r < kRows; ++r)
-      row_totals[r] = total(channel_.rows[first_row + r], bins_);
+    std::uint32_t* const rows = scratch.reserve(kMatchRows * bins_);
+    pack_rows(models, bins_, rows);
+    std::int32_t row_totals[kMatchRows];
+    for (std::size_t r = 0; r < models.size(); ++r) row_totals[r] = total(models[r], bins_);
 
-    const std::size_t column_end =
-        channel_.is_symmetric() ? std::min(tile_.column_end, first_row + kRows) : tile_.column_end;
+    const std::size_t column_end = channel_.is_symmetric()
+                                       ? std::min(tile_.column_end, first_row + kMatchRows)
+                                       : tile_.column_end;
     const float unit = channel_.unit;
     for (std::size_t column = tile_.column_begin; column < column_end; column += kPanelColumns) {
       const std::size_t offset = column - tile_.column_begin;
-      std::uint16_t best[kRows][kPanelColumns];
-      best_overlaps<kRows>(*plan_, channel_.symmetry->transforms(), rows, panels_ + offset * bins_,
-                           &best[0][0]);
+      std::uint16_t best[kMatchRows][kPanelColumns];
+      best_overlaps(*plan_, channel_.symmetry->transforms(), rows, panels_ + offset * bins_,
+                    &best[0][0]);
       const std::size_t count = std::min(kPanelColumns, column_end - column);
-      for (std::size_t r = 0; r < kRows; ++r) {
+      for (std::size_t r = 0; r < models.size(); ++r) {
         float* const out = matrix + (first_row + r) * channel_.columns.size() + column;
         for (std::size_t c = 0; c < count; ++c) {
           out[c] = math::add_channel(
@@ -150,9 +143,6 @@ class TileMatcher {
 inline void match(const MatchChannel& channel, const MatchPlan& plan, const Tile& tile,
                   float* matrix) {
   const TileMatcher matcher(channel, plan, tile);
-  std::size_t row = tile.row_begin;
-  for (; row + kMatchRows <= tile.row_end; row += kMatchRows) {
-    matcher.add_rows<kMatchRows>(row, matrix);
-  }
-  for (; row < tile.row_end; ++row) matcher.add_rows<1>(row, matrix);
+  for (std::size_t row = tile.row_begin; row < tile.row_end; row += kMatchRows)
+    matcher.add_rows(row, matrix);
 }

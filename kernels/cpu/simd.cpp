@@ -30,6 +30,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "kernels/cpu/surface-inl.h"
 #include "kernels/cpu/curvature-inl.h"
 #include "kernels/cpu/gauss-inl.h"
+#include "kernels/cpu/match_row-inl.h"
 #include "kernels/cpu/match-inl.h"
 // clang-format on
 
@@ -43,7 +44,8 @@ const SimdKernels* kernels() {
                                  shape_indices,
                                  sources,
                                  gaussian_sums,
-                                 match};
+                                 match,
+                                 match_row};
   return &table;
 }
 

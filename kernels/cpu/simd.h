@@ -8,6 +8,7 @@
 #include "kernels/backend.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/match_plan.h"
+#include "kernels/cpu/permuted_row.h"
 
 namespace shapedex::kernels::cpu {
 
@@ -39,6 +40,8 @@ struct SimdKernels {
   GaussianSums (*gaussian_sums)(const SourceColumns&, const Grid&);
   /// Adds one channel to a tile of `matrix`. Of a symmetric one, it may skip the upper triangle.
   void (*match)(const MatchChannel&, const MatchPlan&, const Tile&, float* matrix);
+  /// Adds one channel's distance from one model to each of `columns`.
+  void (*match_row)(const PermutedRow&, float unit, DescriptorList columns, float* distances);
 };
 
 const SimdKernels& simd_kernels(InstructionSet set);

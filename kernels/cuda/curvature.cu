@@ -1,27 +1,30 @@
 // Shape indices. A stable sort groups the corners of all faces by vertex; a thread then owns one
 // vertex and walks its fan twice, in face order, so no sum needs an atomic. Bound by the sort.
+#include <thrust/copy.h>
+#include <thrust/count.h>
+#include <thrust/gather.h>
 #include <thrust/iterator/constant_iterator.h>
+#include <thrust/iterator/counting_iterator.h>
 #include <thrust/reduce.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
+
+#include <algorithm>
 
 #include "kernels/cuda/stages.cuh"
 
 namespace shapedex::kernels::cuda {
 namespace {
 
-// Corner 3 f + i is corner i of face f.
-__global__ void __launch_bounds__(kChunkThreads)
-    list_corners(DeviceMeshes meshes, std::uint32_t* vertex_of, std::uint32_t* corners) {
-  const FaceChunk chunk = meshes.chunks[blockIdx.x];
-  const auto* indices = reinterpret_cast<const std::uint32_t*>(meshes.faces);
-  for (unsigned i = threadIdx.x; i < 3 * chunk.faces; i += kChunkThreads) {
-    const std::uint32_t corner = 3 * chunk.first_face + i;
-    vertex_of[corner] = chunk.first_vertex + indices[corner];
-    corners[corner] = corner;
-  }
-}
+struct VertexRange {
+  std::uint32_t begin, end;
 
+  SHAPEDEX_FORMULA bool operator()(std::uint32_t vertex) const {
+    return vertex >= begin && vertex < end;
+  }
+};
+
+// Corner 3 f + i is corner i of face f.
 struct Fans {
   std::uint32_t count;
   const std::uint32_t* vertices;
@@ -49,13 +52,12 @@ __device__ unsigned mesh_of(std::uint32_t vertex, const MeshFacts* facts, unsign
 }
 
 // The corner's triangle, turned so that the corner comes first.
-__device__ math::Triangle<float> triangle_from(std::uint32_t corner, const Point* vertices,
-                                               const Face* faces) {
-  const auto [a, b, c] = faces[corner / 3];
+__device__ math::Triangle<float> triangle_from(std::uint32_t corner, const DeviceMeshes& meshes) {
+  const auto [a, b, c] = meshes.faces[corner / 3];
   const unsigned turn = corner % 3;
-  return math::triangle_at<float>(vertices, turn == 0   ? Face{a, b, c}
-                                            : turn == 1 ? Face{b, c, a}
-                                                        : Face{c, a, b});
+  return math::triangle_at<float>(meshes.vertices, turn == 0   ? Face{a, b, c}
+                                                   : turn == 1 ? Face{b, c, a}
+                                                               : Face{c, a, b});
 }
 
 __global__ void __launch_bounds__(kChunkThreads)
@@ -67,52 +69,62 @@ __global__ void __launch_bounds__(kChunkThreads)
   const std::uint32_t begin = fan == 0 ? 0 : fans.ends[fan - 1];
   const std::uint32_t end = fans.ends[fan];
   const MeshFacts mesh = facts[mesh_of(vertex, facts, mesh_count)];
-  const Point* vertices = meshes.vertices + mesh.first_vertex;
 
   math::FanNormal<float> normal{};
   for (std::uint32_t i = begin; i < end; ++i) {
-    normal = normal +
-             fan_normal_term(mesh.frame, triangle_from(fans.corners[i], vertices, meshes.faces));
+    normal = normal + fan_normal_term(mesh.frame, triangle_from(fans.corners[i], meshes));
   }
   math::FanTensor<float> tensor{};
   for (std::uint32_t i = begin; i < end; ++i) {
-    const auto triangle = triangle_from(fans.corners[i], vertices, meshes.faces);
+    const auto triangle = triangle_from(fans.corners[i], meshes);
     tensor = tensor + fan_tensor_term(normal.sum, triangle, length(area_normal(triangle)));
   }
   shape_indices[vertex] = shape_index(normal, tensor, mesh.height_noise);
 }
 
+void fill_range(Stream& stream, const MeshBatch& batch, const MeshFacts* facts, VertexRange range,
+                float* shape_indices) {
+  const auto* all = reinterpret_cast<const std::uint32_t*>(batch.device().faces);
+  const std::uint32_t all_count = 3 * batch.face_starts.back();
+  const std::size_t count = thrust::count_if(stream.thrust(), all, all + all_count, range);
+  const auto corners = stream.allocate<std::uint32_t>(count);
+  const auto vertex_of = stream.allocate<std::uint32_t>(count);
+  const thrust::counting_iterator<std::uint32_t> numbers(0);
+  thrust::copy_if(stream.thrust(), numbers, numbers + all_count, all, corners.get(), range);
+  thrust::gather(stream.thrust(), corners.get(), corners.get() + count, all, vertex_of.get());
+  thrust::stable_sort_by_key(stream.thrust(), vertex_of.get(), vertex_of.get() + count,
+                             corners.get());
+
+  const auto vertices = stream.allocate<std::uint32_t>(range.end - range.begin);
+  const auto ends = stream.allocate<std::uint32_t>(range.end - range.begin);
+  const auto last = thrust::reduce_by_key(stream.thrust(), vertex_of.get(), vertex_of.get() + count,
+                                          thrust::make_constant_iterator(std::uint32_t{1}),
+                                          vertices.get(), ends.get());
+  thrust::inclusive_scan(stream.thrust(), ends.get(), last.second, ends.get());
+  const Fans fans{static_cast<std::uint32_t>(last.first - vertices.get()), vertices.get(),
+                  ends.get(), corners.get()};
+  stream.launch(fan_shape_indices, blocks_for(fans.count, kChunkThreads), kChunkThreads,
+                batch.device(), fans, facts, static_cast<unsigned>(batch.meshes.size()),
+                shape_indices);
+}
+
 }  // namespace
 
 DeviceArray<float> shape_indices(Stream& stream, const MeshBatch& batch,
-                                 std::span<const Pose> poses) {
-  const std::size_t corner_count = std::size_t{3} * batch.face_starts.back();
-  const std::size_t vertex_count = batch.vertex_starts.back();
-  const auto vertex_of = stream.allocate<std::uint32_t>(corner_count);
-  const auto corners = stream.allocate<std::uint32_t>(corner_count);
-  stream.launch(list_corners, batch.chunks.size(), kChunkThreads, batch.device(), vertex_of.get(),
-                corners.get());
-  thrust::stable_sort_by_key(stream.thrust(), vertex_of.get(), vertex_of.get() + corner_count,
-                             corners.get());
-
-  const auto fan_vertices = stream.allocate<std::uint32_t>(vertex_count);
-  const auto fan_ends = stream.allocate<std::uint32_t>(vertex_count);
-  const auto last = thrust::reduce_by_key(
-      stream.thrust(), vertex_of.get(), vertex_of.get() + corner_count,
-      thrust::make_constant_iterator(std::uint32_t{1}), fan_vertices.get(), fan_ends.get());
-  thrust::inclusive_scan(stream.thrust(), fan_ends.get(), last.second, fan_ends.get());
-  const Fans fans{static_cast<std::uint32_t>(last.first - fan_vertices.get()), fan_vertices.get(),
-                  fan_ends.get(), corners.get()};
-
+                                 std::span<const Pose> poses, std::size_t slab_faces) {
   std::vector<MeshFacts> facts;
   for (std::size_t i = 0; i < poses.size(); ++i) {
     facts.push_back({math::frame_of<float>(poses[i]),
                      math::height_noise<float>(batch.meshes[i], poses[i]), batch.vertex_starts[i]});
   }
-  auto result = stream.allocate<float>(vertex_count);
-  stream.launch(fan_shape_indices, blocks_for(fans.count, kChunkThreads), kChunkThreads,
-                batch.device(), fans, stream.upload(facts).get(),
-                static_cast<unsigned>(facts.size()), result.get());
+  const auto device_facts = stream.upload(facts);
+  const std::uint32_t vertices = batch.vertex_starts.back();
+  auto result = stream.allocate<float>(vertices);
+  const std::uint32_t step = blocks_for(vertices, blocks_for(batch.face_starts.back(), slab_faces));
+  for (std::uint32_t first = 0; first < vertices; first += step) {
+    fill_range(stream, batch, device_facts.get(), {first, std::min(first + step, vertices)},
+               result.get());
+  }
   return result;
 }
 

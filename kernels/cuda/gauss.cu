@@ -4,8 +4,6 @@
 // takes a quarter of the sources and holds the whole tile in registers, 8 x 4 to a thread. A warp
 // stages 32 sources at a time, one to a lane, with their 8 row values; each thread then evaluates
 // its own 4 columns. Bound by instruction issue: 32 multiply-adds in about 63 instructions.
-#include <algorithm>
-
 #include "kernels/cuda/stages.cuh"
 
 namespace shapedex::kernels::cuda {
@@ -173,7 +171,7 @@ __global__ void __launch_bounds__(kThreads)
   const std::size_t mesh = blockIdx.x;
   const unsigned bin = blockIdx.y * kThreads + threadIdx.x;
   if (bin >= bins) return;
-  double sum = 0;
+  double sum = mesh_sums[mesh * bins + bin];
   for (std::size_t chunk = chunk_starts[mesh]; chunk < chunk_starts[mesh + 1]; ++chunk) {
     sum += chunk_sums[chunk * bins + bin];
   }
@@ -194,19 +192,10 @@ void launch_tiles(Stream& stream, const std::vector<SourceRun>& chunks, const Gr
 
 }  // namespace
 
-std::vector<GaussianSums> gaussian_sums(Stream& stream, const DeviceSources& sources,
-                                        const Grid& grid) {
-  std::vector<SourceRun> chunks;
-  std::vector<std::size_t> chunk_starts{0};
-  for (const auto& runs : sources.runs) {
-    for (const auto& [values, stride, size] : runs) {
-      for (std::size_t first = 0; first < size; first += kChunkSize) {
-        chunks.push_back({values + first, stride, std::min<std::size_t>(kChunkSize, size - first)});
-      }
-    }
-    chunk_starts.push_back(chunks.size());
-  }
-
+void add_gaussian_sums(Stream& stream, const DeviceSources& sources, const Grid& grid,
+                       double* sums) {
+  const std::vector<SourceRun>& chunks = sources.runs;
+  if (chunks.empty()) return;
   const std::size_t bins = grid.bins();
   const auto chunk_sums = stream.allocate<float>(chunks.size() * bins);
   const std::size_t terms = grid.columns().terms;
@@ -215,16 +204,14 @@ std::vector<GaussianSums> gaussian_sums(Stream& stream, const DeviceSources& sou
                                    : launch_tiles<kMaxTerms>;
   launch(stream, chunks, grid, chunk_sums.get());
 
-  const std::size_t meshes = sources.runs.size();
-  const auto mesh_sums = stream.allocate<double>(meshes * bins);
-  stream.launch(add_chunks, dim3(meshes, blocks_for(bins, kThreads)), kThreads, chunk_sums.get(),
-                stream.upload(chunk_starts).get(), static_cast<unsigned>(bins), mesh_sums.get());
-  const std::vector<double> all = stream.download(mesh_sums.get(), meshes * bins);
-  std::vector<GaussianSums> result;
-  for (const double* sums = all.data(); result.size() < meshes; sums += bins) {
-    result.emplace_back(sums, sums + bins);
-  }
-  return result;
+  const std::size_t first_mesh = chunks.front().mesh;
+  std::vector<std::size_t> chunk_starts;
+  for (std::size_t i = 0; i < chunks.size(); ++i)
+    chunk_starts.resize(chunks[i].mesh - first_mesh + 1, i);
+  const dim3 blocks(chunk_starts.size(), blocks_for(bins, kThreads));
+  chunk_starts.push_back(chunks.size());
+  stream.launch(add_chunks, blocks, kThreads, chunk_sums.get(), stream.upload(chunk_starts).get(),
+                static_cast<unsigned>(bins), sums + first_mesh * bins);
 }
 
 }  // namespace shapedex::kernels::cuda

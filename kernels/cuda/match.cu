@@ -188,27 +188,15 @@ __global__ void __launch_bounds__(kThreads, 2) match_tile(MatchJob job) {
   add_to_matrix(job, first_row, first_column, best);
 }
 
-// Padding stays where it is, and holds zeros.
-std::vector<std::uint16_t> padded_permutations(const Symmetry& symmetry, unsigned slices) {
-  std::vector<std::uint16_t> table;
-  for (std::size_t transform = 0; transform < symmetry.transforms(); ++transform) {
-    const auto moved = symmetry.permutation(transform);
-    table.insert(table.end(), moved.begin(), moved.end());
-    for (std::size_t bin = symmetry.bins; bin < std::size_t{slices} * kSliceBins; ++bin)
-      table.push_back(bin);
-  }
-  return table;
-}
-
 }  // namespace
 
-void distances(Stream& stream, std::span<const MatchChannel> channels, std::span<float> out) {
-  if (out.empty()) return;
-  const auto matrix = stream.zeros<float>(out.size());
+DeviceArray<float> distances(Stream& stream, std::span<const MatchChannel> channels) {
+  auto matrix = stream.zeros<float>(channels.front().rows.size() * channels.front().columns.size());
   for (const MatchChannel& channel : channels) {
     const auto bins = static_cast<unsigned>(channel.symmetry->bins);
     const unsigned slices = blocks_for(bins, kSliceBins);
-    const auto permutations = stream.upload(padded_permutations(*channel.symmetry, slices));
+    const auto permutations =
+        stream.upload(channel.symmetry->padded_table(std::size_t{slices} * kSliceBins));
     const bool symmetric = channel.is_symmetric();
     const PackedList rows(stream, channel.rows, bins);
     const PackedList others(stream, symmetric ? DescriptorList() : channel.columns, bins);
@@ -224,7 +212,7 @@ void distances(Stream& stream, std::span<const MatchChannel> channels, std::span
     stream.launch<MatchShared>(
         match_tile, blocks_for(channel.rows.size(), kTileModels) * job.column_tiles, kThreads, job);
   }
-  stream.download(matrix.get(), out);
+  return matrix;
 }
 
 }  // namespace shapedex::kernels::cuda

@@ -17,7 +17,6 @@ inline constexpr unsigned kChunkThreads = 256;
 
 struct FaceChunk {
   std::uint32_t mesh;
-  std::uint32_t first_vertex;  ///< Of its mesh: faces keep the mesh's own numbering.
   std::uint32_t first_face;
   std::uint32_t faces;
 };
@@ -25,13 +24,13 @@ struct FaceChunk {
 /// What kernels see of a batch.
 struct DeviceMeshes {
   const Point* vertices;
-  const Face* faces;
+  const Face* faces;  ///< With vertices numbered across the batch.
   const FaceChunk* chunks;
 
   template <class T>
   [[nodiscard]] SHAPEDEX_FORMULA math::Triangle<T> triangle(const FaceChunk& chunk,
                                                             unsigned face) const {
-    return math::triangle_at<T>(vertices + chunk.first_vertex, faces[chunk.first_face + face]);
+    return math::triangle_at<T>(vertices, faces[chunk.first_face + face]);
   }
 };
 

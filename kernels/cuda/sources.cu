@@ -9,16 +9,16 @@
 namespace shapedex::kernels::cuda {
 namespace {
 
-// `values` is [kColumnCount + 1][stride], with the twins' weights last.
+// `values` is [kColumnCount + 1][stride], with the twins' weights last, from the first chunk on.
 __global__ void __launch_bounds__(kChunkThreads)
-    simpson_features(DeviceMeshes meshes, const Frame* frames, const float* shape_indices,
-                     float* values, std::size_t stride, std::uint32_t* has_twin) {
+    simpson_features(DeviceMeshes meshes, const Frame* frames, const float* shape, float* values,
+                     std::size_t stride, std::uint32_t* has_twin) {
   const FaceChunk chunk = meshes.chunks[blockIdx.x];
   const Frame frame = frames[chunk.mesh];
-  const float* shape = shape_indices + chunk.first_vertex;
+  const std::size_t first = chunk.first_face - meshes.chunks[0].first_face;
   for (unsigned i = threadIdx.x; i < chunk.faces; i += kChunkThreads) {
-    const std::size_t face = chunk.first_face + i;
-    const auto [a, b, c] = meshes.faces[face];
+    const std::size_t face = first + i;
+    const auto [a, b, c] = meshes.faces[chunk.first_face + i];
     const auto source =
         triangle_source(frame, meshes.triangle<float>(chunk, i), shape[a] + shape[b] + shape[c]);
 #pragma unroll
@@ -44,32 +44,35 @@ __global__ void __launch_bounds__(kChunkThreads)
 
 }  // namespace
 
-DeviceSources sources(Stream& stream, const MeshBatch& batch, std::span<const Pose> poses) {
-  const auto shape = shape_indices(stream, batch, poses);
-  const std::size_t faces = batch.face_starts.back();
-  auto values = stream.allocate<float>((kColumnCount + 1) * faces);
+DeviceSources sources(Stream& stream, const MeshBatch& batch, std::span<const FaceChunk> slab,
+                      const Frame* frames, const float* shape_indices) {
+  std::vector<std::uint32_t> starts{0};
+  for (const FaceChunk& chunk : slab) starts.push_back(starts.back() + chunk.faces);
+  const std::uint32_t faces = starts.back();
+  auto values = stream.allocate<float>(std::size_t{kColumnCount + 1} * faces);
   const auto slots = stream.zeros<std::uint32_t>(faces + 1);
-  stream.launch(simpson_features, batch.chunks.size(), kChunkThreads, batch.device(),
-                upload_frames(stream, poses).get(), shape.get(), values.get(), faces,
-                slots.get() + 1);
+  DeviceMeshes meshes = batch.device();
+  meshes.chunks += slab.data() - batch.chunks.data();
+  stream.launch(simpson_features, slab.size(), kChunkThreads, meshes, frames, shape_indices,
+                values.get(), std::size_t{faces}, slots.get() + 1);
   thrust::inclusive_scan(stream.thrust(), slots.get(), slots.get() + faces + 1, slots.get());
 
-  const std::size_t bounds = batch.face_starts.size();
-  const auto face_starts = stream.upload(batch.face_starts);
-  const auto gathered = stream.allocate<std::uint32_t>(bounds);
-  thrust::gather(stream.thrust(), face_starts.get(), face_starts.get() + bounds, slots.get(),
-                 gathered.get());
-  const std::vector<std::uint32_t> twin_starts = stream.download(gathered.get(), bounds);
+  const auto device_starts = stream.upload(starts);
+  const auto gathered = stream.allocate<std::uint32_t>(starts.size());
+  thrust::gather(stream.thrust(), device_starts.get(), device_starts.get() + starts.size(),
+                 slots.get(), gathered.get());
+  const std::vector<std::uint32_t> twin_starts = stream.download(gathered.get(), starts.size());
   const std::size_t twin_count = twin_starts.back();
   auto twins = stream.allocate<float>(kColumnCount * twin_count);
-  stream.launch(pack_twins, blocks_for(faces, kChunkThreads), kChunkThreads,
-                SourceRun{values.get(), faces, faces}, slots.get(), twins.get(), twin_count);
+  stream.launch(pack_twins, twin_count == 0 ? 0 : blocks_for(faces, kChunkThreads), kChunkThreads,
+                SourceRun{values.get(), faces, faces, 0}, slots.get(), twins.get(), twin_count);
 
   DeviceSources result;
-  for (std::size_t i = 0; i < poses.size(); ++i) {
-    result.runs.push_back(
-        {{values.get() + batch.face_starts[i], faces, batch.meshes[i].faces.size()},
-         {twins.get() + twin_starts[i], twin_count, twin_starts[i + 1] - twin_starts[i]}});
+  for (std::size_t i = 0; i < slab.size(); ++i) {
+    result.runs.push_back({values.get() + starts[i], faces, slab[i].faces, slab[i].mesh});
+    if (const std::uint32_t count = twin_starts[i + 1] - twin_starts[i]; count > 0) {
+      result.runs.push_back({twins.get() + twin_starts[i], twin_count, count, slab[i].mesh});
+    }
   }
   result.storage.push_back(std::move(values));
   result.storage.push_back(std::move(twins));

@@ -11,27 +11,34 @@ namespace shapedex::kernels::cuda {
 
 std::vector<Pose> poses(Stream& stream, const MeshBatch& batch);
 
-/// One value for each vertex of the batch.
+/// One value for each vertex of the batch. Scratch memory is for about `slab_faces` at a time.
 DeviceArray<float> shape_indices(Stream& stream, const MeshBatch& batch,
-                                 std::span<const Pose> poses);
+                                 std::span<const Pose> poses, std::size_t slab_faces);
 
-/// Sources on the device: column c of source k is `values[c * stride + k]`.
+/// At most a chunk of one mesh's sources: column c of source k is `values[c * stride + k]`.
 struct SourceRun {
   const float* values;
   std::size_t stride;
-  std::size_t size;
+  std::uint32_t size;
+  std::uint32_t mesh;
 };
 
 struct DeviceSources {
   std::vector<DeviceArray<float>> storage;
-  std::vector<std::vector<SourceRun>> runs;  ///< For each mesh.
+  std::vector<SourceRun> runs;  ///< Mesh by mesh.
 };
 
-DeviceSources sources(Stream& stream, const MeshBatch& batch, std::span<const Pose> poses);
+/// The sources of a slab: some consecutive entries of `batch.chunks`.
+DeviceSources sources(Stream& stream, const MeshBatch& batch, std::span<const FaceChunk> slab,
+                      const Frame* frames, const float* shape_indices);
 
-std::vector<GaussianSums> gaussian_sums(Stream& stream, const DeviceSources& sources,
-                                        const Grid& grid);
+/// Adds to `sums[mesh][bin]` run by run, so that it does not matter where slabs end.
+void add_gaussian_sums(Stream& stream, const DeviceSources& sources, const Grid& grid,
+                       double* sums);
 
-void distances(Stream& stream, std::span<const MatchChannel> channels, std::span<float> out);
+/// [row][column]
+DeviceArray<float> distances(Stream& stream, std::span<const MatchChannel> channels);
+
+SearchResult nearest(Stream& stream, const Search& search);
 
 }  // namespace shapedex::kernels::cuda

@@ -14,11 +14,6 @@
 
 namespace shapedex::kernels::cuda {
 
-/// The one failure that a smaller batch may cure.
-class OutOfDeviceMemory : public DeviceFailure {
-  using DeviceFailure::DeviceFailure;
-};
-
 void check(cudaError_t status);
 
 inline constexpr unsigned kWarp = 32;

@@ -59,6 +59,22 @@ class ReferenceBackend final : public Backend {
     });
   }
 
+  SearchResult nearest(const Search& search) override {
+    const std::size_t columns = search.channels.front().columns.size();
+    std::vector<float> matrix(search.limits.size() * columns);
+    distances(search.channels, matrix);
+    SearchResult result{{}, matrix.size()};
+    for (std::size_t row = 0; row < search.limits.size(); ++row) {
+      std::vector<Hit>& hits = result.hits.emplace_back();
+      for (std::uint32_t column = 0; column < columns; ++column) {
+        const float distance = matrix[row * columns + column];
+        if (distance <= search.limits[row]) hits.push_back({distance, column});
+      }
+      keep_nearest(hits, search.k);
+    }
+    return result;
+  }
+
  private:
   std::string name_;
   Summation sum_;
