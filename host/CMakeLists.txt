@@ -1,5 +1,47 @@
-add_library(shapedex_io STATIC io/file.cpp)
-target_include_directories(shapedex_io PUBLIC include)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+add_library(shapedex_io STATIC io/file.cpp io/mapped_file.cpp io/npy.cpp io/output_file.cpp)
+target_include_directories(shapedex_io PUBLIC include ${XXHASH_INCLUDE_DIR})
 target_link_libraries(shapedex_io PUBLIC fmt::fmt)
 
 add_subdirectory(mesh)
+
+# Presets are compiled in, so the command needs no files beside it.
+file(GLOB preset_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/presets/*.toml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${preset_files})
+foreach(file IN LISTS preset_files)
+  cmake_path(GET file STEM name)
+  file(READ ${file} text)
+  string(APPEND presets "{\"${name}\", R\"toml(${text})toml\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT presets.inc CONTENT "@presets@" @ONLY)
+
+# Everything but the CUDA back end, which the tests swap for its emulated twin.
+add_library(shapedex_host STATIC
+  eval/cla.cpp eval/evaluate.cpp eval/label_table.cpp eval/labels.cpp eval/matrix_file.cpp
+  eval/scorer.cpp
+  index/absences.cpp index/catalog.cpp index/database.cpp index/export.cpp index/index.cpp
+  index/locate.cpp index/merge.cpp index/segment.cpp index/update.cpp index/writer.cpp
+  recipe/calibrate.cpp recipe/encoder.cpp recipe/recipe.cpp recipe/recipe_toml.cpp
+  schedule/devices.cpp schedule/feed.cpp schedule/job.cpp schedule/pipeline.cpp
+  schedule/selection.cpp schedule/walker.cpp
+  search/comparison.cpp search/matrix.cpp search/nearest.cpp search/partial_matrix.cpp
+  verify/backend_checker.cpp verify/verify.cpp)
+target_include_directories(shapedex_host PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(shapedex_host
+  PUBLIC shapedex_kernels shapedex_mesh
+  PRIVATE SQLite::SQLite3 tomlplusplus::tomlplusplus)
+
+add_library(shapedex INTERFACE)
+target_link_libraries(shapedex INTERFACE shapedex_host shapedex_cuda)
+
+add_executable(shapedex_cli
+  cli/build_commands.cpp cli/compare_commands.cpp cli/console.cpp cli/inspect_commands.cpp
+  cli/main.cpp cli/table.cpp)
+set_target_properties(shapedex_cli PROPERTIES OUTPUT_NAME shapedex)
+target_compile_definitions(shapedex_cli PRIVATE SHAPEDEX_VERSION="${PROJECT_VERSION}")
+target_link_libraries(shapedex_cli PRIVATE shapedex CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -1,0 +1,99 @@
+#include "host/cli/console.h"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+
+namespace shapedex::cli {
+namespace {
+
+std::atomic<int> caught_signal = 0;
+
+std::string clock_text(double seconds) {
+  const auto whole = static_cast<long>(seconds);
+  if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
+  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+std::size_t terminal_width() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+// A message that cannot be shown is no reason to stop a job.
+void put(const std::string& text) { std::fputs(text.c_str(), stderr); }
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string safe(text);
+  std::replace_if(
+      safe.begin(), safe.end(), [](unsigned char c) { return c < ' ' || c == 127; }, '?');
+  return safe;
+}
+
+std::string abbreviated(double count) {
+  std::string_view prefixes = " kMGTP";
+  for (; count >= 999.5 && prefixes.size() > 1; count /= 1000) prefixes.remove_prefix(1);
+  return fmt::format("{:.3g}{}", count, prefixes[0] == ' ' ? "" : prefixes.substr(0, 1));
+}
+
+Console::Console() : is_terminal_(isatty(STDERR_FILENO) == 1) {}
+
+void Console::clear_bar() {
+  if (has_bar_) put("\r\033[K");
+  has_bar_ = false;
+}
+
+void Console::say(std::string_view message) {
+  clear_bar();
+  put(printable(message) + '\n');
+}
+
+void Console::show(const Progress& progress) {
+  if (!is_terminal_) return;
+  const auto now = Clock::now();
+  if (!start_ || start_->unit != progress.unit)
+    start_ = {now, std::string(progress.unit), progress.done};
+  const double seconds = std::chrono::duration<double>(now - start_->time).count();
+  if (seconds < 0.1) return;
+
+  const auto count = [&](std::uint64_t value) {
+    return value < 10'000'000 ? std::to_string(value) : abbreviated(static_cast<double>(value));
+  };
+  std::string line = count(progress.done);
+  if (progress.total > 0) {
+    constexpr std::uint64_t kCells = 20;
+    const std::uint64_t done = std::min(progress.done, progress.total);
+    line = fmt::format("[{:<{}}] {:3}% {}/{}", std::string(kCells * done / progress.total, '#'),
+                       kCells, 100 * done / progress.total, line, count(progress.total));
+  }
+  line += fmt::format(" {}", progress.unit);
+  if (progress.triangles > 0)
+    line += fmt::format(", {} triangles/s",
+                        abbreviated(static_cast<double>(progress.triangles) / seconds));
+  if (progress.total >= progress.done && progress.done > start_->done) {
+    line += fmt::format(", {} left",
+                        clock_text(seconds * static_cast<double>(progress.total - progress.done) /
+                                   static_cast<double>(progress.done - start_->done)));
+  }
+  put("\r" + line.substr(0, terminal_width() - 1) + "\033[K");
+  has_bar_ = true;
+}
+
+void catch_interrupts() {
+  struct sigaction action {};
+  action.sa_handler = [](int signal) { caught_signal = signal; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
+int interrupt_signal() { return caught_signal; }
+
+}  // namespace shapedex::cli

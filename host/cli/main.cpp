@@ -1,0 +1,318 @@
+// The command line's grammar and help.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <csignal>
+
+#include "host/cli/commands.h"
+#include "shapedex/error.h"
+
+namespace shapedex::cli {
+namespace {
+
+using Command = int (*)(Arguments&, Console&);
+
+class Grammar {
+ public:
+  explicit Grammar(Arguments& arguments) : a_(arguments) {
+    app_.set_version_flag("--version", "shapedex " SHAPEDEX_VERSION);
+    app_.require_subcommand(1);
+    app_.get_formatter()->column_width(30);
+    app_.footer(
+        "Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some files were skipped.\n"
+        "`shapedex COMMAND --help` gives a command's options and an example.");
+    add_building_commands();
+    add_comparing_commands();
+    add_inspecting_commands();
+  }
+
+  /// The command to run, or the exit status if there is none.
+  std::variant<Command, int> parse(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+      return chosen_;
+    } catch (const CLI::ParseError& error) {
+      if (app_.get_subcommands().empty() && error.get_exit_code() != 0) {
+        if (argc > 1) fmt::print(stderr, "'{}' is not a command.\n\n", printable(argv[1]));
+        fmt::print(stderr, "{}", app_.help());
+        return kWrongUsage;
+      }
+      return app_.exit(error) == 0 ? kDone : kWrongUsage;
+    }
+  }
+
+ private:
+  CLI::App* command(const char* name, const char* summary, const char* example, Command run) {
+    return app_.add_subcommand(name, summary)
+        ->footer(fmt::format("Example: shapedex {} {}", name, example))
+        ->callback([this, run] { chosen_ = run; });
+  }
+
+  template <class T>
+  static void add_choice(CLI::App* app, const char* name, T& value,
+                         std::vector<std::pair<std::string, T>> choices, const char* help) {
+    std::vector<std::string> words;
+    for (const auto& choice : choices) words.push_back(choice.first);
+    app->add_option_function<std::string>(
+           name,
+           [&value, choices](const std::string& word) {
+             for (const auto& choice : choices) {
+               if (choice.first == word) value = choice.second;
+             }
+           },
+           help)
+        ->check(CLI::IsMember(words))
+        ->option_text(fmt::format("{}", fmt::join(words, "|")));
+  }
+
+  void add_format(CLI::App* app) {
+    add_choice(app, "--format", a_.format,
+               {{"table", Format::kTable}, {"csv", Format::kCsv}, {"json", Format::kJson}},
+               "How results are printed (default: table)");
+  }
+
+  void add_resources(CLI::App* app) {
+    app->add_option("--threads", a_.options.threads,
+                    "Use at most this many threads (default: all cores)")
+        ->check(CLI::Range(1, 1 << 20))
+        ->option_text("N");
+    app->add_option("--memory", a_.options.memory,
+                    "Memory to stay within, such as 2G (default: 4G, or half of the machine's)")
+        ->transform(CLI::AsSizeValue(false))
+        ->option_text("SIZE");
+  }
+
+  void add_device(CLI::App* app) {
+    add_choice(app, "--device", a_.options.device,
+               {{"auto", Device::kAuto}, {"cpu", Device::kCpu}, {"cuda", Device::kCuda}},
+               "auto takes a GPU if the job is large enough to repay starting it");
+    add_resources(app);
+  }
+
+  void add_recipe(CLI::App* app) {
+    auto* preset = app->add_option(
+        "--preset", a_.preset,
+        fmt::format("A built-in recipe: {}", fmt::join(Recipe::preset_names(), ", ")));
+    preset->option_text("NAME");
+    app->add_option("--config", a_.config, "A recipe in TOML")
+        ->excludes(preset)
+        ->option_text("FILE");
+  }
+
+  void add_metric(CLI::App* app) {
+    app->add_option("--channels", a_.metric.channels, "Compare only these channels, such as R,T")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->option_text("LIST");
+    add_choice(app, "--metric", a_.metric.invariant, {{"inv-l1", true}, {"l1", false}},
+               "inv-l1 (the default) tries all 48 axis swaps and mirrorings");
+    add_device(app);
+  }
+
+  void add_search(CLI::App* app) {
+    app->add_option_function<std::int64_t>(
+           "-k", [this](std::int64_t k) { a_.k = std::max<std::int64_t>(k, 0); },
+           "How many neighbours (default: 10)")
+        ->option_text("N");
+    app->add_option_function<float>(
+           "--radius", [this](float radius) { a_.radius = radius; },
+           "All neighbours within this distance, or with -k the nearest of them")
+        ->option_text("R");
+    add_format(app);
+    add_metric(app);
+  }
+
+  void add_index(CLI::App* app) {
+    app->add_option("DB", a_.target, "The index")->required()->option_text(" ");
+  }
+
+  void add_against(CLI::App* app) {
+    app->add_option("--against", a_.against, "Compare with this index instead of DB itself")
+        ->option_text("DB2");
+  }
+
+  void set_shard(const std::string& text) {
+    unsigned part = 0;
+    unsigned parts = 0;
+    const char* end = text.data() + text.size();
+    const auto first = std::from_chars(text.data(), end, part);
+    const bool is_fraction = first.ec == std::errc() && *first.ptr == '/' &&
+                             std::from_chars(first.ptr + 1, end, parts).ptr == end;
+    if (!is_fraction || parts == 0 || part > parts)
+      throw CLI::ValidationError("--shard", "expected I/N, with I at most N");
+    a_.index.shard = part % parts;
+    a_.index.shards = parts;
+  }
+
+  void add_building_commands() {
+    auto* index = command("index", "Create or update an index from mesh files and folders",
+                          "models/ -o models.idx", run_index);
+    index->add_option("PATH", a_.paths, "Files, archives and folders")->option_text("...");
+    index->add_option("-o,--output", a_.output, "The index, a folder")
+        ->required()
+        ->option_text("DB");
+    add_recipe(index);
+    index
+        ->add_option("--from-list", a_.from_list,
+                     "Also the paths in this file, one to a line; - reads standard input")
+        ->option_text("FILE");
+    index
+        ->add_option("--exclude", a_.index.exclude,
+                     "Leave out the files and folders that match; may be repeated")
+        ->allow_extra_args(false)
+        ->option_text("GLOB");
+    index->add_flag("--prune", a_.index.prune, "Drop the models under PATH whose files are gone");
+    index
+        ->add_option("--alias", a_.index.alias,
+                     "Start this folder's model names with NAME, or point a known NAME at it")
+        ->option_text("NAME");
+    index
+        ->add_option_function<std::string>(
+            "--shard", [this](const std::string& text) { set_shard(text); },
+            "Take part I of N, for `merge`; count from 0 or from 1")
+        ->option_text("I/N");
+    add_format(index);
+    add_device(index);
+
+    auto* calibrate = command("calibrate", "Fit a recipe's ranges and bandwidths to a collection",
+                              "models/ -o recipe.toml", run_calibrate);
+    calibrate->add_option("PATH", a_.paths, "Files, archives and folders")
+        ->required()
+        ->option_text("...");
+    calibrate
+        ->add_option("-o,--output", a_.output, "Where the recipe goes (default: standard output)")
+        ->option_text("FILE");
+    add_recipe(calibrate);
+    add_device(calibrate);
+
+    auto* merge = command("merge", "Join indexes that share a recipe",
+                          "part1.idx part2.idx -o all.idx", run_merge);
+    merge->add_option("DB", a_.paths, "The parts")->required()->option_text("...");
+    merge->add_option("-o,--output", a_.output, "The index to create or add to")
+        ->required()
+        ->option_text("DB");
+    add_resources(merge);
+
+    auto* arrays = command("export", "Write descriptors, poses and names for NumPy",
+                           "models.idx -o arrays/", run_export);
+    add_index(arrays);
+    arrays->add_option("-o,--output", a_.output, "A new folder, or an earlier export")
+        ->required()
+        ->option_text("FOLDER");
+    add_resources(arrays);
+  }
+
+  void add_comparing_commands() {
+    auto* query = command("query", "Find the models nearest to some meshes",
+                          "models.idx part.stl -k 5", run_query);
+    add_index(query);
+    query->add_option("MESH", a_.paths, "Mesh files")->required()->option_text("...");
+    add_search(query);
+
+    auto* neighbors = command("neighbors", "Find the nearest models to every model",
+                              "models.idx -k 5 --format csv", run_neighbors);
+    add_index(neighbors);
+    add_against(neighbors);
+    add_search(neighbors);
+
+    auto* matrix = command("matrix", "Write the distance between every two models",
+                           "models.idx -o distances.npy", run_matrix);
+    add_index(matrix);
+    matrix->add_option("-o,--output", a_.output, "A .npy, .matrix or .csv file")
+        ->required()
+        ->option_text("OUT");
+    add_against(matrix);
+    matrix
+        ->add_option("--labels", a_.labels.file,
+                     "Take the rows, and their order, from a .cla or .csv file")
+        ->option_text("FILE");
+    add_metric(matrix);
+
+    auto* eval = command("eval", "Score retrieval against known classes",
+                         "psb.idx --labels train.cla", run_eval);
+    eval->add_option("DB|MATRIX", a_.target, "An index, or a .npy, .matrix or .csv file")
+        ->required()
+        ->option_text(" ");
+    auto* labels = eval->add_option(
+        "--labels", a_.labels.file,
+        "A .cla or .csv file (default: a class is the first folder below the root)");
+    labels->option_text("FILE");
+    eval->add_option("--label-pattern", a_.labels.pattern,
+                     "Its first group, found in a model's name, is the class")
+        ->excludes(labels)
+        ->option_text("REGEX");
+    eval->add_flag("--macro", a_.macro, "Average over classes instead of over queries");
+    add_format(eval);
+    add_metric(eval);
+  }
+
+  void add_inspecting_commands() {
+    auto* info = command("info", "Describe an index or a mesh", "part.stl --format json", run_info);
+    info->add_option("DB|MESH", a_.target, "An index or a mesh file")->required()->option_text(" ");
+    add_format(info);
+
+    auto* verify =
+        command("verify", "Check the fast kernels on your meshes, or an index for damage",
+                "models/", run_verify);
+    verify->add_option("DB|PATH", a_.paths, "An index, or mesh files and folders")
+        ->required()
+        ->option_text("...");
+    verify
+        ->add_option("--sample", a_.sample,
+                     "Check the kernels on at most this many meshes (default: 20)")
+        ->check(CLI::NonNegativeNumber)
+        ->option_text("N");
+    add_recipe(verify);
+    add_format(verify);
+    add_device(verify);
+
+    add_format(command("devices", "List the processor and the GPUs", "--format json", run_devices));
+  }
+
+  Arguments& a_;
+  CLI::App app_{"Turns collections of 3D meshes into shape descriptors, and compares them.",
+                "shapedex"};
+  Command chosen_ = nullptr;
+};
+
+int run(int argc, char** argv, Console& console) {
+  Arguments arguments;
+  const std::variant<Command, int> parsed = Grammar(arguments).parse(argc, argv);
+  if (const int* status = std::get_if<int>(&parsed)) return *status;
+  arguments.options.progress = [&](const Progress& progress) {
+    console.show(progress);
+    return interrupt_signal() == 0;
+  };
+  arguments.options.note = [&](std::string_view text) { console.say(text); };
+  arguments.options.skipped = [&](std::string_view name, std::string_view cause) {
+    console.say(fmt::format("skipped {}: {}", name, cause));
+  };
+  catch_interrupts();
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size then fails like a full disk.
+  const int status = std::get<Command>(parsed)(arguments, console);
+  flush_output();
+  return status;
+}
+
+}  // namespace
+}  // namespace shapedex::cli
+
+int main(int argc, char** argv) {
+  using namespace shapedex::cli;
+  Console console;
+  try {
+    return run(argc, argv, console);
+  } catch (const shapedex::Cancelled&) {
+    console.say("interrupted; `index` and `matrix` keep their work and carry on when run again");
+    std::raise(interrupt_signal());  // So that a calling shell stops too.
+  } catch (const shapedex::UsageError& error) {
+    console.say(std::string("error: ") + error.what());
+    return kWrongUsage;
+  } catch (const std::bad_alloc&) {
+    console.say("error: out of memory; try a smaller --memory");
+  } catch (const std::exception& error) {
+    console.say(std::string("error: ") + error.what());
+  }
+  return kFailed;
+}

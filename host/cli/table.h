@@ -1,0 +1,48 @@
+// Results on standard output, in the format asked for.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace shapedex::cli {
+
+enum class Format { kTable, kCsv, kJson };
+
+using Cell = std::variant<std::string_view, std::uint64_t, float, double, bool>;
+
+/// Throws a FileError if standard output cannot take it.
+void print(std::string_view text);
+void flush_output();
+
+std::string json_text(const Cell& cell);
+/// `values` are JSON already.
+std::string json_object(const std::vector<std::string_view>& keys,
+                        const std::vector<std::string>& values);
+
+/// Streams rows: aligned columns, CSV with a header, or a JSON array of objects.
+class Table {
+ public:
+  Table(Format format, std::vector<std::string_view> columns);
+
+  void add(const std::vector<Cell>& row);
+  void finish();
+
+  /// One row. As JSON it is an object by itself.
+  static void print_record(Format format, std::vector<std::string_view> columns,
+                           const std::vector<Cell>& row);
+
+ private:
+  [[nodiscard]] std::vector<std::string> texts_of(const std::vector<Cell>& row) const;
+  void print_held();
+
+  Format format_;
+  std::vector<std::string_view> columns_;
+  std::vector<std::vector<std::string>> held_;  // Until column widths are known.
+  std::vector<std::size_t> widths_;
+  std::uint64_t rows_ = 0;
+};
+
+}  // namespace shapedex::cli

@@ -1,0 +1,86 @@
+// The Princeton Shape Benchmark's classification format: "PSB 1", the numbers of classes and of
+// models, and then for each class its name, its parent, its size and that many ids.
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "host/eval/class_numbers.h"
+#include "host/io/text.h"
+#include "shapedex/error.h"
+
+namespace shapedex {
+namespace {
+
+class Words {
+ public:
+  explicit Words(std::string_view text) : text_(without_byte_order_mark(text)) {}
+
+  bool has_more() {
+    for (line_ = trimmed(line_); line_.empty() && !text_.empty(); ++number_)
+      line_ = trimmed(take_line(text_));
+    return !line_.empty();
+  }
+
+  std::string_view take(std::string_view what) {
+    if (!has_more()) fail(fmt::format("the file ends before {}", what));
+    const std::string_view word = line_.substr(0, line_.find_first_of(" \t"));
+    line_.remove_prefix(word.size());
+    return word;
+  }
+
+  std::uint32_t take_count(std::string_view what) {
+    const std::string_view word = take(what);
+    std::uint32_t count = 0;
+    const auto [end, error] = std::from_chars(word.begin(), word.end(), count);
+    if (error != std::errc() || end != word.end())
+      fail(fmt::format("expected {}, found '{}'", what, word.substr(0, 40)));
+    return count;
+  }
+
+  /// An id stands among ids: one that shares its line with a class's parent and size is a name.
+  [[nodiscard]] bool is_on_a_class_line() const {
+    return line_.find_first_not_of("0123456789 \t") != std::string_view::npos;
+  }
+
+  [[noreturn]] void fail(std::string_view cause) const {
+    throw DataError(fmt::format("line {}: {}", number_, cause));
+  }
+
+ private:
+  std::string_view text_;
+  std::string_view line_;
+  std::size_t number_ = 0;
+};
+
+}  // namespace
+
+Labels parse_cla(std::string_view text) {
+  Words words(text);
+  if (words.take("its header") != "PSB") words.fail("a .cla file starts with PSB");
+  words.take_count("the format's version");
+  words.take_count("the number of classes");
+  const std::uint32_t promised = words.take_count("the number of models");
+
+  Labels labels;
+  ClassNumbers number_of;
+  while (words.has_more()) {
+    const std::string name(words.take("a class"));
+    const std::string_view parent = words.take("the class's parent");
+    // Two branches may each have a class of one name.
+    const std::int32_t number = number_of(name == "-1" ? name : fmt::format("{} {}", name, parent));
+    for (std::uint32_t left = words.take_count("the class's size"); left > 0; --left) {
+      labels.models.emplace_back(
+          words.take(fmt::format("the last model of class {}", name.substr(0, 40))));
+      labels.classes.push_back(number);
+      if (words.is_on_a_class_line())
+        words.fail(fmt::format("class {} has fewer models than it says", name));
+    }
+  }
+  if (labels.models.size() != promised) {
+    words.fail(fmt::format("the header promises {} models, but the classes hold {}", promised,
+                           labels.models.size()));
+  }
+  return labels;
+}
+
+}  // namespace shapedex

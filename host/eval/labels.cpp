@@ -1,0 +1,149 @@
+#include "host/eval/labels.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <regex>
+#include <unordered_map>
+
+#include "host/eval/class_numbers.h"
+#include "host/io/text.h"
+#include "shapedex/error.h"
+
+namespace shapedex {
+namespace {
+
+constexpr std::uint32_t kNone = UINT32_MAX;
+
+// Calls `visit(tail)` for a whole name and for what follows each of its slashes.
+template <class Visit>
+void visit_tails(std::string_view name, const Visit& visit) {
+  for (std::size_t start = 0;; start = name.find('/', start) + 1) {
+    visit(name.substr(start));
+    if (name.find('/', start) == std::string_view::npos) return;
+  }
+}
+
+// The models that a label fits best.
+struct Candidates {
+  int closeness = 0;
+  std::uint32_t model = kNone;
+  std::uint32_t rival = kNone;
+
+  void offer(std::uint32_t other, int other_closeness) {
+    if (other_closeness > closeness) *this = {other_closeness, other, kNone};
+    if (other_closeness == closeness && other != model) rival = other;
+  }
+};
+
+std::vector<Candidates> candidates_of(const std::vector<std::string>& keys,
+                                      std::span<const std::string> names) {
+  std::unordered_map<std::string_view, std::size_t> labels_by_key;
+  for (std::size_t label = 0; label < keys.size(); ++label)
+    labels_by_key.emplace(keys[label], label);
+  std::vector<Candidates> candidates(keys.size());
+  std::unordered_map<std::string_view, std::uint32_t> models_by_name;
+  for (std::uint32_t model = 0; model < names.size(); ++model) {
+    const std::string_view name = names[model];
+    models_by_name.emplace(name, model);
+    const auto offer = [&](std::string_view key, int closeness) {
+      if (const auto label = labels_by_key.find(key); label != labels_by_key.end())
+        candidates[label->second].offer(model, closeness);
+    };
+    visit_tails(name, [&](std::string_view tail) {
+      offer(tail, tail.size() == name.size() ? 5 : 4);
+      const std::string_view stem = tail.substr(0, tail.rfind('.'));
+      offer(stem, 3);
+      if (stem.starts_with('m') &&
+          stem.find_first_not_of("0123456789", 1) == std::string_view::npos)
+        offer(stem.substr(1), 2);
+    });
+  }
+  // A label may also be a longer path than the name.
+  for (std::size_t label = 0; label < keys.size(); ++label) {
+    visit_tails(keys[label], [&](std::string_view tail) {
+      if (const auto model = models_by_name.find(tail); model != models_by_name.end())
+        candidates[label].offer(model->second, 1);
+    });
+  }
+  return candidates;
+}
+
+}  // namespace
+
+Labels read_labels(const fs::path& file) {
+  constexpr std::uint64_t kMaxBytes = std::uint64_t{1} << 30;
+  const std::string ending = ascii_lower(file.extension().string());
+  if (ending != ".cla" && ending != ".csv" && ending != ".tsv" && ending != ".txt") {
+    throw UsageError(file.string() + ": a label file's name must end in .cla, .csv, .tsv or .txt");
+  }
+  try {
+    const std::string text = read_file(file, kMaxBytes);
+    if (text.find('\0') != std::string::npos)
+      throw DataError("it is not UTF-8 text (UTF-16?); save it as UTF-8");
+    Labels labels = ending == ".cla" ? parse_cla(text) : parse_label_table(text);
+    if (labels.models.empty()) throw DataError("it holds no labels");
+    labels.source = file.string();
+    return labels;
+  } catch (const DataError& error) {
+    throw DataError(fmt::format("{}: {}", file.string(), error.what()));
+  }
+}
+
+std::vector<std::int32_t> classes_from_names(std::span<const std::string> names,
+                                             const std::string& pattern) {
+  std::regex expression;
+  try {
+    expression.assign(pattern.empty() ? "^[^/]*/([^/]*)/" : pattern);
+  } catch (const std::regex_error& error) {
+    throw UsageError(
+        fmt::format("the label pattern is not a regular expression: {}", error.what()));
+  }
+  const std::size_t group = std::min<std::size_t>(expression.mark_count(), 1);
+  ClassNumbers number_of;
+  std::vector<std::int32_t> classes;
+  for (const std::string& name : names) {
+    std::smatch match;
+    classes.push_back(std::regex_search(name, match, expression) ? number_of(match.str(group))
+                                                                 : kNoClass);
+  }
+  return classes;
+}
+
+std::vector<std::uint32_t> models_of(const Labels& labels, std::span<const std::string> names) {
+  const auto fail = [&](const std::string& cause) {
+    throw DataError(labels.source + ": " + cause);
+  };
+  std::vector<std::string> keys = labels.models;
+  for (std::string& key : keys) {
+    std::replace(key.begin(), key.end(), '\\', '/');
+    if (key.starts_with("./")) key.erase(0, 2);
+  }
+  std::vector<std::string_view> sorted(keys.begin(), keys.end());
+  std::sort(sorted.begin(), sorted.end());
+  if (const auto twice = std::adjacent_find(sorted.begin(), sorted.end()); twice != sorted.end()) {
+    fail(fmt::format("'{}' is labelled twice", *twice));
+  }
+
+  const std::vector<Candidates> candidates = candidates_of(keys, names);
+  const auto is_lost = [](const Candidates& found) { return found.model == kNone; };
+  if (const auto lost = std::find_if(candidates.begin(), candidates.end(), is_lost);
+      lost != candidates.end()) {
+    fail(fmt::format("the label '{}' has no model ({} of {} labels have none)",
+                     labels.models[lost - candidates.begin()],
+                     std::count_if(lost, candidates.end(), is_lost), keys.size()));
+  }
+  std::vector<std::uint32_t> models;
+  std::vector<bool> is_labelled(names.size());
+  for (const auto& [closeness, model, rival] : candidates) {
+    if (rival != kNone)
+      fail(fmt::format("'{}' could be {} or {}", labels.models[models.size()], names[model],
+                       names[rival]));
+    if (is_labelled[model]) fail(fmt::format("{} is labelled twice", names[model]));
+    is_labelled[model] = true;
+    models.push_back(model);
+  }
+  return models;
+}
+
+}  // namespace shapedex

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "shapedex/options.h"
+#include "shapedex/recipe.h"
+
+namespace shapedex {
+
+/// Which files to index, and how.
+struct IndexRequest {
+  std::vector<std::filesystem::path> paths;  ///< Files and folders.
+  std::vector<std::string> exclude;          ///< Globs for a name, a path or one part of it.
+  /// By default the index's own, or for a new one `Recipe::standard()`.
+  std::optional<Recipe> recipe;
+  /// The name of the one folder in `paths`. An alias that the index knows is pointed there.
+  std::string alias;
+  bool prune = false;  ///< Drop the models, under `paths`, whose files are gone.
+  unsigned shard = 0;  ///< Take one of `shards` disjoint parts of the files, counted from 0.
+  unsigned shards = 1;
+  std::function<void(std::string_view name)> missing;  ///< Gets each model whose file is gone.
+};
+
+/// Seconds, added up over the threads.
+struct StageTimes {
+  double walk = 0, read = 0, parse = 0, describe = 0, commit = 0;
+};
+
+struct IndexSummary {
+  std::uint64_t models = 0;  ///< In the index afterwards.
+  std::uint64_t described = 0;
+  std::uint64_t copies = 0;  ///< New or changed files whose contents were known already.
+  std::uint64_t unchanged = 0;
+  std::uint64_t renamed = 0;  ///< Of the copies.
+  std::uint64_t skipped = 0;
+  std::uint64_t missing = 0;
+  std::uint64_t pruned = 0;
+  std::uint64_t other_files = 0;  ///< Not meshes, and passed over.
+  std::uint64_t triangles = 0;    ///< Of the described models.
+  StageTimes times;
+};
+
+/// Creates an index or brings it up to date. Work is committed as it goes, so after any failure the
+/// index is whole and another call finishes the job.
+IndexSummary update_index(const std::filesystem::path& folder, const IndexRequest& request,
+                          const Options& options = {});
+
+/// Adds the parts, which must share one recipe, to an index that is created if need be. Returns the
+/// number of models in it.
+std::uint64_t merge_indexes(std::span<const std::filesystem::path> parts,
+                            const std::filesystem::path& folder, const Options& options = {});
+
+struct SkippedFile {
+  std::string name;
+  std::string cause;
+};
+
+struct Root {
+  std::string alias;
+  std::filesystem::path path;
+};
+
+struct Snapshot;
+
+/// An index as it stood when it was opened, whatever a writer does afterwards. Models are numbered
+/// in the byte order of their names. Copies share their data.
+class Index {
+ public:
+  explicit Index(const std::filesystem::path& folder);
+
+  /// Whether the path is an index, sound or not.
+  static bool exists(const std::filesystem::path& folder);
+
+  [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] std::span<const std::string> names() const;
+  [[nodiscard]] const Recipe& recipe() const;
+  [[nodiscard]] std::span<const Root> roots() const;
+  [[nodiscard]] std::span<const SkippedFile> skipped() const;
+
+  /// Writes descriptors, poses and names for NumPy. Replaces only an earlier export.
+  void export_to(const std::filesystem::path& folder, const Options& options = {}) const;
+
+  /// For the library's own use.
+  [[nodiscard]] const Snapshot& snapshot() const { return *snapshot_; }
+
+ private:
+  std::shared_ptr<const Snapshot> snapshot_;
+};
+
+}  // namespace shapedex

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "shapedex/options.h"
+
+namespace shapedex {
+
+/// The local features of Akgül et al. 2009, section 3.1.
+enum class Feature { kR, kRhat, kNhat, kA, kD, kSI };
+
+/// One feature's targets and smoothing.
+struct Axis {
+  Feature feature = Feature::kR;
+  int bins = 8;   ///< For a scalar.
+  int level = 2;  ///< For a direction: 8 * 4^level targets.
+  /// For a scalar. Like the bandwidth, it may be left for `calibrate` to fill in.
+  std::optional<std::array<double, 2>> range;
+  std::vector<double> bandwidth;  ///< One for each component.
+
+  bool operator==(const Axis&) const = default;
+};
+
+/// The density of some features, sampled on the product of their axes.
+struct Channel {
+  std::string name;
+  double weight = 1;
+  std::vector<Axis> axes;
+
+  [[nodiscard]] std::size_t bins() const;
+  bool operator==(const Channel&) const = default;
+};
+
+/// Everything that decides a descriptor.
+struct Recipe {
+  std::string name;
+  std::vector<Channel> channels;
+
+  static std::vector<std::string> preset_names();
+  static Recipe preset(std::string_view name);
+  /// What a new index gets when no recipe is named.
+  static Recipe standard();
+  /// `source` names the text in error messages.
+  static Recipe parse(std::string_view toml, const std::string& source);
+  static Recipe read(const std::filesystem::path& file);
+
+  [[nodiscard]] std::string toml() const;
+  /// Replaces only a file that this function wrote.
+  void write(const std::filesystem::path& file) const;
+
+  /// The name is a label, and does not count.
+  bool operator==(const Recipe& other) const { return channels == other.channels; }
+};
+
+struct Calibration {
+  Recipe recipe;
+  std::size_t models = 0;
+  std::size_t skipped = 0;
+};
+
+/// Refits the ranges of R and D, and every bandwidth, to the meshes in some files and folders.
+Calibration calibrate(std::span<const std::filesystem::path> paths, Recipe start,
+                      const Options& options = {});
+
+}  // namespace shapedex

@@ -1,0 +1,64 @@
+// Distances between models. From one index they are the same on every device, to the last bit.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "shapedex/index.h"
+#include "shapedex/mesh.h"
+
+namespace shapedex {
+
+/// The weighted sum of L1 over channels.
+struct Metric {
+  std::vector<std::string> channels;  ///< None for all of the recipe's.
+  bool invariant = true;              ///< Inv-L1: each channel takes its best of 48 transforms.
+};
+
+/// The `k` nearest models that are no farther than `radius`. Ties rank by name.
+struct Search {
+  std::size_t k = 10;
+  float radius = std::numeric_limits<float>::infinity();
+  Metric metric;
+};
+
+struct Neighbor {
+  float distance;
+  std::uint32_t model;
+};
+
+/// Gets each query's neighbours, nearest first, in the order of the queries.
+using NeighborSink = std::function<void(std::size_t query, std::span<const Neighbor>)>;
+
+struct SearchSummary {
+  std::uint64_t pairs = 0;
+  std::uint64_t refined = 0;  ///< Pairs that a lower bound did not rule out.
+};
+
+SearchSummary query(const Index& index, std::span<const Mesh> meshes, const Search& search,
+                    const NeighborSink& sink, const Options& options = {});
+
+/// Every model of `index` as a query, among the others of `index` or all of `against`.
+SearchSummary neighbors(const Index& index, const std::optional<Index>& against,
+                        const Search& search, const NeighborSink& sink,
+                        const Options& options = {});
+
+struct MatrixRequest {
+  std::optional<Index> against;  ///< The columns; by default the same as the rows.
+  std::filesystem::path labels;  ///< If given, the rows are this file's models, in its order.
+  Metric metric;
+};
+
+/// Writes float32 as .npy, .matrix or .csv, and the names beside it in FILE.rows.txt and
+/// FILE.columns.txt. The same call resumes one that was interrupted.
+void write_matrix(const Index& index, const MatrixRequest& request,
+                  const std::filesystem::path& file, const Options& options = {});
+
+}  // namespace shapedex

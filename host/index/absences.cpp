@@ -1,0 +1,78 @@
+#include "host/index/absences.h"
+
+#include "host/mesh/model_file.h"
+
+namespace shapedex {
+
+std::uint64_t skip_stamp(std::uint64_t stamp) {
+  return stamp == 0 ? 0 : stamp + std::uint64_t{2} * kReaderVersion;
+}
+
+// The names under which this run looked: its starts, and the roots inside them.
+std::vector<std::string> Absences::scopes() const {
+  const Roots& roots = selection_->roots;
+  std::vector<std::string> names;
+  std::vector<bool> is_inside(roots.all().size());
+  for (const Place& start : selection_->starts) {
+    names.push_back(roots.name_of(start));
+    const fs::path path = roots.path_of(start);
+    for (std::size_t root = 0; root < is_inside.size(); ++root) {
+      if (root == start.root || is_inside[root] ||
+          !is_within(roots[root].path.native(), path.native()))
+        continue;
+      is_inside[root] = true;
+      names.push_back(roots[root].alias);
+    }
+  }
+  return names;
+}
+
+bool Absences::is_gone(const std::string& name, std::uint64_t stamp) const {
+  if (met_.contains(short_hash(name))) return false;
+  const Place place = selection_->roots.place_of_name(name);
+  if (selection_->excludes(place) || !selection_->in_shard(name)) return false;
+  bool may_be_member = false;
+  for (std::size_t slash = name.find('/'); slash != std::string::npos;
+       slash = name.find('/', slash + 1)) {
+    const std::string_view outer = std::string_view(name).substr(0, slash);
+    if (const auto archive = whole_archives_.find(outer); archive != whole_archives_.end()) {
+      return archive->second == 0 ||
+             (stamp != archive->second && stamp != skip_stamp(archive->second));
+    }
+    may_be_member = may_be_member || kind_of(outer) == FileKind::kArchive;
+  }
+  struct stat status {};
+  if (stat(selection_->roots.path_of(place).c_str(), &status) == 0) return S_ISDIR(status.st_mode);
+  return errno == ENOENT || (errno == ENOTDIR && !may_be_member);
+}
+
+bool Absences::is_stale(const SkippedRow& skipped) const {
+  if (whole_archives_.contains(skipped.name)) return true;
+  // A root that could not be listed is skipped under its bare alias.
+  if (skipped.name.find('/') == std::string::npos) return !met_.contains(short_hash(skipped.name));
+  return is_gone(skipped.name, skipped.stamp);
+}
+
+void Absences::settle(Catalog& catalog, const IndexRequest& request, IndexSummary& summary) const {
+  std::unordered_set<std::uint64_t> settled;  // Scopes may overlap.
+  for (const std::string& scope : scopes()) {
+    std::vector<std::pair<std::string, Slot>> gone;
+    catalog.visit_models_under(scope, [&](ModelRow& model) {
+      if (is_gone(model.name, model.stamp) && settled.insert(short_hash(model.name)).second) {
+        gone.emplace_back(std::move(model.name), model.slot);
+      }
+      return true;
+    });
+    for (const auto& [name, slot] : gone) {
+      const bool is_renamed = catalog.take_newcomer(slot, name.substr(0, name.find('/')));
+      ++(is_renamed ? summary.renamed : request.prune ? summary.pruned : summary.missing);
+      if (is_renamed || request.prune) catalog.drop_model(name);
+      if (!is_renamed && request.missing) request.missing(name);
+    }
+    for (const SkippedRow& skipped : catalog.skipped_under(scope)) {
+      if (is_stale(skipped)) catalog.drop_skipped(skipped.name);
+    }
+  }
+}
+
+}  // namespace shapedex

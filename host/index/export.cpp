@@ -1,0 +1,108 @@
+// An index as NumPy arrays.
+#include <algorithm>
+#include <cstring>
+
+#include "host/index/snapshot.h"
+#include "host/io/hash.h"
+#include "host/io/npy.h"
+#include "host/io/output_file.h"
+#include "host/schedule/job.h"
+#include "kernels/fixed_point.h"
+
+namespace shapedex {
+namespace {
+
+std::vector<std::string> file_names(const Recipe& recipe) {
+  std::vector<std::string> names{"names.txt", "recipe.toml", "poses.npy"};
+  for (const Channel& channel : recipe.channels)
+    names.push_back("channel_" + channel.name + ".npy");
+  return names;
+}
+
+// Replacing the folder deletes all that is in it, so it must hold an export and nothing more.
+bool is_only_an_export(const fs::path& folder) {
+  if (!fs::exists(folder / "poses.npy") || !fs::exists(folder / "recipe.toml")) return false;
+  const std::vector<std::string> ours = file_names(Recipe::read(folder / "recipe.toml"));
+  return std::all_of(fs::directory_iterator(folder), {}, [&](const fs::path& path) {
+    return std::count(ours.begin(), ours.end(), path.filename()) > 0;
+  });
+}
+
+// Rows of the 4 x 4 matrix that takes the file's coordinates to the normalised pose.
+std::vector<double> pose_matrix(std::string_view field) {
+  PoseRecord pose{};
+  std::memcpy(&pose, field.data(), sizeof pose);
+  std::vector<double> matrix(16);
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 3; ++column) {
+      matrix[4 * row + column] = pose.axes[3 * row + column] / pose.radius;
+      matrix[4 * row + 3] -= matrix[4 * row + column] * pose.centre[column];
+    }
+  }
+  matrix[15] = 1;
+  return matrix;
+}
+
+std::vector<float> density(std::string_view field) {
+  const std::span stored(reinterpret_cast<const std::uint16_t*>(field.data()), field.size() / 2);
+  const double step = 1 / kernels::fixed_point_scale(stored.size());
+  std::vector<float> values(stored.size());
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(stored[i] * step);
+  return values;
+}
+
+void write_files(const Snapshot& snapshot, const fs::path& folder, Job& job) {
+  const Recipe& recipe = snapshot.encoder->recipe();
+  const std::vector<std::string> files = file_names(recipe);
+  OutputFile names(folder / files[0]);
+  names.write_lines(snapshot.names);
+  names.commit();
+  recipe.write(folder / files[1]);
+
+  const ModelList models = snapshot.models();
+  const std::uint64_t between_drops = 1 + job.memory() / 16 / snapshot.encoder->record_bytes();
+  std::uint64_t done = 0;
+  const auto write_array = [&](const std::string& file, const NpyHeader& header, std::size_t field,
+                               const auto& decode) {
+    OutputFile out(folder / file);
+    out.write(header.bytes());
+    for (std::size_t model = 0; model < models.size(); ++model) {
+      out.write(bytes_of(decode(models.field(field, model))));
+      if (++done % between_drops == 0) models.drop_pages();
+      job.report({"rows", done, models.size() * (1 + recipe.channels.size())});
+    }
+    out.commit();
+  };
+  write_array(files[2], {"<f8", {models.size(), 4, 4}}, Encoder::kPoseField, pose_matrix);
+  for (std::size_t c = 0; c < recipe.channels.size(); ++c) {
+    write_array(files[3 + c], {"<f4", {models.size(), recipe.channels[c].bins()}},
+                Encoder::descriptor_field(c), density);
+  }
+}
+
+}  // namespace
+
+void Index::export_to(const fs::path& folder, const Options& options) const {
+  run_job(options, [&](Job& job) {
+    const fs::path target = resolved(folder);
+    if (fs::is_regular_file(target) || (holds_something(target) && !is_only_an_export(target))) {
+      refuse_to_overwrite(folder, "an earlier export");
+    }
+    const fs::path partial = with_suffix(target, ".shapedex-partial");
+    fs::remove_all(partial);
+    fs::create_directories(partial);
+    try {
+      write_files(*snapshot_, partial, job);
+    } catch (...) {
+      fs::remove_all(partial);
+      throw;
+    }
+    const fs::path old = with_suffix(target, ".shapedex-old");
+    fs::remove_all(old);
+    if (fs::exists(target)) fs::rename(target, old);
+    fs::rename(partial, target);
+    fs::remove_all(old);
+  });
+}
+
+}  // namespace shapedex

@@ -1,0 +1,67 @@
+// A segment is an immutable file of shapes. It holds one array for each field of the recipe, each
+// starting on a multiple of 64 bytes; the catalogue has its number of rows and its checksum.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "host/io/mapped_file.h"
+#include "host/recipe/encoder.h"
+
+namespace shapedex {
+
+/// Where a shape is stored: its segment's id, then its row in 32 bits.
+using Slot = std::uint64_t;
+
+constexpr Slot slot_of(std::uint64_t segment, std::uint32_t row) { return segment << 32 | row; }
+constexpr std::uint64_t segment_of(Slot slot) { return slot >> 32; }
+constexpr std::uint32_t row_of(Slot slot) { return static_cast<std::uint32_t>(slot); }
+
+struct SegmentInfo {
+  std::uint64_t id;
+  std::uint64_t rows;
+  std::uint64_t checksum;
+};
+
+fs::path segment_folder(const fs::path& index);
+fs::path segment_path(const fs::path& index, std::uint64_t id);
+
+/// Returns once the file is on the disk.
+SegmentInfo write_segment(const fs::path& index, std::uint64_t id, std::span<const Field> fields,
+                          std::span<const Record> records);
+
+struct Damage {
+  std::uint64_t segment;
+  std::string description;  ///< Names the file.
+};
+
+/// Reads every byte of the segments, on all threads.
+std::vector<Damage> find_damage(const fs::path& index, std::span<const SegmentInfo> segments,
+                                std::span<const Field> fields);
+
+/// The fields of some shapes, in a segment file or in memory.
+class Segment {
+ public:
+  /// Checks the size but not the checksum, which would cost a read of everything.
+  Segment(const fs::path& index, const SegmentInfo& info, std::span<const Field> fields);
+  Segment(std::span<const Field> fields, std::span<const Record> records);
+
+  [[nodiscard]] std::string_view field(std::size_t field, std::size_t row) const {
+    return {base_ + offsets_[field] + row * fields_[field].bytes, fields_[field].bytes};
+  }
+  [[nodiscard]] Record record(std::size_t row) const;
+  void drop_pages() const;
+
+ private:
+  std::span<const Field> fields_;
+  std::vector<std::uint64_t> offsets_;
+  std::optional<MappedFile> file_;
+  std::vector<char> memory_;
+  const char* base_ = nullptr;
+};
+
+}  // namespace shapedex

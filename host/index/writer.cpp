@@ -1,0 +1,217 @@
+#include "host/index/writer.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "host/io/output_file.h"
+
+namespace shapedex {
+namespace {
+
+constexpr std::string_view kLockName = "writer.lock";
+
+// The lock file comes first, so it marks as ours even a folder whose making was cut short.
+File lock_folder(const fs::path& folder, const std::optional<Recipe>& recipe) {
+  if (recipe) Encoder{*recipe};  // A recipe that cannot work must not leave a folder behind.
+  const bool is_ours =
+      fs::is_directory(folder) && (fs::exists(folder / kLockName) || Catalog::exists(folder));
+  if (!is_ours && (holds_something(folder) || fs::is_regular_file(folder)))
+    refuse_to_overwrite(folder, "a shapedex index");
+  if (Catalog::exists(folder)) Catalog{folder};  // Someone else's database is refused untouched.
+  fs::create_directories(folder);
+  File lock(folder / kLockName, O_WRONLY | O_CREAT);
+  if (!lock.try_lock()) throw FileError(folder.string() + " is being written by another process");
+  return lock;
+}
+
+Recipe recipe_for(const fs::path& folder, const std::optional<Recipe>& wanted) {
+  if (!Catalog::exists(folder)) return wanted.value_or(Recipe::standard());
+  Recipe stored = Catalog(folder).recipe();
+  if (wanted && !(*wanted == stored)) {
+    throw UsageError(fmt::format(
+        "{} was made with another recipe ('{}'); descriptors of two recipes cannot share an index",
+        folder.string(), stored.name));
+  }
+  return stored;
+}
+
+}  // namespace
+
+IndexWriter::IndexWriter(fs::path folder, const std::optional<Recipe>& recipe, Job& job)
+    : folder_(std::move(folder)),
+      lock_(lock_folder(folder_, recipe)),
+      encoder_(recipe_for(folder_, recipe)),
+      catalog_(folder_, encoder_),
+      // One group is gathered while another is written.
+      segment_rows_(1 + std::min<std::uint64_t>(job.memory() / 16, 32 << 20) /
+                            encoder_.record_bytes()) {
+  fs::create_directory(segment_folder(folder_));
+  const std::vector<SegmentInfo> segments = catalog_.segments();
+  group_.segment = segments.empty() ? 1 : segments.back().id + 1;
+  for (const auto& [segment, description] : find_damage(folder_, segments, encoder_.fields())) {
+    job.note(description + "; its models will be described again");
+    catalog_.drop_segment(segment);
+  }
+  catalog_.commit();
+  remove_unlisted_files();
+}
+
+// Those that a killed writer left, and those just dropped. Readers that have one open keep it.
+void IndexWriter::remove_unlisted_files() {
+  std::set<fs::path> listed;
+  for (const SegmentInfo& segment : catalog_.segments())
+    listed.insert(segment_path(folder_, segment.id));
+  for (const fs::path& path : fs::directory_iterator(segment_folder(folder_))) {
+    if (path.extension() == ".seg" && !listed.contains(path)) fs::remove(path);
+  }
+}
+
+bool IndexWriter::attach(ModelRow model, const ContentHash& shape) {
+  const auto pending = pending_.find(shape);
+  const std::optional<Slot> slot =
+      pending == pending_.end() ? catalog_.find_shape(shape) : pending->second.slot;
+  if (slot) {
+    model.slot = *slot;
+    group_.models.push_back(std::move(model));
+  } else if (pending != pending_.end()) {
+    pending->second.waiting.push_back(std::move(model));
+  }
+  return slot || pending != pending_.end();
+}
+
+bool IndexWriter::add_if_known(const ModelRow& model, const ContentHash& shape) {
+  const std::lock_guard lock(mutex_);
+  return attach(model, shape);
+}
+
+bool IndexWriter::add(const ModelRow& model, const ContentHash& shape) {
+  const std::lock_guard lock(mutex_);
+  if (attach(model, shape)) return true;
+  pending_[shape].waiting.push_back(model);
+  return false;
+}
+
+void IndexWriter::add_shape(const ContentHash& shape, Record record) {
+  const std::lock_guard lock(mutex_);
+  Pending& pending = pending_.at(shape);
+  pending.slot = slot_of(group_.segment, group_.records.size());
+  group_.records.push_back(std::move(record));
+  group_.shapes.push_back(shape);
+  for (ModelRow& model : std::exchange(pending.waiting, {})) attach(std::move(model), shape);
+}
+
+void IndexWriter::add(SkippedRow skipped) {
+  const std::lock_guard lock(mutex_);
+  group_.skipped.push_back(std::move(skipped));
+}
+
+bool IndexWriter::is_full() const {
+  return group_.records.size() >= segment_rows_ ||
+         group_.models.size() + group_.skipped.size() >= 4 * segment_rows_;
+}
+
+void IndexWriter::commit_if_due() {
+  std::unique_lock lock(mutex_);
+  // A kill costs at most a tenth of the work so far, and a long run does not litter segments.
+  const bool is_late = since_commit_.seconds() > std::clamp(since_start_.seconds() / 10, 0.5, 60.0);
+  if (!is_full() && !is_late) return;
+  const std::uint64_t segment = group_.segment;
+  const bool must_wait = is_full();
+  lock.unlock();
+
+  std::unique_lock committing(commit_mutex_, std::defer_lock);
+  if (must_wait) committing.lock();
+  if (!must_wait && !committing.try_lock()) return;
+  if (group_.segment == segment) write_group();
+}
+
+void IndexWriter::commit() {
+  const std::lock_guard committing(commit_mutex_);
+  write_group();
+}
+
+void IndexWriter::write_group() {
+  if (has_failed_) return;
+  has_failed_ = true;  // Later groups may refer to this one.
+  const Stopwatch watch;
+  std::unique_lock lock(mutex_);
+  Group group;
+  group.segment = group_.segment + (group_.records.empty() ? 0 : 1);
+  std::swap(group, group_);
+  since_commit_.lap();
+  lock.unlock();
+
+  std::optional<SegmentInfo> segment;
+  if (!group.records.empty())
+    segment = write_segment(folder_, group.segment, encoder_.fields(), group.records);
+
+  lock.lock();
+  if (segment) catalog_.put(*segment);
+  for (std::uint32_t row = 0; row < group.shapes.size(); ++row) {
+    catalog_.put_shape(slot_of(group.segment, row), group.shapes[row]);
+    pending_.erase(group.shapes[row]);
+  }
+  for (const SkippedRow& skipped : group.skipped) catalog_.put(skipped);
+  for (const ModelRow& model : group.models) catalog_.put(model);
+  catalog_.commit();
+  has_failed_ = false;
+  commit_seconds_ += watch.seconds();
+}
+
+void IndexWriter::compact(bool thorough) {
+  constexpr std::size_t kMostSmallSegments = 16;
+  const Stopwatch watch;
+  catalog_.drop_unused_shapes();
+  std::vector<SegmentInfo> chosen;
+  std::vector<SegmentInfo> small;
+  for (const SegmentInfo& segment : catalog_.segments()) {
+    const std::size_t unused = segment.rows - catalog_.shapes_in(segment.id).size();
+    if (unused > (thorough ? 0 : segment.rows / 4)) {
+      chosen.push_back(segment);
+    } else if (segment.rows < segment_rows_ / 8) {
+      small.push_back(segment);
+    }
+  }
+  if (small.size() > kMostSmallSegments) chosen.insert(chosen.end(), small.begin(), small.end());
+  rewrite(chosen);
+  if (thorough && !chosen.empty()) catalog_.shrink();
+  commit_seconds_ += watch.seconds();
+}
+
+// Old files go as soon as their shapes have moved, so a nearly full disk is enough.
+void IndexWriter::rewrite(const std::vector<SegmentInfo>& segments) {
+  std::vector<Record> records;
+  std::vector<Slot> origins;
+  std::vector<std::uint64_t> emptied;
+  const auto flush = [&] {
+    if (!records.empty())
+      catalog_.put(write_segment(folder_, group_.segment, encoder_.fields(), records));
+    for (std::uint32_t row = 0; row < origins.size(); ++row)
+      catalog_.move_shape(origins[row], slot_of(group_.segment, row));
+    for (const std::uint64_t id : emptied) catalog_.drop_segment(id);
+    catalog_.commit();
+    for (const std::uint64_t id : emptied) fs::remove(segment_path(folder_, id));
+    ++group_.segment;
+    records.clear();
+    origins.clear();
+    emptied.clear();
+  };
+  for (const SegmentInfo& info : segments) {
+    const Segment segment(folder_, info, encoder_.fields());
+    for (const Slot slot : catalog_.shapes_in(info.id)) {
+      if (records.size() == segment_rows_) {
+        flush();
+        segment.drop_pages();
+      }
+      records.push_back(segment.record(row_of(slot)));
+      origins.push_back(slot);
+    }
+    emptied.push_back(info.id);
+  }
+  flush();
+}
+
+}  // namespace shapedex

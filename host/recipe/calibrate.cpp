@@ -1,0 +1,170 @@
+// Target ranges and averaged Scott bandwidths (Akgül et al. 2009, sections 3.3 and 4.1).
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <map>
+#include <mutex>
+#include <numbers>
+#include <numeric>
+
+#include "host/recipe/encoder.h"
+#include "host/recipe/features.h"
+#include "host/schedule/pipeline.h"
+#include "kernels/octahedron.h"
+#include "shapedex/error.h"
+
+namespace shapedex {
+namespace {
+
+// Weighted percentiles in fixed memory. A cell is the top 20 bits of a float, so 0.05% wide, and
+// integer counts make the result independent of the order of the meshes.
+class Histogram {
+ public:
+  void add(std::span<const float> values, std::span<const float> weights) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      cells_[cell_of(std::clamp(values[i], kLeast, kMost)) - cell_of(kLeast)] +=
+          static_cast<std::uint64_t>(weights[i] * 0x1p36F);
+    }
+  }
+
+  [[nodiscard]] double percentile(double percent) const {
+    const double wanted = std::accumulate(cells_.begin(), cells_.end(), 0.0) * percent / 100;
+    std::uint32_t cell = 0;
+    for (double seen = 0; cell + 1 < cells_.size(); ++cell) {
+      seen += static_cast<double>(cells_[cell]);
+      if (seen >= wanted) break;
+    }
+    return cell == 0 ? 0 : std::bit_cast<float>((cell + cell_of(kLeast)) << kDroppedBits);
+  }
+
+ private:
+  static constexpr float kLeast = 1e-5F;
+  static constexpr float kMost = 99;
+  static constexpr int kDroppedBits = 12;
+  static std::uint32_t cell_of(float value) {
+    return std::bit_cast<std::uint32_t>(value) >> kDroppedBits;
+  }
+
+  std::vector<std::uint64_t> cells_ =
+      std::vector<std::uint64_t>(cell_of(kMost) - cell_of(kLeast) + 1);
+};
+
+double weighted_deviation(std::span<const float> values, std::span<const float> weights) {
+  double mass = 0;
+  double sum = 0;
+  double squares = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double weight = weights[i];
+    mass += weight;
+    sum += weight * values[i];
+    squares += weight * values[i] * values[i];
+  }
+  return std::sqrt(std::max(0.0, squares / mass - sum * sum / (mass * mass)));
+}
+
+// Scott's h / sigma for K triangles and m components.
+double scott_factor(const Channel& channel, std::size_t triangles) {
+  double m = 0;
+  for (const Axis& axis : channel.axes) m += traits(axis).components;
+  return std::pow(4 / (static_cast<double>(triangles) * (m + 2)), 1 / (m + 4));
+}
+
+double four_digits(double value) {
+  const std::string text = fmt::format("{:.3e}", value);
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  return value;
+}
+
+class Calibrator final : public FileVisitor {
+ public:
+  Calibrator(Recipe recipe, Job& job)
+      : recipe_(std::move(recipe)), job_(&job), bandwidth_sums_(recipe_.channels.size()) {}
+
+  void process(std::span<Item> batch, kernels::Backend& backend) override {
+    const auto surfaces = backend.surfaces(views_of(meshes_of(batch)));
+    for (std::size_t i = 0; i < batch.size(); ++i)
+      add(surfaces[i].sources, batch[i].mesh.faces.size());
+  }
+
+  void skip(const Entry& entry, std::string_view cause, bool /*lasting*/) override {
+    job_->skipped(entry.name(), cause);
+  }
+
+  Calibration finish() {
+    if (models_ == 0) throw DataError("there is no readable mesh to calibrate on");
+    recipe_.name = "calibrated";
+    for (std::size_t c = 0; c < recipe_.channels.size(); ++c) {
+      for (Axis& axis : recipe_.channels[c].axes) fit(axis, bandwidth_sums_[c]);
+    }
+    return {recipe_, models_, job_->skipped_count()};
+  }
+
+ private:
+  using PerColumn = std::array<double, kernels::kWeight>;
+
+  void add(const kernels::Sources& sources, std::size_t triangles) {
+    const std::vector<float>& weights = sources.columns[kernels::kWeight];
+    PerColumn deviations;
+    for (std::size_t i = 0; i < deviations.size(); ++i)
+      deviations[i] = weighted_deviation(sources.columns[i], weights);
+    const std::lock_guard lock(mutex_);
+    ++models_;
+    for (const FeatureTraits& feature : kFeatures) {
+      if (feature.is_magnitude)
+        histograms_[feature.column].add(sources.columns[feature.column], weights);
+    }
+    for (std::size_t c = 0; c < recipe_.channels.size(); ++c) {
+      const double factor = scott_factor(recipe_.channels[c], triangles);
+      for (std::size_t i = 0; i < deviations.size(); ++i)
+        bandwidth_sums_[c][i] += factor * deviations[i];
+    }
+  }
+
+  void fit(Axis& axis, const PerColumn& bandwidth_sums) const {
+    constexpr double kLeastRange = 0.1;  // On plates D is always 0, and on spheres R is always 1.
+    const FeatureTraits& feature = traits(axis);
+    if (feature.is_magnitude) {
+      const Histogram& histogram = histograms_.at(feature.column);
+      const double low = histogram.percentile(1);
+      axis.range = {four_digits(low),
+                    four_digits(std::max(histogram.percentile(99), low + kLeastRange))};
+    } else if (feature.components == 1 && !axis.range) {
+      axis.range = {0, 1};
+    }
+    // Any narrower, and a source midway between two targets would be lost to both.
+    const double spacing =
+        feature.components == 1
+            ? ((*axis.range)[1] - (*axis.range)[0]) / axis.bins
+            : std::sqrt(4 * std::numbers::pi /
+                        static_cast<double>(kernels::direction_count(axis.level)));
+    const double floor = std::max(spacing / 4, 1e-4);
+    axis.bandwidth.clear();
+    for (int i = 0; i < feature.components; ++i) {
+      axis.bandwidth.push_back(four_digits(
+          std::max(bandwidth_sums[feature.column + i] / static_cast<double>(models_), floor)));
+    }
+  }
+
+  Recipe recipe_;
+  Job* job_;
+  std::mutex mutex_;
+  std::size_t models_ = 0;
+  std::map<kernels::Column, Histogram> histograms_;
+  std::vector<PerColumn> bandwidth_sums_;
+};
+
+}  // namespace
+
+Calibration calibrate(std::span<const fs::path> paths, Recipe start, const Options& options) {
+  check_limits(start);
+  return run_job(options, [&](Job& job) {
+    Calibrator calibrator(std::move(start), job);
+    run_pipeline(Selection::of(paths), calibrator, job);
+    return calibrator.finish();
+  });
+}
+
+}  // namespace shapedex

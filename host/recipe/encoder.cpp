@@ -1,0 +1,94 @@
+#include "host/recipe/encoder.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "host/io/hash.h"
+#include "host/recipe/features.h"
+#include "kernels/fixed_point.h"
+#include "kernels/octahedron.h"
+#include "shapedex/error.h"
+
+namespace shapedex {
+namespace {
+
+static_assert(sizeof(PoseRecord) == 128 && std::endian::native == std::endian::little,
+              "the index format depends on both");
+
+kernels::Grid grid_of(const Channel& channel) {
+  std::vector<kernels::Axis> axes;
+  for (const Axis& axis : channel.axes) {
+    const FeatureTraits& feature = traits(axis);
+    const auto& h = axis.bandwidth;
+    if (h.empty() || (feature.components == 1 && !axis.range)) {
+      throw DataError(fmt::format("channel '{}': {} has no {}; `shapedex calibrate` fits one",
+                                  channel.name, feature.name, h.empty() ? "bandwidth" : "range"));
+    }
+    axes.push_back(feature.components == 3
+                       ? kernels::Axis::direction(feature.column, axis.level, {h[0], h[1], h[2]})
+                       : kernels::Axis::scalar(feature.column, axis.bins, (*axis.range)[0],
+                                               (*axis.range)[1], h[0]));
+  }
+  return kernels::Grid(std::move(axes));
+}
+
+}  // namespace
+
+Encoder::Encoder(Recipe recipe)
+    : recipe_(std::move(recipe)), fields_{{"pose", sizeof(PoseRecord)}} {
+  check_limits(recipe_);
+  for (const Channel& channel : recipe_.channels) {
+    grids_.push_back(grid_of(channel));
+    symmetries_.push_back(kernels::grid_symmetry(grids_.back(), kernels::kTransformCount));
+    bounds_.emplace_back(symmetries_.back());
+    fields_.push_back({"channel/" + channel.name, channel.bins() * sizeof(std::uint16_t)});
+    fields_.push_back({"bound/" + channel.name, bounds_.back().bins() * sizeof(std::uint16_t)});
+  }
+  for (const Field& field : fields_) record_bytes_ += field.bytes;
+}
+
+float Encoder::unit(std::size_t channel) const {
+  return static_cast<float>(recipe_.channels[channel].weight /
+                            kernels::fixed_point_scale(grids_[channel].bins()));
+}
+
+std::vector<Record> Encoder::describe(kernels::Backend& backend,
+                                      std::span<const PreparedMesh* const> meshes) const {
+  const std::vector<kernels::Description> descriptions = backend.describe(views_of(meshes), grids_);
+  std::vector<Record> records;
+  for (std::size_t i = 0; i < meshes.size(); ++i)
+    records.push_back(encode(*meshes[i], descriptions[i]));
+  return records;
+}
+
+Record Encoder::encode(const PreparedMesh& mesh, const kernels::Description& description) const {
+  const kernels::Pose& pose = description.pose;
+  PoseRecord placed{{},
+                    pose.axes,
+                    pose.radius * mesh.unit,
+                    mesh.info.area,
+                    mesh.info.metres_per_unit,
+                    mesh.info.triangles};
+  for (int axis = 0; axis < 3; ++axis)
+    placed.centre[axis] = mesh.origin[axis] + mesh.unit * pose.centre[axis];
+
+  Record record;
+  record.reserve(record_bytes_);
+  record += bytes_of(std::span(&placed, 1));
+  for (std::size_t channel = 0; channel < grids_.size(); ++channel) {
+    const std::vector<std::uint16_t> descriptor =
+        kernels::to_fixed_point(description.sums[channel]);
+    record += bytes_of(descriptor);
+    record += bytes_of(bounds_[channel].of(descriptor));
+  }
+  return record;
+}
+
+std::vector<kernels::MeshView> views_of(std::span<const PreparedMesh* const> meshes) {
+  std::vector<kernels::MeshView> views;
+  for (const PreparedMesh* mesh : meshes) views.push_back(mesh->view());
+  return views;
+}
+
+}  // namespace shapedex

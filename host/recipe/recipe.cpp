@@ -1,0 +1,124 @@
+#include "shapedex/recipe.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "host/io/output_file.h"
+#include "host/io/text.h"
+#include "host/recipe/features.h"
+#include "kernels/fixed_point.h"
+#include "kernels/octahedron.h"
+#include "shapedex/error.h"
+
+namespace shapedex {
+namespace {
+
+struct Preset {
+  std::string_view name;
+  std::string_view toml;
+};
+
+constexpr Preset kPresets[] = {
+#include "presets.inc"
+};
+
+constexpr std::size_t kMaxRecipeBytes = std::size_t{1} << 20;
+
+void require(bool holds, const Channel& channel, std::string_view rule) {
+  if (!holds) throw DataError(fmt::format("channel '{}': {}", channel.name, rule));
+}
+
+bool within(double value, double low, double high) { return value >= low && value <= high; }
+
+void check_axis(const Channel& channel, const Axis& axis) {
+  require(within(axis.bins, 1, 1024), channel, "bins must be from 1 to 1024");
+  require(within(axis.level, 0, 5), channel, "level must be from 0 to 5");
+  if (axis.range) {
+    const auto [low, high] = *axis.range;
+    require(low < high && low >= -100 && high <= 100, channel,
+            "a range must rise, within -100 to 100");
+  }
+  require(axis.bandwidth.empty() || std::ssize(axis.bandwidth) == traits(axis).components, channel,
+          "a scalar takes one bandwidth, and a direction one or three");
+  for (const double bandwidth : axis.bandwidth) {
+    require(within(bandwidth, 1e-4, 100), channel, "a bandwidth must be from 0.0001 to 100");
+  }
+}
+
+// Names end up in file names and in comma-separated options.
+bool is_plain_name(const std::string& name) {
+  return within(static_cast<double>(name.size()), 1, 32) &&
+         ascii_lower(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") ==
+             std::string::npos;
+}
+
+}  // namespace
+
+std::size_t Channel::bins() const {
+  std::size_t product = 1;
+  for (const Axis& axis : axes) {
+    product *= traits(axis).components == 3 ? kernels::direction_count(axis.level) : axis.bins;
+    product = std::min<std::size_t>(product, UINT32_MAX);
+  }
+  return product;
+}
+
+void check_limits(const Recipe& recipe) {
+  constexpr std::size_t kMaxChannels = 32;
+  if (recipe.channels.empty() || recipe.channels.size() > kMaxChannels) {
+    throw DataError(fmt::format("a recipe needs from 1 to {} channels", kMaxChannels));
+  }
+  std::set<std::string> names;
+  for (const Channel& channel : recipe.channels) {
+    require(is_plain_name(channel.name), channel, "a name is 1 to 32 letters, digits, '_' or '-'");
+    require(names.insert(ascii_lower(channel.name)).second, channel,
+            "another channel has this name");
+    require(within(channel.weight, 1e-6, 1e6), channel, "weight must be from 0.000001 to 1000000");
+    require(!channel.axes.empty(), channel, "it has no axes");
+    std::set<Feature> features;
+    for (const Axis& axis : channel.axes) {
+      require(features.insert(axis.feature).second, channel, "a feature occurs twice");
+      check_axis(channel, axis);
+    }
+    require(channel.bins() <= kernels::kMaxBins, channel,
+            fmt::format("{} bins is over the limit of {}", channel.bins(), kernels::kMaxBins));
+  }
+}
+
+std::vector<std::string> Recipe::preset_names() {
+  std::vector<std::string> names;
+  for (const Preset& preset : kPresets) names.emplace_back(preset.name);
+  return names;
+}
+
+Recipe Recipe::preset(std::string_view name) {
+  for (const Preset& preset : kPresets) {
+    if (preset.name == name) return parse(preset.toml, std::string(name));
+  }
+  throw UsageError(fmt::format("no preset is called '{}'; choose from: {}", name,
+                               fmt::join(preset_names(), ", ")));
+}
+
+Recipe Recipe::standard() { return preset("paper"); }
+
+Recipe Recipe::read(const fs::path& file) {
+  return parse(read_file(file, kMaxRecipeBytes), file.string());
+}
+
+void Recipe::write(const fs::path& file) const {
+  constexpr std::string_view kMark =
+      "# Written by shapedex, which may replace it. Remove this line to keep it.\n";
+  if (holds_something(file) &&
+      !(fs::is_regular_file(file) && fs::file_size(file) <= kMaxRecipeBytes &&
+        read_file(file).starts_with(kMark))) {
+    refuse_to_overwrite(file, "a recipe that shapedex wrote");
+  }
+  OutputFile out(file);
+  out.write(kMark);
+  out.write(toml());
+  out.commit();
+}
+
+}  // namespace shapedex

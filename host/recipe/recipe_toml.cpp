@@ -1,0 +1,157 @@
+// A recipe as TOML, both ways.
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "host/recipe/features.h"
+#include "shapedex/error.h"
+
+namespace shapedex {
+namespace {
+
+// Rises when the same recipe would give another descriptor.
+constexpr int kAlgorithm = 1;
+
+[[noreturn]] void fail(const toml::node& node, std::string_view cause) {
+  throw DataError(fmt::format("line {}: {}", node.source().begin.line, cause));
+}
+
+const toml::table& table_of(const toml::node& node, std::initializer_list<std::string_view> keys) {
+  if (!node.is_table()) fail(node, "expected a table");
+  for (const auto& [key, value] : *node.as_table()) {
+    if (std::find(keys.begin(), keys.end(), key.str()) == keys.end()) {
+      fail(value,
+           fmt::format("unknown key '{}'; expected one of: {}", key.str(), fmt::join(keys, ", ")));
+    }
+  }
+  return *node.as_table();
+}
+
+template <class T>
+T value_of(const toml::node& node) {
+  const std::optional<T> value = node.is_boolean() ? std::nullopt : node.value<T>();
+  if (value) return *value;
+  fail(node, std::is_same_v<T, std::string> ? "expected text in quotes"
+             : std::is_integral_v<T>        ? "expected a whole number"
+                                            : "expected a number");
+}
+
+template <class T>
+T value_or(const toml::table& table, std::string_view key, T fallback) {
+  return table.contains(key) ? value_of<T>(*table.get(key)) : fallback;
+}
+
+const toml::node& required(const toml::table& table, std::string_view key) {
+  if (!table.contains(key)) fail(table, fmt::format("'{}' is missing", key));
+  return *table.get(key);
+}
+
+const toml::array& array_of(const toml::node& node) {
+  if (!node.is_array()) fail(node, "expected a list");
+  return *node.as_array();
+}
+
+Feature feature_of(const toml::node& node) {
+  const auto name = value_of<std::string>(node);
+  std::vector<std::string_view> names;
+  for (const FeatureTraits& feature : kFeatures) {
+    if (feature.name == name) return static_cast<Feature>(names.size());
+    names.push_back(feature.name);
+  }
+  fail(node,
+       fmt::format("unknown feature '{}'; expected one of: {}", name, fmt::join(names, ", ")));
+}
+
+Axis axis_of(const toml::node& node) {
+  const auto& table = table_of(node, {"feature", "bins", "level", "range", "bandwidth"});
+  Axis axis;
+  axis.feature = feature_of(required(table, "feature"));
+  if (traits(axis).components == 3) {
+    axis.level = value_or(table_of(node, {"feature", "level", "bandwidth"}), "level", axis.level);
+  } else {
+    axis.bins =
+        value_or(table_of(node, {"feature", "bins", "range", "bandwidth"}), "bins", axis.bins);
+    if (!traits(axis).is_magnitude) axis.range = {0, 1};
+  }
+  if (const toml::node* range = table.get("range")) {
+    const toml::array& ends = array_of(*range);
+    if (ends.size() != 2) fail(*range, "a range is two numbers");
+    axis.range = {value_of<double>(ends[0]), value_of<double>(ends[1])};
+  }
+  if (const toml::node* bandwidth = table.get("bandwidth")) {
+    if (!bandwidth->is_array()) {
+      axis.bandwidth.assign(traits(axis).components, value_of<double>(*bandwidth));
+      return axis;
+    }
+    for (const toml::node& one : array_of(*bandwidth))
+      axis.bandwidth.push_back(value_of<double>(one));
+  }
+  return axis;
+}
+
+Recipe recipe_of(const toml::table& document) {
+  table_of(document, {"name", "algorithm", "channel"});
+  if (const int algorithm = value_or(document, "algorithm", kAlgorithm); algorithm != kAlgorithm) {
+    fail(*document.get("algorithm"),
+         fmt::format("this shapedex has algorithm {}, not {}", kAlgorithm, algorithm));
+  }
+  Recipe recipe{value_or<std::string>(document, "name", "custom"), {}};
+  for (const toml::node& node : array_of(required(document, "channel"))) {
+    const auto& table = table_of(node, {"name", "weight", "axes"});
+    Channel channel{
+        value_of<std::string>(required(table, "name")), value_or(table, "weight", 1.0), {}};
+    for (const toml::node& axis : array_of(required(table, "axes")))
+      channel.axes.push_back(axis_of(axis));
+    recipe.channels.push_back(std::move(channel));
+  }
+  check_limits(recipe);
+  return recipe;
+}
+
+std::string quoted(const std::string& text) {
+  std::ostringstream out;
+  out << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
+  return out.str();
+}
+
+// By hand, since toml++ prints 0.142 as 0.14199999999999999.
+std::string axis_text(const Axis& axis) {
+  const bool is_direction = traits(axis).components == 3;
+  std::string text =
+      fmt::format("feature = \"{}\", {} = {}", traits(axis).name, is_direction ? "level" : "bins",
+                  is_direction ? axis.level : axis.bins);
+  if (axis.range && !is_direction)
+    text += fmt::format(", range = [{}]", fmt::join(*axis.range, ", "));
+  if (axis.bandwidth.size() == 1) text += fmt::format(", bandwidth = {}", axis.bandwidth[0]);
+  if (axis.bandwidth.size() > 1)
+    text += fmt::format(", bandwidth = [{}]", fmt::join(axis.bandwidth, ", "));
+  return text;
+}
+
+}  // namespace
+
+Recipe Recipe::parse(std::string_view toml, const std::string& source) {
+  try {
+    return recipe_of(toml::parse(toml));
+  } catch (const toml::parse_error& error) {
+    throw DataError(
+        fmt::format("{}: line {}: {}", source, error.source().begin.line, error.description()));
+  } catch (const DataError& error) {
+    throw DataError(fmt::format("{}: {}", source, error.what()));
+  }
+}
+
+std::string Recipe::toml() const {
+  std::string text = fmt::format("name = {}\nalgorithm = {}\n", quoted(name), kAlgorithm);
+  for (const Channel& channel : channels) {
+    text += fmt::format("\n[[channel]]\nname = {}\nweight = {}\naxes = [\n", quoted(channel.name),
+                        channel.weight);
+    for (const Axis& axis : channel.axes) text += fmt::format("  {{ {} }},\n", axis_text(axis));
+    text += "]\n";
+  }
+  return text;
+}
+
+}  // namespace shapedex

@@ -1,0 +1,93 @@
+#include "host/schedule/devices.h"
+
+#include <fmt/core.h>
+#include <tbb/info.h>
+
+#include <array>
+#include <cmath>
+
+#include "host/recipe/encoder.h"
+#include "kernels/cpu/cpu.h"
+#include "kernels/cuda/cuda.h"
+#include "kernels/fixed_point.h"
+#include "shapedex/error.h"
+
+namespace shapedex {
+namespace {
+
+// An uneven sheet with three distinct axes.
+PreparedMesh test_mesh() {
+  constexpr std::uint32_t kSide = 9;
+  RawMesh raw;
+  for (std::uint32_t i = 0; i < kSide * kSide; ++i) {
+    const std::uint32_t row = i / kSide;
+    const std::uint32_t column = i % kSide;
+    raw.vertices.push_back(
+        {1.7 * row, 1.0 * column, std::sin(0.9 * row) + std::cos(0.6 * column + 0.3 * row)});
+    if (row > 0 && column > 0) raw.add_polygon(std::array{i - kSide - 1, i - kSide, i, i - 1});
+  }
+  return prepare(std::move(raw));
+}
+
+bool agrees_with_cpu(kernels::Backend& gpu) {
+  const auto cpu = kernels::cpu::make_backend();
+  const Encoder encoder(Recipe::preset("paper"));
+  const PreparedMesh mesh = test_mesh();
+  const std::array views{mesh.view()};
+  const auto expected = cpu->describe(views, encoder.grids()).front().sums;
+  const auto found = gpu.describe(views, encoder.grids()).front().sums;
+  for (std::size_t channel = 0; channel < expected.size(); ++channel) {
+    if (!(kernels::density_l1(expected[channel], found[channel]) < 1e-3)) return false;
+  }
+
+  // R and T have one shape, so they serve as two models.
+  const auto first = kernels::to_fixed_point(expected[0]);
+  const auto second = kernels::to_fixed_point(expected[1]);
+  const std::array models{first.data(), second.data()};
+  const std::array channels{kernels::MatchChannel{&encoder.symmetry(0), 1, models, models}};
+  std::array<float, 4> on_cpu{};
+  std::array<float, 4> on_gpu{};
+  cpu->distances(channels, on_cpu);
+  gpu.distances(channels, on_gpu);
+  return on_cpu == on_gpu;
+}
+
+}  // namespace
+
+bool has_gpu() {
+  try {
+    return !kernels::cuda::devices().empty();
+  } catch (const kernels::DeviceFailure&) {
+    return false;
+  }
+}
+
+std::unique_ptr<kernels::Backend> tested_cuda_backend() {
+  try {
+    auto backend = kernels::cuda::make_backend();
+    // The back end hands consecutive calls to its GPUs in turn.
+    for (const auto& device : kernels::cuda::devices()) {
+      if (!agrees_with_cpu(*backend))
+        throw kernels::DeviceFailure(device.name + " failed its self-test");
+    }
+    return backend;
+  } catch (const kernels::DeviceFailure& failure) {
+    throw DeviceError(fmt::format("cannot use CUDA: {}", failure.what()));
+  }
+}
+
+std::vector<DeviceInfo> list_devices() {
+  std::vector<DeviceInfo> list{{"cpu", kernels::cpu::make_backend()->name(), true,
+                                fmt::format("{} threads", tbb::info::default_concurrency())}};
+  try {
+    tested_cuda_backend();
+    for (const auto& [name, bytes] : kernels::cuda::devices()) {
+      list.push_back({"cuda", name, true, fmt::format("{} GiB, self-test passed", bytes >> 30)});
+    }
+  } catch (const DeviceError& error) {
+    list.push_back({"cuda", "", false, error.what()});
+  }
+  return list;
+}
+
+}  // namespace shapedex

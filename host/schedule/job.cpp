@@ -1,0 +1,78 @@
+#include "host/schedule/job.h"
+
+#include <fmt/core.h>
+#include <tbb/info.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "host/schedule/devices.h"
+#include "kernels/cpu/cpu.h"
+
+namespace shapedex {
+namespace {
+
+std::uint64_t default_memory() {
+  const std::uint64_t installed =
+      static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  return std::min(std::uint64_t{4} << 30, installed / 2);
+}
+
+}  // namespace
+
+Job::Job(const Options& options)
+    : options_(options),
+      threads_(std::min<unsigned>(options.threads > 0 ? options.threads : UINT32_MAX,
+                                  tbb::info::default_concurrency())),
+      memory_(options.memory > 0 ? options.memory : default_memory()) {
+  constexpr std::uint64_t kLeastMemory = std::uint64_t{16} << 20;
+  if (memory_ < kLeastMemory) throw UsageError("the memory budget must be at least 16M");
+  if (options.device == Device::kCuda) backend(0);  // Fails before anything is read or written.
+}
+
+bool Job::repays_gpu(double core_seconds) const {
+  // An allowance for loading the driver, making a context and running the self-test.
+  constexpr double kStartUpSeconds = 1.5;
+  return core_seconds / threads_ > kStartUpSeconds;
+}
+
+kernels::Backend& Job::backend(double core_seconds) {
+  std::call_once(backend_chosen_, [&] {
+    if (options_.device == Device::kCuda) {
+      backend_ = tested_cuda_backend();
+    } else if (options_.device == Device::kAuto && repays_gpu(core_seconds) && has_gpu()) {
+      try {
+        backend_ = tested_cuda_backend();
+      } catch (const DeviceError& error) {
+        note(error.what());
+      }
+    }
+    if (!backend_) backend_ = kernels::cpu::make_backend();
+    note(fmt::format("device: {}, {} thread{}", backend_->name(), threads_,
+                     threads_ == 1 ? "" : "s"));
+  });
+  return *backend_;
+}
+
+void Job::report(const Progress& progress) {
+  using namespace std::chrono_literals;
+  if (!options_.progress) return;
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_report_.load()) return;
+  const std::lock_guard lock(callbacks_);
+  next_report_ = now + 100ms;
+  if (!options_.progress(progress)) throw Cancelled("interrupted");
+}
+
+void Job::note(std::string_view text) {
+  const std::lock_guard lock(callbacks_);
+  if (options_.note) options_.note(text);
+}
+
+void Job::skipped(std::string_view name, std::string_view cause) {
+  ++skipped_;
+  const std::lock_guard lock(callbacks_);
+  if (options_.skipped) options_.skipped(name, cause);
+}
+
+}  // namespace shapedex

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <deque>
+#include <span>
+#include <vector>
+
+#include "host/index/snapshot.h"
+#include "host/schedule/job.h"
+#include "shapedex/search.h"
+
+namespace shapedex {
+
+struct Range {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  [[nodiscard]] std::size_t size() const { return end - begin; }
+  bool operator==(const Range&) const = default;
+};
+
+/// Consecutive pieces, all but the last of `size`.
+std::vector<Range> pieces(Range whole, std::size_t size);
+
+/// Throws a UsageError unless the two have one recipe.
+void require_same_recipe(const Index& a, const Index& b);
+
+/// Two lists of models under one metric, compared a tile at a time.
+class Comparison {
+ public:
+  /// `work_share` is about how much of the whole matrix's work will be done, for choosing a device.
+  Comparison(const Encoder& encoder, const Metric& metric, ModelList rows, ModelList columns,
+             double work_share, Job& job);
+
+  [[nodiscard]] std::size_t rows() const { return rows_.size(); }
+  [[nodiscard]] std::size_t columns() const { return columns_.size(); }
+  [[nodiscard]] bool is_symmetric() const {
+    return rows_.slots.data() == columns_.slots.data() && rows() == columns();
+  }
+  [[nodiscard]] const kernels::Appetite& appetite() const { return appetite_; }
+
+  /// What each of `appetite().calls` concurrent tiles may use, and what a model in one costs.
+  [[nodiscard]] std::uint64_t tile_memory() const { return tile_memory_; }
+  [[nodiscard]] std::uint64_t model_bytes() const { return model_bytes_; }
+  /// The side of the largest worthwhile square tile that fits.
+  [[nodiscard]] std::size_t tile_edge() const;
+
+  /// [row][column]
+  [[nodiscard]] std::vector<float> distances(Range rows, Range columns) const;
+  /// Merges these columns into each row's `k` nearest within `radius`.
+  void add_nearest(Range rows, Range columns, std::size_t k, float radius,
+                   std::span<std::vector<kernels::Hit>> hits, SearchSummary& summary) const;
+
+  /// Calls `work(i)` for each i below `count`, as many at once as the back end likes.
+  void overlap(std::size_t count, const std::function<void(std::size_t)>& work) const;
+
+ private:
+  struct Source {
+    std::size_t field;
+    const kernels::Symmetry* symmetry;
+    float unit;
+  };
+  class Tile;
+
+  const kernels::Symmetry* identity(std::size_t bins);
+  void fill(Range rows, Range columns, std::span<float> out) const;
+  void finish_tile() const;
+
+  ModelList rows_;
+  ModelList columns_;
+  std::deque<kernels::Symmetry> identities_;
+  std::vector<Source> exact_;
+  std::vector<Source> bounds_;
+  std::uint64_t model_bytes_ = 0;
+  kernels::Backend* backend_;
+  kernels::Appetite appetite_;
+  std::uint64_t tile_memory_;
+};
+
+}  // namespace shapedex

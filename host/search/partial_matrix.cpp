@@ -1,0 +1,118 @@
+#include "host/search/partial_matrix.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "host/io/npy.h"
+
+namespace shapedex {
+namespace {
+
+File open_beside(const fs::path& target) {
+  if (fs::is_directory(target) ||
+      (holds_something(target) && !fs::exists(row_names_path(target)))) {
+    refuse_to_overwrite(target, "a matrix that shapedex wrote");
+  }
+  File file(with_suffix(target, ".shapedex-partial"), O_RDWR | O_CREAT);
+  if (!file.try_lock()) throw FileError(target.string() + " is being written by another process");
+  return file;
+}
+
+void truncate_to(const File& file, std::uint64_t size) {
+  if (ftruncate(file.descriptor(), static_cast<off_t>(size)) != 0)
+    throw_file_error("write", file.path());
+}
+
+}  // namespace
+
+PartialMatrix::PartialMatrix(fs::path target, std::uint64_t rows, std::uint64_t columns,
+                             std::uint64_t job_hash)
+    : target_(std::move(target)),
+      format_(matrix_format(target_)),
+      rows_(rows),
+      columns_(columns),
+      header_(format_ == MatrixFormat::kNpy ? NpyHeader{"<f4", {rows, columns}}.bytes() : ""),
+      file_(open_beside(target_)) {
+  const std::size_t found =
+      file_.read_at(offset_of(rows_, 0), std::as_writable_bytes(std::span(&trailer_, 1)));
+  if (found != sizeof trailer_ || trailer_.job_hash != job_hash) {
+    trailer_ = {job_hash, 0};
+    truncate_to(file_, 0);
+  }
+  require_space();
+  // Tiles arrive out of order, so a file that grew with them would be badly fragmented. Not every
+  // file system can do this, and none has to.
+  fallocate(file_.descriptor(), 0, 0, static_cast<off_t>(offset_of(rows_, 0)));
+  file_.write_at(0, std::as_bytes(std::span(header_)));
+  write_trailer();
+}
+
+void PartialMatrix::require_space() {
+  constexpr std::uint64_t kTextBytesPerValue = 11;
+  const std::uint64_t needed =
+      offset_of(rows_, 0) +
+      (format_ == MatrixFormat::kCsv ? kTextBytesPerValue * rows_ * columns_ : 0);
+  const std::uint64_t available =
+      fs::space(file_.path()).available + 512 * file_.status().st_blocks;
+  if (needed <= available) return;
+  if (trailer_.finished_rows == 0) fs::remove(file_.path());
+  throw FileError(
+      fmt::format("a {} x {} matrix needs {} MB, but the disk of {} has {} MB free; "
+                  "`shapedex neighbors` lists the nearest models without one",
+                  rows_, columns_, needed / 1'000'000, target_.string(), available / 1'000'000));
+}
+
+void PartialMatrix::write(Range rows, Range columns, std::span<const float> tile) const {
+  if (columns.size() == columns_)
+    return file_.write_at(offset_of(rows.begin, 0), std::as_bytes(tile));
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    file_.write_at(offset_of(rows.begin + row, columns.begin),
+                   std::as_bytes(tile.subspan(row * columns.size(), columns.size())));
+  }
+}
+
+void PartialMatrix::write_trailer() const {
+  file_.write_at(offset_of(rows_, 0), std::as_bytes(std::span(&trailer_, 1)));
+}
+
+void PartialMatrix::mark_finished(std::uint64_t rows) {
+  file_.sync();
+  trailer_.finished_rows = rows;
+  write_trailer();
+}
+
+void PartialMatrix::write_text(OutputFile& out) const {
+  std::vector<float> values(columns_);
+  for (std::uint64_t row = 0; row < rows_; ++row) {
+    const auto bytes = std::as_writable_bytes(std::span(values));
+    if (file_.read_at(offset_of(row, 0), bytes) != bytes.size())
+      throw FileError(file_.path().string() + " was cut short");
+    out.write(fmt::format("{}\n", fmt::join(values, ",")));
+  }
+}
+
+void PartialMatrix::publish(std::span<const std::string> row_names,
+                            std::span<const std::string> column_names) {
+  mark_finished(rows_);
+  std::optional<OutputFile> text;
+  if (format_ == MatrixFormat::kCsv) write_text(text.emplace(target_));
+  OutputFile rows(row_names_path(target_));
+  OutputFile columns(column_names_path(target_));
+  rows.write_lines(row_names);
+  columns.write_lines(column_names);
+
+  // The old matrix goes first and the new one comes last, so none ever stands beside wrong names.
+  fs::remove(target_);
+  rows.commit();
+  columns.commit();
+  if (text) {
+    text->commit();
+    fs::remove(file_.path());
+  } else {
+    truncate_to(file_, offset_of(rows_, 0));
+    fs::rename(file_.path(), target_);
+  }
+}
+
+}  // namespace shapedex

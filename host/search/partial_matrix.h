@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "host/search/comparison.h"
+#include "host/search/matrix_format.h"
+
+namespace shapedex {
+
+/// A matrix file under construction, beside its target. A trailer names the job and counts its
+/// finished rows, so that the same job can take it up again.
+class PartialMatrix {
+ public:
+  /// Throws a FileError at once if the disk cannot hold the result.
+  PartialMatrix(fs::path target, std::uint64_t rows, std::uint64_t columns, std::uint64_t job_hash);
+
+  [[nodiscard]] std::uint64_t finished_rows() const { return trailer_.finished_rows; }
+  void write(Range rows, Range columns, std::span<const float> tile) const;
+  /// Returns once all that was written is on the disk.
+  void mark_finished(std::uint64_t rows);
+
+  /// Puts the matrix and its names in place.
+  void publish(std::span<const std::string> row_names, std::span<const std::string> column_names);
+
+ private:
+  struct Trailer {
+    std::uint64_t job_hash;
+    std::uint64_t finished_rows;
+  };
+
+  [[nodiscard]] std::uint64_t offset_of(std::uint64_t row, std::uint64_t column) const {
+    return header_.size() + (row * columns_ + column) * sizeof(float);
+  }
+  void require_space();
+  void write_trailer() const;
+  void write_text(OutputFile& out) const;
+
+  fs::path target_;
+  MatrixFormat format_;
+  std::uint64_t rows_;
+  std::uint64_t columns_;
+  std::string header_;
+  File file_;
+  Trailer trailer_{};
+};
+
+}  // namespace shapedex

@@ -1,0 +1,121 @@
+#include "host/verify/backend_checker.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/fixed_point.h"
+#include "kernels/reference/reference.h"
+
+namespace shapedex {
+namespace {
+
+constexpr double kIfgtEpsilon = 1e-6;
+constexpr double kSumTolerance = 1e-5;
+// Float32 features can tip a nearly flat or nearly cancelling fan, which the sums alone cannot.
+constexpr double kDescriptorTolerance = 1e-3;
+constexpr double kStorageTolerance = 0.003;  // At 1,024 bins or fewer.
+constexpr std::size_t kMostCompared = 64;
+
+// What is left of the largest difference after the share `relative` of each value is allowed for.
+double largest_excess(std::span<const double> a, std::span<const double> b, double relative) {
+  double largest = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const double excess = std::abs(a[i] - b[i]) - relative * b[i];
+    if (std::isnan(excess)) return excess;
+    largest = std::max(largest, excess);
+  }
+  return largest;
+}
+
+}  // namespace
+
+BackendChecker::BackendChecker(const Encoder& encoder, std::vector<kernels::Backend*> tuned)
+    : encoder_(&encoder),
+      tuned_(std::move(tuned)),
+      direct_(kernels::reference::direct_backend()),
+      ifgt_(kernels::reference::ifgt_backend(kIfgtEpsilon)) {}
+
+void BackendChecker::record(const std::string& subject, const std::string& test, double limit,
+                            double value, const std::string& where) {
+  auto check = std::find_if(checks_.begin(), checks_.end(),
+                            [&](const Check& c) { return c.subject == subject && c.test == test; });
+  if (check == checks_.end()) check = checks_.insert(check, {subject, test, 0, limit, ""});
+  // Channels of different sizes have different limits. A NaN is the worst of all.
+  const bool is_worse =
+      limit == check->limit ? value > check->worst : value / limit > check->worst / check->limit;
+  if (is_worse || std::isnan(value)) *check = {subject, test, value, limit, where};
+}
+
+void BackendChecker::add(const std::string& name, const PreparedMesh& mesh) {
+  const std::array views{mesh.view()};
+  const std::array sources{std::move(direct_->surfaces(views).front().sources)};
+  const auto grids = encoder_->grids();
+  std::vector<kernels::GaussianSums> exact;
+  std::vector<kernels::GaussianSums> fast;
+  for (const kernels::Grid& grid : grids) {
+    exact.push_back(direct_->gaussian_sums(sources, grid).front());
+    fast.push_back(ifgt_->gaussian_sums(sources, grid).front());
+    record(ifgt_->name(), "sums against the direct sum (largest)", kIfgtEpsilon,
+           largest_excess(fast.back(), exact.back(), 0), name);
+  }
+  for (kernels::Backend* backend : tuned_) {
+    const kernels::Description whole = backend->describe(views, grids).front();
+    for (std::size_t c = 0; c < grids.size(); ++c) {
+      const kernels::GaussianSums sums = backend->gaussian_sums(sources, grids[c]).front();
+      record(backend->name(), "sums against the direct sum (L1)", kSumTolerance,
+             kernels::density_l1(sums, exact[c]), name);
+      record(backend->name(), "sums against the IFGT (largest)", kIfgtEpsilon,
+             largest_excess(sums, fast[c], kSumTolerance), name);
+      record(backend->name(), "whole descriptor against float64 (L1)", kDescriptorTolerance,
+             kernels::density_l1(whole.sums[c], exact[c]), name);
+    }
+  }
+  if (names_.size() == kMostCompared) return;
+  names_.push_back(name);
+  exact_.push_back(std::move(exact));
+}
+
+void BackendChecker::check_distances(std::size_t channel) {
+  const kernels::Symmetry& symmetry = encoder_->symmetry(channel);
+  const std::size_t count = names_.size();
+  std::vector<std::vector<double>> densities;
+  std::vector<std::vector<std::uint16_t>> stored;
+  std::vector<const std::uint16_t*> models;
+  for (const auto& sums : exact_) {
+    densities.push_back(kernels::normalised(sums[channel]));
+    models.push_back(stored.emplace_back(kernels::to_fixed_point(sums[channel])).data());
+  }
+  const auto unit = static_cast<float>(1 / kernels::fixed_point_scale(symmetry.bins));
+  const std::array channels{kernels::MatchChannel{&symmetry, unit, models, models}};
+  std::vector<float> expected(count * count);
+  direct_->distances(channels, expected);
+  const auto where = [&](std::size_t pair) {
+    return names_[pair / count] + " to " + names_[pair % count];
+  };
+
+  std::vector<float> found(expected.size());
+  for (kernels::Backend* backend : tuned_) {
+    backend->distances(channels, found);
+    for (std::size_t pair = 0; pair < found.size(); ++pair) {
+      record(backend->name(), "distances against the 48-fold loop", 0,
+             std::abs(found[pair] - expected[pair]), where(pair));
+    }
+  }
+  const double limit = kStorageTolerance * std::max(1.0, static_cast<double>(symmetry.bins) / 1024);
+  for (std::size_t pair = 0; pair < expected.size(); ++pair) {
+    const double exact = kernels::reference::invariant_l1(symmetry, densities[pair / count].data(),
+                                                          densities[pair % count].data());
+    record("16-bit storage", "distances against float64", limit, std::abs(expected[pair] - exact),
+           where(pair));
+  }
+}
+
+std::vector<Check> BackendChecker::finish() {
+  for (std::size_t channel = 0; channel < encoder_->grids().size() && !names_.empty(); ++channel)
+    check_distances(channel);
+  std::stable_sort(checks_.begin(), checks_.end(),
+                   [](const Check& a, const Check& b) { return a.subject > b.subject; });
+  return checks_;
+}
+
+}  // namespace shapedex

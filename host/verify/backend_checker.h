@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "host/recipe/encoder.h"
+#include "shapedex/verify.h"
+
+namespace shapedex {
+
+/// Holds tuned back ends against the references, a mesh at a time, and keeps the worst of each
+/// test.
+class BackendChecker {
+ public:
+  BackendChecker(const Encoder& encoder, std::vector<kernels::Backend*> tuned);
+
+  void add(const std::string& name, const PreparedMesh& mesh);
+  /// Also compares the meshes so far with each other.
+  std::vector<Check> finish();
+
+ private:
+  void record(const std::string& subject, const std::string& test, double limit, double value,
+              const std::string& where);
+  void check_distances(std::size_t channel);
+
+  const Encoder* encoder_;
+  std::vector<kernels::Backend*> tuned_;
+  std::unique_ptr<kernels::Backend> direct_;
+  std::unique_ptr<kernels::Backend> ifgt_;
+  std::vector<std::string> names_;
+  std::vector<std::vector<kernels::GaussianSums>> exact_;  // [model][channel]
+  std::vector<Check> checks_;
+};
+
+}  // namespace shapedex

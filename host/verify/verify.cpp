@@ -1,0 +1,109 @@
+#include "shapedex/verify.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "host/index/catalog.h"
+#include "host/index/snapshot.h"
+#include "host/schedule/devices.h"
+#include "host/schedule/pipeline.h"
+#include "host/verify/backend_checker.h"
+#include "kernels/cpu/cpu.h"
+
+namespace shapedex {
+namespace {
+
+// Lists a selection's meshes without reading them.
+class Lister final : public FileVisitor {
+ public:
+  explicit Lister(Job& job) : job_(&job) {}
+
+  bool should_read(Entry& entry) override {
+    if (entry.kind == FileKind::kArchive || !entry.problem.empty()) return true;
+    const std::lock_guard lock(mutex_);
+    names.push_back(entry.name());
+    return false;
+  }
+  void process(std::span<Item> /*batch*/, kernels::Backend& /*backend*/) override {}
+  void skip(const Entry& entry, std::string_view cause, bool /*lasting*/) override {
+    job_->skipped(entry.name(), cause);
+  }
+
+  std::vector<std::string> names;
+
+ private:
+  Job* job_;
+  std::mutex mutex_;
+};
+
+void check_backends(const Encoder& encoder, const Roots& roots, std::span<const std::string> names,
+                    std::size_t sample, Job& job, Verification& result) {
+  std::vector<std::unique_ptr<kernels::Backend>> owned;
+  std::vector<kernels::Backend*> tuned;
+  if (job.device() != Device::kCuda)
+    tuned.push_back(owned.emplace_back(kernels::cpu::make_backend()).get());
+  if (job.device() != Device::kCpu && has_gpu())
+    tuned.push_back(owned.emplace_back(tested_cuda_backend()).get());
+
+  BackendChecker checker(encoder, tuned);
+  const std::size_t count = std::min(sample, names.size());
+  for (std::size_t i = 0; i < count; ++i) {
+    job.report({"meshes", i, count});
+    const std::string& name = names[i * names.size() / count];
+    const Place place = roots.place_of_name(name);
+    try {
+      checker.add(name, parse_model(open_model(roots[place.root].path, place.path)));
+      ++result.models;
+    } catch (const Error& error) {
+      job.skipped(name, error.what());
+    }
+  }
+  for (Check& check : checker.finish()) result.checks.push_back(std::move(check));
+  result.skipped = job.skipped_count();
+}
+
+std::vector<Check> check_storage(const fs::path& folder) {
+  Catalog catalog(folder);
+  if (const auto damage = catalog.find_damage())
+    return {{"index", "damage in the catalogue", 1, 0, *damage}};
+  const Encoder encoder(catalog.recipe());
+  const std::vector<SegmentInfo> segments = catalog.segments();
+  Check check{"index", fmt::format("damaged segments, of {}", segments.size()), 0, 0, ""};
+  for (const Damage& damage : find_damage(folder, segments, encoder.fields())) {
+    ++check.worst;
+    check.where += damage.description + "; ";
+  }
+  if (!check.passed()) check.where += "`shapedex index` repairs this";
+  return {{"index", "damage in the catalogue", 0, 0, ""}, check};
+}
+
+}  // namespace
+
+Verification verify_meshes(std::span<const fs::path> paths, const Recipe& recipe,
+                           std::size_t sample, const Options& options) {
+  return run_job(options, [&](Job& job) {
+    const Encoder encoder(recipe);
+    const Selection selection = Selection::of(paths);
+    Lister lister(job);
+    run_pipeline(selection, lister, job);
+    std::sort(lister.names.begin(), lister.names.end());
+    Verification result;
+    check_backends(encoder, selection.roots, lister.names, sample, job, result);
+    if (result.models == 0) throw DataError("there is no readable mesh to verify on");
+    return result;
+  });
+}
+
+Verification verify_index(const fs::path& folder, std::size_t sample, const Options& options) {
+  return run_job(options, [&](Job& job) {
+    Verification result{check_storage(folder)};
+    if (!result.checks.back().passed()) return result;
+    const Index index(folder);
+    check_backends(*index.snapshot().encoder, index.snapshot().roots, index.names(), sample, job,
+                   result);
+    return result;
+  });
+}
+
+}  // namespace shapedex
