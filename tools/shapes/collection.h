@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "tools/shapes/solids.h"
+
+namespace shapedex::shapes {
+
+std::string off_text(const RawMesh& mesh);
+std::string binary_stl(const RawMesh& mesh);
+
+/// Writes FOLDER/CLASS/CLASS_N files: twelve classes in turn, each model with its own proportions,
+/// pose, size and resolution, two in OFF to one in STL.
+void write_collection(const std::filesystem::path& folder, std::size_t models,
+                      std::size_t triangles, std::uint64_t seed);
+
+}  // namespace shapedex::shapes
