@@ -1,10 +1,17 @@
 #include "kernels/symmetry.h"
 
 #include <map>
+#include <numeric>
 
 #include "kernels/octahedron.h"
 
 namespace shapedex::kernels {
+
+Symmetry Symmetry::identity(std::size_t bins) {
+  Symmetry symmetry{bins, std::vector<std::uint16_t>(bins)};
+  std::iota(symmetry.table.begin(), symmetry.table.end(), 0);
+  return symmetry;
+}
 
 std::vector<std::uint16_t> Symmetry::padded_table(std::size_t width) const {
   std::vector<std::uint16_t> padded;

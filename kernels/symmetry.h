@@ -15,6 +15,8 @@ struct Symmetry {
   std::size_t bins = 0;
   std::vector<std::uint16_t> table;  ///< [transform][bin]: where that bin's target goes.
 
+  static Symmetry identity(std::size_t bins);
+
   [[nodiscard]] std::size_t transforms() const { return table.size() / bins; }
   [[nodiscard]] std::span<const std::uint16_t> permutation(std::size_t transform) const {
     return std::span(table).subspan(transform * bins, bins);

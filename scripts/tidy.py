@@ -56,7 +56,6 @@ def main() -> int:
         command["file"]: command
         for command in json.loads((BUILD / "compile_commands.json").read_text())
         if "nvcc" not in command["command"].split()[0]
-        and not Path(command["file"]).is_relative_to(BUILD)
         and any(part in command["file"] for part in sys.argv[1:] or [""])
     }
     with ThreadPoolExecutor(os.cpu_count()) as pool:

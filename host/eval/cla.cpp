@@ -37,9 +37,11 @@ class Words {
     return count;
   }
 
-  /// An id stands among ids: one that shares its line with a class's parent and size is a name.
-  [[nodiscard]] bool is_on_a_class_line() const {
-    return line_.find_first_not_of("0123456789 \t") != std::string_view::npos;
+  /// Ids are numbers, or else stand alone on their lines. Anything else is the next class.
+  [[nodiscard]] bool is_class_line(const std::string& first_word) const {
+    return !trimmed(line_).empty() &&
+           (first_word + std::string(line_)).find_first_not_of("0123456789 \t") !=
+               std::string::npos;
   }
 
   [[noreturn]] void fail(std::string_view cause) const {
@@ -72,7 +74,7 @@ Labels parse_cla(std::string_view text) {
       labels.models.emplace_back(
           words.take(fmt::format("the last model of class {}", name.substr(0, 40))));
       labels.classes.push_back(number);
-      if (words.is_on_a_class_line())
+      if (words.is_class_line(labels.models.back()))
         words.fail(fmt::format("class {} has fewer models than it says", name));
     }
   }

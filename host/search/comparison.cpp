@@ -86,6 +86,9 @@ class Comparison::Tile {
 Comparison::Comparison(const Encoder& encoder, const Metric& metric, ModelList rows,
                        ModelList columns, double work_share, Job& job)
     : rows_(rows), columns_(columns) {
+  const auto identity = [this](std::size_t bins) {
+    return &identities_.emplace_back(kernels::Symmetry::identity(bins));
+  };
   double comparisons = 0;
   for (const std::size_t channel : chosen_channels(encoder.recipe(), metric)) {
     const kernels::Symmetry& all = encoder.symmetry(channel);
@@ -108,13 +111,6 @@ Comparison::Comparison(const Encoder& encoder, const Metric& metric, ModelList r
   appetite_ = backend_->appetite();
   appetite_.calls = std::min<std::size_t>(appetite_.calls, job.threads());
   tile_memory_ = job.memory() / 2 / appetite_.calls;
-}
-
-const kernels::Symmetry* Comparison::identity(std::size_t bins) {
-  kernels::Symmetry& symmetry =
-      identities_.emplace_back(kernels::Symmetry{bins, std::vector<std::uint16_t>(bins)});
-  std::iota(symmetry.table.begin(), symmetry.table.end(), 0);
-  return &symmetry;
 }
 
 std::size_t Comparison::tile_edge() const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -63,7 +64,6 @@ class Comparison {
   };
   class Tile;
 
-  const kernels::Symmetry* identity(std::size_t bins);
   void fill(Range rows, Range columns, std::span<float> out) const;
   void finish_tile() const;
 

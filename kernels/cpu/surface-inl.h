@@ -3,17 +3,17 @@
 
 template <class Sums, class T, class AddTerms>
 Sums sum_over_faces(const MeshView& mesh, std::span<const Face> faces, const AddTerms& add_terms) {
-  std::array<Lanes<T>, std::tuple_size_v<Sums>> lanes;
-  for (Lanes<T>& sum : lanes) sum = Lanes<T>(0);
+  Sums sums{};
   for (std::size_t first = 0; first < faces.size(); first += kBlockFaces) {
     const auto block = block_at(faces, first);
     const Corners<T> corners(mesh.vertices.data(), block);
+    std::array<Lanes<T>, std::tuple_size_v<Sums>> lanes;
+    for (Lanes<T>& sum : lanes) sum = Lanes<T>(0);
     for (std::size_t i = 0; i < block.size(); i += Lanes<T>::kCount) {
       add_terms(corners.at(i), lanes.data());
     }
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += lanes[i].sum();
   }
-  Sums sums;
-  for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = lanes[i].sum();
   return sums;
 }
 

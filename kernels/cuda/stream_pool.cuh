@@ -1,5 +1,7 @@
 #pragma once
 
+#include <thrust/system_error.h>
+
 #include <condition_variable>
 #include <deque>
 #include <memory>
@@ -27,7 +29,11 @@ class StreamPool {
     };
     const std::unique_ptr<Stream, decltype(give_back)> stream(take(), give_back);
     stream->make_current();
-    return work(*stream);
+    try {
+      return work(*stream);
+    } catch (const thrust::system_error& error) {
+      throw DeviceFailure(std::string("CUDA: ") + error.what());
+    }
   }
 
  private:

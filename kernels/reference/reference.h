@@ -14,6 +14,8 @@ std::unique_ptr<Backend> direct_backend();
 std::unique_ptr<Backend> ifgt_backend(double epsilon);
 
 Surface surface(const MeshView& mesh);
+/// One for each vertex.
+std::vector<double> shape_indices(const MeshView& mesh, const Pose& pose);
 
 /// The paper's equation 3 as a 48-fold loop, on stored or unrounded descriptors.
 template <class T>

@@ -20,6 +20,8 @@ Pose pose_of(const MeshView& mesh) {
   return signed_pose(principal, extents);
 }
 
+}  // namespace
+
 std::vector<double> shape_indices(const MeshView& mesh, const Pose& pose) {
   const Frame frame = math::frame_of<double>(pose);
   std::vector<math::FanNormal<double>> normals(mesh.vertices.size());
@@ -42,8 +44,6 @@ std::vector<double> shape_indices(const MeshView& mesh, const Pose& pose) {
   }
   return result;
 }
-
-}  // namespace
 
 Surface surface(const MeshView& mesh) {
   Surface result{pose_of(mesh), {}};

@@ -1,0 +1,129 @@
+#include <nlohmann/json.hpp>
+
+#include "host/io/file.h"
+#include "tests/host/command.h"
+#include "tests/support/collection.h"
+
+namespace shapedex::testing {
+namespace {
+
+using nlohmann::json;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+
+class Cli : public ::testing::Test {
+ protected:
+  [[nodiscard]] Outcome run(std::vector<std::string> arguments) const {
+    return Command(folder.path(), std::move(arguments)).wait();
+  }
+
+  [[nodiscard]] json run_json(std::vector<std::string> arguments) const {
+    arguments.insert(arguments.end(), {"--format", "json"});
+    const Outcome outcome = run(arguments);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return json::parse(outcome.out);
+  }
+
+  const Collection folder{48, 300};
+};
+
+TEST_F(Cli, IndexesQueriesAndScores) {
+  const Outcome indexed = run({"index", "models", "-o", "db", "--preset", "paper"});
+  ASSERT_EQ(indexed.status, 0) << indexed.err;
+  EXPECT_EQ(indexed.out, "");
+  EXPECT_THAT(indexed.err, HasSubstr("device: CPU"));
+  EXPECT_EQ(run_json({"info", "db"})["models"], 48);
+
+  const json found = run_json({"query", "db", "models/ring/ring_002.stl", "-k", "3"});
+  ASSERT_EQ(found.size(), 3);
+  EXPECT_EQ(
+      found[0],
+      json::parse(
+          R"({"query": "models/ring/ring_002.stl", "rank": 1, "match": "models/ring/ring_002.stl", "distance": 0})"));
+  EXPECT_EQ(run_json({"neighbors", "db", "-k", "2"}).size(), 96);
+  EXPECT_EQ(run_json({"neighbors", "db", "--radius", "99"}).size(), 48 * 47);
+  EXPECT_EQ(run_json({"neighbors", "db", "--radius", "0"}).size(), 0);
+
+  const json scores = run_json({"eval", "db", "--channels", "R,T"});
+  for (const char* key : {"nn", "ft", "st", "dcg", "map"}) EXPECT_GT(scores.at(key), 0.6) << key;
+  EXPECT_EQ(run({"matrix", "--channels", "R,T", "db", "-o", "d.npy"}).status, 0);
+  EXPECT_EQ(run_json({"eval", "d.npy"}), scores);
+  EXPECT_NE(run_json({"eval", "db", "--channels", "R,T", "--metric", "l1"}), scores);
+  EXPECT_EQ(run_json({"verify", "db", "--sample", "2"}).back()["passed"], true);
+  EXPECT_EQ(run_json({"devices"})[0]["usable"], true);
+}
+
+TEST_F(Cli, CalibratesShardsMergesAndExports) {
+  ASSERT_EQ(run({"calibrate", "models", "-o", "own.toml"}).status, 0);
+  for (const std::string part : {"1", "2"}) {
+    ASSERT_EQ(run({"index", "models", "-o", part, "--config", "own.toml", "--shard", part + "/2",
+                   "--memory", "64M"})
+                  .status,
+              0);
+  }
+  ASSERT_EQ(run({"merge", "1", "2", "-o", "db"}).status, 0);
+  EXPECT_EQ(run_json({"info", "db"})["recipe"]["name"], "calibrated");
+  ASSERT_EQ(run({"export", "db", "-o", "arrays"}).status, 0);
+  EXPECT_EQ(fs::file_size(folder / "arrays/channel_R.npy"), 128 + 48 * 1024 * 4);
+}
+
+TEST_F(Cli, ListsChooseFiles) {
+  folder.write("list.txt",
+               "\xEF\xBB\xBFmodels/ring/ring_000.off\r\n\r\n\"models/vase/vase_001.off\"\r\nmodels/"
+               "gone.off\r\n");
+  const Outcome outcome = run({"index", "--from-list", "list.txt", "-o", "db"});
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_THAT(outcome.err, HasSubstr("skipped models/gone.off: No such file"));
+  EXPECT_EQ(run_json({"info", "db"})["models"], 2);
+}
+
+TEST_F(Cli, ABadFileIsNamedWithItsCauseAndSkipped) {
+  folder.write("models/bad.off", "OFF\n3 1 0\n0 0 0\n1 0 x\n0 1 0\n3 0 1 2\n");
+  const Outcome outcome = run({"index", "models", "-o", "db"});
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_THAT(outcome.err,
+              HasSubstr("skipped models/bad.off: line 4: expected a number, found 'x'"));
+  EXPECT_EQ(run_json({"info", "db"})["skipped"], 1);
+  EXPECT_THAT(run({"info", "db"}).out, HasSubstr("models/bad.off  line 4"));
+  EXPECT_EQ(run({"query", "db", "models/ring/ring_000.off", "models/bad.off"}).status, 3);
+  EXPECT_EQ(run({"query", "db", "models/bad.off"}).status, 1);
+  EXPECT_EQ(run({"info", "models/bad.off"}).status, 1);
+}
+
+TEST_F(Cli, WrongUsageIsTwoAndFailureIsOne) {
+  ASSERT_EQ(run({"index", "models", "-o", "db"}).status, 0);
+  for (const std::vector<std::string>& words :
+       std::vector<std::vector<std::string>>{{},
+                                             {"frobnicate"},
+                                             {"index", "models"},
+                                             {"index", "-o", "x"},
+                                             {"index", "models", "-o", "x", "--preset", "none"},
+                                             {"index", "models", "-o", "x", "--shard", "3/2"},
+                                             {"neighbors", "db", "-k", "-1"},
+                                             {"neighbors", "db", "--memory", "lots"},
+                                             {"eval", "db", "--format", "xml"},
+                                             {"eval", "db", "--label-pattern", "("}}) {
+    EXPECT_EQ(run(words).status, 2) << ::testing::PrintToString(words);
+  }
+  folder.write("x.cla", "PSB 1\n1 3\na 0 3\n7\n8\n9\n");
+  const Outcome unlabelled = run({"eval", "db", "--labels", "x.cla"});
+  EXPECT_EQ(unlabelled.status, 1);
+  EXPECT_THAT(unlabelled.err, HasSubstr("the label '7' has no model"));
+  EXPECT_EQ(run({"query", "nowhere", "models/ring/ring_000.off"}).status, 1);
+  EXPECT_EQ(run({"index", "models", "-o", "gpu", "--device", "cuda"}).status,
+            run_json({"devices"})[1]["usable"] ? 0 : 1);
+  EXPECT_THAT(run({"query", "--help"}).out, HasSubstr("Example: shapedex query"));
+}
+
+TEST_F(Cli, NamesStayText) {
+  folder.write("=cmd/a,\"b\"\x1B[2J.off", read_file(folder / "models/ring/ring_000.off"));
+  ASSERT_EQ(run({"index", "=cmd", "-o", "db"}).status, 0);
+  const std::vector<std::string> words{"neighbors", "db", "--against", "db"};
+  EXPECT_EQ(run_json(words)[0]["match"], "=cmd/a,\"b\"\x1B[2J.off");
+  EXPECT_THAT(run(words).out, HasSubstr("=cmd/a,\"b\"?[2J.off"));
+  EXPECT_THAT(run({"neighbors", "db", "--against", "db", "--format", "csv"}).out,
+              StartsWith("query,rank,match,distance\n\"'=cmd/a,\"\"b\"\"\x1B[2J.off\",1,"));
+}
+
+}  // namespace
+}  // namespace shapedex::testing

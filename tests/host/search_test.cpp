@@ -1,0 +1,119 @@
+#include <algorithm>
+#include <thread>
+
+#include "host/search/partial_matrix.h"
+#include "shapedex/error.h"
+#include "tests/support/collection.h"
+
+namespace shapedex::testing {
+namespace {
+
+constexpr std::uint64_t kLittleMemory = 16 << 20;
+
+// More models than one tile of that memory holds, with a run of copies for ties.
+class Searching : public ::testing::Test {
+ protected:
+  static void SetUpTestSuite() {
+    folder = std::make_unique<Collection>(1100, 30);
+    for (const char* name : {"a.off", "ring/b.off", "z.off"})
+      fs::copy(folder->meshes() / "gear/gear_000.off", folder->meshes() / name);
+    index = folder->index();
+  }
+  static void TearDownTestSuite() {
+    index.reset();
+    folder.reset();
+  }
+
+  static std::vector<float> matrix(const MatrixRequest& request = {}, const Options& options = {}) {
+    write_matrix(*index, request, *folder / "d.matrix", options);
+    return read_floats(*folder / "d.matrix");
+  }
+
+  static Ranking brute_force(const Search& search) {
+    const std::vector<float> values = matrix({.metric = search.metric});
+    Ranking ranking(index->size());
+    for (std::uint32_t row = 0; row < ranking.size(); ++row) {
+      auto& hits = ranking[row];
+      for (std::uint32_t column = 0; column < ranking.size(); ++column) {
+        const float distance = values[row * ranking.size() + column];
+        if (column != row && distance <= search.radius) hits.emplace_back(distance, column);
+      }
+      const auto end = hits.begin() + static_cast<std::ptrdiff_t>(std::min(search.k, hits.size()));
+      std::partial_sort(hits.begin(), end, hits.end());
+      hits.erase(end, hits.end());
+    }
+    return ranking;
+  }
+
+  inline static std::unique_ptr<Collection> folder;
+  inline static std::optional<Index> index;
+};
+
+TEST_F(Searching, TopKAndRadiusEqualBruteForceInAnyMemory) {
+  for (const Search& search :
+       {Search{.k = 2}, Search{.k = SIZE_MAX, .radius = 0}, Search{.k = 5000, .radius = 1.5F},
+        Search{.metric = {{"S", "R"}, false}}}) {
+    const Ranking expected = brute_force(search);
+    EXPECT_TRUE(all_neighbors(*index, search) == expected) << search.k;
+    EXPECT_TRUE(all_neighbors(*index, search, {.memory = kLittleMemory}) == expected) << search.k;
+  }
+}
+
+TEST_F(Searching, TilesThreadsAndHalvingChangeNoBit) {
+  const std::vector<float> whole = matrix();
+  EXPECT_TRUE(matrix({}, {.threads = 1, .memory = kLittleMemory}) == whole);
+  EXPECT_TRUE(matrix({.against = Index(*folder / "db.idx")}, {.memory = kLittleMemory}) == whole);
+}
+
+TEST_F(Searching, AnInterruptedMatrixResumesButOnlyAsTheSameJob) {
+  const fs::path file = *folder / "resumed.matrix";
+  const auto interrupt = [&] {
+    const auto stop_part_way = [](const Progress& progress) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(progress.done == 0 ? 110 : 0));
+      return progress.done == 0;
+    };
+    EXPECT_THROW(
+        write_matrix(*index, {}, file, {.memory = kLittleMemory, .progress = stop_part_way}),
+        Cancelled);
+  };
+  std::string notes;
+  const Options listening{.note = [&](std::string_view text) { notes += text; }};
+  interrupt();
+  EXPECT_FALSE(fs::exists(file));
+  write_matrix(*index, {}, file, listening);
+  EXPECT_THAT(notes, ::testing::HasSubstr("resuming after row 256"));
+  EXPECT_TRUE(read_floats(file) == matrix());
+
+  interrupt();
+  const MatrixRequest other{.metric = {{"T"}}};
+  write_matrix(*index, other, file);
+  EXPECT_TRUE(read_floats(file) == matrix(other));
+}
+
+TEST_F(Searching, WrongRequestsAreUsageErrors) {
+  EXPECT_THAT([] { all_neighbors(*index, {.metric = {{"Q"}}}); },
+              throws<UsageError>("no channel 'Q'; it has: R, T, S"));
+  EXPECT_THROW(all_neighbors(*index, {.k = 0}), UsageError);
+  EXPECT_THROW(all_neighbors(*index, {.radius = -1}), UsageError);
+  EXPECT_THROW(write_matrix(*index, {}, *folder / "d.xlsx"), UsageError);
+}
+
+TEST(Matrix, OneTooLargeForTheDiskIsRefusedAtOnce) {
+  const ScratchFolder folder;
+  EXPECT_THAT([&] { PartialMatrix(folder / "d.npy", 300'000'000, 300'000'000, 0); },
+              throws<FileError>("neighbors"));
+  EXPECT_TRUE(fs::is_empty(folder.path()));
+}
+
+TEST(Search, AnEmptyIndexHasNoNeighbours) {
+  const Collection none(0, 0);
+  const Collection some(2, 30);
+  fs::create_directory(none.meshes());
+  EXPECT_EQ(all_neighbors(some.index(), {}, {}, none.index()), Ranking(2));
+  EXPECT_EQ(all_neighbors(none.index(), {}), Ranking());
+  write_matrix(some.index(), {.against = none.index()}, none / "d.matrix");
+  EXPECT_EQ(fs::file_size(none / "d.matrix"), 0);
+}
+
+}  // namespace
+}  // namespace shapedex::testing

@@ -1,0 +1,36 @@
+if(NOT SHAPEDEX_HAS_CUDA)
+  add_test(NAME emulated-cuda COMMAND ${CMAKE_COMMAND} -E echo "Skipped: needs the CUDA toolkit")
+  set_tests_properties(emulated-cuda PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
+  return()
+endif()
+find_package(Boost REQUIRED CONFIG COMPONENTS context)
+
+# The product's own .cu files, through the host compiler.
+foreach(source IN LISTS SHAPEDEX_CUDA_SOURCES)
+  cmake_path(GET source STEM name)
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "#include \"${source}\"\n")
+  list(APPEND emulated ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+endforeach()
+set_source_files_properties(${emulated} harness_test.cpp PROPERTIES
+  COMPILE_OPTIONS "-include;tests/simt/device.h")
+
+# Thrust binds references to null policies to pick overloads. A real null access still crashes.
+set(sanitizers -fsanitize=address,undefined -fno-sanitize=null -fno-sanitize-recover=all)
+set(toolkit_headers ${CUDAToolkit_INCLUDE_DIRS})
+list(TRANSFORM toolkit_headers APPEND /cccl OUTPUT_VARIABLE cccl_headers)
+add_library(shapedex_simt_headers INTERFACE)
+target_include_directories(shapedex_simt_headers SYSTEM INTERFACE ${toolkit_headers} ${cccl_headers})
+target_compile_definitions(shapedex_simt_headers INTERFACE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
+
+add_library(shapedex_simt OBJECT block.cpp runtime.cpp ${emulated})
+target_compile_options(shapedex_simt PRIVATE ${sanitizers} -O1 -g1 -Wno-unknown-pragmas)
+target_link_libraries(shapedex_simt PUBLIC shapedex_simt_headers shapedex_kernels Boost::context)
+
+add_executable(shapedex-simt-tests backends.cpp failure_test.cpp harness_test.cpp)
+set_source_files_properties(harness_test.cpp PROPERTIES COMPILE_FLAGS -fsanitize=address)
+target_link_options(shapedex-simt-tests PRIVATE ${sanitizers})
+target_link_libraries(shapedex-simt-tests PRIVATE shapedex_simt shapedex_backend_suite)
+
+add_test(NAME emulated-cuda COMMAND shapedex-simt-tests --gtest_filter=*/EmulatedCuda)
+add_test(NAME emulated-cuda-reversed COMMAND shapedex-simt-tests --gtest_filter=*/EmulatedCudaReversed)
+add_test(NAME emulated-machine COMMAND shapedex-simt-tests --gtest_filter=-*/EmulatedCuda*)

@@ -1,0 +1,111 @@
+// What only an emulated machine can stage: several GPUs, a full one, and one that fails.
+#include "host/io/file.h"
+#include "host/schedule/job.h"
+#include "kernels/cuda/cuda.h"
+#include "shapedex/error.h"
+#include "tests/backend/backend_test.h"
+#include "tests/simt/simt.h"
+#include "tests/support/collection.h"
+
+namespace shapedex::testing {
+namespace {
+
+const Options on_gpu{.device = Device::kCuda};
+
+TEST(EmulatedMachine, AFullGpuTakesSmallerBatchesAndSplitsALargeMesh) {
+  const Batch batch({shapes::blob(1, 300), shapes::blob(2, 9000), shapes::plate(2, 1, 30)});
+  simt::reset();
+  const auto expected = kernels::cuda::make_backend()->describe(batch.views, paper().grids());
+  simt::reset({.memory_bytes = 450'000});
+  const auto found = kernels::cuda::make_backend()->describe(batch.views, paper().grids());
+  EXPECT_GT(simt::usage().failed_allocations, 3);
+  for (std::size_t i = 0; i < expected.size(); ++i) EXPECT_EQ(found[i].sums, expected[i].sums) << i;
+
+  simt::reset({.memory_bytes = 50'000});
+  EXPECT_THROW(kernels::cuda::make_backend()->describe(batch.views, paper().grids()),
+               kernels::OutOfDeviceMemory);
+  EXPECT_EQ(simt::usage().live_bytes, 0);
+}
+
+TEST(EmulatedMachine, AFullGpuComparesInSmallerTiles) {
+  const Collection collection(150, 40);
+  const Index index = collection.index(small_recipe());
+  const auto expected = all_neighbors(index, {.k = 3}, {.device = Device::kCpu});
+
+  constexpr std::size_t kSelfTestBytes = 385'000;
+  simt::reset({.memory_bytes = kSelfTestBytes});
+  const Collection wide(700, 20);
+  const Index columns = wide.index(small_recipe());
+  write_matrix(index, {.against = columns}, collection / "cpu.npy", {.device = Device::kCpu});
+  write_matrix(index, {.against = columns}, collection / "gpu.npy", on_gpu);
+  EXPECT_GT(simt::usage().failed_allocations, 0);
+  EXPECT_TRUE(read_file(collection / "gpu.npy") == read_file(collection / "cpu.npy"));
+
+  simt::reset({.memory_bytes = kSelfTestBytes});
+  EXPECT_EQ(all_neighbors(index, {.k = 3}, on_gpu), expected);
+  EXPECT_GT(simt::usage().failed_allocations, 0);
+}
+
+TEST(EmulatedMachine, IndexingUsesEveryGpuAndSeveralStreams) {
+  const Collection collection(30, 150);
+  IndexRequest request{.paths = {collection.meshes()}, .recipe = small_recipe()};
+  simt::reset({.devices = 2});
+  list_devices();
+  const simt::Usage self_test = simt::usage();
+
+  // Files that claim a third of the budget each force many batches.
+  for (const auto& entry : fs::recursive_directory_iterator(collection.meshes())) {
+    if (entry.path().extension() == ".off")
+      collection.write(entry.path(), read_file(entry.path()) + std::string(500'000, '\n'));
+  }
+  simt::reset({.devices = 2});
+  EXPECT_EQ(
+      update_index(collection / "two.idx", request, {.device = Device::kCuda, .memory = 16 << 20})
+          .models,
+      30);
+  EXPECT_GT(simt::usage().launches[0], self_test.launches[0]);
+  EXPECT_GT(simt::usage().launches[1], self_test.launches[1]);
+  EXPECT_EQ(simt::usage().streams_used, 6);
+
+  simt::reset();
+  update_index(collection / "one.idx", request, on_gpu);
+  EXPECT_TRUE(contents(collection / "one.idx") == contents(collection / "two.idx"));
+}
+
+TEST(EmulatedMachine, AFailingGpuIsAClearErrorAndLeavesTheIndexWhole) {
+  const Collection collection(12, 100);
+  const fs::path folder = collection / "db.idx";
+  simt::reset();
+  list_devices();
+  const std::uint64_t self_test = simt::usage().launches[0];
+  update_index(folder,
+               {.paths = {collection.meshes()}, .exclude = {"b*"}, .recipe = small_recipe()},
+               on_gpu);
+  const auto before = contents(folder);
+
+  for (const std::uint64_t launches : {0, 2, 4, 6}) {
+    simt::reset({.launches_until_failure = self_test + launches});
+    EXPECT_THAT([&] { update_index(folder, {.paths = {collection.meshes()}}, on_gpu); },
+                throws<DeviceError>("launch failure"));
+    EXPECT_TRUE(contents(folder) == before);
+    EXPECT_EQ(simt::usage().live_bytes, 0);
+  }
+  simt::reset();
+  EXPECT_EQ(update_index(folder, {.paths = {collection.meshes()}}, on_gpu).described, 3);
+}
+
+TEST(EmulatedMachine, AutoTakesAGpuOnlyForALargeJobAndAfterItsSelfTest) {
+  const auto chosen = [](double core_seconds) { return Job({}).backend(core_seconds).name(); };
+  simt::reset();
+  EXPECT_THAT(chosen(0.01), ::testing::StartsWith("CPU"));
+  EXPECT_EQ(simt::usage().launches[0], 0);
+  EXPECT_THAT(chosen(1e6), ::testing::StartsWith("CUDA"));
+  simt::reset({.launches_until_failure = 3});
+  EXPECT_THAT(chosen(1e6), ::testing::StartsWith("CPU"));
+  simt::reset({.devices = 0});
+  EXPECT_THAT(chosen(1e6), ::testing::StartsWith("CPU"));
+  EXPECT_THAT([] { Job{on_gpu}; }, throws<DeviceError>("no CUDA-capable device"));
+}
+
+}  // namespace
+}  // namespace shapedex::testing

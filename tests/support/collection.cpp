@@ -1,0 +1,76 @@
+#include "tests/support/collection.h"
+
+#include <thread>
+
+#include "host/index/snapshot.h"
+#include "host/schedule/walker.h"
+#include "tools/shapes/collection.h"
+
+namespace shapedex::testing {
+
+const Encoder& paper() {
+  static const Encoder encoder(Recipe::preset("paper"));
+  return encoder;
+}
+
+Recipe small_recipe() {
+  return Recipe::parse(R"(
+    name = "small"
+    channel = [
+      { name = "R", axes = [{ feature = "R", bins = 3, range = [0.3, 2], bandwidth = 0.3 }, { feature = "Rhat", level = 0, bandwidth = 0.5 }] },
+      { name = "N", weight = 0.7, axes = [{ feature = "Nhat", level = 1, bandwidth = 0.3 }] },
+      { name = "A", weight = 0.3, axes = [{ feature = "A", bins = 7, bandwidth = 0.1 }] },
+    ])",
+                       "the small recipe");
+}
+
+Collection::Collection(std::size_t models, std::size_t triangles, std::uint64_t seed) {
+  shapes::write_collection(meshes(), models, triangles, seed);
+}
+
+Index Collection::index(const Recipe& recipe) const {
+  update_index(path() / "db.idx", {.paths = {meshes()}, .recipe = recipe},
+               {.device = Device::kCpu});
+  return Index(path() / "db.idx");
+}
+
+std::map<std::string, Record> contents(const fs::path& index) {
+  const Index opened(index);
+  const Snapshot& snapshot = opened.snapshot();
+  std::map<std::string, Record> records;
+  for (std::size_t i = 0; i < opened.size(); ++i) {
+    records[snapshot.names[i]] =
+        snapshot.segments[segment_of(snapshot.slots[i])].record(row_of(snapshot.slots[i]));
+  }
+  return records;
+}
+
+Ranking all_neighbors(const Index& index, const Search& search, const Options& options,
+                      const std::optional<Index>& against) {
+  Ranking ranking;
+  neighbors(
+      index, against, search,
+      [&](std::size_t query, std::span<const Neighbor> found) {
+        EXPECT_EQ(query, ranking.size());
+        ranking.emplace_back();
+        for (const auto [distance, model] : found) ranking.back().emplace_back(distance, model);
+      },
+      options);
+  return ranking;
+}
+
+std::vector<float> read_floats(const fs::path& file) {
+  const std::string bytes = read_file(file);
+  std::vector<float> values(bytes.size() / sizeof(float));
+  bytes.copy(reinterpret_cast<char*>(values.data()), values.size() * sizeof(float));
+  return values;
+}
+
+void let_files_settle() {
+  const ScratchFolder newest;
+  struct stat status {};
+  ASSERT_EQ(stat(newest.path().c_str(), &status), 0);
+  while (stamp_of(status) == 0) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+}
+
+}  // namespace shapedex::testing
