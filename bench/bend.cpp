@@ -1,0 +1,69 @@
+// Indexes randomly stretched and bent copies of a collection, without writing their meshes: a large
+// collection of real shapes for the search benchmark. A second index gets 500 of them.
+#include <fmt/core.h>
+#include <tbb/parallel_for.h>
+
+#include <cstdio>
+
+#include "host/index/snapshot.h"
+#include "host/index/writer.h"
+#include "host/mesh/model_file.h"
+#include "tools/shapes/edits.h"
+
+namespace shapedex::bench {
+namespace {
+
+std::vector<RawMesh> read_originals(const Index& index) {
+  const Roots& roots = index.snapshot().roots;
+  std::vector<RawMesh> originals(index.size());
+  tbb::parallel_for(std::size_t{0}, index.size(), [&](std::size_t i) {
+    const Place place = roots.place_of_name(index.names()[i]);
+    const PreparedMesh mesh = parse_model(open_model(roots[place.root].path, place.path));
+    for (const auto [x, y, z] : mesh.vertices) originals[i].vertices.push_back({x, y, z});
+    originals[i].faces = mesh.faces;
+  });
+  return originals;
+}
+
+void bend(const Index& index, std::size_t count, const fs::path& all_path,
+          const fs::path& sample_path, Job& job) {
+  const std::vector<RawMesh> originals = read_originals(index);
+  IndexWriter all(all_path, index.recipe(), job);
+  IndexWriter sample(sample_path, index.recipe(), job);
+  const std::size_t sample_step = std::max<std::size_t>(count / 500, 1);
+  tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) {
+    shapes::Random random(i);
+    // Copies of one original do not sort together, so name order gives the search no hint.
+    const PreparedMesh mesh = prepare(stretched_and_bent(originals[i % originals.size()], random));
+    const Record record = all.encoder().describe(job.backend(0), std::array{&mesh})[0];
+    const ModelRow model{fmt::format("bent/{:07}", i), 0, 0, 0, {}, ""};
+    for (IndexWriter* writer : {&all, &sample}) {
+      if (writer == &sample && i % sample_step != 0) continue;
+      if (!writer->add(model, {i, 0})) writer->add_shape({i, 0}, record);
+      writer->commit_if_due();
+    }
+  });
+  for (IndexWriter* writer : {&all, &sample}) {
+    writer->commit();
+    writer->compact(false);
+  }
+}
+
+}  // namespace
+}  // namespace shapedex::bench
+
+int main(int argc, char** argv) {
+  using namespace shapedex;
+  if (argc != 5) {
+    std::fputs("Usage: shapedex-bend ORIGINALS_DB COUNT OUT_DB SAMPLE_DB\n", stderr);
+    return 2;
+  }
+  try {
+    run_job({}, [&](Job& job) {
+      bench::bend(Index(argv[1]), std::stoull(argv[2]), argv[3], argv[4], job);
+    });
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
+    return 1;
+  }
+}

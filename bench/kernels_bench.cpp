@@ -1,0 +1,143 @@
+// Each stage on each back end, through the back-end interface: CUDA's times include its copies.
+//
+// Usage: shapedex-bench [Google Benchmark's flags] [--threads=N] [--peer-inputs=FOLDER]
+#include <benchmark/benchmark.h>
+#include <tbb/global_control.h>
+
+#include <cmath>
+#include <cstdio>
+#include <optional>
+#include <string>
+
+#include "bench/float_baseline.h"
+#include "bench/workload.h"
+#include "host/schedule/devices.h"
+#include "kernels/cpu/cpu.h"
+#include "kernels/reference/reference.h"
+
+namespace shapedex::bench {
+namespace {
+
+using benchmark::State;
+using BackendPointer = std::shared_ptr<kernels::Backend>;
+
+constexpr std::array<std::size_t, 2> kSourceCounts{2000, 130000};
+constexpr std::size_t kModels = 1000;
+
+// Items are source-target pairs.
+void gaussian_sum(State& state, const BackendPointer& backend) {
+  const std::vector batch(state.range(1), sources(state.range(0)));
+  const kernels::Grid& grid = paper().grids()[0];
+  while (state.KeepRunning()) benchmark::DoNotOptimize(backend->gaussian_sums(batch, grid));
+  state.SetItemsProcessed(state.iterations() * state.range(0) * state.range(1) * grid.bins());
+}
+
+// Items are triangles.
+void describe(State& state, const BackendPointer& backend) {
+  const std::vector<PreparedMesh> meshes = varied_meshes(state.range(0), 7000);
+  std::vector<kernels::MeshView> views;
+  std::size_t triangles = 0;
+  for (const PreparedMesh& mesh : meshes) triangles += views.emplace_back(mesh.view()).faces.size();
+  const auto grids = paper().grids().first(state.range(1));
+  while (state.KeepRunning()) benchmark::DoNotOptimize(backend->describe(views, grids));
+  state.SetItemsProcessed(state.iterations() * triangles);
+}
+
+// Items are distinct pairs.
+void inv_l1(State& state, const BackendPointer& backend) {
+  const Descriptors models(state.range(0));
+  const std::array channels{
+      kernels::MatchChannel{&paper().symmetry(0), paper().unit(0), models.list, models.list}};
+  std::vector<float> matrix(state.range(0) * state.range(0));
+  while (state.KeepRunning()) backend->distances(channels, matrix);
+  state.SetItemsProcessed(state.iterations() * state.range(0) * (state.range(0) + 1) / 2);
+}
+
+void inv_l1_in_float32(State& state) {
+  const Descriptors models(state.range(0));
+  const kernels::Symmetry& symmetry = paper().symmetry(0);
+  const std::size_t size = state.range(0);
+  std::vector<float> matrix(size * size);
+  while (state.KeepRunning()) float_inv_l1(symmetry, models.densities, matrix);
+  state.SetItemsProcessed(state.iterations() * size * (size + 1) / 2);
+  for (std::size_t row = 0; row < size; row += 7) {
+    const double exact =
+        paper().unit(0) *
+        kernels::reference::invariant_l1(symmetry, models.list[row], models.list[size - 1 - row]);
+    if (!(std::abs(matrix[row * size + size - 1 - row] - exact) < 0.003))
+      state.SkipWithError("the baseline is wrong");
+  }
+}
+
+// Items are the pairs that the comparisons made would amount to.
+void float32_peak_of_one_core(State& state) {
+  std::uint64_t comparisons = 0;
+  while (state.KeepRunning()) comparisons += run_float_peak();
+  state.SetItemsProcessed(comparisons / paper().symmetry(0).table.size());
+}
+
+template <class... Arguments>
+benchmark::internal::Benchmark* add(const std::string& name, const Arguments&... arguments) {
+  return benchmark::RegisterBenchmark(name.c_str(), arguments...)
+      ->UseRealTime()
+      ->Unit(benchmark::kMillisecond);
+}
+
+void add_backend(const BackendPointer& backend, bool is_gpu) {
+  auto* sums = add("gaussian_sum/" + backend->name(), gaussian_sum, backend)
+                   ->ArgNames({"sources", "meshes"});
+  for (const std::int64_t count : kSourceCounts) sums->Args({count, 1});
+  if (is_gpu) sums->Args({7000, 400});
+  add("describe/" + backend->name(), describe, backend)
+      ->ArgNames({"meshes", "channels"})
+      ->Args({200, 0})
+      ->Args({200, 3});
+  auto* matrices =
+      add("inv_l1/" + backend->name(), inv_l1, backend)->ArgName("models")->Arg(kModels);
+  if (is_gpu) matrices->Arg(20000);
+}
+
+void add_all() {
+  const auto sets = kernels::cpu::instruction_sets();
+  for (std::size_t i = 0; i < std::min<std::size_t>(2, sets.size()); ++i)
+    add_backend(kernels::cpu::make_backend(sets[i]), false);
+  if (has_gpu()) add_backend(tested_cuda_backend(), true);
+  add("gaussian_sum/IFGT to 1e-4", gaussian_sum,
+      BackendPointer(kernels::reference::ifgt_backend(1e-4)))
+      ->ArgNames({"sources", "meshes"})
+      ->Args({kSourceCounts[1], 1});
+  add("inv_l1/tiled float32", inv_l1_in_float32)->ArgName("models")->Arg(kModels);
+  add("float32_peak_of_one_core", float32_peak_of_one_core);
+}
+
+int run(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  std::optional<tbb::global_control> threads;
+  for (const std::string argument : std::span(argv + 1, argc - 1)) {
+    const std::string value = argument.substr(argument.find('=') + 1);
+    if (argument.starts_with("--threads=")) {
+      threads.emplace(tbb::global_control::max_allowed_parallelism, std::stoul(value));
+    } else if (argument.starts_with("--peer-inputs=")) {
+      write_for_peers(value, kSourceCounts, kModels);
+    } else {
+      throw std::invalid_argument("unknown argument " + argument);
+    }
+  }
+  add_all();
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::ClearRegisteredBenchmarks();  // They hold streams, which must go before the driver
+                                           // does.
+  return 0;
+}
+
+}  // namespace
+}  // namespace shapedex::bench
+
+int main(int argc, char** argv) {
+  try {
+    return shapedex::bench::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
+    return 1;
+  }
+}

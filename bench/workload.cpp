@@ -1,0 +1,90 @@
+#include "bench/workload.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "host/io/hash.h"
+#include "host/io/npy.h"
+#include "host/io/output_file.h"
+#include "kernels/cpu/cpu.h"
+#include "kernels/fixed_point.h"
+#include "kernels/reference/gauss_problem.h"
+#include "tools/shapes/families.h"
+
+namespace shapedex::bench {
+namespace {
+
+template <class T>
+void write_array(const fs::path& file, const std::vector<T>& values, std::size_t columns) {
+  OutputFile out(file);
+  out.write(NpyHeader{
+      fmt::format("<{}{}", std::is_integral_v<T> ? 'u' : 'f', sizeof(T)),
+      {values.size() / columns,
+       columns}}.bytes());
+  out.write(bytes_of(values));
+  out.commit();
+}
+
+}  // namespace
+
+const Encoder& paper() {
+  static const Encoder encoder(Recipe::preset("paper"));
+  return encoder;
+}
+
+std::vector<PreparedMesh> varied_meshes(std::size_t count, double mean_triangles) {
+  shapes::Random random(1);
+  std::vector<PreparedMesh> meshes;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double triangles = mean_triangles / 2.15 * std::pow(10, random.between(-1, 1));
+    meshes.push_back(
+        prepare(shapes::families()[i % shapes::families().size()].make(random, triangles)));
+  }
+  return meshes;
+}
+
+kernels::Sources sources(std::size_t count) {
+  const PreparedMesh mesh = prepare(shapes::blob(1, count + count / 10));
+  kernels::Sources all = kernels::cpu::make_backend()->surfaces(std::array{mesh.view()})[0].sources;
+  for (std::vector<float>& column : all.columns) column.resize(count);
+  return all;
+}
+
+Descriptors::Descriptors(std::size_t count) {
+  const std::vector<PreparedMesh> meshes = varied_meshes(count, 600);
+  std::vector<kernels::MeshView> views;
+  for (const PreparedMesh& mesh : meshes) views.push_back(mesh.view());
+  for (const auto& [pose, sums] :
+       kernels::cpu::make_backend()->describe(views, paper().grids().first(1))) {
+    for (const double density : kernels::normalised(sums[0]))
+      densities.push_back(density < 1e-30 ? 0 : static_cast<float>(density));
+    for (const std::uint16_t value : kernels::to_fixed_point(sums[0])) stored.push_back(value);
+  }
+  for (std::size_t i = 0; i < count; ++i) list.push_back(&stored[i * paper().grids()[0].bins()]);
+}
+
+void write_for_peers(const fs::path& folder, std::span<const std::size_t> source_counts,
+                     std::size_t models) {
+  const auto cpu = kernels::cpu::make_backend();
+  const kernels::Grid& grid = paper().grids()[0];
+  for (const std::size_t count : source_counts) {
+    const std::array batch{sources(count)};
+    const auto [points, weights, targets] = kernels::reference::gauss_problem(batch[0], grid);
+    write_array(folder / fmt::format("sources_{}.npy", count), points.coordinates,
+                points.dimensions);
+    write_array(folder / fmt::format("weights_{}.npy", count), weights, 1);
+    write_array(folder / fmt::format("sums_{}.npy", count), cpu->gaussian_sums(batch, grid)[0], 1);
+    write_array(folder / "targets.npy", targets.coordinates, targets.dimensions);
+  }
+  const Descriptors descriptors(models);
+  std::vector<float> matrix(models * models);
+  cpu->distances(std::array{kernels::MatchChannel{&paper().symmetry(0), paper().unit(0),
+                                                  descriptors.list, descriptors.list}},
+                 matrix);
+  write_array(folder / "descriptors.npy", descriptors.densities, grid.bins());
+  write_array(folder / "permutations.npy", paper().symmetry(0).table, grid.bins());
+  write_array(folder / "matrix.npy", matrix, models);
+}
+
+}  // namespace shapedex::bench
