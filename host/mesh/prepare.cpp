@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "host/mesh/huge_pages.h"
 #include "host/mesh/rounding.h"
 #include "kernels/math/scalar.h"
 #include "shapedex/error.h"
@@ -39,60 +40,105 @@ void check(const RawMesh& raw) {
 }
 
 // Keeps the faces that have area, and marks their vertices with 0 in `numbers`.
-double keep_faces_with_area(RawMesh& raw, std::vector<std::uint32_t>& numbers) {
+double keep_faces_with_area(RawMesh& raw, std::span<std::uint32_t> numbers) {
+  const std::span<const Vertex> vertices = raw.vertices;
+  const std::span<Face> faces = raw.faces;
   const auto point = [&](std::uint32_t i) {
-    return Vec3{raw.vertices[i][0], raw.vertices[i][1], raw.vertices[i][2]};
+    return Vec3{vertices[i][0], vertices[i][1], vertices[i][2]};
   };
   double total = 0;
   std::size_t kept = 0;
-  for (std::size_t i = 0; i < raw.faces.size(); ++i) {
-    const Face face = raw.faces[i];
-    if (const auto last = std::max({face.a, face.b, face.c}); last >= raw.vertices.size()) {
-      throw DataError(
-          fmt::format("triangle {} uses vertex {} of {}", i, last, raw.vertices.size()));
+  for (std::size_t i = 0; i < faces.size(); ++i) {
+    const auto [a, b, c] = faces[i];
+    if (const auto last = std::max({a, b, c}); last >= vertices.size()) {
+      throw DataError(fmt::format("triangle {} uses vertex {} of {}", std::size_t{i},
+                                  std::uint32_t{last}, vertices.size()));
     }
-    const double area =
-        length(kernels::math::area_normal<double>({point(face.a), point(face.b), point(face.c)}));
+    const double area = length(kernels::math::area_normal<double>({point(a), point(b), point(c)}));
     if (area == 0) continue;
     total += area;
-    numbers[face.a] = numbers[face.b] = numbers[face.c] = 0;
-    raw.faces[kept++] = face;
+    numbers[a] = numbers[b] = numbers[c] = 0;
+    if (kept != i) faces[kept] = {a, b, c};
+    ++kept;
   }
   raw.faces.resize(kept);
   return total;
 }
 
-// Gives equal points one number.
-class Welder {
- public:
-  Welder(std::vector<Point>& points, std::size_t most)
-      : points_(&points), slots_(std::bit_ceil(most + most / 2 + 1), kNone) {
-    points.reserve(most);
-  }
-
-  std::uint32_t number(Point p) {
-    const auto bits = [](float value) {
-      return std::uint64_t{std::bit_cast<std::uint32_t>(value)};
-    };
-    constexpr std::uint64_t kOdd = 0x9E3779B97F4A7C15;
-    std::uint64_t hash = (bits(p.x) << 32 | bits(p.y)) * kOdd;
-    hash = (hash ^ hash >> 32 ^ bits(p.z)) * kOdd;
-    for (std::size_t slot = hash >> 32;; ++slot) {
-      std::uint32_t& known = slots_[slot & (slots_.size() - 1)];
-      if (known == kNone) {
-        known = points_->size();
-        points_->push_back(p);
-        return known;
-      }
-      const Point q = (*points_)[known];
-      if (p.x == q.x && p.y == q.y && p.z == q.z) return known;
-    }
-  }
-
- private:
-  std::vector<Point>* points_;
-  std::vector<std::uint32_t> slots_;
+struct Box {
+  Vertex low;
+  Vertex high;
 };
+
+void keep_marked_vertices(RawMesh& raw, std::span<const std::uint32_t> numbers) {
+  const std::span<Vertex> vertices = raw.vertices;
+  std::size_t kept = std::find(numbers.begin(), numbers.end(), kNone) - numbers.begin();
+  for (std::size_t i = kept; i < numbers.size(); ++i) {
+    if (numbers[i] != kNone) vertices[kept++] = vertices[i];
+  }
+  raw.vertices.resize(kept);
+}
+
+// Inlined, it would lose its registers to the rest of `prepare`.
+[[gnu::noinline]] Box bounds_of(std::span<const Vertex> vertices) {
+  Vec3 low{vertices[0][0], vertices[0][1], vertices[0][2]};
+  Vec3 high = low;
+  for (const auto [x, y, z] : vertices) {
+    low = {std::min(low.x, x), std::min(low.y, y), std::min(low.z, z)};
+    high = {std::max(high.x, x), std::max(high.y, y), std::max(high.z, z)};
+  }
+  return {{low.x, low.y, low.z}, {high.x, high.y, high.z}};
+}
+
+// Keeps the first of equal points. The marked entries of `numbers`, one for each point, become
+// the new numbers.
+void weld(std::vector<Point>& all_points, std::span<std::uint32_t> numbers) {
+  using Bits = std::array<std::uint32_t, 3>;  // Snapping leaves no negative zero.
+  const std::span<Point> points = all_points;
+  // A table this empty seldom makes a search take a second step, whose branch is mispredicted.
+  const std::size_t size = std::bit_ceil(points.size() * (points.size() < 1 << 16 ? 4 : 2));
+  const int shift = 64 - std::countr_zero(size);
+  std::vector<std::uint32_t> slots;
+  reserve_in_huge_pages(slots, size);
+  slots.resize(size, kNone);
+  const auto slot_of = [&](const Point& p) {
+    const auto bits = std::bit_cast<Bits>(p);
+    constexpr std::uint64_t kOdd = 0x9E3779B97F4A7C15;
+    const std::uint64_t hash = (std::uint64_t{bits[0]} << 32 | bits[1]) * kOdd;
+    return (hash ^ hash >> 32 ^ bits[2]) * kOdd >> shift;
+  };
+  constexpr std::size_t kAhead = 24;  // Enough to hide a read from main memory.
+  std::uint32_t kept = 0;
+  std::size_t next = 0;
+  for (std::uint32_t& number : numbers) {
+    if (number == kNone) continue;
+    if (next + kAhead < points.size()) __builtin_prefetch(&slots[slot_of(points[next + kAhead])]);
+    const Point p = points[next++];
+    const auto differs = [&](const Point& q) {
+      return std::bit_cast<Bits>(p) != std::bit_cast<Bits>(q);
+    };
+    std::size_t slot = slot_of(p);
+    while (slots[slot] != kNone && differs(points[slots[slot]])) slot = (slot + 1) & (size - 1);
+    if (slots[slot] == kNone) {
+      slots[slot] = kept;
+      points[kept++] = p;
+    }
+    number = slots[slot];
+  }
+  all_points.resize(kept);
+}
+
+// Drops the faces that welding has collapsed.
+void renumber(std::vector<Face>& faces, std::span<const std::uint32_t> numbers) {
+  auto kept = faces.begin();
+  for (const Face& face : faces) {
+    const std::uint32_t a = numbers[face.a];
+    const std::uint32_t b = numbers[face.b];
+    const std::uint32_t c = numbers[face.c];
+    if (a != b && b != c && c != a) *kept++ = {a, b, c};
+  }
+  faces.erase(kept, faces.end());
+}
 
 // To multiples of 2^-24: floats are finer near zero, where a seam would then stay open by 1e-17.
 float snapped(double coordinate) {
@@ -111,26 +157,17 @@ bool has_a_normal(const PreparedMesh& mesh, Face face) {
 PreparedMesh prepare(RawMesh raw) {
   check(raw);
   PreparedMesh mesh;
-  std::vector<std::uint32_t> numbers(raw.vertices.size(), kNone);
+  std::vector<std::uint32_t> numbers;
+  reserve_in_huge_pages(numbers, raw.vertices.size());
+  numbers.resize(raw.vertices.size(), kNone);
   mesh.info.triangles = raw.faces.size();
   mesh.info.area = keep_faces_with_area(raw, numbers);
   mesh.info.zero_area_triangles = mesh.info.triangles - raw.faces.size();
   mesh.info.metres_per_unit = raw.metres_per_unit;
   if (raw.faces.empty()) throw DataError("all of its triangles have zero area");
 
-  Vertex low = raw.vertices[raw.faces[0].a];
-  Vertex high = low;
-  std::size_t used = 0;
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    if (numbers[i] == kNone) continue;
-    const Vertex vertex = raw.vertices[i];
-    for (int axis = 0; axis < 3; ++axis) {
-      low[axis] = std::min(low[axis], vertex[axis]);
-      high[axis] = std::max(high[axis], vertex[axis]);
-    }
-    raw.vertices[used++] = vertex;
-  }
-  raw.vertices.resize(used);
+  keep_marked_vertices(raw, numbers);
+  const auto [low, high] = bounds_of(raw.vertices);
   for (int axis = 0; axis < 3; ++axis) {
     mesh.origin[axis] = (low[axis] + high[axis]) / 2;
     mesh.info.extent[axis] = high[axis] - low[axis];
@@ -139,20 +176,19 @@ PreparedMesh prepare(RawMesh raw) {
   mesh.unit = size / 2;
   mesh.rounding = static_cast<float>(coordinate_rounding(raw.vertices, low, high) / mesh.unit);
 
-  Welder welder(mesh.vertices, used);
   const double scale = 1 / mesh.unit;
-  const Vertex* vertex = raw.vertices.data();
-  for (std::uint32_t& number : numbers) {
-    if (number == kNone) continue;
-    const auto at = [&](int axis) {
-      return snapped(((*vertex)[axis] - mesh.origin[axis]) * scale);
-    };
-    number = welder.number({at(0), at(1), at(2)});
-    ++vertex;
-  }
+  const Vertex origin = mesh.origin;
+  reserve_in_huge_pages(mesh.vertices, raw.vertices.size());
+  mesh.vertices.resize(raw.vertices.size());
+  std::transform(
+      raw.vertices.begin(), raw.vertices.end(), mesh.vertices.begin(), [&](const Vertex& vertex) {
+        const auto at = [&](int axis) { return snapped((vertex[axis] - origin[axis]) * scale); };
+        return Point{at(0), at(1), at(2)};
+      });
+  std::vector<Vertex>().swap(raw.vertices);
+  weld(mesh.vertices, numbers);
   mesh.faces = std::move(raw.faces);
-  for (Face& face : mesh.faces) face = {numbers[face.a], numbers[face.b], numbers[face.c]};
-  std::erase_if(mesh.faces, [](Face f) { return f.a == f.b || f.b == f.c || f.c == f.a; });
+  if (mesh.vertices.size() < numbers.size()) renumber(mesh.faces, numbers);
   if (std::none_of(mesh.faces.begin(), mesh.faces.end(),
                    [&](Face f) { return has_a_normal(mesh, f); })) {
     throw DataError("all of its triangles are too thin to have an area");

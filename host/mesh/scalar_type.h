@@ -1,7 +1,6 @@
 // The number types of binary files.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -23,7 +22,7 @@ T load(const char* at, std::endian order = std::endian::little) {
   std::memcpy(&value, at, sizeof value);
   if (order == std::endian::native) return value;
   std::array<char, sizeof(T)> bytes;
-  std::reverse_copy(at, at + sizeof(T), bytes.begin());
+  for (std::size_t i = 0; i < sizeof(T); ++i) bytes[i] = at[sizeof(T) - 1 - i];
   return std::bit_cast<T>(bytes);
 }
 

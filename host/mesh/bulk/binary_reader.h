@@ -25,6 +25,11 @@ class BinaryReader {
     return at_ - bytes;
   }
 
+  template <class T>
+  T next() {
+    return load<T>(take(sizeof(T)), order_);
+  }
+
   double number(ScalarType type) { return load_scalar(type, take(size_of(type)), order_); }
 
   double coordinate(ScalarType type) {

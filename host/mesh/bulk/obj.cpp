@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "host/mesh/bulk/plain_lines.h"
 #include "host/mesh/bulk/tokenizer.h"
 #include "host/mesh/huge_pages.h"
 #include "host/mesh/readers.h"
@@ -20,6 +21,7 @@ class ObjReader {
 
   [[gnu::flatten]] RawMesh read() && {
     while (text_.find_word()) {
+      if (read_plain_lines()) continue;
       if (text_.skip_keyword("v")) {
         mesh_.vertices.push_back(text_.vertex());
         skip_statement();  // A weight, which is for curves, or a colour.
@@ -46,6 +48,15 @@ class ObjReader {
     std::size_t offset;
     std::size_t vertices_before;
   };
+
+  bool read_plain_lines() {
+    if (text_.rest().starts_with("v ")) {
+      return text_.read_plain(plain::read_vertices, plain::Lines{"v ", SIZE_MAX, true}, mesh_) > 0;
+    }
+    return text_.rest().starts_with("f ") &&
+           text_.read_plain(plain::read_triangles, plain::Lines{"f ", SIZE_MAX, false}, 1, mesh_) >
+               0;
+  }
 
   void read_face() {
     const std::size_t start = text_.offset();

@@ -82,7 +82,9 @@ void check_end(Tokenizer text) {
   if (text.find_field()) text.word();  // The number of edges means nothing.
   text.end_record();
   RawMesh mesh = reserved_mesh(text, header);
-  for (std::uint32_t i = 0; i < header.vertices; ++i) {
+  const bool is_usual = header.dimension == 3 && !header.homogeneous;
+  for (std::uint32_t left = header.vertices; left > 0; --left) {
+    if (is_usual) left -= read_plain_vertices(text, left - 1, mesh);
     text.find_word();
     mesh.vertices.push_back(read_vertex(header, [&] { return text.coordinate(); }));
     for (std::uint32_t k = 0; text.is_free_form() && k < header.extras; ++k) text.number();
@@ -90,7 +92,8 @@ void check_end(Tokenizer text) {
   }
   const auto next = [&] { return text.count(); };
   std::vector<std::uint32_t> corners;
-  for (std::uint32_t i = 0; i < header.faces; ++i) {
+  for (std::uint32_t left = header.faces; left > 0; --left) {
+    left -= read_plain_faces(text, left - 1, mesh);
     text.find_word();
     read_face(text, next, next, corners, mesh);
     text.end_record();

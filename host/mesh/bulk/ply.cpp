@@ -25,6 +25,17 @@ struct TextData {
   double number(ScalarType /*type*/) { return input.number(); }
   double coordinate(ScalarType /*type*/) { return input.coordinate(); }
   std::uint32_t count(ScalarType /*type*/) { return input.count(); }
+  Vertex vertex(ScalarType /*type*/) { return input.vertex(); }
+  void face(const Property& /*list*/, std::vector<std::uint32_t>& corners, RawMesh& mesh) {
+    const auto next = [&] { return input.count(); };
+    read_face(input, next, next, corners, mesh);
+  }
+  std::size_t read_plain_records(const Element& element, std::size_t most, RawMesh& mesh) {
+    const Property::Role first = element.properties.front().role;
+    if (first == Property::kXyz) return read_plain_vertices(input, most, mesh);
+    const bool is_face = first == Property::kCorners && element.role == Element::kFaces;
+    return is_face ? read_plain_faces(input, most, mesh) : 0;
+  }
   void skip(ScalarType /*type*/, std::uint32_t count) {
     for (; count > 0; --count) {
       if (!input.find_field() || input.word().empty()) input.expected("a number");
@@ -42,11 +53,32 @@ struct TextData {
 struct BinaryData {
   static std::size_t least_bytes(ScalarType type) { return size_of(type); }
   static bool can_skip_to_record_end() { return false; }
+  static std::size_t read_plain_records(const Element& /*element*/, std::size_t /*most*/,
+                                        RawMesh& /*mesh*/) {
+    return 0;
+  }
   static void begin_record() {}
   static void end_record() {}
   double number(ScalarType type) { return input.number(type); }
   double coordinate(ScalarType type) { return input.coordinate(type); }
   std::uint32_t count(ScalarType type) { return input.count(type); }
+  Vertex vertex(ScalarType type) {
+    const auto next = [&] { return input.coordinate(type); };
+    return {next(), next(), next()};
+  }
+  void face(const Property& list, std::vector<std::uint32_t>& corners, RawMesh& mesh) {
+    const bool is_usual = list.count_type == ScalarType::kUint8 &&
+                          (list.type == ScalarType::kInt32 || list.type == ScalarType::kUint32);
+    if (is_usual) {  // A negative number turns into one that is out of range.
+      read_face(
+          input, [&] { return input.next<std::uint8_t>(); },
+          [&] { return input.next<std::uint32_t>(); }, corners, mesh);
+    } else {
+      read_face(
+          input, [&] { return count(*list.count_type); }, [&] { return count(list.type); }, corners,
+          mesh);
+    }
+  }
   void skip(ScalarType type, std::uint32_t count) { input.take(count * size_of(type)); }
   // Less than a triangle's worth, or one value throughout, is padding.
   void end_file() const {
@@ -60,15 +92,18 @@ struct BinaryData {
   BinaryReader input;
 };
 
-// Calls `use` for the properties with a role and `finish` after each record.
+// Calls `use` for the properties with a role and `finish` after each record, except for the plain
+// records that go straight into `mesh`, if there is one.
 template <class Data, class Use, class Finish>
-void read_records(Data& data, const Element& element, const Use& use, const Finish& finish) {
+void read_records(Data& data, const Element& element, RawMesh* mesh, const Use& use,
+                  const Finish& finish) {
   std::span<const Property> properties = element.properties;
   while (data.can_skip_to_record_end() && !properties.empty() &&
          properties.back().role == Property::kUnused) {
     properties = properties.first(properties.size() - 1);
   }
-  for (std::uint32_t i = 0; i < element.count; ++i) {
+  for (std::uint32_t left = element.count; left > 0; --left) {
+    if (mesh != nullptr) left -= data.read_plain_records(element, left - 1, *mesh);
     data.begin_record();
     for (const Property& property : properties) {
       if (property.role != Property::kUnused) {
@@ -86,23 +121,24 @@ template <class Data>
 [[gnu::flatten]] void read_vertices(Data& data, const Element& element, RawMesh& mesh) {
   reserve_in_huge_pages(mesh.vertices, element.count);
   Vertex vertex{};
-  read_records(
-      data, element, [&](const Property& axis) { vertex[axis.role] = data.coordinate(axis.type); },
-      [&] {
-        mesh.vertices.push_back({vertex[0], vertex[1], vertex[2]});
-      });
+  const auto read_property = [&](const Property& property) {
+    if (property.role == Property::kXyz) {
+      vertex = data.vertex(property.type);
+    } else {
+      vertex[property.role] = data.coordinate(property.type);
+    }
+  };
+  read_records(data, element, &mesh, read_property, [&] {
+    mesh.vertices.push_back({vertex[0], vertex[1], vertex[2]});
+  });
 }
 
 template <class Data>
 [[gnu::flatten]] void read_faces(Data& data, const Element& element, RawMesh& mesh) {
   reserve_in_huge_pages(mesh.faces, element.count);
   std::vector<std::uint32_t> corners;
-  const auto read_list = [&](const Property& list) {
-    read_face(
-        data.input, [&] { return data.count(*list.count_type); },
-        [&] { return data.count(list.type); }, corners, mesh);
-  };
-  read_records(data, element, read_list, [] {});
+  read_records(
+      data, element, &mesh, [&](const Property& list) { data.face(list, corners, mesh); }, [] {});
 }
 
 // -1 starts a new strip.
@@ -127,7 +163,7 @@ void read_strips(Data& data, const Element& element, RawMesh& mesh) {
       }
     }
   };
-  read_records(data, element, read_list, end_strip);
+  read_records(data, element, &mesh, read_list, end_strip);
 }
 
 template <class Data>
@@ -135,7 +171,7 @@ void skip_element(Data& data, const Element& element) {
   const auto skip_list = [&](const Property& list) {
     data.skip(list.type, data.count(*list.count_type));
   };
-  read_records(data, element, skip_list, [] {});
+  read_records(data, element, nullptr, skip_list, [] {});
 }
 
 template <class Data>
@@ -150,7 +186,8 @@ RawMesh read_data(Data data, const ply::Header& header) {
   for (const Element& element : header.elements) {
     std::size_t least_bytes = 0;
     for (const Property& property : element.properties) {
-      least_bytes += Data::least_bytes(property.count_type.value_or(property.type));
+      least_bytes += (property.role == Property::kXyz ? 3 : 1) *
+                     Data::least_bytes(property.count_type.value_or(property.type));
     }
     constexpr std::string_view kNames[] = {"vertices", "faces", "strips", "further records"};
     check_promise(data.input, element.count, kNames[element.role], least_bytes);

@@ -77,6 +77,17 @@ void check(const Tokenizer& text, const Header& header) {
   }
 }
 
+void join_axes(std::vector<Property>& properties) {
+  for (std::size_t i = 0; i + 2 < properties.size(); ++i) {
+    const auto is = [&](Property::Role axis) {
+      return properties[i + axis].role == axis && properties[i + axis].type == properties[i].type;
+    };
+    if (!is(Property::kX) || !is(Property::kY) || !is(Property::kZ)) continue;
+    properties[i].role = Property::kXyz;
+    properties.erase(properties.begin() + i + 1, properties.begin() + i + 3);
+  }
+}
+
 }  // namespace
 
 Header read_header(Tokenizer& text) {
@@ -103,6 +114,7 @@ Header read_header(Tokenizer& text) {
     return element.count == 0 || (element.properties.empty() && element.role == Element::kUnused);
   });
   check(text, header);
+  for (Element& element : header.elements) join_axes(element.properties);
 
   // Exactly one line end: binary data may begin with a byte that looks like another.
   text.skip_line();

@@ -10,7 +10,8 @@
 namespace shapedex::ply {
 
 struct Property {
-  enum Role { kX, kY, kZ, kCorners, kUnused };
+  /// kXyz stands for x, y and z in a row and of one type, which can be read faster.
+  enum Role { kX, kY, kZ, kXyz, kCorners, kUnused };
 
   Role role = kUnused;
   ScalarType type{};
@@ -30,8 +31,8 @@ struct Header {
   std::vector<Element> elements;
 };
 
-/// Leaves `text` at the first byte of the data. At most one element holds the vertices, with one
-/// property for each axis; faces and strips have one list of corners.
+/// Leaves `text` at the first byte of the data. At most one element holds the vertices, with each
+/// axis once; faces and strips have one list of corners.
 Header read_header(Tokenizer& text);
 
 }  // namespace shapedex::ply

@@ -5,6 +5,8 @@
 
 #include <vector>
 
+#include "host/mesh/bulk/plain_lines.h"
+#include "host/mesh/bulk/tokenizer.h"
 #include "host/mesh/raw_mesh.h"
 
 namespace shapedex {
@@ -49,6 +51,17 @@ void read_face(const Input& input, const NextCount& next_count, const NextCorner
   corners.clear();
   for (std::uint32_t i = 0; i < count; ++i) corners.push_back(checked_corner());
   mesh.add_polygon(corners);
+}
+
+/// These read as many of the next `most` records as are plain lines, and return their number.
+inline std::size_t read_plain_vertices(Tokenizer& text, std::size_t most, RawMesh& mesh) {
+  if (text.is_free_form() || !text.find_word()) return 0;
+  return text.read_plain(plain::read_vertices, plain::Lines{"", most, true}, mesh);
+}
+
+inline std::size_t read_plain_faces(Tokenizer& text, std::size_t most, RawMesh& mesh) {
+  if (text.is_free_form() || !text.find_word()) return 0;
+  return text.read_plain(plain::read_triangles, plain::Lines{"3 ", most, true}, 0, mesh);
 }
 
 }  // namespace shapedex

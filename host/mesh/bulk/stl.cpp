@@ -126,33 +126,69 @@ void skip_name(Tokenizer& text) {
   text.skip_line();
 }
 
-void read_facet(Tokenizer& text, RecentVertices<double>& recent,
-                std::vector<std::uint32_t>& corners) {
+void skip_normal(Tokenizer& text) {
   while (text.find_word() && !text.skip_keyword("outer") && !text.skip_keyword("outerloop")) {
-    const std::size_t start = text.offset();
     const bool is_misplaced = text.peek() == 'v' || text.peek() == 'V';
-    if (is_misplaced || text.word().empty()) {
-      text.go_to(start);
-      text.expected("'outer loop'");
-    }
+    if (is_misplaced || text.word().empty()) text.expected("'outer loop'");
   }
+}
+
+struct Facet {
+  std::vector<Vertex> corners;
+  plain::FacetLayout layout;
+  bool has_next = true;
+};
+
+// Starts after the word "facet", and ends after it too if another follows.
+void read_facet(Tokenizer& text, Facet& facet) {
+  std::string_view mark = text.rest();
+  const auto lines_since_mark = [&] {  // With the space after the last word.
+    const std::string_view gap = mark.substr(0, mark.size() - text.rest().size() + 1);
+    return gap.substr(std::min(gap.find_first_of("\r\n"), gap.size()));
+  };
+  skip_normal(text);
   skip_word(text, "loop");
-  corners.clear();
-  while (skip_word(text, "vertex")) corners.push_back(recent.number(text.vertex(), [] {}));
-  if (corners.size() < 3) text.expected("'vertex'");
+  for (facet.corners.clear(); skip_word(text, "vertex"); mark = text.rest()) {
+    facet.layout.before_vertex[facet.corners.size() % 3] = lines_since_mark();
+    facet.corners.push_back(text.vertex());
+  }
+  if (facet.corners.size() < 3) text.expected("'vertex'");
   if (!skip_end(text, "loop")) text.expected("'endloop'");
   if (!skip_end(text, "facet")) text.expected("'endfacet'");
+  facet.has_next = skip_word(text, "facet");
+  facet.layout.to_next_normal = lines_since_mark();
+}
+
+// An exporter lays out every facet alike, so comparing with the last one saves finding the words.
+void read_facets(Tokenizer& text, RecentVertices<double>& recent, RawMesh& mesh) {
+  const auto number = [&](const Vertex& vertex) { return recent.number(vertex, [] {}); };
+  std::vector<std::uint32_t> corners;
+  std::array<std::array<Vertex, 3>, 64> batch;
+  for (Facet facet; facet.has_next;) {
+    read_facet(text, facet);
+    corners.resize(facet.corners.size());
+    std::transform(facet.corners.begin(), facet.corners.end(), corners.begin(), number);
+    mesh.add_polygon(corners);
+    const auto& gaps = facet.layout.before_vertex;
+    const bool is_usual =
+        facet.has_next && corners.size() == 3 && facet.layout.to_next_normal.ends_with(' ') &&
+        std::all_of(gaps.begin(), gaps.end(), [](auto gap) { return gap.ends_with(' '); });
+    for (std::size_t count = batch.size(); is_usual && count == batch.size();) {
+      count = text.read_plain(plain::read_facets, facet.layout, batch);
+      for (const auto& [a, b, c] : std::span(batch).first(count)) {
+        mesh.faces.push_back({number(a), number(b), number(c)});
+      }
+    }
+  }
 }
 
 [[gnu::flatten]] RawMesh read_text(Tokenizer text) {
   constexpr std::size_t kUsualFacetBytes = 128;
   RawMesh mesh;
   RecentVertices<double> recent(mesh, text.rest().size() / kUsualFacetBytes);
-  std::vector<std::uint32_t> corners;
   for (bool in_solid = true; in_solid || text.find_word();) {
     if (skip_word(text, "facet")) {
-      read_facet(text, recent, corners);
-      mesh.add_polygon(corners);
+      read_facets(text, recent, mesh);
       in_solid = true;
     } else if (skip_end(text, "solid")) {
       skip_name(text);

@@ -120,6 +120,15 @@ class Tokenizer {
     return count_slowly();
   }
 
+  /// Lets one of the functions of plain_lines.h read on from here.
+  template <class Read, class... Arguments>
+  std::size_t read_plain(const Read& read, Arguments&&... arguments) {
+    std::string_view text = rest();
+    const std::size_t count = read(text, arguments...);
+    at_ = text.data();
+    return count;
+  }
+
   [[nodiscard]] bool at_word_end() const { return ends_word(at_); }
   [[nodiscard]] bool at_number() const {
     return is_digit(peek()) || peek() == '-' || peek() == '+' || peek() == '.';

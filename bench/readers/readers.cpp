@@ -1,0 +1,84 @@
+// Our readers beside Assimp's, from a file in the page cache. Ours also check, centre and weld the
+// mesh; Assimp only loads it. A folder, if one is named, is timed as a whole too.
+#include <benchmark/benchmark.h>
+#include <unistd.h>
+
+#include <assimp/Importer.hpp>
+#include <fstream>
+
+#include "bench/readers/model_writers.h"
+#include "host/io/file.h"
+#include "host/mesh/model_file.h"
+
+namespace shapedex::bench {
+namespace {
+
+using Load = void (*)(const fs::path&);
+
+void load_ours(const fs::path& file) { benchmark::DoNotOptimize(Mesh(file).info().area); }
+
+void load_assimp(const fs::path& file) {
+  Assimp::Importer importer;
+  if (importer.ReadFile(file, 0) == nullptr) throw std::runtime_error(importer.GetErrorString());
+}
+
+struct Form {
+  std::string name;
+  std::string (*write)(const Surface&);
+  std::int64_t triangles = 500'000;
+  bool assimp_reads_it = true;
+};
+
+void time_form(benchmark::State& state, const Form& form, Load load) {
+  const fs::path file =
+      fs::temp_directory_path() / ("shapedex-" + std::to_string(getpid()) + "-" + form.name);
+  std::ofstream(file, std::ios::binary) << form.write(torus(state.range(0)));
+  while (state.KeepRunning()) load(file);
+  state.SetBytesProcessed(state.iterations() * fs::file_size(file));
+  fs::remove(file);
+}
+
+void time_folder(benchmark::State& state, const fs::path& folder, Load load) {
+  std::vector<fs::path> files;
+  for (const fs::path& file : fs::recursive_directory_iterator(folder)) {
+    if (kind_of(file.native()) == FileKind::kMesh) files.push_back(file);
+  }
+  while (state.KeepRunning()) {
+    for (const fs::path& file : files) load(file);
+  }
+  state.SetItemsProcessed(state.iterations() * files.size());
+}
+
+void register_all(const char* folder) {
+  const Form forms[] = {{"text.off", off},
+                        {"text.obj", obj},
+                        {"text.stl", text_stl},
+                        {"binary.stl", binary_stl},
+                        {"text.ply", text_ply},
+                        {"binary.ply", binary_ply},
+                        {"plain.glb", glb, 50'000},
+                        {"textured.glb", textured_glb, 50'000},
+                        {"star.off", star_off, 50'000, false}};
+  const std::pair<std::string, Load> readers[] = {{"/shapedex", load_ours},
+                                                  {"/assimp", load_assimp}};
+  for (const Form& form : forms) {
+    for (const auto& [reader, load] : std::span(readers, form.assimp_reads_it ? 2 : 1)) {
+      benchmark::RegisterBenchmark((form.name + reader).c_str(), time_form, form, load)
+          ->Arg(form.triangles)
+          ->Arg(10 * form.triangles);
+    }
+  }
+  for (const auto& [reader, load] : std::span(readers, folder != nullptr ? 2 : 0)) {
+    benchmark::RegisterBenchmark(("folder" + reader).c_str(), time_folder, folder, load);
+  }
+}
+
+}  // namespace
+}  // namespace shapedex::bench
+
+int main(int argc, char** argv) {
+  benchmark::SetDefaultTimeUnit(benchmark::kMillisecond);
+  benchmark::Initialize(&argc, argv);
+  shapedex::bench::register_all(argc > 1 ? argv[1] : nullptr);
+  benchmark::RunSpecifiedBenchmarks();
+}

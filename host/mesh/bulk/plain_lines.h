@@ -1,0 +1,35 @@
+// The short cut for the lines that make up nearly all mesh text: three short decimals, or three
+// whole numbers, one space apart. Each function starts at the beginning of a line and stops before
+// the first that is not so plain. The Tokenizer's general path takes that one, and would give the
+// same values for all.
+#pragma once
+
+#include <string_view>
+
+#include "host/mesh/raw_mesh.h"
+
+namespace shapedex::plain {
+
+struct Lines {
+  std::string_view prefix;    ///< Empty, or of two bytes.
+  std::size_t most;           ///< How many to read.
+  bool may_have_more_fields;  ///< Those are passed over.
+};
+
+/// These remove what they read from `text`, and return the number of lines.
+std::size_t read_vertices(std::string_view& text, const Lines& lines, RawMesh& mesh);
+/// The file counts the mesh's vertices from `first`.
+std::size_t read_triangles(std::string_view& text, const Lines& lines, std::uint32_t first,
+                           RawMesh& mesh);
+
+/// The text around the numbers of an STL facet.
+struct FacetLayout {
+  std::array<std::string_view, 3> before_vertex;  ///< The first from the end of the normal's line.
+  std::string_view to_next_normal;
+};
+
+/// Starts at a normal, and fills the front of `triangles`.
+std::size_t read_facets(std::string_view& text, const FacetLayout& layout,
+                        std::span<std::array<Vertex, 3>> triangles);
+
+}  // namespace shapedex::plain
