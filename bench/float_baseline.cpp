@@ -26,6 +26,13 @@ constexpr std::size_t kRows = kLanes == 16 ? 8 : 4;
 constexpr std::size_t kVectors = 2;
 constexpr std::size_t kColumns = kVectors * kLanes;
 
+// Floats that are not negative order as their bits do, and integer units are free while the
+// floating-point ones add: on Zen 5 this doubles the baseline.
+HWY_INLINE Vector least(Vector a, Vector b) {
+  const hn::RebindToSigned<Tag> bits;
+  return hn::BitCast(Tag(), hn::Min(hn::BitCast(bits, a), hn::BitCast(bits, b)));
+}
+
 // Writes `out[bin][model]` for `count` models from `first`, repeating the last.
 void pack(std::span<const float> descriptors, std::size_t bins, std::size_t first,
           std::size_t count, float* out) {
@@ -46,8 +53,8 @@ HWY_NOINLINE void best_overlaps(const kernels::Symmetry& symmetry, const float* 
     const float* columns = panel;
     for (const std::size_t image : symmetry.permutation(transform)) {
       for (std::size_t i = 0; i < kRows * kVectors; ++i) {
-        sums[i] = hn::Add(sums[i], hn::Min(hn::Set(d, rows[image * kRows + i / kVectors]),
-                                           hn::Load(d, columns + i % kVectors * kLanes)));
+        sums[i] = hn::Add(sums[i], least(hn::Set(d, rows[image * kRows + i / kVectors]),
+                                         hn::Load(d, columns + i % kVectors * kLanes)));
       }
       columns += kColumns;
     }
@@ -87,21 +94,44 @@ void inv_l1(const kernels::Symmetry& symmetry, std::span<const float> descriptor
       tbb::simple_partitioner());
 }
 
+// Costs no instruction, and keeps the compiler from taking a minimum out of its loop.
+HWY_INLINE void pretend_to_change(Vector& vector) {
+#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+  benchmark::DoNotOptimize(vector);
+#elif HWY_ARCH_X86
+  asm volatile("" : "+v"(vector.raw));
+#else
+  asm volatile("" : "+w"(vector.raw));
+#endif
+}
+
 std::uint64_t peak() {
   constexpr std::uint64_t kSteps = 1'000'000;
-  constexpr std::size_t kChains = kRows * kVectors * 3 / 4;
+  constexpr std::size_t kSide = kLanes == 16 ? 4 : 3;
   const Tag d;
-  float seed[kChains + 1] = {};
-  benchmark::DoNotOptimize(seed);
-  Vector sums[kChains];
-  for (std::size_t i = 0; i < kChains; ++i) sums[i] = hn::Set(d, seed[i]);
-  const Vector other = hn::Set(d, seed[kChains]);
-  for (std::uint64_t step = 0; step < kSteps; ++step) {
-    for (Vector& sum : sums) sum = hn::Add(sum, hn::Min(sum, other));
+  float seeds[2 * kSide] = {};
+  benchmark::DoNotOptimize(seeds);
+  Vector a[kSide];
+  Vector b[kSide];
+  Vector sums[kSide * kSide];
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < kSide; ++i) {
+    a[i] = hn::Set(d, seeds[i]);
+    b[i] = hn::Set(d, seeds[kSide + i]);
   }
-  for (std::size_t i = 0; i < kChains; ++i) seed[i] = hn::GetLane(sums[i]);
-  benchmark::DoNotOptimize(seed);
-  return kSteps * kChains * kLanes;
+#pragma GCC unroll 16
+  for (Vector& sum : sums) sum = hn::Zero(d);
+  for (std::uint64_t step = 0; step < kSteps; ++step) {
+#pragma GCC unroll 16
+    for (Vector& operand : a) pretend_to_change(operand);
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < kSide * kSide; ++i)
+      sums[i] = hn::Add(sums[i], least(a[i / kSide], b[i % kSide]));
+  }
+#pragma GCC unroll 16
+  for (const Vector& sum : sums) seeds[0] += hn::GetLane(sum);
+  benchmark::DoNotOptimize(seeds);
+  return kSteps * kSide * kSide * kLanes;
 }
 
 }  // namespace shapedex::bench::HWY_NAMESPACE

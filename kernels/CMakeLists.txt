@@ -7,7 +7,9 @@ add_library(shapedex_kernels STATIC
   reference/backend.cpp reference/gauss_problem.cpp reference/ifgt.cpp reference/surface.cpp)
 target_link_libraries(shapedex_kernels PUBLIC TBB::tbb PRIVATE Eigen3::Eigen shapedex_highway)
 # The formulas are written with plain operators and rely on the compiler to fuse them.
-set_source_files_properties(cpu/simd.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+# GCC's partial redundancy elimination keeps each integer accumulator twice, and spills them.
+set_source_files_properties(cpu/simd.cpp PROPERTIES
+  COMPILE_OPTIONS "-ffp-contract=fast;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>")
 
 # One target of each width is enough. Those with sizeless vectors cannot be wrapped in a struct.
 add_library(shapedex_highway INTERFACE)

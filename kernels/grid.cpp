@@ -60,6 +60,10 @@ void Grid::multiply(Factor& factor, std::size_t axis_number) {
     return entry->second;
   };
 
+  for (int component = 0; component < axis.components; ++component) {
+    for (const auto& target : axis.targets) knot_at(component, target[component]);
+  }
+
   Factor product{factor.terms + axis.components, {}, {}};
   for (std::size_t entry = 0; entry < factor.size(); ++entry) {
     const auto earlier = std::span(factor.knots).subspan(entry * factor.terms, factor.terms);

@@ -53,6 +53,7 @@ class Grid {
   /// How far apart, in bins, neighbouring targets of an axis lie.
   [[nodiscard]] std::size_t stride(std::size_t axis) const;
 
+  /// Those of one column lie together.
   [[nodiscard]] std::span<const Knot> knots() const { return knots_; }
   [[nodiscard]] const Factor& rows() const { return rows_; }
   [[nodiscard]] const Factor& columns() const { return columns_; }

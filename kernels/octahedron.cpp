@@ -50,11 +50,11 @@ bool is_rotation(const Transform& transform) {
 }  // namespace
 
 std::vector<Direction> octahedral_directions(int level) {
-  const std::vector<Direction> positive = first_octant(level);
   std::vector<Direction> directions;
-  for (int octant = 0; octant < 8; ++octant) {
-    const Transform reflect{{0, 1, 2}, octant_signs(octant)};
-    for (const Direction& direction : positive) directions.push_back(reflect(direction));
+  for (const Direction& positive : first_octant(level)) {
+    for (int octant = 0; octant < 8; ++octant) {
+      directions.push_back(Transform{{0, 1, 2}, octant_signs(octant)}(positive));
+    }
   }
   return directions;
 }

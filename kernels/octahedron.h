@@ -13,7 +13,8 @@ using Direction = std::array<double, 3>;
 constexpr std::size_t direction_count(int level) { return std::size_t{8} << (2 * level); }
 
 /// Barycentres of an octahedron's faces after `level` subdivisions, on the unit sphere. The set is
-/// closed under the 48 transforms to the last bit.
+/// closed under the 48 transforms to the last bit. Each is followed by its seven mirror images,
+/// which share its knots while they are still in cache.
 std::vector<Direction> octahedral_directions(int level);
 
 /// An axis relabelling with reflections: coordinate i of the image is `sign[i] * v[axis[i]]`.

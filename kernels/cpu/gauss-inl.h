@@ -9,25 +9,36 @@
 inline constexpr std::size_t kBlockSources = 512;
 /// The extra line keeps a tile's operands out of each other's cache sets.
 inline constexpr std::size_t kSourceStride = kBlockSources + 16;
-inline constexpr std::size_t kGaussRows = Floats::kCount == 16 ? 8 : Floats::kCount >= 4 ? 4 : 1;
-inline constexpr std::size_t kGaussColumns = 3;
+inline constexpr std::size_t kGaussRows = std::min<std::size_t>(Floats::kCount, 8);
+inline constexpr std::size_t kGaussColumns = kHas32Registers ? 3 : kGaussRows == 8 ? 1 : 2;
+/// An exponential is one long chain of operations, so several have to be under way at once.
+inline constexpr std::size_t kChains = 4;
 
-/// 2^-(u * u), to a relative 2e-7.
-SHAPEDEX_FORMULA Floats gaussian(Floats u) {
+/// Writes 2^-(s * scale + shift)^2, to a relative 2e-7, for kChains vectors of s.
+SHAPEDEX_FORMULA void gaussians(const float* s, Floats scale, Floats shift, float* out) {
   const hn::RebindToSigned<Floats::Tag> integers;
   // Adding 1.5 * 2^23 rounds to an integer n and leaves it in the low bits.
   const Floats shifter(12582912.0);
-  const Floats exponent = minimum(u * u, Floats(125));
-  const Floats shifted = shifter - exponent;
-  const Floats r = (shifter - shifted) - exponent;
-  // Least greatest relative error of 2^r on [-1/2, 1/2].
-  Floats power(1.3276471e-3);
+  Floats shifted[kChains];
+  Floats r[kChains];
+  Floats power[kChains];
+  for (std::size_t i = 0; i < kChains; ++i) {
+    const Floats u = Floats::load(s + i * Floats::kCount) * scale + shift;
+    const Floats exponent = minimum(u * u, Floats(125));
+    shifted[i] = shifter - exponent;
+    r[i] = (shifter - shifted[i]) - exponent;
+    power[i] = Floats(1.3276471e-3);
+  }
+  // The least greatest relative error of 2^r on [-1/2, 1/2].
   for (const double coefficient :
        {9.6755413e-3, 5.5507133e-2, 0.24022120, 0.69314697, 1.00000007}) {
-    power = power * r + Floats(coefficient);
+    for (std::size_t i = 0; i < kChains; ++i) power[i] = power[i] * r[i] + Floats(coefficient);
   }
-  const auto n = hn::ShiftLeft<23>(hn::BitCast(integers, shifted.v));
-  return Floats(hn::BitCast(Floats::Tag(), hn::Add(hn::BitCast(integers, power.v), n)));
+  for (std::size_t i = 0; i < kChains; ++i) {
+    const auto n = hn::ShiftLeft<23>(hn::BitCast(integers, shifted[i].v));
+    hn::StoreU(hn::BitCast(Floats::Tag(), hn::Add(hn::BitCast(integers, power[i].v), n)),
+               Floats::Tag(), out + i * Floats::kCount);
+  }
 }
 
 /// The operands of one block of sources, each an array of `size` floats at kSourceStride.
@@ -46,16 +57,18 @@ class GaussBlock {
 
   void load(const SourceColumns& sources, std::size_t first) {
     const std::size_t count = std::min(kBlockSources, sources.size - first);
-    size_ = round_up(count, Floats::kCount);
+    size_ = round_up(count, kChains * Floats::kCount);
     copy_padded(sources.columns[kWeight] + first, count, weights_);
     float* out = knots_;
+    Column copied = kWeight;
     for (const Knot& knot : grid_->knots()) {
-      const float* values = sources.columns[knot.column] + first;
-      if (count != size_) values = copy_padded(values, count, padded_);
+      // Also when nothing needs padding: the copy is aligned.
+      if (knot.column != copied)
+        copy_padded(sources.columns[copied = knot.column] + first, count, padded_);
       const Floats scale(knot.scale);
       const Floats shift(knot.shift);
-      for (std::size_t k = 0, end = size_; k < end; k += Floats::kCount) {
-        gaussian(Floats::load(values + k) * scale + shift).store(out + k);
+      for (std::size_t k = 0, end = size_; k < end; k += kChains * Floats::kCount) {
+        gaussians(padded_ + k, scale, shift, out + k);
       }
       out += kSourceStride;
     }
@@ -64,37 +77,64 @@ class GaussBlock {
     }
   }
 
-  void form_columns(std::size_t first) {
-    for (std::size_t i = 0; i < kGaussColumns; ++i) {
-      const auto knots = knots_of(grid_->columns(), first + i);
-      multiply(knot(knots[0]), knots.subspan(1), columns_ + i * kSourceStride);
+  /// Adds the block to kGaussColumns columns of `folded`, in every row tile.
+  void add_columns(std::size_t first, float* folded, std::size_t tile_floats) {
+    const std::size_t terms = grid_->columns().terms;
+    const std::size_t rows = grid_->rows().size();
+    // A single row tile multiplies out its columns as it goes. Several share the products.
+    const bool is_fused = rows <= kGaussRows && (terms == 2 || terms == 3);
+    const float* operands[kGaussColumns][3];
+    for (std::size_t c = 0; c < kGaussColumns; ++c) {
+      const auto knots = knots_of(grid_->columns(), first + c);
+      if (is_fused) {
+        for (std::size_t term = 0; term < terms; ++term) operands[c][term] = knot(knots[term]);
+      } else {
+        multiply(knot(knots[0]), knots.subspan(1), columns_ + c * kSourceStride);
+        operands[c][0] = columns_ + c * kSourceStride;
+      }
+    }
+    if (is_fused)
+      return terms == 2 ? add_tile<2>(operands, rows_, folded)
+                        : add_tile<3>(operands, rows_, folded);
+    for (std::size_t row = 0; row < rows; row += kGaussRows, folded += tile_floats) {
+      add_tile<1>(operands, rows_ + row * kSourceStride, folded);
     }
   }
 
-  /// Adds one vector to `folded` for each formed column. Its lanes belong to the kGaussRows rows
-  /// from `first_row`, in equal runs.
-  void add_dot_products(std::size_t first_row, float* folded) const {
-    const float* rows = rows_ + first_row * kSourceStride;
+ private:
+  // Adds one vector to `folded` for each column. Its lanes belong to the tile's rows in equal runs.
+  template <std::size_t kTerms>
+  void add_tile(const float* const (&operands)[kGaussColumns][3], const float* rows,
+                float* folded) const {
+    // Unless these loops are unrolled early, GCC leaves the sums in memory.
     Floats sums[kGaussColumns][kGaussRows];
+#pragma GCC unroll 8
     for (auto& column : sums) {
+#pragma GCC unroll 8
       for (Floats& sum : column) sum = Floats(0);
     }
     for (std::size_t k = 0; k < size_; k += Floats::kCount) {
       Floats columns[kGaussColumns];
+#pragma GCC unroll 8
       for (std::size_t c = 0; c < kGaussColumns; ++c) {
-        columns[c] = Floats::load(columns_ + c * kSourceStride + k);
+        columns[c] = Floats::load(operands[c][0] + k);
+#pragma GCC unroll 8
+        for (std::size_t term = 1; term < kTerms; ++term)
+          columns[c] = columns[c] * Floats::load(operands[c][term] + k);
       }
+#pragma GCC unroll 8
       for (std::size_t r = 0; r < kGaussRows; ++r) {
         const Floats row = Floats::load(rows + r * kSourceStride + k);
+#pragma GCC unroll 8
         for (std::size_t c = 0; c < kGaussColumns; ++c) sums[c][r] = row * columns[c] + sums[c][r];
       }
     }
+#pragma GCC unroll 8
     for (std::size_t c = 0; c < kGaussColumns; ++c, folded += Floats::kCount) {
       (Floats::load(folded) + fold<kGaussRows>(sums[c])).store(folded);
     }
   }
 
- private:
   // Pairwise: far fewer shuffles than summing the lanes of each vector by itself.
   template <std::size_t kVectors>
   static SHAPEDEX_FORMULA Floats fold(const Floats* vectors) {
@@ -119,9 +159,8 @@ class GaussBlock {
     return knots_ + number * kSourceStride;
   }
 
-  const float* copy_padded(const float* values, std::size_t count, float* out) const {
+  void copy_padded(const float* values, std::size_t count, float* out) const {
     std::fill(std::copy_n(values, count, out), out + size_, 0.0F);
-    return out;
   }
 
   void multiply(const float* start, std::span<const std::uint32_t> knots, float* out) const {
@@ -165,11 +204,7 @@ inline GaussianSums gaussian_sums(const SourceColumns& sources, const Grid& grid
   for (std::size_t first = 0; first < sources.size; first += kBlockSources) {
     block.load(sources, first);
     for (std::size_t column = 0; column < columns.size(); column += kGaussColumns) {
-      block.form_columns(column);
-      for (std::size_t row = 0; row < rows.size(); row += kGaussRows) {
-        block.add_dot_products(row,
-                               folded + row / kGaussRows * tile_floats + column * Floats::kCount);
-      }
+      block.add_columns(column, folded + column * Floats::kCount, tile_floats);
     }
   }
 
