@@ -21,15 +21,15 @@ bool fits_float32(std::span<const Vertex> vertices) {
   });
 }
 
-// The unit of the last digit of the largest coordinates. Those a decade below may have one more.
+// The unit of the last digit of the largest coordinates. Each decade below may have one more.
 double decimal_step(std::span<const Vertex> vertices, double largest, double size, double slack) {
   const double decade = std::pow(10.0, std::floor(std::log10(largest)));
   double step = std::pow(10.0, std::ceil(std::log10(2 * kCoarsest * size)));
   for (const Vertex& vertex : vertices) {
     for (const double coordinate : vertex) {
-      const double magnitude = std::abs(coordinate);
-      if (magnitude < largest / 10) continue;
-      const double value = magnitude < decade ? 10 * magnitude : magnitude;
+      double value = std::abs(coordinate);
+      if (value < kFinest * size) continue;
+      while (value < decade) value *= 10;
       while (std::abs(value - std::rint(value / step) * step) > slack * value) {
         step /= 10;
         if (step < 2 * kFinest * size) return 0;

@@ -74,7 +74,7 @@ SHAPEDEX_FORMULA FanTensor<T> fan_tensor_term(const Vec3<T>& normal_sum, const T
 /// the coarsest format that it ever passed through, which six-digit text puts at this floor.
 template <class T>
 T height_noise(const MeshView& mesh, const Pose& pose) {
-  constexpr double kFloorInRadii = 2e-6;
+  constexpr double kFloorInRadii = 3e-6;
   return T(std::fmax(mesh.rounding, kFloorInRadii * pose.radius));
 }
 
