@@ -1,0 +1,228 @@
+"""Whole commands at scale: interruptions, memory, re-runs, a huge mesh, a huge matrix and search.
+
+Needs NumPy and about 25 GB of disk. Exits with an error if a result is wrong; times and memory
+are reported, not judged.
+"""
+
+import argparse
+import csv
+import json
+import os
+import random
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from report import print_table
+
+Word = str | int | Path
+Rows = list[list[str]]
+BUILD = Path(__file__).resolve().parent.parent / "build"
+
+
+@dataclass
+class Outcome:
+    seconds: float
+    mebibytes: float
+    out: str
+    err: str
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.mebibytes:.0f} MiB"
+
+
+def require(holds: object, claim: str) -> None:
+    if not holds:
+        raise SystemExit(f"Not so: {claim}")
+
+
+def run(*words: Word, program: str = "shapedex", status: int = 0) -> Outcome:
+    # GNU time, because a child of this process would start with our own peak memory.
+    with tempfile.NamedTemporaryFile("r") as peak:
+        command = ["/usr/bin/time", "-q", "-f%M", "-o", peak.name, BUILD / program, *words]
+        start = time.perf_counter()
+        done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+        seconds = time.perf_counter() - start
+        require(done.returncode == status, f"{words} ends with {status}\n{done.stderr}")
+        return Outcome(seconds, int(peak.read()) / 1024, done.stdout, done.stderr)
+
+
+def generate(folder: str, models: int, triangles: int) -> None:
+    if not Path(folder).exists():
+        run(folder, models, triangles, program="shapedex-shapes")
+        os.sync()
+
+
+def fresh(folder: str) -> str:
+    shutil.rmtree(folder, ignore_errors=True)
+    return folder
+
+
+def models_in(index: str) -> int:
+    words = [str(BUILD / "shapedex"), "info", index, "--format", "json"]
+    done = subprocess.run(words, capture_output=True, check=False)
+    return int(json.loads(done.stdout)["models"]) if done.returncode == 0 else 0
+
+
+def exported(index: str) -> dict[str, bytes]:
+    run("export", index, "-o", "arrays")
+    return {path.name: path.read_bytes() for path in Path("arrays").iterdir()}
+
+
+def interruptions(_: argparse.Namespace) -> Rows:
+    generate("10k", 10_000, 1000)
+    words = ["index", "10k", "--memory", "64M", "-o"]
+    whole = run(*words, fresh("whole.idx")).seconds
+    expected = exported("whole.idx")
+
+    def finish(index: str) -> int:
+        kept = models_in(index)
+        described = json.loads(run(*words, index, "--format", "json").out)["described"]
+        require(described == 10_000 - kept, "the next run keeps the committed work")
+        require(exported(index) == expected, "the result equals an uninterrupted run's")
+        return kept
+
+    rows: Rows = []
+    moments = random.Random(1)
+    for number, count in ((signal.SIGKILL, 50), (signal.SIGINT, 10)):
+        kept = []
+        for _attempt in range(count):
+            command = [str(BUILD / "shapedex"), *words, fresh("cut.idx")]
+            process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+            time.sleep(moments.uniform(0, whole))
+            process.send_signal(number)
+            process.wait()
+            kept.append(finish("cut.idx"))
+        rows.append([f"{count} x {number.name}", f"all equal; kept {min(kept)} to {max(kept)}"])
+
+    Path("disk").mkdir(exist_ok=True)
+    if subprocess.run("mount -t tmpfs -o size=25m tmpfs disk", shell=True, check=False).returncode:
+        return [*rows, ["full disk", "not run: mounting one needs root"]]
+    try:
+        message = run(*words, "disk/full.idx", status=1).err.splitlines()[-1]
+        subprocess.run("mount -o remount,size=200m disk", shell=True, check=True)
+        return [*rows, ["full disk", f"equal; kept {finish('disk/full.idx')} after: {message}"]]
+    finally:
+        subprocess.run(["umount", "disk"], check=True)
+
+
+def many_files(_: argparse.Namespace) -> Rows:
+    rows: Rows = []
+    for folder, count in (("10k", 10_000), ("100k", 100_000)):
+        generate(folder, count, 1000)
+        words = ["index", folder, "--memory", "1G", "-o"]
+        first = min((run(*words, fresh(f"{folder}.idx")) for _ in range(3)), key=seconds_of)
+        again = min((run(*words, f"{folder}.idx") for _ in range(3)), key=seconds_of)
+        rows.append([f"index {count} files", f"{first}, {count / first.seconds:.0f} files/s"])
+        rows.append(["  again", f"{again}, {again.seconds / first.seconds:.1%} of the first"])
+    return rows
+
+
+def seconds_of(outcome: Outcome) -> float:
+    return outcome.seconds
+
+
+def huge_mesh(_: argparse.Namespace) -> Rows:
+    if not Path("huge.ply").exists():
+        side = 3164
+        u, v = np.meshgrid(*[np.linspace(0, 1, side, dtype="f4")] * 2)
+        points = np.stack([3 * u, 2 * v, np.sin(9 * u) * np.cos(7 * v) / 3], -1).astype("<f4")
+        corner = np.arange(side * side).reshape(side, side)[:-1, :-1].reshape(-1, 1)
+        faces = np.zeros(2 * len(corner), [("count", "u1"), ("corners", "<i4", 3)])
+        faces["count"] = 3
+        faces["corners"] = (corner + [0, 1, side, 1, side + 1, side]).reshape(-1, 3)
+        header = ["ply", "format binary_little_endian 1.0", f"element vertex {side * side}"]
+        header += [f"property float {axis}" for axis in "xyz"]
+        header += [f"element face {len(faces)}", "property list uchar int vertex_indices"]
+        text = "\n".join([*header, "end_header\n"])
+        Path("huge.ply").write_bytes(text.encode() + points.tobytes() + faces.tobytes())
+    done = run("index", "huge.ply", "-o", fresh("huge.idx"), "--memory", "1G", "--format", "json")
+    return [[f"index one mesh of {json.loads(done.out)['triangles']} triangles", str(done)]]
+
+
+def huge_matrix(_: argparse.Namespace) -> Rows:
+    size = 46_400
+    generate("46k", size, 100)
+    run("index", "46k", "-o", "46k.idx")
+    done = run("matrix", "46k.idx", "-o", "huge.npy", "--channels", "S", "--memory", "256M")
+    matrix = np.load("huge.npy", mmap_mode="r")
+    names = Path("huge.npy.rows.txt").read_text().splitlines()
+    for row in (0, size - 2, size - 1):
+        found = run("query", "46k.idx", names[row], "-k", size, "--channels", "S", "--format=json")
+        by_name = {hit["match"]: hit["distance"] for hit in json.loads(found.out)}
+        expected = np.array([by_name[name] for name in names], "f4")
+        require((matrix[row] == expected).all(), f"row {row} equals a query's distances")
+        require((matrix[:, row] == expected).all(), f"so does column {row}")
+    Path("huge.npy").unlink()
+    scored = run("eval", "46k.idx", "--channels", "S", "--memory", "256M")
+    return [
+        [f"matrix of {size * size} entries in 256M", f"{done}; its last rows and columns are right"],
+        ["eval of the same in 256M", str(scored)],
+    ]
+
+
+def require_brute_force(matrix_file: str, found: str, skip_self: bool) -> None:
+    matrix = np.load(matrix_file)
+    rows = Path(f"{matrix_file}.rows.txt").read_text().splitlines()
+    columns = Path(f"{matrix_file}.columns.txt").read_text().splitlines()
+    hits: dict[str, list[tuple[str, np.float32]]] = {}
+    for query, _rank, match, distance in list(csv.reader(found.splitlines()))[1:]:
+        hits.setdefault(query, []).append((match, np.float32(distance)))
+    for name, row in zip(rows, matrix, strict=True):
+        order = [c for c in np.argsort(row, kind="stable")[:11] if not skip_self or columns[c] != name]
+        require(hits[name] == [(columns[c], row[c]) for c in order[:10]], f"{name} as by brute force")
+
+
+def search(arguments: argparse.Namespace) -> Rows:
+    if arguments.psb is None:
+        return [["search", "not run: give --psb"]]
+    run("index", arguments.psb, "-o", "psb.idx")
+    plain = run("neighbors", "psb.idx", "--format", "csv")
+    run("matrix", "psb.idx", "-o", "psb.npy")
+    require_brute_force("psb.npy", plain.out, skip_self=True)
+
+    if not Path("bent.idx").exists():
+        run("psb.idx", 100_000, "bent.idx", "sample.idx", program="shapedex-bend")
+    brute = run("matrix", "sample.idx", "--against", "bent.idx", "-o", "sample.npy")
+    pruned = run("neighbors", "sample.idx", "--against", "bent.idx", "--format", "csv")
+    require_brute_force("sample.npy", pruned.out, skip_self=False)
+    small = run("neighbors", "sample.idx", "--against", "bent.idx", "--format=csv", "--memory=128M")
+    require(small.out == pruned.out, "less memory gives the same neighbours")
+    every = run("neighbors", "bent.idx", "--format", "csv")
+    require_brute_force("sample.npy", every.out, skip_self=True)
+    half_scan = brute.seconds * 100_000 / 500 / 2
+    return [
+        ["top 10, the originals", f"{plain}; {plain.err.splitlines()[-1]}"],
+        ["all distances, 500 x 100000 bent", str(brute)],
+        ["top 10, the same", f"{pruned}; {brute.seconds / pruned.seconds:.1f}x faster"],
+        ["  in 128M", str(small)],
+        ["top 10, all 100000", f"{every}; {every.err.splitlines()[-1]}"],
+        ["  half a matrix, scaled from 500 rows", f"{half_scan:.0f} s; {half_scan / every.seconds:.1f}x"],
+    ]
+
+
+PARTS: dict[str, Callable[[argparse.Namespace], Rows]] = {
+    part.__name__: part for part in (interruptions, many_files, huge_mesh, huge_matrix, search)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="for generated files, which are kept for reuse")
+    parser.add_argument("--psb", type=os.path.abspath, help="the benchmark's db folder")
+    parser.add_argument("--only", choices=PARTS, nargs="+", default=list(PARTS))
+    arguments = parser.parse_args()
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    os.chdir(arguments.folder)
+    for name in arguments.only:
+        print_table([name, "result"], PARTS[name](arguments))
+
+
+if __name__ == "__main__":
+    main()
