@@ -162,7 +162,10 @@ def huge_matrix(_: argparse.Namespace) -> Rows:
     Path("huge.npy").unlink()
     scored = run("eval", "46k.idx", "--channels", "S", "--memory", "256M")
     return [
-        [f"matrix of {size * size} entries in 256M", f"{done}; its last rows and columns are right"],
+        [
+            f"matrix of {size * size} entries in 256M",
+            f"{done}; its last rows and columns are right",
+        ],
         ["eval of the same in 256M", str(scored)],
     ]
 
@@ -175,8 +178,12 @@ def require_brute_force(matrix_file: str, found: str, skip_self: bool) -> None:
     for query, _rank, match, distance in list(csv.reader(found.splitlines()))[1:]:
         hits.setdefault(query, []).append((match, np.float32(distance)))
     for name, row in zip(rows, matrix, strict=True):
-        order = [c for c in np.argsort(row, kind="stable")[:11] if not skip_self or columns[c] != name]
-        require(hits[name] == [(columns[c], row[c]) for c in order[:10]], f"{name} as by brute force")
+        order = [
+            c for c in np.argsort(row, kind="stable")[:11] if not skip_self or columns[c] != name
+        ]
+        require(
+            hits[name] == [(columns[c], row[c]) for c in order[:10]], f"{name} as by brute force"
+        )
 
 
 def search(arguments: argparse.Namespace) -> Rows:
@@ -203,7 +210,10 @@ def search(arguments: argparse.Namespace) -> Rows:
         ["top 10, the same", f"{pruned}; {brute.seconds / pruned.seconds:.1f}x faster"],
         ["  in 128M", str(small)],
         ["top 10, all 100000", f"{every}; {every.err.splitlines()[-1]}"],
-        ["  half a matrix, scaled from 500 rows", f"{half_scan:.0f} s; {half_scan / every.seconds:.1f}x"],
+        [
+            "  half a matrix, scaled from 500 rows",
+            f"{half_scan:.0f} s; {half_scan / every.seconds:.1f}x",
+        ],
     ]
 
 

@@ -49,6 +49,18 @@ void apply_alias(const IndexRequest& request, Roots& roots) {
   }
 }
 
+// A nightly job with --prune must survive an unplugged drive.
+void require_roots_present(const Selection& selection) {
+  for (const Place& start : selection.starts) {
+    const fs::path& folder = selection.roots[start.root].path;
+    if (fs::exists(folder)) continue;
+    throw FileError(
+        fmt::format("{} does not exist, so nothing was pruned. If it is gone for good, make an "
+                    "empty folder there and prune again",
+                    folder.string()));
+  }
+}
+
 }  // namespace
 
 Selection locate(const IndexRequest& request, Catalog& catalog, Job& job) {
@@ -73,6 +85,8 @@ Selection locate(const IndexRequest& request, Catalog& catalog, Job& job) {
   selection.exclude = request.exclude;
   selection.shard = request.shard;
   selection.shards = request.shards;
+
+  if (request.prune) require_roots_present(selection);
 
   for (std::size_t i = 0; i < selection.roots.all().size(); ++i) {
     const Root& root = selection.roots[i];

@@ -163,17 +163,23 @@ Selection Selection::of(std::span<const fs::path> paths, Roots known, const Root
 }
 
 bool Selection::excludes(const Place& place) const {
-  if (exclude.empty()) return false;
-  const std::string name = roots.name_of(place);
-  // From each part of the name on, and up to any later slash: "old" takes out a/old/b.stl.
-  for (const std::string& glob : exclude) {
-    std::size_t start = 0;
-    do {
-      if (fnmatch(glob.c_str(), name.c_str() + start, FNM_LEADING_DIR) == 0) return true;
-      start = name.find('/', start) + 1;
-    } while (start != 0);
-  }
-  return false;
+  return std::any_of(exclude.begin(), exclude.end(), [&](const std::string& glob) {
+    // Without a slash, a glob is for one file's or folder's name below the root.
+    const bool is_path = glob.find('/') != std::string::npos;
+    const std::string pattern = glob.ends_with('/') ? glob.substr(0, glob.size() - 1) : glob;
+    const auto matches_a_tail = [&](const std::string& text) {
+      std::size_t start = 0;
+      do {
+        if (fnmatch(pattern.c_str(), text.c_str() + start,
+                    FNM_LEADING_DIR | (is_path ? 0 : FNM_PATHNAME)) == 0)
+          return true;
+        start = text.find('/', start) + 1;
+      } while (start != 0);
+      return false;
+    };
+    if (!is_path) return !place.path.empty() && matches_a_tail(place.path);
+    return matches_a_tail(roots.name_of(place)) || matches_a_tail(roots.path_of(place));
+  });
 }
 
 bool Selection::in_shard(std::string_view name) const {

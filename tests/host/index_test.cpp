@@ -106,7 +106,10 @@ TEST_F(Indexing, RootsGiveNames) {
 }
 
 TEST_F(Indexing, ExcludedFilesAreLeftOutButNeverPruned) {
-  EXPECT_EQ(update({.exclude = {"ring", "models/vase/*", "gear_001.off"}}).models, 19);
+  EXPECT_EQ(update({.exclude = {"ring", "models/vase/*", "gear_001.off", "m*", "b*_001.off/",
+                                (meshes / "chair").string()}})
+                .models,
+            14);
   update();
   EXPECT_EQ(update({.exclude = {"ring"}, .prune = true}).models, 24);
 }
@@ -116,6 +119,7 @@ TEST_F(Indexing, MissingFilesStayUntilPrunedWhichGivesTheSpaceBack) {
   const std::uint64_t bytes = segment_bytes();
   fs::rename(meshes, folder / "unplugged");
   EXPECT_EQ(update().missing, 24);
+  EXPECT_THAT([&] { update({.prune = true}); }, throws<FileError>("nothing was pruned"));
   fs::rename(folder / "unplugged", meshes);
 
   fs::copy(meshes / "ring/ring_000.off", meshes / "copy.off");
