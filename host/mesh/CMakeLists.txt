@@ -1,12 +1,37 @@
 find_package(assimp REQUIRED)
+find_package(draco REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(EXPAT REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(LibArchive REQUIRED)
+find_package(meshoptimizer REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
+# What the library and its worker program share.
+add_library(shapedex_readers STATIC
+  byte_source.cpp ear_clipping.cpp formats.cpp impostors.cpp point_tree.cpp prepare.cpp
+  raw_mesh.cpp rounding.cpp
+  3mf/3mf.cpp 3mf/xml.cpp
+  bulk/obj.cpp bulk/off.cpp bulk/plain_lines.cpp bulk/ply.cpp bulk/ply_header.cpp bulk/stl.cpp
+  bulk/tokenizer.cpp
+  gltf/accessor.cpp gltf/buffers.cpp gltf/glb.cpp gltf/gltf.cpp gltf/json.cpp gltf/primitive.cpp
+  packed/finder.cpp packed/gunzip.cpp packed/unpacker.cpp packed/walk.cpp
+  scenes/scene.cpp scenes/uri.cpp
+  worker/channel.cpp worker/serve.cpp)
+target_link_libraries(shapedex_readers PUBLIC shapedex_io PRIVATE
+  Eigen3::Eigen EXPAT::EXPAT FastFloat::fast_float LibArchive::LibArchive simdjson::simdjson
+  Threads::Threads ZLIB::ZLIB)
+
+add_executable(shapedex-worker worker/assimp.cpp worker/draco.cpp worker/main.cpp worker/meshopt.cpp)
+target_link_libraries(shapedex-worker PRIVATE
+  shapedex_readers assimp::assimp draco::draco Eigen3::Eigen meshoptimizer::meshoptimizer)
+
 add_library(shapedex_mesh STATIC
-  archive.cpp assimp.cpp byte_source.cpp formats.cpp impostors.cpp mesh.cpp open_model.cpp
-  parse_model.cpp point_tree.cpp raw_mesh.cpp ear_clipping.cpp prepare.cpp references.cpp rounding.cpp utf16.cpp
-  bulk/obj.cpp bulk/off.cpp bulk/plain_lines.cpp bulk/ply.cpp bulk/ply_header.cpp bulk/stl.cpp bulk/tokenizer.cpp
-  packed/finder.cpp packed/gunzip.cpp packed/unpacker.cpp packed/walk.cpp)
-target_link_libraries(shapedex_mesh PUBLIC shapedex_io
-  PRIVATE assimp::assimp FastFloat::fast_float LibArchive::LibArchive ZLIB::ZLIB)
+  archive.cpp mesh.cpp open_model.cpp parse_model.cpp references.cpp utf16.cpp
+  worker/pool.cpp worker/process.cpp)
+target_link_libraries(shapedex_mesh PUBLIC shapedex_readers PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(shapedex_mesh shapedex-worker)
+set_source_files_properties(worker/process.cpp PROPERTIES
+  COMPILE_DEFINITIONS SHAPEDEX_BUILT_WORKER="$<TARGET_FILE:shapedex-worker>")

@@ -14,7 +14,7 @@ constexpr Format kFormats[] = {
     {".ply ", Reader::kPly, "PLY"},
     {".glb .gltf .vrm ", Reader::kGltf, "glTF"},
     {".3mf ", Reader::k3mf, "3MF"},
-    {".amf ", Reader::kAmf, "AMF"},
+    {".amf ", Reader::kAssimp, "AMF"},
     {".drc ", Reader::kDraco, "Draco"},
     {".fbx .dae .zae .3ds .dxf .ifc .ifczip .x3d .blend .lwo .lxo .lws .x .ac .ac3d .ase .b3d .cob "
      ".hmp .iqm .irr .irrmesh .md2 .md3 .md5mesh .mdc .mdl .ms3d .ndo .nff .enff .ogex .pmx .q3o "
@@ -58,11 +58,15 @@ bool is_litter(std::string_view name) {
 
 }  // namespace
 
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
 std::string ending_of(std::string_view name) {
   name = base_name(name);
-  std::string ending(name.substr(std::min(name.rfind('.'), name.size())));
-  for (char& c : ending) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return ending;
+  return lower_case(name.substr(std::min(name.rfind('.'), name.size())));
 }
 
 bool has_ending(std::string_view name, std::string_view endings) {

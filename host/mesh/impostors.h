@@ -1,11 +1,15 @@
+// What failed downloads and checkouts leave under a model's name.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 namespace shapedex {
 
-/// Throws a DataError for what failed downloads and checkouts leave under a model's name: an empty
-/// file, a Git LFS pointer, a web page.
+/// "empty", "a Git LFS pointer", "a web page" or the like.
+std::optional<std::string_view> impostor_in(std::string_view bytes);
+
+/// Throws a DataError for one.
 void refuse_impostor(std::string_view bytes);
 
 }  // namespace shapedex

@@ -28,8 +28,8 @@ struct Companion {
 
 /// A model that has been read but not parsed.
 struct ModelFile {
-  std::string name;  ///< Its ending picks the reader.
-  std::string bytes;
+  std::string name;   ///< Its ending picks the reader.
+  std::string bytes;  ///< All that parsing looks at: the file, less the images of a GLB on disk.
   /// Takes a reference as the model spells it. Throws if it leads out of the root, or nowhere.
   std::function<Companion(std::string_view reference)> read_companion;
 };

@@ -6,6 +6,7 @@
 #include "host/mesh/archive.h"
 #include "host/mesh/byte_source.h"
 #include "host/mesh/formats.h"
+#include "host/mesh/gltf/glb.h"
 #include "host/mesh/model_file.h"
 #include "host/mesh/references.h"
 #include "shapedex/error.h"
@@ -61,7 +62,10 @@ ModelFile open_model(const fs::path& root, std::string_view path_below_root) {
     return open_member(root, name.substr(0, length), name.substr(length + 1));
   }
   const ByteSource source = ByteSource::of_file(root / name);
-  return {name, read_whole(source), [root, name](std::string_view reference) {
+  std::optional<std::string> lean;
+  if (has_ending(name, ".glb .vrm ")) lean = gltf::read_lean_glb(source);
+  return {name, lean ? std::move(*lean) : read_whole(source),
+          [root, name](std::string_view reference) {
             const std::string path = resolve_reference(name, reference);
             if (!stays_inside(root, root / path)) refuse_outside_reference(reference);
             return Companion{path, read_whole(ByteSource::of_file(root / path))};

@@ -5,10 +5,16 @@
 #include "host/mesh/model_file.h"
 #include "host/mesh/readers.h"
 #include "host/mesh/utf16.h"
+#include "host/mesh/worker/pool.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
 namespace {
+
+RawMesh import_in_worker(const ModelFile& file) {
+  static WorkerPool pool(find_worker_program());
+  return pool.import(file);
+}
 
 RawMesh read_model(ModelFile& file) {
   const Format* format = format_of(file.name);
@@ -24,11 +30,16 @@ RawMesh read_model(ModelFile& file) {
       return read_obj(file.bytes);
     case Reader::kPly:
       return read_ply(file.bytes);
+    case Reader::k3mf:
+      return read_3mf(file.bytes);
+    case Reader::kGltf:
+      if (std::optional<RawMesh> mesh = read_gltf(file, nullptr)) return std::move(*mesh);
+      return import_in_worker(file);
     case Reader::kNone:
       throw DataError(fmt::format("it is {}, which cannot be read; export a mesh from it",
                                   format->description));
     default:
-      return read_with_assimp(file);
+      return import_in_worker(file);
   }
 }
 

@@ -25,11 +25,7 @@ void check(const RawMesh& raw) {
     throw DataError(
         fmt::format("over the limit of {} triangles or {} vertices", kMaxTriangles, kMaxVertices));
   }
-  if (raw.faces.empty()) {
-    throw DataError(raw.vertices.empty()
-                        ? "it holds no geometry"
-                        : "it holds points or lines but no faces (a point cloud?)");
-  }
+  if (raw.faces.empty()) refuse_faceless(!raw.vertices.empty());
   for (const Vertex& vertex : raw.vertices) {
     for (const double coordinate : vertex) {
       if (std::abs(coordinate) <= kMaxCoordinate) continue;
@@ -153,6 +149,11 @@ bool has_a_normal(const PreparedMesh& mesh, Face face) {
 }
 
 }  // namespace
+
+void refuse_faceless(bool has_points_or_lines) {
+  throw DataError(has_points_or_lines ? "it holds points or lines but no faces (a point cloud?)"
+                                      : "it holds no geometry");
+}
 
 PreparedMesh prepare(RawMesh raw) {
   check(raw);

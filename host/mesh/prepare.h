@@ -23,4 +23,7 @@ struct PreparedMesh {
 /// before narrowing it to float, and welds it. Throws a DataError if no surface is left.
 PreparedMesh prepare(RawMesh raw);
 
+/// Throws the DataError for a model with no faces.
+[[noreturn]] void refuse_faceless(bool has_points_or_lines);
+
 }  // namespace shapedex

@@ -14,7 +14,7 @@ inline constexpr double kMaxCoordinate = 1e60;  ///< Squared areas still fit a d
 
 /// After instancing. Lower than for plain lists, since a tiny file can ask for all of them.
 inline constexpr std::size_t kMaxSceneTriangles = 50'000'000;
-inline constexpr std::size_t kMaxSceneNodes = 50'000'000;
+inline constexpr std::size_t kMaxSceneNodes = 10'000'000;
 /// Of scene nodes, JSON values and XML elements.
 inline constexpr std::size_t kMaxNesting = 1000;
 

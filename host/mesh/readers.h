@@ -1,7 +1,10 @@
+// The parsers that run in the caller's process. All throw a DataError for bad content.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
+#include "host/mesh/gltf/codecs.h"
 #include "host/mesh/model_file.h"
 #include "host/mesh/raw_mesh.h"
 
@@ -11,6 +14,8 @@ RawMesh read_off(std::string_view bytes);
 RawMesh read_stl(std::string_view bytes);
 RawMesh read_obj(std::string_view bytes);
 RawMesh read_ply(std::string_view bytes);
-RawMesh read_with_assimp(const ModelFile& file);
+RawMesh read_3mf(std::string_view bytes);
+/// None for glTF 1, and for compressed geometry if `codecs` is null.
+std::optional<RawMesh> read_gltf(const ModelFile& file, const gltf::Codecs* codecs);
 
 }  // namespace shapedex

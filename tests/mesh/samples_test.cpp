@@ -1,7 +1,6 @@
 // What holds for every format.
 #include <algorithm>
 
-#include "host/mesh/formats.h"
 #include "tests/mesh/solid.h"
 
 namespace shapedex::testing {
@@ -10,7 +9,6 @@ namespace {
 std::vector<std::string> sample_names() {
   std::vector<std::string> names;
   for (const auto& entry : fs::directory_iterator(SHAPEDEX_SAMPLES)) {
-    if (has_ending(entry.path().native(), ".gltf .3mf ")) continue;
     names.push_back(entry.path().filename());
   }
   std::sort(names.begin(), names.end());

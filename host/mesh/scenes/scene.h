@@ -1,0 +1,65 @@
+#pragma once
+
+#include <Eigen/Geometry>
+#include <functional>
+#include <vector>
+
+#include "host/mesh/raw_mesh.h"
+
+namespace shapedex {
+
+using Transform = Eigen::AffineCompact3d;
+
+/// Nodes that hold a mesh, or place other nodes any number of times.
+class Scene {
+ public:
+  using Node = std::size_t;
+  static constexpr Node kRoot = 0;
+
+  Node add_group();
+  /// `load` is called at most once, and only when the whole scene is known to be within limits.
+  Node add_mesh(std::uint64_t triangles, std::function<RawMesh()> load);
+  Node add_mesh(RawMesh mesh);
+  /// Mirroring reverses the triangles, so that they still face outward.
+  void place(Node parent, Node child, const Transform& transform = Transform::Identity());
+  /// Copy i goes where `transform_of(i)` says.
+  void place_many(Node parent, Node child, std::uint32_t copies,
+                  std::function<Transform(std::uint32_t)> transform_of);
+  /// For the message if there turns out to be no surface.
+  void note_points_or_lines() { has_points_or_lines_ = true; }
+
+  /// All that the root holds. Throws a DataError for a cycle or a scene over the limits.
+  RawMesh flatten() &&;
+
+ private:
+  struct Totals {
+    std::uint64_t triangles = 0;
+    std::uint64_t nodes = 1;
+    std::size_t depth = 0;
+  };
+
+  struct Placement {
+    Node child;
+    std::uint32_t copies;
+    std::function<Transform(std::uint32_t)> transform_of;
+  };
+
+  struct Entry {
+    std::vector<Placement> children;
+    std::function<RawMesh()> load;
+    RawMesh mesh;
+    Totals totals;
+    std::uint64_t uses_left = 0;
+    enum { kNew, kOpen, kMeasured } state = kNew;
+  };
+
+  const Totals& measure(Node node, std::size_t depth);
+  void count_uses(Node node, std::uint64_t uses);
+  void emit(Node node, const Transform& transform, RawMesh& out);
+
+  std::vector<Entry> entries_{1};
+  std::uint64_t placements_ = 0;
+  bool has_points_or_lines_ = false;
+};
+
+}  // namespace shapedex

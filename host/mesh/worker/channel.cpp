@@ -1,0 +1,54 @@
+#include "host/mesh/worker/channel.h"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace shapedex {
+namespace {
+
+// `step` is send or recv.
+template <class Bytes, class Step>
+void transfer(Bytes bytes, const Step& step) {
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(step(bytes));
+    if (count < 0 && errno == EAGAIN) throw Channel::TimedOut();
+    if (count <= 0) throw Channel::Broken(true);
+    bytes = bytes.subspan(count);
+  }
+}
+
+}  // namespace
+
+Channel::~Channel() { close(descriptor_); }
+
+void Channel::set_patience(std::chrono::duration<double> patience) const {
+  const auto microseconds = std::chrono::duration_cast<std::chrono::microseconds>(patience).count();
+  const timeval limit{microseconds / 1'000'000, microseconds % 1'000'000};
+  for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO}) {
+    setsockopt(descriptor_, SOL_SOCKET, option, &limit, sizeof limit);
+  }
+}
+
+void Channel::send_bytes(Kind kind, std::span<const std::byte> body) const {
+  // A dead worker must not raise SIGPIPE in a program that embeds the library.
+  const auto step = [&](auto rest) {
+    return ::send(descriptor_, rest.data(), rest.size(), MSG_NOSIGNAL);
+  };
+  const Head head{kind, body.size()};
+  transfer(std::as_bytes(std::span(&head, 1)), step);
+  transfer(body, step);
+}
+
+Channel::Head Channel::receive_head() const {
+  Head head{};
+  receive_bytes(std::as_writable_bytes(std::span(&head, 1)));
+  return head;
+}
+
+void Channel::receive_bytes(std::span<std::byte> into) const {
+  transfer(into, [&](auto rest) { return recv(descriptor_, rest.data(), rest.size(), 0); });
+}
+
+}  // namespace shapedex

@@ -1,0 +1,99 @@
+#include "host/mesh/worker/pool.h"
+
+#include <fmt/core.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "shapedex/error.h"
+
+namespace shapedex {
+namespace {
+
+using Kind = Channel::Kind;
+
+constexpr std::uint64_t kLongestMessage = 1 << 16;
+// The worker times itself. This only catches one that sleeps, or gets next to no processor.
+constexpr double kWaitPerSecondAllowed = 30;
+
+bool comes_from_outside(int signal) {
+  return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT ||
+         signal == SIGKILL;
+}
+
+}  // namespace
+
+std::unique_ptr<WorkerProcess> WorkerPool::take_idle() {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(idle_, [](const auto& worker) { return !worker->is_ours(); });
+  if (idle_.empty()) return nullptr;
+  std::unique_ptr<WorkerProcess> worker = std::move(idle_.back());
+  idle_.pop_back();
+  return worker;
+}
+
+// `size` grows by that of each companion. One that cannot be had fails the model, for it holds
+// geometry, and importers go on without it.
+RawMesh WorkerPool::converse(const Channel& channel, const ModelFile& file,
+                             std::uint64_t& size) const {
+  const auto allow_for = [&](const std::string& bytes) {
+    size += bytes.size();
+    channel.set_patience(
+        std::chrono::duration<double>(kWaitPerSecondAllowed * limits_.seconds_for(size)));
+  };
+  allow_for(file.bytes);
+  channel.send_value(Kind::kJob, limits_);
+  channel.send(Kind::kBytes, file.name);
+  channel.send(Kind::kBytes, file.bytes);
+  Channel::Head head = channel.receive_head();
+  for (; head.kind == Kind::kReference; head = channel.receive_head()) {
+    const auto reference = channel.receive<std::string>(head, Kind::kReference, kLongestMessage);
+    const std::string bytes = file.read_companion(reference).bytes;
+    allow_for(bytes);
+    channel.send(Kind::kBytes, bytes);
+  }
+  if (head.kind == Kind::kRefusal) {
+    throw DataError(channel.receive<std::string>(head, Kind::kRefusal, kLongestMessage));
+  }
+  RawMesh mesh;
+  mesh.metres_per_unit = channel.receive_value<double>(head, Kind::kMesh);
+  mesh.vertices =
+      channel.receive<decltype(mesh.vertices)>(channel.receive_head(), Kind::kBytes, kMaxVertices);
+  mesh.faces =
+      channel.receive<decltype(mesh.faces)>(channel.receive_head(), Kind::kBytes, kMaxTriangles);
+  return mesh;
+}
+
+RawMesh WorkerPool::import(const ModelFile& file) {
+  // A used worker may have been killed while idle, or damaged by an earlier file. So only what
+  // happens to a new one counts against this file.
+  for (std::unique_ptr<WorkerProcess> worker = take_idle();; worker.reset()) {
+    const bool is_new = worker == nullptr;
+    if (is_new) worker = std::make_unique<WorkerProcess>(program_);
+    std::uint64_t size = 0;
+    try {
+      RawMesh mesh = converse(worker->channel(), file, size);
+      const std::lock_guard lock(mutex_);
+      idle_.push_back(std::move(worker));
+      return mesh;
+    } catch (const Channel::TimedOut&) {
+      throw FileError("the importer stopped answering");
+    } catch (const Channel::Broken& broken) {
+      const int signal = broken.has_hung_up ? worker->wait() : 0;
+      if (signal == SIGPROF) {
+        throw DataError(fmt::format("importing it took over {:.3g} s of processor time, the limit",
+                                    limits_.seconds_for(size)));
+      }
+      if (!is_new) continue;
+      const std::string how =
+          signal != 0
+              ? fmt::format(" ({})", sigdescr_np(signal) != nullptr ? sigdescr_np(signal) : "?")
+              : "";
+      if (comes_from_outside(signal))
+        throw FileError("the importer was stopped from outside" + how);
+      throw DataError("the importer crashed on it" + how);
+    }
+  }
+}
+
+}  // namespace shapedex

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <optional>
+
+#include "host/mesh/worker/channel.h"
+
+namespace shapedex {
+
+/// The worker program: where SHAPEDEX_WORKER says, or beside the executable or shared library that
+/// holds this code, or in ../libexec from there, or where it was built. Throws a FileError.
+std::filesystem::path find_worker_program();
+
+/// A running worker. It has a process group of its own, out of reach of a terminal's Ctrl-C.
+class WorkerProcess {
+ public:
+  /// Returns once it has said hello. Throws a FileError.
+  explicit WorkerProcess(const std::filesystem::path& program);
+  WorkerProcess(const WorkerProcess&) = delete;
+  ~WorkerProcess() { end(); }
+
+  [[nodiscard]] const Channel& channel() const { return *channel_; }
+  /// False in a forked copy of the process that started it.
+  [[nodiscard]] bool is_ours() const;
+  /// Waits for a worker that has hung up. Returns the signal that ended it, or 0 if none is known.
+  int wait();
+
+ private:
+  void end();
+
+  std::optional<Channel> channel_;
+  pid_t id_ = 0;
+  pid_t parent_;
+};
+
+}  // namespace shapedex
