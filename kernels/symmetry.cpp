@@ -1,10 +1,27 @@
 #include "kernels/symmetry.h"
 
 #include <map>
+#include <numeric>
 
 #include "kernels/octahedron.h"
 
 namespace shapedex::kernels {
+
+Symmetry Symmetry::identity(std::size_t bins) {
+  Symmetry symmetry{bins, std::vector<std::uint16_t>(bins)};
+  std::iota(symmetry.table.begin(), symmetry.table.end(), 0);
+  return symmetry;
+}
+
+std::vector<std::uint16_t> Symmetry::padded_table(std::size_t width) const {
+  std::vector<std::uint16_t> padded;
+  for (std::size_t transform = 0; transform < transforms(); ++transform) {
+    const auto moved = permutation(transform);
+    padded.insert(padded.end(), moved.begin(), moved.end());
+    for (std::size_t bin = bins; bin < width; ++bin) padded.push_back(bin);
+  }
+  return padded;
+}
 
 Symmetry grid_symmetry(const Grid& grid, std::size_t transform_count) {
   const std::size_t bins = grid.bins();
