@@ -13,7 +13,7 @@ find_package(ZLIB REQUIRED)
 add_library(shapedex_readers STATIC
   byte_source.cpp ear_clipping.cpp formats.cpp impostors.cpp point_tree.cpp prepare.cpp
   raw_mesh.cpp rounding.cpp
-  3mf/3mf.cpp 3mf/xml.cpp
+  xml/3mf.cpp xml/amf.cpp xml/units.cpp xml/xml_reader.cpp
   bulk/obj.cpp bulk/off.cpp bulk/plain_lines.cpp bulk/ply.cpp bulk/ply_header.cpp bulk/stl.cpp
   bulk/tokenizer.cpp
   gltf/accessor.cpp gltf/buffers.cpp gltf/glb.cpp gltf/gltf.cpp gltf/json.cpp gltf/primitive.cpp
@@ -24,9 +24,11 @@ target_link_libraries(shapedex_readers PUBLIC shapedex_io PRIVATE
   Eigen3::Eigen EXPAT::EXPAT FastFloat::fast_float LibArchive::LibArchive simdjson::simdjson
   Threads::Threads ZLIB::ZLIB)
 
-add_executable(shapedex-worker worker/assimp.cpp worker/draco.cpp worker/main.cpp worker/meshopt.cpp)
+add_executable(shapedex-worker worker/assimp.cpp worker/assimp_repairs.cpp worker/assimp_scene.cpp
+  worker/draco.cpp worker/main.cpp worker/meshopt.cpp)
 target_link_libraries(shapedex-worker PRIVATE
-  shapedex_readers assimp::assimp draco::draco Eigen3::Eigen meshoptimizer::meshoptimizer)
+  shapedex_readers assimp::assimp draco::draco Eigen3::Eigen EXPAT::EXPAT FastFloat::fast_float
+  meshoptimizer::meshoptimizer)
 
 add_library(shapedex_mesh STATIC
   archive.cpp mesh.cpp open_model.cpp parse_model.cpp references.cpp utf16.cpp

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/io/text.h"
 #include "host/mesh/model_file.h"
 
 namespace shapedex {
@@ -14,10 +15,10 @@ constexpr Format kFormats[] = {
     {".ply ", Reader::kPly, "PLY"},
     {".glb .gltf .vrm ", Reader::kGltf, "glTF"},
     {".3mf ", Reader::k3mf, "3MF"},
-    {".amf ", Reader::kAssimp, "AMF"},
+    {".amf ", Reader::kAmf, "AMF"},
     {".drc ", Reader::kDraco, "Draco"},
     {".fbx .dae .zae .3ds .dxf .ifc .ifczip .x3d .blend .lwo .lxo .lws .x .ac .ac3d .ase .b3d .cob "
-     ".hmp .iqm .irr .irrmesh .md2 .md3 .md5mesh .mdc .mdl .ms3d .ndo .nff .enff .ogex .pmx .q3o "
+     ".hmp .iqm .md2 .md3 .md5mesh .mdc .mdl .ms3d .ndo .nff .enff .ogex .pmx .q3o "
      ".q3s .sib .smd .ter .xgl .zgl ",
      Reader::kAssimp, "Assimp"},
     {".3d .acc .mesh .raw .uc .xml ", Reader::kAssimp, "Assimp", true},
@@ -43,6 +44,7 @@ constexpr Format kFormats[] = {
     {".x3db ", Reader::kNone, "a binary X3D scene"},
     {".u3d ", Reader::kNone, "a Universal 3D scene"},
     {".m3d .a3d ", Reader::kNone, "a Model 3D (M3D) file"},
+    {".irr .irrmesh ", Reader::kNone, "an Irrlicht scene"},
     {".vtk .vtp .vtu ", Reader::kNone, "a VTK data set"},
     {".pcd .las .laz .e57 .xyz .splat ", Reader::kNone, "a point cloud"},
     {".bvh .csm ", Reader::kNone, "motion capture data"},
@@ -58,15 +60,9 @@ bool is_litter(std::string_view name) {
 
 }  // namespace
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
-}
-
 std::string ending_of(std::string_view name) {
   name = base_name(name);
-  return lower_case(name.substr(std::min(name.rfind('.'), name.size())));
+  return ascii_lower(name.substr(std::min(name.rfind('.'), name.size())));
 }
 
 bool has_ending(std::string_view name, std::string_view endings) {

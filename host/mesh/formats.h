@@ -6,7 +6,7 @@
 
 namespace shapedex {
 
-enum class Reader { kOff, kStl, kObj, kPly, kGltf, k3mf, kDraco, kAssimp, kNone };
+enum class Reader { kOff, kStl, kObj, kPly, kGltf, k3mf, kAmf, kDraco, kAssimp, kNone };
 
 struct Format {
   std::string_view endings;  ///< Each with its dot, and a space after it.
@@ -22,9 +22,6 @@ const Format* format_of(std::string_view name);
 enum class Packing { kNone, kSingleFile, kManyFiles };
 
 Packing packing_of(std::string_view name);
-
-/// Of ASCII letters, whatever the locale.
-std::string lower_case(std::string_view text);
 
 /// From the last dot on, in lower case.
 std::string ending_of(std::string_view name);

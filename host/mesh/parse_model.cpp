@@ -19,7 +19,7 @@ RawMesh import_in_worker(const ModelFile& file) {
 RawMesh read_model(ModelFile& file) {
   const Format* format = format_of(file.name);
   if (format == nullptr) throw DataError("its name has no mesh format's ending");
-  if (format->reader <= Reader::kGltf) decode_marked_utf16(file.bytes);
+  if (format->reader != Reader::kAmf) decode_marked_utf16(file.bytes);  // Expat does its own.
   refuse_impostor(file.bytes);
   switch (format->reader) {
     case Reader::kOff:
@@ -30,14 +30,15 @@ RawMesh read_model(ModelFile& file) {
       return read_obj(file.bytes);
     case Reader::kPly:
       return read_ply(file.bytes);
+    case Reader::kAmf:
+      return read_amf(file.bytes);
     case Reader::k3mf:
       return read_3mf(file.bytes);
     case Reader::kGltf:
       if (std::optional<RawMesh> mesh = read_gltf(file, nullptr)) return std::move(*mesh);
       return import_in_worker(file);
     case Reader::kNone:
-      throw DataError(fmt::format("it is {}, which cannot be read; export a mesh from it",
-                                  format->description));
+      throw DataError(fmt::format("it is {}, which cannot be read as a mesh", format->description));
     default:
       return import_in_worker(file);
   }

@@ -75,6 +75,17 @@ class Polygon {
 
 }  // namespace
 
+void RawMesh::check_corner(std::uint32_t corner) const {
+  if (corner < vertices.size()) return;
+  throw DataError(fmt::format("vertex {} is used, but there are only {}", corner, vertices.size()));
+}
+
+void RawMesh::add_checked(kernels::Face face) {
+  check_corner(std::max({face.a, face.b, face.c}));
+  check_room_for(1);
+  faces.push_back(face);
+}
+
 void RawMesh::check_room_for(std::size_t more_faces) const {
   if (faces.size() + more_faces > kMaxTriangles) {
     throw DataError(fmt::format("it has over {} triangles, the limit", kMaxTriangles));

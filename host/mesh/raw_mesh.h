@@ -26,6 +26,9 @@ struct RawMesh {
   }
   /// Leaves out the triangles with a repeated corner, which only stitch strips together.
   void add_strip(std::span<const std::uint32_t> corners);
+  /// These throw a DataError for a vertex that does not exist.
+  void check_corner(std::uint32_t corner) const;
+  void add_checked(kernels::Face face);
   /// Throws a DataError if that many more faces would pass the limit.
   void check_room_for(std::size_t more_faces) const;
 

@@ -15,6 +15,7 @@ RawMesh read_stl(std::string_view bytes);
 RawMesh read_obj(std::string_view bytes);
 RawMesh read_ply(std::string_view bytes);
 RawMesh read_3mf(std::string_view bytes);
+RawMesh read_amf(std::string_view bytes);
 /// None for glTF 1, and for compressed geometry if `codecs` is null.
 std::optional<RawMesh> read_gltf(const ModelFile& file, const gltf::Codecs* codecs);
 

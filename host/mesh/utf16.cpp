@@ -3,7 +3,6 @@
 #include <iconv.h>
 
 #include "host/io/file.h"
-#include "shapedex/error.h"
 
 namespace shapedex {
 
@@ -18,11 +17,9 @@ void decode_marked_utf16(std::string& bytes) {
   std::size_t room = text.size();
   iconv(decoder, &from, &unread, &to, &room);
   iconv_close(decoder);
-  if (unread > 0) {
-    throw DataError("byte " + std::to_string(from - bytes.data()) + ": the UTF-16 text is broken");
-  }
   text.resize(text.size() - room);
-  bytes = std::move(text);
+  // A binary STL may open with a title in UTF-16.
+  if (unread == 0 && text.find('\0') == std::string::npos) bytes = std::move(text);
 }
 
 }  // namespace shapedex

@@ -8,7 +8,7 @@
 
 namespace shapedex {
 
-/// In the file's own coordinates.
+/// In the file's own axes and unit, with its transforms applied. COLLADA and IFC are in metres.
 struct MeshInfo {
   std::uint64_t triangles = 0;            ///< After polygons are cut up.
   std::uint64_t zero_area_triangles = 0;  ///< Of those; they play no further part.
@@ -24,7 +24,8 @@ class Mesh {
  public:
   /// Three coordinates to a vertex and three vertex numbers to a triangle.
   Mesh(std::span<const double> vertices, std::span<const std::uint32_t> triangles);
-  /// Reads a file of any supported format.
+  /// Reads a file of any supported format, or "folder/archive.zip/inner.stl". The file may refer to
+  /// others at or below its own folder.
   explicit Mesh(const std::filesystem::path& file);
 
   [[nodiscard]] const MeshInfo& info() const;

@@ -210,6 +210,11 @@ RawMesh read_data(Data data, const ply::Header& header) {
 RawMesh read_ply(std::string_view bytes) {
   Tokenizer text(bytes);
   const ply::Header header = ply::read_header(text);
+  const auto has = [&](Element::Role role) {
+    return std::any_of(header.elements.begin(), header.elements.end(),
+                       [&](const Element& element) { return element.role == role; });
+  };
+  if (!has(Element::kFaces) && !has(Element::kStrips)) refuse_faceless(has(Element::kVertices));
   if (header.byte_order) {
     return read_data(BinaryData{BinaryReader(bytes, text.offset(), *header.byte_order)}, header);
   }

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "host/io/text.h"
 #include "host/mesh/reader_limits.h"
 #include "shapedex/error.h"
 
@@ -11,7 +12,7 @@ namespace shapedex::gltf {
 namespace {
 
 simdjson::dom::element parse(simdjson::dom::parser& parser, std::string_view json) {
-  if (json.starts_with("\xEF\xBB\xBF")) json.remove_prefix(3);
+  json = without_byte_order_mark(json);
   while (json.ends_with('\0')) json.remove_suffix(1);  // Some writers pad a GLB's chunk so.
   simdjson::dom::element root;
   simdjson::error_code error = parser.allocate(json.size(), kMaxNesting);

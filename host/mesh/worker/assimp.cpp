@@ -1,13 +1,15 @@
 #include <assimp/MemoryIOWrapper.h>
 #include <assimp/config.h>
-#include <assimp/postprocess.h>
 #include <assimp/scene.h>
 
+#include <assimp/DefaultLogger.hpp>
 #include <assimp/Importer.hpp>
+#include <cmath>
 #include <map>
 
 #include "host/mesh/formats.h"
-#include "host/mesh/scenes/scene.h"
+#include "host/mesh/worker/assimp_repairs.h"
+#include "host/mesh/worker/assimp_scene.h"
 #include "host/mesh/worker/importers.h"
 #include "shapedex/error.h"
 
@@ -35,7 +37,7 @@ class ModelFolder final : public Assimp::IOSystem {
     if (path == name_) return &file_->bytes;
     const bool is_buffer = has_ending(name_, ".gltf .glb ") && has_ending(path, ".bin ");
     const bool is_model =
-        has_ending(name_, ".lws .irr .x3d .3d .uc ") && format_of(path) != nullptr;
+        has_ending(name_, ".lws .mdl .x3d .3d .uc ") && format_of(path) != nullptr;
     if (!is_buffer && !is_model) return nullptr;
     if (!companions_.contains(path)) companions_.emplace(path, file_->read_companion(path).bytes);
     return &companions_.at(path);
@@ -46,66 +48,43 @@ class ModelFolder final : public Assimp::IOSystem {
   mutable std::map<std::string, std::string> companions_;
 };
 
-RawMesh copy_of(const aiMesh& mesh) {
-  RawMesh copy;
-  copy.vertices.reserve(mesh.mNumVertices);
-  for (const aiVector3D& vertex : std::span(mesh.mVertices, mesh.mNumVertices)) {
-    copy.vertices.push_back({vertex.x, vertex.y, vertex.z});
+// Notes the first warning that some of the shape is lost. Assimp has one logger to a process.
+class LossWatch final : public Assimp::LogStream {
+ public:
+  explicit LossWatch(std::string& loss) : loss_(&loss) {}
+
+  void write(const char* message) override {
+    const std::string_view line(message);
+    if (!loss_->empty() || !warns_of_lost_shape(line)) return;
+    const std::string_view text = line.substr(line.find(": ") + 2);  // After "Warn, T0: ".
+    *loss_ = text.substr(0, text.find('\n'));
   }
-  for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
-    const std::span corners(face.mIndices, face.mNumIndices);
-    for (const std::uint32_t corner : corners) {
-      if (corner >= mesh.mNumVertices) throw DataError("a face uses a vertex that does not exist");
-    }
-    copy.add_polygon(corners);
-  }
-  return copy;
+
+ private:
+  std::string* loss_;
+};
+
+const aiScene& import_all_or_fail(Assimp::Importer& importer, const std::string& name) {
+  std::string loss;
+  Assimp::DefaultLogger::create("", Assimp::Logger::NORMAL, 0)
+      ->attachStream(new LossWatch(loss), Assimp::Logger::Warn | Assimp::Logger::Err);
+  const aiScene* scene = importer.ReadFile(name, 0);
+  Assimp::DefaultLogger::kill();
+  if (!loss.empty()) throw DataError("Assimp cannot read all of it: " + loss);
+  if (scene != nullptr) return *scene;
+  const std::string_view reason = importer.GetErrorString();
+  if (reason.find("bad_alloc") != std::string_view::npos) throw std::bad_alloc();
+  throw DataError("Assimp cannot read it: " + std::string(reason.substr(0, reason.find('\n'))));
 }
 
-Transform transform_of(const aiNode& node) {
-  using Rows = Eigen::Matrix<ai_real, 4, 4, Eigen::RowMajor>;
-  const aiMatrix4x4 matrix = node.mTransformation;
-  return Transform(Eigen::Map<const Rows>(matrix[0]).topRows<3>().cast<double>());
-}
-
-RawMesh flatten(const aiScene& source, const Transform& root_transform) {
-  Scene scene;
-  std::vector<Scene::Node> meshes;
-  for (const aiMesh* mesh : std::span(source.mMeshes, source.mNumMeshes)) {
-    meshes.push_back(scene.add_mesh(copy_of(*mesh)));
-  }
-  std::vector<std::pair<const aiNode*, Scene::Node>> pending{{source.mRootNode, Scene::kRoot}};
-  while (!pending.empty()) {
-    const auto [node, parent] = pending.back();
-    pending.pop_back();
-    const Scene::Node group = scene.add_group();
-    scene.place(parent, group, node == source.mRootNode ? root_transform : transform_of(*node));
-    for (const unsigned mesh : std::span(node->mMeshes, node->mNumMeshes)) {
-      scene.place(group, meshes.at(mesh));
-    }
-    for (unsigned i = node->mNumChildren; i-- > 0;) pending.emplace_back(node->mChildren[i], group);
-  }
-  return std::move(scene).flatten();
-}
-
-double metres_per_unit(const std::string& name, const aiScene& scene) {
-  // These formats are in metres, or Assimp has converted them.
-  if (has_ending(name, ".dae .zae .gltf .glb .ifc .ifczip .x3d .lwo .lxo .lws ")) return 1;
-  if (!has_ending(name, ".fbx ") || scene.mMetaData == nullptr) return 0;
+// The type of this entry depends on Assimp's version.
+double fbx_metres_per_unit(const aiScene& scene) {
+  if (scene.mMetaData == nullptr) return 0;
   float single = 0;
   double centimetres = 0;
   if (scene.mMetaData->Get("UnitScaleFactor", single)) centimetres = single;
   scene.mMetaData->Get("UnitScaleFactor", centimetres);
-  return centimetres > 0 ? centimetres / 100 : 0;
-}
-
-// Assimp turns some formats so that y is up; extents are given in the file's own axes.
-Transform root_transform(const std::string& name, const aiScene& scene) {
-  if (has_ending(name, ".fbx ")) return Transform::Identity();
-  Transform turn_back = Transform::Identity();
-  if (has_ending(name, ".3ds .ase .dxf .ifc .ifczip "))
-    turn_back.linear() << 1, 0, 0, 0, 0, -1, 0, 1, 0;
-  return turn_back * transform_of(*scene.mRootNode);
+  return centimetres / 100;
 }
 
 void leave_out_all_but_shape(Assimp::Importer& importer) {
@@ -126,18 +105,14 @@ void leave_out_all_but_shape(Assimp::Importer& importer) {
 
 RawMesh read_with_assimp(ModelFile& file) {
   const std::string name(base_name(file.name));
+  double metres = mend_for_assimp(name, file.bytes);
   Assimp::Importer importer;
   leave_out_all_but_shape(importer);
   importer.SetIOHandler(new ModelFolder(file, name));
-  const aiScene* scene = importer.ReadFile(name, 0);
-  if (scene == nullptr) {
-    const std::string_view reason = importer.GetErrorString();
-    if (reason.find("bad_alloc") != std::string_view::npos) throw std::bad_alloc();
-    throw DataError("Assimp cannot read it: " + std::string(reason.substr(0, reason.find('\n'))));
-  }
-  if (scene->mRootNode == nullptr) refuse_faceless(false);
-  RawMesh mesh = flatten(*scene, root_transform(name, *scene));
-  mesh.metres_per_unit = metres_per_unit(name, *scene);
+  const aiScene& scene = import_all_or_fail(importer, name);
+  if (has_ending(name, ".fbx ")) metres = fbx_metres_per_unit(scene);
+  RawMesh mesh = flatten_assimp_scene(scene, name);
+  mesh.metres_per_unit = std::isnormal(metres) && metres > 0 ? metres : 0;
   return mesh;
 }
 

@@ -2,36 +2,26 @@
 // object in a part of its own. Supports and slicers' modifier volumes are not part of the shape.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
 
-#include "host/mesh/3mf/package.h"
-#include "host/mesh/3mf/xml.h"
+#include "host/io/text.h"
 #include "host/mesh/bulk/tokenizer.h"
-#include "host/mesh/formats.h"
 #include "host/mesh/packed/unpacker.h"
 #include "host/mesh/readers.h"
 #include "host/mesh/scenes/scene.h"
 #include "host/mesh/scenes/uri.h"
+#include "host/mesh/xml/3mf_package.h"
+#include "host/mesh/xml/units.h"
+#include "host/mesh/xml/xml_reader.h"
 
 namespace shapedex {
 namespace {
 
 // Part names are URIs, and compare in any letter case.
 std::string part_key(std::string_view name) {
-  return lower_case(plain_member_path(percent_decoded(name)));
-}
-
-double metres_in(std::string_view unit) {
-  constexpr std::pair<std::string_view, double> kUnits[] = {
-      {"micron", 1e-6}, {"millimeter", 1e-3}, {"centimeter", 1e-2},
-      {"inch", 0.0254}, {"foot", 0.3048},     {"meter", 1}};
-  for (const auto& [name, metres] : kUnits) {
-    if (unit == name) return metres;
-  }
-  throw DataError(fmt::format("the unit '{}' is not one of 3MF's", unit));
+  return ascii_lower(plain_member_path(percent_decoded(name)));
 }
 
 void check_required_extensions(const XmlTag& model) {
@@ -175,15 +165,10 @@ class PackageReader {
   }
 
   void add_triangle(kernels::Face face) {
-    if (const auto last = std::max({face.a, face.b, face.c}); last >= mesh_->vertices.size()) {
-      throw DataError(
-          fmt::format("vertex {} is used, but there are only {}", last, mesh_->vertices.size()));
-    }
     const std::uint32_t number = triangles_seen_++;
     const auto after = left_out_.upper_bound(number);
     if (after != left_out_.begin() && number <= std::prev(after)->second) return;
-    mesh_->check_room_for(1);
-    mesh_->faces.push_back(face);
+    mesh_->add_checked(face);
   }
 
   void refer(Scene::Node parent, const XmlTag& tag) {

@@ -1,4 +1,4 @@
-#include "host/mesh/3mf/xml.h"
+#include "host/mesh/xml/xml_reader.h"
 
 #include <fmt/core.h>
 
@@ -11,21 +11,33 @@ namespace {
 std::string_view without_prefix(std::string_view name) { return name.substr(name.find(':') + 1); }
 
 template <class Read>
-void read_attribute(const XmlTag& tag, std::string_view attribute, std::string_view kind,
-                    const Read& read) {
+void read_value(std::string_view name, std::string_view value, std::string_view kind,
+                const Read& read) {
   constexpr std::size_t kLongestQuote = 40;
-  const std::string_view value = tag.text(attribute);
   try {
     Tokenizer text(value);
+    text.find_word();
     read(text);
     if (!text.find_word()) return;
-  } catch (const DataError&) {  // Its line number would be the attribute's own.
+  } catch (const DataError&) {  // Its line number would be the value's own.
   }
-  throw DataError(
-      fmt::format("{}=\"{}\" is not {}", attribute, value.substr(0, kLongestQuote), kind));
+  throw DataError(fmt::format("{} is '{}', not {}", name, value.substr(0, kLongestQuote), kind));
 }
 
 }  // namespace
+
+std::uint32_t read_xml_whole(std::string_view name, std::string_view value) {
+  std::uint32_t whole = 0;
+  read_value(name, value, "a whole number", [&](Tokenizer& text) { whole = text.count(); });
+  return whole;
+}
+
+void read_xml_numbers(std::string_view name, std::string_view value, std::span<double> numbers) {
+  const char* const kind = numbers.size() == 1 ? "a finite number" : "a full row of finite numbers";
+  read_value(name, value, kind, [&](Tokenizer& text) {
+    for (double& number : numbers) number = text.coordinate();
+  });
+}
 
 XmlTag::XmlTag(std::string_view name, const char** attributes)
     : name_(without_prefix(name)), attributes_(attributes) {}
@@ -40,20 +52,6 @@ std::optional<std::string_view> XmlTag::find(std::string_view attribute) const {
 std::string_view XmlTag::text(std::string_view attribute) const {
   if (const auto value = find(attribute)) return *value;
   throw DataError(fmt::format("<{}> has no {}", name_, attribute));
-}
-
-std::uint32_t XmlTag::whole(std::string_view attribute) const {
-  std::uint32_t value = 0;
-  read_attribute(*this, attribute, "a whole number",
-                 [&](Tokenizer& text) { value = text.count(); });
-  return value;
-}
-
-void XmlTag::read_numbers(std::string_view attribute, std::span<double> numbers) const {
-  const char* const kind = numbers.size() == 1 ? "a finite number" : "a full row of finite numbers";
-  read_attribute(*this, attribute, kind, [&](Tokenizer& text) {
-    for (double& number : numbers) number = text.coordinate();
-  });
 }
 
 template <class Action>
@@ -88,20 +86,27 @@ XmlReader::XmlReader(std::string document, Handlers handlers)
       self.handlers_.close(without_prefix(name));
     });
   });
-  XML_SetStartDoctypeDeclHandler(parser_.get(), [](void* reader, auto, auto, auto, int) {
-    guarded(reader, [](XmlReader&) { throw DataError("a DOCTYPE is not allowed here"); });
+  if (!handlers_.text) return;
+  XML_SetCharacterDataHandler(parser_.get(), [](void* reader, const char* piece, int size) {
+    guarded(reader, [&](XmlReader& self) { self.handlers_.text(std::string_view(piece, size)); });
   });
 }
 
 void XmlReader::feed(std::string_view piece, bool is_last) try {
-  if (XML_Parse(parser_.get(), piece.data(), piece.size(), is_last) == XML_STATUS_OK) return;
+  constexpr std::size_t kMostAtOnce = 1 << 20;  // Expat copies what it is given.
+  const auto parse = [&](std::string_view part, bool ends) {
+    return XML_Parse(parser_.get(), part.data(), part.size(), ends) == XML_STATUS_OK;
+  };
+  while (piece.size() > kMostAtOnce && parse(piece.substr(0, kMostAtOnce), false))
+    piece.remove_prefix(kMostAtOnce);
+  if (piece.size() <= kMostAtOnce && parse(piece, is_last)) return;
   if (failure_) std::rethrow_exception(failure_);
   const XML_Error error = XML_GetErrorCode(parser_.get());
   if (error == XML_ERROR_NO_MEMORY) throw std::bad_alloc();
   throw DataError(fmt::format("the XML is damaged or truncated: {}", XML_ErrorString(error)));
 } catch (const DataError& error) {
-  throw DataError(fmt::format("{}, line {}: {}", document_, XML_GetCurrentLineNumber(parser_.get()),
-                              error.what()));
+  throw DataError(fmt::format("{}line {}: {}", document_.empty() ? "" : document_ + ", ",
+                              XML_GetCurrentLineNumber(parser_.get()), error.what()));
 }
 
 }  // namespace shapedex
