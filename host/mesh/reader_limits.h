@@ -13,8 +13,12 @@ inline constexpr std::size_t kMaxPolygonCorners = 10'000'000;
 inline constexpr double kMaxCoordinate = 1e60;  ///< Squared areas still fit a double.
 
 /// After instancing. Lower than for plain lists, since a tiny file can ask for all of them.
+#ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 inline constexpr std::size_t kMaxSceneTriangles = 50'000'000;
-inline constexpr std::size_t kMaxSceneNodes = 10'000'000;
+#else  // A fuzzer would spend its time building large scenes.
+inline constexpr std::size_t kMaxSceneTriangles = 50'000;
+#endif
+inline constexpr std::size_t kMaxSceneNodes = kMaxSceneTriangles / 5;
 /// Of scene nodes, JSON values and XML elements.
 inline constexpr std::size_t kMaxNesting = 1000;
 

@@ -6,7 +6,10 @@
 #include <cmath>
 #include <cstdlib>
 #include <map>
+#include <sstream>
 
+#include "host/mesh/gltf/glb.h"
+#include "host/mesh/xml/3mf_package.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -14,9 +17,37 @@ namespace {
 
 using Read = RawMesh (*)(std::string_view);
 
+// Any buffer in another file is the bytes 0, 1, 2, 0, 1, 2...: good indices, and finite floats.
+RawMesh read_gltf_bytes(std::string_view bytes) {
+  const auto read_companion = [](std::string_view /*reference*/) {
+    Companion companion;
+    for (int i = 0; i < 256; ++i) companion.bytes += static_cast<char>(i % 3);
+    return companion;
+  };
+  const auto lean = gltf::read_lean_glb(ByteSource::of_view(bytes));
+  return read_gltf({"", lean.value_or(std::string(bytes)), read_companion}, nullptr)
+      .value_or(RawMesh());
+}
+
+// The zip is libarchive's business. Here each part is its name and its text, each ended by a '|'.
+RawMesh read_3mf_parts(std::string_view bytes) {
+  return read_3mf_package([bytes](const PartVisitor& visit) {
+    std::istringstream parts{std::string(bytes)};
+    for (std::string name, text;
+         std::getline(std::getline(parts >> std::ws, name, '|'), text, '|');) {
+      visit(name, [&](const PieceSink& take) { take(text); });
+    }
+  });
+}
+
+RawMesh read_plain_amf(std::string_view bytes) {
+  return bytes.starts_with("PK") ? RawMesh() : read_amf(bytes);
+}
+
 Read chosen_reader() {
   const std::map<std::string, Read> readers{
-      {"off", read_off}, {"stl", read_stl}, {"obj", read_obj}, {"ply", read_ply}};
+      {"off", read_off},         {"stl", read_stl},       {"obj", read_obj},      {"ply", read_ply},
+      {"gltf", read_gltf_bytes}, {"3mf", read_3mf_parts}, {"amf", read_plain_amf}};
   const char* const format = std::getenv("SHAPEDEX_FUZZ_FORMAT");
   return readers.at(format != nullptr ? format : "");
 }

@@ -128,6 +128,7 @@ TEST_F(Gltf, SparseValuesReplaceStoredOnesOrZeros) {
   EXPECT_THAT(read(), has_shape(10, 4, 0, 5));
   document["accessors"][0].erase("bufferView");
   EXPECT_THAT(read(), has_shape(10, 4, 0, 5));
+  EXPECT_THAT(refused_with("/accessors/0/count", "90000000"), HasSubstr("promises 90000000"));
 }
 
 TEST_F(Gltf, DefaultMorphWeightsApply) {

@@ -34,6 +34,7 @@ TEST(Stl, BinaryReadsWithoutACountOrWithPadding) {
   EXPECT_THAT(parse("m.stl", counting(44) + std::string(100, '\0')), is_the_solid());
   EXPECT_THAT(parse("m.stl", counting(44) + std::string(50, 'x')), is_the_solid());
   EXPECT_THAT(parse("m.stl", binary_with(84, bytes_of<float>({NAN}))), is_the_solid());
+  EXPECT_THAT(parse("m.stl", binary_with(0, "\xFF\xFE")), is_the_solid());
   EXPECT_THAT(parse("m.stl", binary_with(0, "solid a\nfacet normal")), is_the_solid());
 }
 

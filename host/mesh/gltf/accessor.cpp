@@ -109,6 +109,14 @@ void Accessor::require(std::uint32_t components, std::uint32_t least_count) cons
   }
 }
 
+void Accessor::require_data() const {
+  constexpr std::uint64_t kZerosPerValue = 1024;
+  if (dense_.data != nullptr ||
+      count_ <= kZerosPerValue * (1 + (sparse_ ? sparse_->places.size() : 0)))
+    return;
+  fail(fmt::format("promises {} elements, but has no buffer view", count_));
+}
+
 void Accessor::require_indices() const {
   if (!is_unsigned(type_) || full_scale_ != 0) fail("does not hold unsigned integers");
 }

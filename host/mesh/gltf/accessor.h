@@ -15,7 +15,9 @@ class Accessor {
   Accessor(const Value& accessor, const DracoMesh::Attribute& attribute, std::uint32_t count);
 
   [[nodiscard]] std::uint32_t count() const { return count_; }
-  [[nodiscard]] bool is_all_zero() const { return dense_.data == nullptr && !sparse_; }
+  /// For an accessor whose count sets the size of the mesh: throws a DataError if the count is far
+  /// more than the file holds values for.
+  void require_data() const;
   /// Throws a DataError unless it has that many components and at least that many elements.
   void require(std::uint32_t components, std::uint32_t least_count = 0) const;
   void require_indices() const;

@@ -165,6 +165,7 @@ class SceneReader {
       const Accessor* accessor = nullptr;
       if (const Value index = attributes.at(name)) {
         accessor = &asset_.accessor(index);
+        accessor->require_data();
         count = count.value_or(accessor->count());
         accessor->require(components, *count);
       }

@@ -48,7 +48,6 @@ class PrimitiveReader {
 
   RawMesh read() && {
     RawMesh mesh;
-    if (positions_->is_all_zero() && morphs_.empty()) positions_->fail("has no data");
     mesh.faces = draco_ ? std::move(decoded_.faces) : read_faces();
     if (mesh.faces.empty()) return mesh;
     std::uint32_t low = UINT32_MAX;
@@ -100,12 +99,13 @@ class PrimitiveReader {
       indices = &asset_.accessor(index);
       indices->require(1);
       indices->require_indices();
-      if (indices->is_all_zero()) indices->fail("has no data");
     }
     const auto corner = [&](std::uint32_t i) {
       return indices != nullptr ? static_cast<std::uint32_t>(indices->at<1>(i)[0]) : i;
     };
-    const std::uint32_t corners = (indices != nullptr ? indices : positions_)->count();
+    const Accessor& counted = indices != nullptr ? *indices : *positions_;
+    counted.require_data();
+    const std::uint32_t corners = counted.count();
     const std::uint32_t mode = mode_of(primitive_);
     const std::uint32_t triangles = triangles_of(mode, corners);
     RawMesh mesh;

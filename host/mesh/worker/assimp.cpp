@@ -68,7 +68,7 @@ const aiScene& import_all_or_fail(Assimp::Importer& importer, const std::string&
   std::string loss;
   Assimp::DefaultLogger::create("", Assimp::Logger::NORMAL, 0)
       ->attachStream(new LossWatch(loss), Assimp::Logger::Warn | Assimp::Logger::Err);
-  const aiScene* scene = importer.ReadFile(name, 0);
+  const aiScene* scene = importer.ReadFile("./" + name, 0);  // Some importers need a folder.
   Assimp::DefaultLogger::kill();
   if (!loss.empty()) throw DataError("Assimp cannot read all of it: " + loss);
   if (scene != nullptr) return *scene;
