@@ -4,5 +4,7 @@ add_executable(shapedex-bench float_baseline.cpp kernels_bench.cpp workload.cpp)
 target_link_libraries(shapedex-bench PRIVATE
   shapedex shapedex_shapes shapedex_highway benchmark::benchmark)
 
+add_subdirectory(readers)
+
 add_executable(shapedex-bend bend.cpp)
 target_link_libraries(shapedex-bend PRIVATE shapedex shapedex_shapes)

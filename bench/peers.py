@@ -59,8 +59,8 @@ def gaussian_peers(points: Array, weights: Array, targets: Array, device: str) -
     s, w, t = (torch.from_numpy(a).float().to(device) for a in (points, weights[:, 0], targets))
 
     def dense(block: int) -> Array:
-        # -|t - s|^2 as one matrix product, in blocks that stay in cache. The clamp keeps exp off its
-        # slow path for results that underflow.
+        # -|t - s|^2 as one matrix product, in blocks that stay in cache. The clamp keeps exp off
+        # its slow path for results that underflow.
         left = torch.cat([2 * s, -(s * s).sum(1, keepdim=True), torch.ones_like(s[:, :1])], 1)
         right = torch.cat([t, torch.ones_like(t[:, :1]), -(t * t).sum(1, keepdim=True)], 1).T
         sums = torch.zeros(len(t), device=device)

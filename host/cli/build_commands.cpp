@@ -8,6 +8,7 @@
 #include "host/cli/commands.h"
 #include "host/io/file.h"
 #include "host/io/text.h"
+#include "host/mesh/utf16.h"
 #include "host/schedule/stopwatch.h"
 #include "shapedex/error.h"
 
@@ -19,8 +20,7 @@ void add_listed_paths(const std::string& list, std::vector<fs::path>& paths) {
   std::ifstream file(list == "-" ? "/dev/stdin" : list, std::ios::binary);
   if (!file || fs::is_directory(list)) throw FileError("cannot read the list " + list);
   std::string text(std::istreambuf_iterator<char>(file), {});
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    throw DataError(list + " is UTF-16; save it as UTF-8");
+  decode_marked_utf16(text);
   std::replace(text.begin(), text.end(), '\0', '\n');
   for (std::string_view rest = without_byte_order_mark(text); !rest.empty();) {
     std::string_view line = trimmed(take_line(rest));

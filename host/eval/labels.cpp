@@ -8,6 +8,7 @@
 
 #include "host/eval/class_numbers.h"
 #include "host/io/text.h"
+#include "host/mesh/utf16.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -78,9 +79,10 @@ Labels read_labels(const fs::path& file) {
     throw UsageError(file.string() + ": a label file's name must end in .cla, .csv, .tsv or .txt");
   }
   try {
-    const std::string text = read_file(file, kMaxBytes);
+    std::string text = read_file(file, kMaxBytes);
+    decode_marked_utf16(text);
     if (text.find('\0') != std::string::npos)
-      throw DataError("it is not UTF-8 text (UTF-16?); save it as UTF-8");
+      throw DataError("it is not text; save it as CSV in UTF-8");
     Labels labels = ending == ".cla" ? parse_cla(text) : parse_label_table(text);
     if (labels.models.empty()) throw DataError("it holds no labels");
     labels.source = file.string();

@@ -133,6 +133,17 @@ TEST(Labels, TablesReadAsSpreadsheetsSaveThem) {
               throws<DataError>("line 2: a quote is never closed"));
 }
 
+TEST(Labels, ATableCutAnywhereGivesItsFirstRowsOrAnError) {
+  constexpr std::string_view kTable = "name,class\r\n\"a \"\"1\"\"\",x\r\nb,\"y\"\r\n";
+  for (std::size_t size = 0; size < kTable.size(); ++size) {
+    try {
+      EXPECT_LE(parse_label_table(kTable.substr(0, size)).models.size(), 2);
+    } catch (const DataError& error) {
+      EXPECT_THAT(error.what(), ::testing::HasSubstr("quote is never closed"));
+    }
+  }
+}
+
 TEST(Labels, AClaFileMustAddUp) {
   EXPECT_THAT(parse_cla(kCla).classes, ElementsAre(1, 1, 1, 2, 2, kNoClass, kNoClass, kNoClass));
   for (std::size_t size = 0; size + 1 < kCla.size(); ++size)
