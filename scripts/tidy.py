@@ -37,8 +37,10 @@ def passes(command: dict[str, str]) -> bool:
     if stamp.exists():
         return True
     words = shlex.split(command["command"])
+    # Code generation flags are GCC's, and do not bear on the checks.
+    flags = [word for word in words[1 : words.index("-o")] if not word.startswith("-f")]
     result = subprocess.run(
-        [TIDY, "--quiet", command["file"], "--", *words[1 : words.index("-o")], "-w"],
+        [TIDY, "--quiet", command["file"], "--", *flags, "-w"],
         capture_output=True,
         text=True,
         check=False,

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <fstream>
 #include <iterator>
+#include <sstream>
 
 #include "host/cli/commands.h"
 #include "host/io/file.h"
@@ -21,7 +22,11 @@ void add_listed_paths(const std::string& list, std::vector<fs::path>& paths) {
   if (!file || fs::is_directory(list)) throw FileError("cannot read the list " + list);
   std::string text(std::istreambuf_iterator<char>(file), {});
   decode_marked_utf16(text);
-  std::replace(text.begin(), text.end(), '\0', '\n');
+  if (text.find('\0') != std::string::npos) {
+    std::istringstream exact(text);
+    for (std::string path; std::getline(exact, path, '\0');) paths.emplace_back(path);
+    return;
+  }
   for (std::string_view rest = without_byte_order_mark(text); !rest.empty();) {
     std::string_view line = trimmed(take_line(rest));
     // As Windows' "Copy as path" and spreadsheets quote them.
@@ -51,7 +56,10 @@ void tell(const IndexSummary& summary, const fs::path& index, double seconds, Co
                   "{:.2f}, describe {:.2f}, commit {:.2f}",
                   seconds, abbreviated(static_cast<double>(summary.triangles) / seconds), walk,
                   read, parse, describe, commit));
-  if (summary.missing > 0) console.say("missing models stay in the index until you add --prune");
+  if (summary.missing > 0)
+    console.say(
+        "missing models stay in the index until --prune drops them; behind a broken link, that "
+        "takes --force too");
 }
 
 }  // namespace
@@ -69,9 +77,7 @@ int run_index(Arguments& arguments, Console& console) {
   if (!arguments.from_list.empty()) add_listed_paths(arguments.from_list, request.paths);
   if (request.paths.empty()) throw UsageError("name some files or folders to index");
   request.recipe = named_recipe(arguments);
-  request.missing = [&](std::string_view name) {
-    console.say(fmt::format("{} {}", request.prune ? "pruned" : "missing", name));
-  };
+  request.missing = [&](std::string_view name) { console.say(fmt::format("missing {}", name)); };
 
   const IndexSummary s = update_index(arguments.output, request, arguments.options);
   tell(s, arguments.output, watch.seconds(), console);
@@ -101,6 +107,7 @@ int run_export(Arguments& arguments, Console& console) {
 }
 
 int run_calibrate(Arguments& arguments, Console& console) {
+  if (!arguments.output.empty()) Recipe::check_destination(arguments.output);
   const Calibration result = calibrate(
       arguments.paths, named_recipe(arguments).value_or(Recipe::standard()), arguments.options);
   console.say(fmt::format("calibrated on {} models", result.models));

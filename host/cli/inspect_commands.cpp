@@ -86,7 +86,8 @@ int run_info(Arguments& arguments, Console& /*console*/) {
 }
 
 int run_verify(Arguments& arguments, Console& console) {
-  const bool is_index = arguments.paths.size() == 1 && Index::exists(arguments.paths[0]);
+  const bool is_index = std::any_of(arguments.paths.begin(), arguments.paths.end(), Index::exists);
+  if (is_index && arguments.paths.size() > 1) throw UsageError("verify takes one index, or meshes");
   const std::optional<Recipe> recipe = named_recipe(arguments);
   if (is_index && recipe) throw UsageError("an index is verified with its own recipe");
   const Verification result =

@@ -6,12 +6,26 @@
 #include <csignal>
 
 #include "host/cli/commands.h"
+#include "host/io/text.h"
 #include "shapedex/error.h"
 
 namespace shapedex::cli {
 namespace {
 
 using Command = int (*)(Arguments&, Console&);
+
+std::uint64_t bytes_of_size(const std::string& text) {
+  double count = 0;
+  const char* const end = text.data() + text.size();
+  const std::string unit =
+      ascii_lower(trimmed({std::from_chars(text.data(), end, count).ptr, end}));
+  for (const std::string prefix : {"", "k", "m", "g", "t"}) {
+    const bool is_unit = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
+    if (is_unit && count >= 1 && count < 1e18) return static_cast<std::uint64_t>(count);
+    count *= 1024;
+  }
+  throw CLI::ValidationError("--memory", "expected a size such as 512M or 1.5G");
+}
 
 class Grammar {
  public:
@@ -77,9 +91,9 @@ class Grammar {
                     "Use at most this many threads (default: all cores)")
         ->check(CLI::Range(1, 1 << 20))
         ->option_text("N");
-    app->add_option("--memory", a_.options.memory,
-                    "Memory to stay within, such as 2G (default: 4G, or half of the machine's)")
-        ->transform(CLI::AsSizeValue(false))
+    app->add_option_function<std::string>(
+           "--memory", [this](const std::string& text) { a_.options.memory = bytes_of_size(text); },
+           "Memory to stay within, such as 2G (default: 4G, or half of the machine's)")
         ->option_text("SIZE");
   }
 
@@ -162,7 +176,10 @@ class Grammar {
                      "Leave out the files and folders that match; may be repeated")
         ->allow_extra_args(false)
         ->option_text("GLOB");
-    index->add_flag("--prune", a_.index.prune, "Drop the models under PATH whose files are gone");
+    auto* prune = index->add_flag("--prune", a_.index.prune,
+                                  "Drop the models under PATH whose files are gone");
+    index->add_flag("--force", a_.index.force, "Prune even what looks like an unplugged drive")
+        ->needs(prune);
     index
         ->add_option("--alias", a_.index.alias,
                      "Start this folder's model names with NAME, or point a known NAME at it")

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <optional>
 
 #include "host/eval/class_numbers.h"
@@ -96,7 +97,7 @@ Layout layout_of(const std::vector<Row>& rows) {
   for (std::size_t i = 0; i < std::min(rows.size(), kMostTitleRows); ++i) {
     const auto model =
         column_titled(rows[i], {"path", "filepath", "objectpath", "file", "filename", "model",
-                                "mesh", "name", "modelid", "objectid", "id"});
+                                "mesh", "name", "modelid", "fileid", "objectid", "id"});
     const auto label = column_titled(rows[i], {"class", "classname", "label", "category"});
     if (model && label) return {i + 1, *model, *label};
   }
@@ -115,13 +116,24 @@ Labels parse_label_table(std::string_view text) {
   const auto [first_row, model_column, class_column] = layout_of(rows);
   Labels labels;
   ClassNumbers number_of;
+  std::map<std::string, std::string> spellings;
   for (const Row& row : std::span(rows).subspan(first_row)) {
     if (first_row > 0 && row.cells == rows[first_row - 1].cells) continue;  // Two exports, joined.
     if (row.cells.size() <= model_column || row.cells[model_column].empty())
       fail(row.line, "the model's cell is empty");
     labels.models.push_back(row.cells[model_column]);
-    labels.classes.push_back(row.cells.size() > class_column ? number_of(row.cells[class_column])
-                                                             : kNoClass);
+    std::string label = row.cells.size() > class_column ? row.cells[class_column] : "";
+    // How R, spreadsheets and pandas write a missing class, or -1.
+    if (label == "NA" || label == "#N/A" || label == "nan" || label == "NaN" || label == "-1.0")
+      label.clear();
+    const std::string& known =
+        spellings.try_emplace(ascii_lower(label.substr(0, label.find_last_not_of('.') + 1)), label)
+            .first->second;
+    if (known != label)
+      fail(row.line,
+           fmt::format("'{}' may be a slip for the class '{}'; spell them alike, or clearly apart",
+                       label, known));
+    labels.classes.push_back(number_of(label));
   }
   return labels;
 }

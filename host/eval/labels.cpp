@@ -124,16 +124,20 @@ std::vector<std::uint32_t> models_of(const Labels& labels, std::span<const std::
   std::vector<std::string_view> sorted(keys.begin(), keys.end());
   std::sort(sorted.begin(), sorted.end());
   if (const auto twice = std::adjacent_find(sorted.begin(), sorted.end()); twice != sorted.end()) {
-    fail(fmt::format("'{}' is labelled twice", *twice));
+    fail(fmt::format(
+        "'{}' is labelled twice (without a header, models come first and classes second)", *twice));
   }
 
   const std::vector<Candidates> candidates = candidates_of(keys, names);
   const auto is_lost = [](const Candidates& found) { return found.model == kNone; };
   if (const auto lost = std::find_if(candidates.begin(), candidates.end(), is_lost);
       lost != candidates.end()) {
-    fail(fmt::format("the label '{}' has no model ({} of {} labels have none)",
-                     labels.models[lost - candidates.begin()],
-                     std::count_if(lost, candidates.end(), is_lost), keys.size()));
+    const auto count = std::count_if(lost, candidates.end(), is_lost);
+    const bool may_be_header = count == 1 && lost == candidates.begin();
+    fail(fmt::format(
+        "the label '{}' has no model ({} of {} labels have none){}",
+        labels.models[lost - candidates.begin()], count, keys.size(),
+        may_be_header ? "; if that is a header, title the columns 'name' and 'class'" : ""));
   }
   std::vector<std::uint32_t> models;
   std::vector<bool> is_labelled(names.size());

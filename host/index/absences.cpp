@@ -8,23 +8,37 @@ std::uint64_t skip_stamp(std::uint64_t stamp) {
   return stamp == 0 ? 0 : stamp + std::uint64_t{2} * kReaderVersion;
 }
 
-// The names under which this run looked: its starts, and the roots inside them.
+// The names under which this run looked: its folders, the roots inside them, and in each root the
+// folder that its loose files share, so that a file which has left a list is noticed.
 std::vector<std::string> Absences::scopes() const {
   const Roots& roots = selection_->roots;
   std::vector<std::string> names;
-  std::vector<bool> is_inside(roots.all().size());
+  std::map<std::size_t, fs::path> shared;
   for (const Place& start : selection_->starts) {
+    if (kind_of(start.path) != FileKind::kOther) {
+      fs::path& folder = shared.try_emplace(start.root, start.path).first->second;
+      while (!folder.empty() && !is_within(start.path, folder.native()))
+        folder = folder.parent_path();
+      continue;
+    }
     names.push_back(roots.name_of(start));
     const fs::path path = roots.path_of(start);
-    for (std::size_t root = 0; root < is_inside.size(); ++root) {
-      if (root == start.root || is_inside[root] ||
-          !is_within(roots[root].path.native(), path.native()))
-        continue;
-      is_inside[root] = true;
-      names.push_back(roots[root].alias);
+    for (const Root& root : roots.all()) {
+      if (root.path != path && is_within(root.path.native(), path.native()))
+        names.push_back(root.alias);
     }
   }
+  for (const auto& [root, folder] : shared) names.push_back(roots.name_of({root, folder}));
   return names;
+}
+
+// As a link to an unplugged drive is.
+bool Absences::is_behind_broken_link(const std::string& name) const {
+  std::error_code error;
+  fs::path folder = selection_->roots.path_of(selection_->roots.place_of_name(name)).parent_path();
+  while (!fs::exists(fs::symlink_status(folder, error)) && folder.has_relative_path())
+    folder = folder.parent_path();
+  return !fs::exists(folder, error);
 }
 
 bool Absences::is_gone(const std::string& name, std::uint64_t stamp) const {
@@ -53,7 +67,8 @@ bool Absences::is_stale(const SkippedRow& skipped) const {
   return is_gone(skipped.name, skipped.stamp);
 }
 
-void Absences::settle(Catalog& catalog, const IndexRequest& request, IndexSummary& summary) const {
+void Absences::settle(Catalog& catalog, const IndexRequest& request, bool may_prune,
+                      IndexSummary& summary) const {
   std::unordered_set<std::uint64_t> settled;  // Scopes may overlap.
   for (const std::string& scope : scopes()) {
     std::vector<std::pair<std::string, Slot>> gone;
@@ -65,12 +80,18 @@ void Absences::settle(Catalog& catalog, const IndexRequest& request, IndexSummar
     });
     for (const auto& [name, slot] : gone) {
       const bool is_renamed = catalog.take_newcomer(slot, name.substr(0, name.find('/')));
-      ++(is_renamed ? summary.renamed : request.prune ? summary.pruned : summary.missing);
-      if (is_renamed || request.prune) catalog.drop_model(name);
+      const bool is_pruned = !is_renamed && request.prune && may_prune &&
+                             (request.force || !is_behind_broken_link(name));
+      ++(is_renamed ? summary.renamed : is_pruned ? summary.pruned : summary.missing);
       if (!is_renamed && request.missing) request.missing(name);
+      if (!is_renamed && !is_pruned) continue;
+      catalog.drop_model(name);
+      catalog.forget_archives_above(name);
     }
     for (const SkippedRow& skipped : catalog.skipped_under(scope)) {
-      if (is_stale(skipped)) catalog.drop_skipped(skipped.name);
+      if (!is_stale(skipped)) continue;
+      catalog.drop_skipped(skipped.name);
+      catalog.forget_archives_above(skipped.name);
     }
   }
 }

@@ -25,11 +25,13 @@ class Absences {
   }
 
   /// Follows renames, reports or prunes missing models, and forgets skips that no longer apply.
-  void settle(Catalog& catalog, const IndexRequest& request, IndexSummary& summary) const;
+  void settle(Catalog& catalog, const IndexRequest& request, bool may_prune,
+              IndexSummary& summary) const;
 
  private:
   [[nodiscard]] std::vector<std::string> scopes() const;
   [[nodiscard]] bool is_gone(const std::string& name, std::uint64_t stamp) const;
+  [[nodiscard]] bool is_behind_broken_link(const std::string& name) const;
   [[nodiscard]] bool is_stale(const SkippedRow& skipped) const;
 
   const Selection* selection_;

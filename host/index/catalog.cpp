@@ -121,6 +121,27 @@ void Catalog::put(const Root& root) {
   database_.run("REPLACE INTO roots VALUES(?, ?)", root.alias, root.path.native());
 }
 
+void Catalog::dissolve_root(std::string_view alias, std::string_view prefix) {
+  // As blobs, since names need not be UTF-8.
+  for (const char* rename : {"UPDATE OR REPLACE models SET name = ? || substr(CAST(name AS BLOB), "
+                             "?) WHERE name >= ? AND name < ?",
+                             "UPDATE OR REPLACE skipped SET name = ? || substr(CAST(name AS BLOB), "
+                             "?) WHERE name >= ? AND name < ?"}) {
+    database_.run(rename, prefix, alias.size() + 1, first_below(alias), end_below(alias));
+  }
+  drop_skipped(alias);
+  database_.run("DELETE FROM archives WHERE name >= ? AND name < ?", first_below(alias),
+                end_below(alias));
+  database_.run("DELETE FROM roots WHERE alias = ?", alias);
+}
+
+void Catalog::drop_empty_roots() {
+  for (const Root& root : roots()) {
+    if (!has_models_under(root.alias) && skipped_under(root.alias).empty())
+      dissolve_root(root.alias, "");
+  }
+}
+
 std::vector<SegmentInfo> Catalog::segments() {
   std::vector<SegmentInfo> segments;
   for (auto rows = database_.rows("SELECT id, rows, checksum FROM segments ORDER BY id");
@@ -138,10 +159,8 @@ void Catalog::drop_segment(std::uint64_t id) {
   const Slot first = slot_of(id, 0);
   const Slot end = slot_of(id + 1, 0);
   if (database_.integer("SELECT 1 FROM models WHERE slot >= ? AND slot < ?", first, end)) {
-    database_.run(
-        "REPLACE INTO skipped SELECT name, 0, 'its descriptor was damaged; index it again' "
-        "FROM models WHERE slot >= ? AND slot < ?",
-        first, end);
+    database_.run("REPLACE INTO skipped SELECT name, 0, ? FROM models WHERE slot >= ? AND slot < ?",
+                  kLostToDamage, first, end);
     database_.run("DELETE FROM models WHERE slot >= ? AND slot < ?", first, end);
     database_.run("DELETE FROM archives");
   }
@@ -192,7 +211,8 @@ std::optional<ModelRow> Catalog::find_model(std::string_view name) {
 
 std::vector<std::string> Catalog::models_with_inode(std::uint64_t inode) {
   std::vector<std::string> names;
-  for (auto rows = database_.rows("SELECT name FROM models WHERE inode = ? AND inode != 0", inode);
+  for (auto rows =
+           database_.rows("SELECT name FROM models WHERE inode = ? AND inode != 0 LIMIT 8", inode);
        rows.next();) {
     names.emplace_back(rows.text(0));
   }
@@ -272,6 +292,13 @@ void Catalog::drop_skipped(std::string_view name) {
 
 std::optional<std::uint64_t> Catalog::archive_stamp(std::string_view name) {
   return database_.integer("SELECT stamp FROM archives WHERE name = ?", name);
+}
+
+void Catalog::forget_archives_above(std::string_view name) {
+  for (auto slash = name.find('/'); slash != std::string_view::npos;
+       slash = name.find('/', slash + 1)) {
+    database_.run("DELETE FROM archives WHERE name = ?", name.substr(0, slash));
+  }
 }
 
 void Catalog::put_archive(std::string_view name, std::uint64_t stamp) {

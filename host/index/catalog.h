@@ -29,6 +29,8 @@ struct SkippedRow {
   std::string cause;
 };
 
+inline constexpr std::string_view kLostToDamage = "its descriptor was damaged; index it again";
+
 /// Always inside a transaction, so all reads see one state and no change lasts before `commit`.
 /// "Under" a name means that name itself and all below it; under "" is everything.
 class Catalog {
@@ -51,6 +53,9 @@ class Catalog {
   Recipe recipe();
   std::vector<Root> roots();
   void put(const Root& root);
+  /// Removes a root, and starts the names of its files with `prefix` instead.
+  void dissolve_root(std::string_view alias, std::string_view prefix);
+  void drop_empty_roots();
 
   std::vector<SegmentInfo> segments();
   void put(const SegmentInfo& segment);
@@ -65,6 +70,7 @@ class Catalog {
   void drop_unused_shapes();
 
   std::optional<ModelRow> find_model(std::string_view name);
+  /// A few at most: some network file systems give all their files one number.
   std::vector<std::string> models_with_inode(std::uint64_t inode);
   std::uint64_t count_models_under(std::string_view name);
   bool has_models_under(std::string_view name);
@@ -83,6 +89,8 @@ class Catalog {
   /// The stamp that an archive had when it was last read to its end.
   std::optional<std::uint64_t> archive_stamp(std::string_view name);
   void put_archive(std::string_view name, std::uint64_t stamp);
+  /// Has any archive that holds this name read again, for when the member's row goes.
+  void forget_archives_above(std::string_view name);
 
  private:
   void check_format();

@@ -28,7 +28,8 @@ void Database::check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
   const char* reason = sqlite3_errmsg(connection_.get());
   if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB || status == SQLITE_ERROR) {
-    throw DataError(fmt::format("{} is damaged: {}", file_.string(), reason));
+    throw DataError(fmt::format("{} is damaged ({}); restore it, or index into a new folder",
+                                file_.string(), reason));
   }
   throw FileError(fmt::format("{}: {}", file_.string(), reason));
 }

@@ -88,6 +88,8 @@ void Index::export_to(const fs::path& folder, const Options& options) const {
     if (fs::is_regular_file(target) || (holds_something(target) && !is_only_an_export(target))) {
       refuse_to_overwrite(folder, "an earlier export");
     }
+    if (target == fs::current_path())
+      throw UsageError("an export replaces its folder, so it cannot go in the current one");
     const fs::path partial = with_suffix(target, ".shapedex-partial");
     fs::remove_all(partial);
     fs::create_directories(partial);

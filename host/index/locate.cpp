@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
+#include "host/io/output_file.h"
 #include "host/schedule/pipeline.h"
 
 namespace shapedex {
@@ -9,25 +12,29 @@ namespace {
 
 // Names alone prove nothing: two drives may each hold a different models/part1.stl.
 bool has_moved(Catalog& catalog, const Root& root, const fs::path& folder) {
-  constexpr int kSample = 8;
+  constexpr std::uint64_t kSample = 16;
+  const std::uint64_t step = 1 + catalog.count_models_under(root.alias) / kSample;
+  std::uint64_t position = 0;
   int tried = 0;
   int found = 0;
   bool is_still_there = false;
   catalog.visit_models_under(root.alias, [&](const ModelRow& model) {
+    if (position++ % step != 0) return true;
     const std::string path = model.name.substr(root.alias.size() + 1);
     std::error_code error;
     // A member's path fails with "not a directory" for as long as its archive exists.
     is_still_there =
         fs::exists(fs::status(root.path / path, error)) || error == std::errc::not_a_directory;
     if (is_still_there) return false;
+    ++tried;
     try {
       if (hash_of(open_model(folder, path)) == model.file_hash) ++found;
     } catch (const Error&) {
       // Not there either.
     }
-    return ++tried < kSample;
+    return true;
   });
-  return !is_still_there && 2 * found > tried;
+  return !is_still_there && 3 * found > 2 * tried;
 }
 
 void apply_alias(const IndexRequest& request, Roots& roots) {
@@ -49,54 +56,93 @@ void apply_alias(const IndexRequest& request, Roots& roots) {
   }
 }
 
-// A nightly job with --prune must survive an unplugged drive.
-void require_roots_present(const Selection& selection) {
-  for (const Place& start : selection.starts) {
-    const fs::path& folder = selection.roots[start.root].path;
-    if (fs::exists(folder)) continue;
+// A nightly job with --prune must survive an unplugged drive, which may leave an empty mount point.
+void require_roots_present(const Selection& selection, Catalog& catalog) {
+  std::vector<bool> is_used(selection.roots.all().size());
+  for (const Place& start : selection.starts) is_used[start.root] = true;
+  for (std::size_t i = 0; i < is_used.size(); ++i) {
+    const Root& root = selection.roots[i];
+    if (!is_used[i] || holds_something(root.path) || !catalog.has_models_under(root.alias))
+      continue;
     throw FileError(
-        fmt::format("{} does not exist, so nothing was pruned. If it is gone for good, make an "
-                    "empty folder there and prune again",
-                    folder.string()));
+        fmt::format("{} is missing or empty, as an unplugged drive would be, so nothing was "
+                    "pruned; add --force if its files are gone for good",
+                    root.path.string()));
   }
 }
 
-}  // namespace
-
-Selection locate(const IndexRequest& request, Catalog& catalog, Job& job) {
+Location place_paths(const IndexRequest& request, Catalog& catalog, Job& job) {
   const std::vector<Root> stored = catalog.roots();
   Roots roots(stored);
+  for (std::size_t root = 0; root < stored.size(); ++root) {
+    // One that was moved, with a link left in its place.
+    std::error_code error;
+    if (fs::is_directory(stored[root].path, error)) roots.move(root, resolved(stored[root].path));
+  }
   if (!request.alias.empty()) apply_alias(request, roots);
 
   RootHistory history;
   history.has_files = [&](const std::string& name) {
     return catalog.has_models_under(name) || !catalog.skipped_under(name).empty();
   };
-  std::vector<bool> is_placed(stored.size());
+  std::set<std::size_t> guessed;
   history.moved_to = [&](const fs::path& folder) -> std::optional<std::size_t> {
     for (std::size_t root = 0; root < stored.size(); ++root) {
-      if (is_placed[root] || !has_moved(catalog, stored[root], folder)) continue;
-      is_placed[root] = true;
-      return root;
+      if (!guessed.contains(root) && has_moved(catalog, stored[root], folder))
+        return *guessed.insert(root).first;
     }
     return std::nullopt;
   };
   Selection selection = Selection::of(request.paths, std::move(roots), history);
-  selection.exclude = request.exclude;
-  selection.shard = request.shard;
-  selection.shards = request.shards;
-
-  if (request.prune) require_roots_present(selection);
 
   for (std::size_t i = 0; i < selection.roots.all().size(); ++i) {
     const Root& root = selection.roots[i];
     if (i < stored.size() && root.path == stored[i].path) continue;
-    if (i < stored.size())
+    if (i < stored.size()) {
       job.note(fmt::format("{} has moved from {} to {}", root.alias, stored[i].path.string(),
                            root.path.string()));
+    }
     catalog.put(root);
   }
-  return selection;
+  return {std::move(selection), guessed.empty()};
+}
+
+}  // namespace
+
+bool join_inner_roots(Catalog& catalog, const Roots& roots, const Place& folder,
+                      const std::function<bool(const std::string&)>& should_join) {
+  const fs::path path = roots.path_of(folder);
+  const Root& outer = roots[folder.root];
+  bool has_joined = false;
+  for (const Root& inner : roots.all()) {
+    const bool has_own_name = inner.alias.starts_with(inner.path.filename().native());
+    if (inner.path == outer.path || !has_own_name || !is_within(inner.path.native(), path.native()))
+      continue;
+    const std::string name =
+        roots.name_of({folder.root, inner.path.lexically_relative(outer.path)});
+    if (!should_join(name)) continue;
+    catalog.dissolve_root(inner.alias, name);
+    has_joined = true;
+  }
+  return has_joined;
+}
+
+Location locate(const IndexRequest& request, Catalog& catalog, Job& job) {
+  Location location = place_paths(request, catalog, job);
+  Selection& selection = location.selection;
+  bool has_joined = false;
+  for (const Place& start : selection.starts) {
+    has_joined |=
+        join_inner_roots(catalog, selection.roots, start, [](const std::string&) { return true; });
+  }
+  if (has_joined) selection = place_paths(request, catalog, job).selection;
+  selection.set_exclusions(request.exclude);
+  selection.shard = request.shard;
+  selection.shards = request.shards;
+  if (request.prune && !request.force) require_roots_present(selection, catalog);
+  if (request.prune && !location.may_prune)
+    job.note("nothing is pruned in the run that follows a move");
+  return location;
 }
 
 }  // namespace shapedex

@@ -6,7 +6,19 @@
 
 namespace shapedex {
 
-/// Places a request's paths among an index's roots, and puts new and moved roots in the catalogue.
-Selection locate(const IndexRequest& request, Catalog& catalog, Job& job);
+struct Location {
+  Selection selection;
+  /// False in the run that guesses at a move: a wrong guess must not cost any model.
+  bool may_prune = true;
+};
+
+/// Places a request's paths among an index's roots, and brings the catalogue's roots up to date.
+Location locate(const IndexRequest& request, Catalog& catalog, Job& job);
+
+/// Renames the files of each root that lies inside `folder` as files of the outer root, so that
+/// names do not depend on which was indexed first. A root with a chosen alias stays, and so does
+/// one whose new name `should_join` turns down. Returns whether any was joined.
+bool join_inner_roots(Catalog& catalog, const Roots& roots, const Place& folder,
+                      const std::function<bool(const std::string&)>& should_join);
 
 }  // namespace shapedex

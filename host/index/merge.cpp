@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "host/index/locate.h"
 #include "host/index/writer.h"
 #include "host/schedule/selection.h"
 
@@ -32,6 +33,7 @@ class Renaming {
 };
 
 void add_part(const fs::path& part, IndexWriter& writer, Job& job) {
+  const auto still = hold_still(part);
   Catalog catalog(part);
   const auto fields = writer.encoder().fields();
   const std::vector<SegmentInfo> infos = catalog.segments();
@@ -92,7 +94,17 @@ std::uint64_t merge_indexes(std::span<const fs::path> parts, const fs::path& fol
     for (const fs::path& part : parts) {
       if (!fs::equivalent(part, folder)) add_part(part, writer, job);
     }
-    writer.with_catalog([](Catalog& catalog) { catalog.finish_run(); });
+    writer.with_catalog([](Catalog& catalog) {
+      // Parts that overlap have the same files under two roots.
+      for (const Root& outer : catalog.roots()) {
+        const Roots roots(catalog.roots());
+        const auto root = roots.with_alias(outer.alias);
+        if (root)
+          join_inner_roots(catalog, roots, {*root, ""},
+                           [&](const std::string& name) { return catalog.has_models_under(name); });
+      }
+      catalog.finish_run();
+    });
     writer.compact(false);
     return writer.with_catalog([](Catalog& catalog) { return catalog.count_models_under(""); });
   });

@@ -39,11 +39,16 @@ class Updater final : public FileVisitor {
 
   bool should_read(Entry& entry) override {
     return writer_->with_catalog([&](Catalog& catalog) {
-      if (entry.is_linked && entry.kind == FileKind::kMesh) take_known_name(catalog, entry);
+      std::optional<ModelRow> model = catalog.find_model(entry.name());
+      if (!model && !entry.is_member && entry.kind == FileKind::kMesh &&
+          take_known_name(catalog, entry)) {
+        model = catalog.find_model(entry.name());
+      }
       const std::string name = entry.name();
       if (entry.is_gone && catalog.has_models_under(name)) return false;  // Missing, not skipped.
       absences_.meet(name);
       if (entry.stamp == 0) return true;
+      if (model) return has_changed(entry, *model);
       return entry.kind == FileKind::kArchive ? is_new_archive(catalog, entry, name)
                                               : is_new_file(catalog, entry, name);
     });
@@ -84,15 +89,19 @@ class Updater final : public FileVisitor {
   void pause() override { writer_->commit_if_due(); }
 
   // Only now is every member of each archive sure to be stored.
-  IndexSummary finish(const IndexRequest& request) {
+  IndexSummary finish(const IndexRequest& request, bool may_prune) {
     IndexSummary summary;
     summary.described = described_;
     summary.copies = copies_;
     summary.unchanged = unchanged_;
-    summary.skipped = job_->skipped_count();
     writer_->with_catalog([&](Catalog& catalog) {
       for (const auto& [name, stamp] : read_archives_) catalog.put_archive(name, stamp);
-      absences_.settle(catalog, request, summary);
+      absences_.settle(catalog, request, may_prune, summary);
+      for (const SkippedRow& skipped : catalog.skipped_under("")) {
+        if (skipped.cause == kLostToDamage) job_->skipped(skipped.name, skipped.cause);
+      }
+      summary.skipped = job_->skipped_count();
+      catalog.drop_empty_roots();
       catalog.finish_run();
       summary.models = catalog.count_models_under("");
     });
@@ -106,24 +115,28 @@ class Updater final : public FileVisitor {
   }
 
   // Which of a file's names a walk meets first can change from run to run.
-  void take_known_name(Catalog& catalog, Entry& entry) const {
-    if (catalog.find_model(entry.name())) return;
+  bool take_known_name(Catalog& catalog, Entry& entry) const {
     const Roots& roots = selection_->roots;
     for (const std::string& name : catalog.models_with_inode(entry.inode)) {
       const Place place = roots.place_of_name(name);
-      std::error_code error;
-      if (fs::equivalent(roots.path_of(place), roots.path_of(entry.place), error))
+      struct stat status {};
+      if (stat(roots.path_of(place).c_str(), &status) == 0 &&
+          identity_of(status) == entry.identity) {
         entry.place = place;
+        return true;
+      }
     }
+    return false;
+  }
+
+  bool has_changed(const Entry& entry, const ModelRow& model) {
+    if (model.stamp == 0 || model.stamp != stamp_with_companions(entry, model.companions))
+      return true;
+    ++unchanged_;
+    return false;
   }
 
   bool is_new_file(Catalog& catalog, const Entry& entry, const std::string& name) {
-    if (const auto model = catalog.find_model(name)) {
-      if (model->stamp == 0 || model->stamp != stamp_with_companions(entry, model->companions))
-        return true;
-      ++unchanged_;
-      return false;
-    }
     for (const SkippedRow& skipped : catalog.skipped_under(name)) {
       if (skipped.name != name || skipped.stamp != skip_stamp(entry.stamp)) continue;
       job_->skipped(name, skipped.cause);
@@ -187,12 +200,13 @@ IndexSummary update_index(const fs::path& folder, const IndexRequest& request,
     if (!fs::exists(folder))
       Selection::of(request.paths);  // A mistyped path leaves no folder behind.
     IndexWriter writer(folder, request.recipe, job);
-    const Selection selection =
+    const Location location =
         writer.with_catalog([&](Catalog& catalog) { return locate(request, catalog, job); });
+    const Selection& selection = location.selection;
     Updater updater(writer, selection, job);
     const PipelineSummary done = run_and_commit(selection, updater, writer, job);
 
-    IndexSummary summary = updater.finish(request);
+    IndexSummary summary = updater.finish(request, location.may_prune);
     writer.commit();
     if (request.prune || summary.described + summary.copies + summary.skipped > 0)
       writer.compact(request.prune);

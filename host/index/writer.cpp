@@ -7,6 +7,7 @@
 #include <set>
 
 #include "host/io/output_file.h"
+#include "host/recipe/features.h"
 
 namespace shapedex {
 namespace {
@@ -23,7 +24,8 @@ File lock_folder(const fs::path& folder, const std::optional<Recipe>& recipe) {
   if (Catalog::exists(folder)) Catalog{folder};  // Someone else's database is refused untouched.
   fs::create_directories(folder);
   File lock(folder / kLockName, O_WRONLY | O_CREAT);
-  if (!lock.try_lock()) throw FileError(folder.string() + " is being written by another process");
+  if (!lock.try_lock())
+    throw FileError(folder.string() + " is being written by another process, or merged");
   return lock;
 }
 
@@ -31,14 +33,21 @@ Recipe recipe_for(const fs::path& folder, const std::optional<Recipe>& wanted) {
   if (!Catalog::exists(folder)) return wanted.value_or(Recipe::standard());
   Recipe stored = Catalog(folder).recipe();
   if (wanted && !(*wanted == stored)) {
-    throw UsageError(fmt::format(
-        "{} was made with another recipe ('{}'); descriptors of two recipes cannot share an index",
-        folder.string(), stored.name));
+    throw UsageError(fmt::format("{} was made with another recipe: {}", folder.string(),
+                                 difference(stored, *wanted)));
   }
   return stored;
 }
 
 }  // namespace
+
+std::optional<File> hold_still(const fs::path& folder) {
+  if (!fs::exists(folder / kLockName)) return std::nullopt;
+  File lock(folder / kLockName, O_RDONLY);
+  if (!lock.try_lock(true))
+    throw FileError(folder.string() + " is being written by another process");
+  return lock;
+}
 
 IndexWriter::IndexWriter(fs::path folder, const std::optional<Recipe>& recipe, Job& job)
     : folder_(std::move(folder)),
@@ -52,7 +61,7 @@ IndexWriter::IndexWriter(fs::path folder, const std::optional<Recipe>& recipe, J
   const std::vector<SegmentInfo> segments = catalog_.segments();
   group_.segment = segments.empty() ? 1 : segments.back().id + 1;
   for (const auto& [segment, description] : find_damage(folder_, segments, encoder_.fields())) {
-    job.note(description + "; its models will be described again");
+    job.note(description + "; its models have to be described again");
     catalog_.drop_segment(segment);
   }
   catalog_.commit();

@@ -12,6 +12,9 @@
 
 namespace shapedex {
 
+/// Keeps writers out of an index while the result lives. Throws if one is at work.
+std::optional<File> hold_still(const fs::path& folder);
+
 /// The one writer of an index, shared by threads. It gathers changes and commits them in groups: a
 /// new segment reaches the disk first, then one transaction makes it part of the index.
 class IndexWriter {

@@ -56,8 +56,8 @@ void File::sync() const {
   if (fsync(descriptor_) != 0) throw_file_error("write", path_);
 }
 
-bool File::try_lock() const {
-  if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return true;
+bool File::try_lock(bool shared) const {
+  if (flock(descriptor_, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0) return true;
   if (errno != EWOULDBLOCK) throw_file_error("lock", path_);
   return false;
 }

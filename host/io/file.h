@@ -37,7 +37,7 @@ class File {
   /// Returns once the contents, or a folder's entries, are on the disk.
   void sync() const;
   /// False if another process holds the lock. It ends with this object or this process.
-  [[nodiscard]] bool try_lock() const;
+  [[nodiscard]] bool try_lock(bool shared = false) const;
 
  private:
   fs::path path_;

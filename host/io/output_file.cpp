@@ -15,6 +15,12 @@ bool holds_something(const fs::path& path) {
   return fs::exists(path, error) && !fs::is_empty(path, error);
 }
 
+void require_folder_of(const fs::path& file) {
+  std::error_code error;
+  if (!file.has_parent_path() || fs::is_directory(file.parent_path(), error)) return;
+  throw FileError(fmt::format("cannot write {}: its folder does not exist", file.string()));
+}
+
 void refuse_to_overwrite(const fs::path& path, std::string_view what) {
   throw UsageError(fmt::format("{} exists and is not {}; it was left alone", path.string(), what));
 }

@@ -13,6 +13,9 @@ fs::path with_suffix(fs::path path, std::string_view suffix);
 /// True for a file or folder with something in it.
 bool holds_something(const fs::path& path);
 
+/// Throws a FileError unless the folder that a file would go in exists.
+void require_folder_of(const fs::path& file);
+
 /// Throws the UsageError for an output path that holds something other than `what`.
 [[noreturn]] void refuse_to_overwrite(const fs::path& path, std::string_view what);
 

@@ -24,6 +24,8 @@ constexpr Preset kPresets[] = {
 #include "presets.inc"
 };
 
+constexpr std::string_view kMark =
+    "# Written by shapedex, which may replace it. Remove this line to keep it.\n";
 constexpr std::size_t kMaxRecipeBytes = std::size_t{1} << 20;
 
 void require(bool holds, const Channel& channel, std::string_view rule) {
@@ -87,13 +89,21 @@ void check_limits(const Recipe& recipe) {
   }
 }
 
+std::string difference(const Recipe& a, const Recipe& b) {
+  const auto [in_a, in_b] =
+      std::mismatch(a.channels.begin(), a.channels.end(), b.channels.begin(), b.channels.end());
+  return fmt::format("'{}' and '{}' differ in channel {}; `shapedex info` shows an index's recipe",
+                     a.name, b.name, (in_a != a.channels.end() ? in_a : in_b)->name);
+}
+
 std::vector<std::string> Recipe::preset_names() {
-  std::vector<std::string> names;
+  std::vector<std::string> names{"default"};
   for (const Preset& preset : kPresets) names.emplace_back(preset.name);
   return names;
 }
 
 Recipe Recipe::preset(std::string_view name) {
+  if (name == "default") return standard();
   for (const Preset& preset : kPresets) {
     if (preset.name == name) return parse(preset.toml, std::string(name));
   }
@@ -107,14 +117,17 @@ Recipe Recipe::read(const fs::path& file) {
   return parse(read_file(file, kMaxRecipeBytes), file.string());
 }
 
-void Recipe::write(const fs::path& file) const {
-  constexpr std::string_view kMark =
-      "# Written by shapedex, which may replace it. Remove this line to keep it.\n";
+void Recipe::check_destination(const fs::path& file) {
+  require_folder_of(file);
   if (holds_something(file) &&
       !(fs::is_regular_file(file) && fs::file_size(file) <= kMaxRecipeBytes &&
         read_file(file).starts_with(kMark))) {
     refuse_to_overwrite(file, "a recipe that shapedex wrote");
   }
+}
+
+void Recipe::write(const fs::path& file) const {
+  check_destination(file);
   OutputFile out(file);
   out.write(kMark);
   out.write(toml());

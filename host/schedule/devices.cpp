@@ -49,7 +49,18 @@ bool agrees_with_cpu(kernels::Backend& gpu) {
   std::array<float, 4> on_gpu{};
   cpu->distances(channels, on_cpu);
   gpu.distances(channels, on_gpu);
-  return on_cpu == on_gpu;
+  const std::array limits{1e9F, 1e9F};
+  const kernels::Search search{channels, channels, 2, limits};
+  return on_cpu == on_gpu && cpu->nearest(search).hits == gpu.nearest(search).hits;
+}
+
+// Why a GPU cannot be used, or nothing.
+std::string fault_of(const kernels::cuda::Device& device) {
+  try {
+    return agrees_with_cpu(*kernels::cuda::make_backend({device})) ? "" : "it failed its self-test";
+  } catch (const kernels::DeviceFailure& failure) {
+    return failure.what();
+  }
 }
 
 }  // namespace
@@ -62,15 +73,21 @@ bool has_gpu() {
   }
 }
 
-std::unique_ptr<kernels::Backend> tested_cuda_backend() {
+std::unique_ptr<kernels::Backend> tested_cuda_backend(
+    const std::function<void(std::string_view)>& note) {
   try {
-    auto backend = kernels::cuda::make_backend();
-    // The back end hands consecutive calls to its GPUs in turn.
+    std::vector<kernels::cuda::Device> sound;
+    std::string faults;
     for (const auto& device : kernels::cuda::devices()) {
-      if (!agrees_with_cpu(*backend))
-        throw kernels::DeviceFailure(device.name + " failed its self-test");
+      const std::string fault = fault_of(device);
+      if (fault.empty()) sound.push_back(device);
+      if (!fault.empty())
+        faults += fmt::format("{}GPU {} ({}): {}", faults.empty() ? "" : "; ", device.number,
+                              device.name, fault);
     }
-    return backend;
+    if (sound.empty()) throw kernels::DeviceFailure(faults);
+    if (!faults.empty()) note("not using " + faults);
+    return kernels::cuda::make_backend(sound);
   } catch (const kernels::DeviceFailure& failure) {
     throw DeviceError(fmt::format("cannot use CUDA: {}", failure.what()));
   }
@@ -80,11 +97,14 @@ std::vector<DeviceInfo> list_devices() {
   std::vector<DeviceInfo> list{{"cpu", kernels::cpu::make_backend()->name(), true,
                                 fmt::format("{} threads", tbb::info::default_concurrency())}};
   try {
-    tested_cuda_backend();
-    for (const auto& [name, bytes] : kernels::cuda::devices()) {
-      list.push_back({"cuda", name, true, fmt::format("{} GiB, self-test passed", bytes >> 30)});
+    for (const auto& device : kernels::cuda::devices()) {
+      const std::string fault = fault_of(device);
+      list.push_back({"cuda", device.name, fault.empty(),
+                      fault.empty()
+                          ? fmt::format("{} GiB, self-test passed", device.memory_bytes >> 30)
+                          : fault});
     }
-  } catch (const DeviceError& error) {
+  } catch (const kernels::DeviceFailure& error) {
     list.push_back({"cuda", "", false, error.what()});
   }
   return list;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <string_view>
 
 #include "kernels/backend.h"
 
@@ -8,7 +10,9 @@ namespace shapedex {
 
 bool has_gpu();
 
-/// The CUDA back end, once each GPU has agreed with the CPU on a small job. Throws a DeviceError.
-std::unique_ptr<kernels::Backend> tested_cuda_backend();
+/// The CUDA back end on the GPUs that agree with the CPU on a small job. `note` hears of any other.
+/// Throws a DeviceError if none does.
+std::unique_ptr<kernels::Backend> tested_cuda_backend(
+    const std::function<void(std::string_view)>& note = [](std::string_view) {});
 
 }  // namespace shapedex

@@ -41,7 +41,8 @@ double Feed::estimate_work() {
 
 void Feed::report(std::uint64_t triangles) {
   const std::uint64_t files = files_;
-  job_->report({"files", done_, files == 0 ? 0 : files + members_, triangles_ += triangles});
+  job_->report({"files", done_, files == 0 || long_archives_ > 0 ? 0 : files + members_,
+                triangles_ += triangles});
 }
 
 void Feed::stop() {
@@ -121,6 +122,7 @@ std::optional<Feed::Loaded> Feed::load_member(Source& source, StageTimes& times)
   if (!member) {
     if (is_sound) visitor_->end_archive(source.entry);
     source.archive.reset();
+    if (source.members > 1) --long_archives_;
     ++done_;
     return std::nullopt;
   }
@@ -133,8 +135,8 @@ std::optional<Feed::Loaded> Feed::load_member(Source& source, StageTimes& times)
   entry.kind = FileKind::kMesh;
   entry.size = member->size;
   entry.is_member = true;
-  entry.is_linked = false;
   ++members_;
+  if (++source.members == 2) ++long_archives_;
   if (!is_wanted(entry)) return std::nullopt;
   return load(std::move(entry), times, [&](const Entry&) { return source.archive->read(); });
 }

@@ -58,6 +58,7 @@ class Feed {
   struct Source {
     Entry entry;
     std::unique_ptr<Archive> archive;
+    std::uint64_t members = 0;  // So far.
   };
 
   std::optional<Entry> next_wanted();
@@ -82,6 +83,7 @@ class Feed {
   std::uint64_t walked_ = 0;
   std::atomic<std::uint64_t> files_ = 0;  // 0 until a walk has ended.
   std::atomic<std::uint64_t> members_ = 0;
+  std::atomic<unsigned> long_archives_ = 0;  // While one is open, the total is not known.
   std::atomic<std::uint64_t> done_ = 0;
   std::atomic<std::uint64_t> triangles_ = 0;
   std::atomic<std::uint64_t> other_members_ = 0;

@@ -38,11 +38,12 @@ bool Job::repays_gpu(double core_seconds) const {
 
 kernels::Backend& Job::backend(double core_seconds) {
   std::call_once(backend_chosen_, [&] {
+    const auto tell = [this](std::string_view text) { note(text); };
     if (options_.device == Device::kCuda) {
-      backend_ = tested_cuda_backend();
+      backend_ = tested_cuda_backend(tell);
     } else if (options_.device == Device::kAuto && repays_gpu(core_seconds) && has_gpu()) {
       try {
-        backend_ = tested_cuda_backend();
+        backend_ = tested_cuda_backend(tell);
       } catch (const DeviceError& error) {
         note(error.what());
       }

@@ -65,12 +65,15 @@ class Resolver {
     // A root that one loose file brought in does not claim every folder beside that file.
     if (place && (place->path.empty() || history_->has_files(roots_.name_of(*place)))) {
       starts_.push_back(*place);
-    } else if (const auto root = history_->moved_to(folder)) {
-      roots_.move(*root, folder);
-      starts_.push_back({*root, ""});
     } else {
-      starts_.push_back({roots_.add(alias, folder), ""});
+      starts_.push_back({root_for(folder, alias), ""});
     }
+  }
+
+  std::size_t root_for(const fs::path& folder, const std::string& alias) {
+    const auto moved = history_->moved_to(folder);
+    if (moved) roots_.move(*moved, folder);
+    return moved ? *moved : roots_.add(alias, folder);
   }
 
   void add_files() {
@@ -90,7 +93,7 @@ class Resolver {
     }
     // One stale line in a long list is a file to skip; a job with nothing to do is a mistake.
     if (absent && !any_found) throw FileError(*absent + " does not exist");
-    if (common) roots_.add(alias_for(*common), *common);
+    if (common) root_for(*common, alias_for(*common));
     for (const std::string& file : files_) starts_.push_back(*roots_.place_of(file));
   }
 
@@ -162,23 +165,27 @@ Selection Selection::of(std::span<const fs::path> paths, Roots known, const Root
   return resolver.finish();
 }
 
+void Selection::set_exclusions(std::span<const std::string> globs) {
+  for (std::string glob : globs) {
+    if (glob.ends_with('/')) glob.pop_back();
+    if (glob.find('/') != std::string::npos) exclude.push_back(resolved(glob));
+    if (!glob.starts_with('/')) exclude.push_back(glob);
+  }
+}
+
 bool Selection::excludes(const Place& place) const {
   return std::any_of(exclude.begin(), exclude.end(), [&](const std::string& glob) {
+    if (glob.starts_with('/'))
+      return fnmatch(glob.c_str(), roots.path_of(place).c_str(), FNM_LEADING_DIR) == 0;
     // Without a slash, a glob is for one file's or folder's name below the root.
     const bool is_path = glob.find('/') != std::string::npos;
-    const std::string pattern = glob.ends_with('/') ? glob.substr(0, glob.size() - 1) : glob;
-    const auto matches_a_tail = [&](const std::string& text) {
-      std::size_t start = 0;
-      do {
-        if (fnmatch(pattern.c_str(), text.c_str() + start,
-                    FNM_LEADING_DIR | (is_path ? 0 : FNM_PATHNAME)) == 0)
-          return true;
-        start = text.find('/', start) + 1;
-      } while (start != 0);
-      return false;
-    };
-    if (!is_path) return !place.path.empty() && matches_a_tail(place.path);
-    return matches_a_tail(roots.name_of(place)) || matches_a_tail(roots.path_of(place));
+    const std::string text = is_path ? roots.name_of(place) : place.path;
+    const int flags = FNM_LEADING_DIR | (is_path ? 0 : FNM_PATHNAME);
+    for (std::size_t start = 0; start < text.size();
+         start = std::min(text.find('/', start), text.size()) + 1) {
+      if (fnmatch(glob.c_str(), text.c_str() + start, flags) == 0) return true;
+    }
+    return false;
   });
 }
 

@@ -18,7 +18,7 @@ struct Place {
   std::size_t root;
   std::string path;
 
-  auto operator<=>(const Place&) const = default;
+  auto operator<=>(const Place&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 class Roots {
@@ -66,6 +66,8 @@ struct Selection {
   static Selection of(std::span<const fs::path> paths, Roots known = {},
                       const RootHistory& history = {});
 
+  /// A glob with a slash is for the end of a name, or for a path from the current folder.
+  void set_exclusions(std::span<const std::string> globs);
   [[nodiscard]] bool excludes(const Place& place) const;
   [[nodiscard]] bool in_shard(std::string_view name) const;
 };

@@ -20,12 +20,6 @@ std::uint64_t hash_of(const struct stat& status, std::uint64_t seed) {
   return short_hash(bytes_of(facts), seed);
 }
 
-// With the times, because some network file systems give many files one inode number.
-std::uint64_t identity_of(const struct stat& status) {
-  return hash_of(status,
-                 short_hash(bytes_of(std::array<std::uint64_t, 2>{status.st_dev, status.st_ino})));
-}
-
 Entry with_error(Entry entry) {
   entry.is_gone = errno == ENOENT || errno == ENOTDIR;
   entry.problem = std::generic_category().message(errno);
@@ -34,6 +28,11 @@ Entry with_error(Entry entry) {
 }
 
 }  // namespace
+
+std::uint64_t identity_of(const struct stat& status) {
+  return hash_of(status,
+                 short_hash(bytes_of(std::array<std::uint64_t, 2>{status.st_dev, status.st_ino})));
+}
 
 std::uint64_t stamp_of(const struct stat& status) {
   // Clocks tick every few milliseconds, but a whole second here may mean two-second time stamps.
@@ -55,10 +54,9 @@ std::optional<Entry> Walker::next() {
       if (next_start_ == selection_->starts.size()) return std::nullopt;
       entry.place = selection_->starts[next_start_++];
     } else {
-      auto& [place, is_linked, names] = open_.back();
+      auto& [place, names] = open_.back();
       entry.place = {place.root,
                      place.path.empty() ? names.back() : place.path + '/' + names.back()};
-      entry.is_linked = is_linked;
       names.pop_back();
     }
     if (auto found = visit(std::move(entry), was_named)) return found;
@@ -84,21 +82,20 @@ std::optional<Entry> Walker::visit(Entry entry, bool was_named) {
     if (stat(path.c_str(), &status) != 0) {
       return is_of_interest ? std::optional(with_error(std::move(entry))) : std::nullopt;
     }
-    entry.is_linked = true;
     take_name_of_target(entry, S_ISDIR(status.st_mode));
   }
   if (!S_ISDIR(status.st_mode) && !is_of_interest) {
     ++other_files_;
     return std::nullopt;
   }
-  if (!visited_.insert(identity_of(status)).second) return std::nullopt;
+  entry.identity = identity_of(status);
+  if (!visited_.insert(entry.identity).second) return std::nullopt;
   if (S_ISDIR(status.st_mode)) return enter(std::move(entry));
 
   if (entry.kind == FileKind::kOther) entry.kind = FileKind::kMesh;  // The reader will say why not.
   entry.size = status.st_size;
   entry.stamp = stamp_of(status);
   entry.inode = status.st_ino;
-  entry.is_linked = entry.is_linked || status.st_nlink > 1;
   return entry;
 }
 
@@ -121,8 +118,7 @@ std::optional<Entry> Walker::enter(Entry folder) {
   if (errno != 0) return with_error(std::move(folder));
   std::sort(names.rbegin(), names.rend());
   // A folder that is a root itself names its own files.
-  open_.push_back({selection_->roots.place_of(path).value_or(folder.place), folder.is_linked,
-                   std::move(names)});
+  open_.push_back({selection_->roots.place_of(path).value_or(folder.place), std::move(names)});
   return std::nullopt;
 }
 

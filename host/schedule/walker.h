@@ -20,7 +20,7 @@ struct Entry {
   /// Differs once the file has changed; for a member, once its archive has. See `stamp_of`.
   std::uint64_t stamp = 0;
   std::uint64_t inode = 0;
-  bool is_linked = false;  ///< It may have other names.
+  std::uint64_t identity = 0;  ///< See `identity_of`.
   bool is_member = false;
   bool is_gone = false;
   std::string problem;  ///< Why it cannot be read, if the walk already knows.
@@ -32,6 +32,10 @@ struct Entry {
 /// A hash of size and times. It is 0, which matches nothing, for a file so fresh that another
 /// write might leave its times as they are.
 std::uint64_t stamp_of(const struct stat& status);
+
+/// Equal for the names of one file. With the times, because some network file systems give many
+/// files one inode number.
+std::uint64_t identity_of(const struct stat& status);
 
 /// Visits each mesh and archive of a selection once, however many links lead to it, in an order
 /// that depends on names alone. A link into a root takes its target's name.
@@ -46,7 +50,6 @@ class Walker {
  private:
   struct Folder {
     Place place;
-    bool is_linked;
     std::vector<std::string> names;  // Those left, last first.
   };
 

@@ -6,6 +6,8 @@
 #include <atomic>
 #include <numeric>
 
+#include "host/recipe/features.h"
+
 namespace shapedex {
 namespace {
 
@@ -50,10 +52,8 @@ std::vector<Range> pieces(Range whole, std::size_t size) {
 
 void require_same_recipe(const Index& a, const Index& b) {
   if (a.recipe() == b.recipe()) return;
-  throw UsageError(
-      fmt::format("the indexes were made with different recipes ('{}' and '{}'), so their "
-                  "descriptors cannot be compared",
-                  a.recipe().name, b.recipe().name));
+  throw UsageError("indexes with different recipes cannot be compared: " +
+                   difference(a.recipe(), b.recipe()));
 }
 
 // Some channels of a tile, as a back end takes them.

@@ -14,6 +14,10 @@ File open_beside(const fs::path& target) {
       (holds_something(target) && !fs::exists(row_names_path(target)))) {
     refuse_to_overwrite(target, "a matrix that shapedex wrote");
   }
+  if (holds_something(column_names_path(target)) && !fs::exists(row_names_path(target))) {
+    refuse_to_overwrite(column_names_path(target), "a list that shapedex wrote");
+  }
+  require_folder_of(target);
   File file(with_suffix(target, ".shapedex-partial"), O_RDWR | O_CREAT);
   if (!file.try_lock()) throw FileError(target.string() + " is being written by another process");
   return file;

@@ -95,6 +95,11 @@ void BackendChecker::check_distances(std::size_t channel) {
 
   std::vector<float> found(expected.size());
   for (kernels::Backend* backend : tuned_) {
+    const std::vector<float> limits(count, 2);
+    const kernels::Search search{channels, channels, 3, limits};
+    const bool is_same = backend->nearest(search).hits == direct_->nearest(search).hits;
+    record(backend->name(), "searches that differ from brute force", 0, is_same ? 0 : 1,
+           encoder_->recipe().channels[channel].name);
     backend->distances(channels, found);
     for (std::size_t pair = 0; pair < found.size(); ++pair) {
       record(backend->name(), "distances against the 48-fold loop", 0,

@@ -44,7 +44,9 @@ void check_backends(const Encoder& encoder, const Roots& roots, std::span<const 
   if (job.device() != Device::kCuda)
     tuned.push_back(owned.emplace_back(kernels::cpu::make_backend()).get());
   if (job.device() != Device::kCpu && has_gpu())
-    tuned.push_back(owned.emplace_back(tested_cuda_backend()).get());
+    tuned.push_back(
+        owned.emplace_back(tested_cuda_backend([&](std::string_view text) { job.note(text); }))
+            .get());
 
   BackendChecker checker(encoder, tuned);
   const std::size_t count = std::min(sample, names.size());
@@ -64,13 +66,17 @@ void check_backends(const Encoder& encoder, const Roots& roots, std::span<const 
 }
 
 std::vector<Check> check_storage(const fs::path& folder) {
-  Catalog catalog(folder);
-  if (const auto damage = catalog.find_damage())
+  if (const auto damage = Catalog(folder).find_damage())
     return {{"index", "damage in the catalogue", 1, 0, *damage}};
-  const Encoder encoder(catalog.recipe());
-  const std::vector<SegmentInfo> segments = catalog.segments();
+  // No transaction stays open meanwhile, since it would hold up a writer's commits.
+  const Encoder encoder(Catalog(folder).recipe());
+  const std::vector<SegmentInfo> segments = Catalog(folder).segments();
   Check check{"index", fmt::format("damaged segments, of {}", segments.size()), 0, 0, ""};
   for (const Damage& damage : find_damage(folder, segments, encoder.fields())) {
+    const std::vector<SegmentInfo> now = Catalog(folder).segments();
+    if (std::none_of(now.begin(), now.end(),
+                     [&](const SegmentInfo& one) { return one.id == damage.segment; }))
+      continue;
     ++check.worst;
     check.where += damage.description + "; ";
   }

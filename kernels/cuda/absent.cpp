@@ -7,6 +7,9 @@ constexpr const char* kReason = "this build has no CUDA support (nvcc 12 or late
 
 std::vector<Device> devices() { throw DeviceFailure(kReason); }
 
-std::unique_ptr<Backend> make_backend() { throw DeviceFailure(kReason); }
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
+std::unique_ptr<Backend> make_backend(std::vector<Device> /*chosen*/) {
+  throw DeviceFailure(kReason);
+}
 
 }  // namespace shapedex::kernels::cuda

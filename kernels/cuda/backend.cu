@@ -66,7 +66,8 @@ std::vector<GaussianSums> download_sums(Stream& stream, const double* sums, std:
 
 class CudaBackend final : public Backend {
  public:
-  CudaBackend() : devices_(devices()), streams_(static_cast<int>(devices_.size())) {}
+  explicit CudaBackend(std::vector<Device> chosen)
+      : devices_(std::move(chosen)), streams_(devices_) {}
 
   [[nodiscard]] std::string name() const override {
     const std::string count = devices_.size() > 1 ? std::to_string(devices_.size()) + " x " : "";
@@ -171,11 +172,13 @@ std::vector<Device> devices() {
   for (int device = 0; device < count; ++device) {
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, device));
-    found.push_back({properties.name, properties.totalGlobalMem});
+    found.push_back({device, properties.name, properties.totalGlobalMem});
   }
   return found;
 }
 
-std::unique_ptr<Backend> make_backend() { return std::make_unique<CudaBackend>(); }
+std::unique_ptr<Backend> make_backend(std::vector<Device> chosen) {
+  return std::make_unique<CudaBackend>(std::move(chosen));
+}
 
 }  // namespace shapedex::kernels::cuda

@@ -11,6 +11,7 @@
 namespace shapedex::kernels::cuda {
 
 struct Device {
+  int number;
   std::string name;
   std::size_t memory_bytes;
 };
@@ -18,7 +19,7 @@ struct Device {
 /// Every visible GPU. Throws a DeviceFailure that says why, if there is none.
 std::vector<Device> devices();
 
-/// Spreads concurrent calls over several streams on every visible GPU.
-std::unique_ptr<Backend> make_backend();
+/// Spreads concurrent calls over several streams on each of these GPUs.
+std::unique_ptr<Backend> make_backend(std::vector<Device> chosen = devices());
 
 }  // namespace shapedex::kernels::cuda

@@ -84,4 +84,23 @@ void Stream::copy_to_device(std::span<std::span<const std::byte>> parts, std::by
   }
 }
 
+void Stream::copy_to_host(const std::byte* from, std::span<std::byte> to) {
+  std::span<std::byte> on_its_way;
+  while (!to.empty() || !on_its_way.empty()) {
+    std::swap(staging_[0], staging_[1]);
+    const std::span<std::byte> next = to.first(std::min(to.size(), kStagingBytes));
+    if (!next.empty()) {
+      check(cudaMemcpyAsync(staging_[0].pinned, from, next.size(), cudaMemcpyDeviceToHost,
+                            allocator_.stream));
+      check(cudaEventRecord(staging_[0].sent, allocator_.stream));
+    }
+    check(cudaEventSynchronize(staging_[1].sent));
+    std::copy_n(static_cast<const std::byte*>(staging_[1].pinned), on_its_way.size(),
+                on_its_way.data());
+    on_its_way = next;
+    from += next.size();
+    to = to.subspan(next.size());
+  }
+}
+
 }  // namespace shapedex::kernels::cuda

@@ -81,10 +81,7 @@ class Stream {
   /// Waits for the stream.
   template <class T>
   void download(const T* from, std::span<T> to) {
-    if (to.empty()) return;
-    check(cudaMemcpyAsync(to.data(), from, to.size_bytes(), cudaMemcpyDeviceToHost,
-                          allocator_.stream));
-    wait();
+    copy_to_host(reinterpret_cast<const std::byte*>(from), std::as_writable_bytes(to));
   }
 
   template <class T>
@@ -105,13 +102,14 @@ class Stream {
   auto thrust() { return thrust_policy(allocator_, allocator_.stream); }
 
  private:
-  // The host fills one pinned buffer while the other is on its way.
+  // The host fills or empties one pinned buffer while the other is on its way.
   struct Staging {
     void* pinned = nullptr;
     cudaEvent_t sent = nullptr;
   };
 
   void copy_to_device(std::span<std::span<const std::byte>> parts, std::byte* to);
+  void copy_to_host(const std::byte* from, std::span<std::byte> to);
   void release();
 
   int device_;

@@ -6,7 +6,9 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <shared_mutex>
 
+#include "kernels/cuda/cuda.h"
 #include "kernels/cuda/stream.cuh"
 
 namespace shapedex::kernels::cuda {
@@ -14,14 +16,29 @@ namespace shapedex::kernels::cuda {
 /// Lends each caller a stream of its own, so that one batch's copies overlap another's kernels.
 class StreamPool {
  public:
-  explicit StreamPool(int devices) {
+  explicit StreamPool(std::span<const Device> devices) {
     constexpr int kStreamsPerDevice = 3;  // One uploading, one computing, one downloading.
-    for (int i = 0; i < devices * kStreamsPerDevice; ++i)
-      idle_.push_back(&streams_.emplace_back(i % devices));
+    for (int i = 0; i < kStreamsPerDevice; ++i) {
+      for (const Device& device : devices) idle_.push_back(&streams_.emplace_back(device.number));
+    }
   }
 
+  /// Work that finds the memory taken is tried once more with no other call under way.
   template <class Work>
   auto run(const Work& work) {
+    try {
+      const std::shared_lock beside_others(turns_);
+      return run_on_a_stream(work);
+    } catch (const OutOfDeviceMemory&) {
+      const std::unique_lock alone(turns_);
+      for (const Stream& stream : streams_) stream.wait();  // For the memory that they have freed.
+      return run_on_a_stream(work);
+    }
+  }
+
+ private:
+  template <class Work>
+  auto run_on_a_stream(const Work& work) {
     const auto give_back = [this](Stream* stream) {
       const std::lock_guard lock(mutex_);
       idle_.push_back(stream);
@@ -36,7 +53,6 @@ class StreamPool {
     }
   }
 
- private:
   Stream* take() {
     std::unique_lock lock(mutex_);
     returned_.wait(lock, [this] { return !idle_.empty(); });
@@ -47,6 +63,7 @@ class StreamPool {
 
   std::deque<Stream> streams_;
   std::deque<Stream*> idle_;
+  std::shared_mutex turns_;
   std::mutex mutex_;
   std::condition_variable returned_;
 };

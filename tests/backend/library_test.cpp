@@ -42,7 +42,7 @@ TEST_P(Backend, VerifyHoldsTheDeviceAgainstBothReferences) {
   EXPECT_EQ(result.models, 4);
   EXPECT_EQ(std::count_if(result.checks.begin(), result.checks.end(),
                           [&](const Check& check) { return check.subject == backend->name(); }),
-            4);
+            5);
   for (const Check& check : result.checks)
     EXPECT_TRUE(check.passed()) << check.test << ": " << check.worst;
 }

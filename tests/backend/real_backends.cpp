@@ -15,7 +15,7 @@ std::vector<BackendCase> backend_cases() {
     cases.push_back({name, [set] { return kernels::cpu::make_backend(set); },
                      cases.empty() ? std::optional(Device::kCpu) : std::nullopt});
   }
-  cases.push_back({"Cuda", kernels::cuda::make_backend, Device::kCuda});
+  cases.push_back({"Cuda", [] { return kernels::cuda::make_backend(); }, Device::kCuda});
   return cases;
 }
 

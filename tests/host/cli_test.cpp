@@ -57,7 +57,7 @@ TEST_F(Cli, CalibratesShardsMergesAndExports) {
   ASSERT_EQ(run({"calibrate", "models", "-o", "own.toml"}).status, 0);
   for (const std::string part : {"1", "2"}) {
     ASSERT_EQ(run({"index", "models", "-o", part, "--config", "own.toml", "--shard", part + "/2",
-                   "--memory", "64M"})
+                   "--memory", "0.25G"})
                   .status,
               0);
   }

@@ -133,6 +133,13 @@ TEST(Labels, TablesReadAsSpreadsheetsSaveThem) {
               throws<DataError>("line 2: a quote is never closed"));
 }
 
+TEST(Labels, MissingClassesAreDistractorsAndSlipsAreQueried) {
+  EXPECT_THAT(parse_label_table("a,NA\nb,\nc,-1.0\nd,x\n").classes,
+              ElementsAre(kNoClass, kNoClass, kNoClass, 0));
+  EXPECT_THAT([] { parse_label_table("a,chair\nb,Chair\n"); },
+              throws<DataError>("line 2: 'Chair' may be a slip"));
+}
+
 TEST(Labels, ATableCutAnywhereGivesItsFirstRowsOrAnError) {
   constexpr std::string_view kTable = "name,class\r\n\"a \"\"1\"\"\",x\r\nb,\"y\"\r\n";
   for (std::size_t size = 0; size < kTable.size(); ++size) {

@@ -106,10 +106,11 @@ TEST_F(Indexing, RootsGiveNames) {
 }
 
 TEST_F(Indexing, ExcludedFilesAreLeftOutButNeverPruned) {
-  EXPECT_EQ(update({.exclude = {"ring", "models/vase/*", "gear_001.off", "m*", "b*_001.off/",
-                                (meshes / "chair").string()}})
-                .models,
-            14);
+  EXPECT_EQ(
+      update({.exclude = {"ring", "models/vase/*", "gear_001.off", "m*", "b*_001.off/",
+                          folder.path().filename().string() + "/*", (meshes / "chair").string()}})
+          .models,
+      14);
   update();
   EXPECT_EQ(update({.exclude = {"ring"}, .prune = true}).models, 24);
 }
@@ -119,6 +120,8 @@ TEST_F(Indexing, MissingFilesStayUntilPrunedWhichGivesTheSpaceBack) {
   const std::uint64_t bytes = segment_bytes();
   fs::rename(meshes, folder / "unplugged");
   EXPECT_EQ(update().missing, 24);
+  EXPECT_THAT([&] { update({.prune = true}); }, throws<FileError>("nothing was pruned"));
+  fs::create_directory(meshes);
   EXPECT_THAT([&] { update({.prune = true}); }, throws<FileError>("nothing was pruned"));
   fs::rename(folder / "unplugged", meshes);
 
@@ -145,6 +148,63 @@ TEST_F(Indexing, AMovedCollectionIsFollowedButALookalikeIsNot) {
   EXPECT_EQ(Index(db).size(), 48);
   EXPECT_EQ(Index(db).roots()[0].path, folder / "renamed");
   for (const auto& [name, record] : expected) EXPECT_TRUE(contents(db).at(name) == record) << name;
+}
+
+TEST_F(Indexing, OnlyForcePrunesWhatLooksUnplugged) {
+  folder.write("drive/a.off", mesh_text(1));
+  fs::create_directory_symlink(folder / "drive", meshes / "linked");
+  update();
+  fs::remove_all(folder / "drive");
+  EXPECT_EQ(update({.prune = true}).missing, 1);
+  fs::remove_all(meshes);
+  EXPECT_EQ(update({.prune = true, .force = true}).pruned, 25);
+  EXPECT_TRUE(Index(db).roots().empty());
+}
+
+TEST_F(Indexing, AFewCopiesDoNotPassForAMovedCollection) {
+  update();
+  fs::create_directory(folder / "few");
+  for (const char* name : {"airplane", "bottle", "bowl", "bracket"})
+    fs::copy(meshes / name, folder / "few" / name);
+  fs::rename(meshes, folder / "away");
+  EXPECT_EQ(update({.paths = {folder / "few"}, .prune = true}).models, 32);
+  fs::remove_all(folder / "away/ring");
+  EXPECT_EQ(update({.paths = {folder / "away"}, .prune = true}).missing, 2);
+}
+
+TEST_F(Indexing, NamesDoNotDependOnHistory) {
+  const auto expected = fresh_contents();
+  update({.paths = {meshes / "gear"}});
+  update_index(folder / "whole", {.paths = {meshes}}, {.device = Device::kCpu});
+  merge_indexes(std::array{db, folder / "whole"}, folder / "merged");
+  EXPECT_TRUE(contents(folder / "merged") == expected);
+  EXPECT_EQ(update().described, 22);
+  EXPECT_TRUE(contents(db) == expected);
+
+  fs::rename(meshes, folder / "big");
+  fs::create_directory_symlink(folder / "big", meshes);
+  update();
+  EXPECT_TRUE(contents(db) == expected);
+
+  folder.write("outside/a.off", mesh_text(1));
+  fs::create_directory_symlink(folder / "outside", meshes / "linked");
+  update();
+  EXPECT_EQ(update({.paths = {folder / "outside"}}).models, 25);
+}
+
+TEST_F(Indexing, AListedCollectionCanMoveAndShrink) {
+  const auto list = [](const fs::path& root) {
+    std::vector<fs::path> files;
+    for (const auto& entry : fs::recursive_directory_iterator(root)) {
+      if (entry.is_regular_file()) files.push_back(entry.path());
+    }
+    return files;
+  };
+  update({.paths = list(meshes)});
+  fs::rename(meshes, folder / "moved");
+  EXPECT_EQ(update({.paths = list(folder / "moved")}).models, 24);
+  fs::remove(folder / "moved/ring/ring_000.off");
+  EXPECT_EQ(update({.paths = list(folder / "moved"), .prune = true}).models, 23);
 }
 
 TEST_F(Indexing, SkippedFilesAreRecordedUntilMendedOrGone) {
@@ -195,6 +255,7 @@ TEST_F(Indexing, DamageIsFoundAndRepaired) {
   }
   fs::resize_file(fs::directory_iterator(db / "segments")->path(), 64);
   EXPECT_THAT([&] { Index{db}; }, throws<DataError>("repairs it"));
+  EXPECT_EQ(update({.paths = {meshes / "gear"}}).skipped, 22);
 }
 
 TEST_F(Indexing, ReadersWorkDuringAWriteAndASecondWriterIsRefused) {
@@ -296,6 +357,17 @@ TEST_F(Indexing, ArchiveMembersFollowTheirArchive) {
   EXPECT_TRUE(Index(db).skipped().empty());
   EXPECT_EQ(update({.paths = request.paths, .prune = true}).models, 4);
   EXPECT_EQ(verify_index(db, 1).models, 1);
+
+  // It comes back after a prune, with its times as they were.
+  fs::create_directory(folder / "packed/shelf");
+  fs::rename(folder / "packed/all.tar.gz", folder / "packed/shelf/all.tar.gz");
+  let_files_settle();
+  update(request);
+  fs::rename(folder / "packed/shelf", folder / "shelf");
+  folder.write("packed/other.off", mesh_text(1));
+  EXPECT_EQ(update({.paths = request.paths, .prune = true}).models, 1);
+  fs::rename(folder / "shelf", folder / "packed/shelf");
+  EXPECT_EQ(update(request).models, 5);
 }
 
 TEST_F(Indexing, AModelChangesWithItsCompanions) {

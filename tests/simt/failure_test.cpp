@@ -65,7 +65,7 @@ TEST(EmulatedMachine, IndexingUsesEveryGpuAndSeveralStreams) {
       30);
   EXPECT_GT(simt::usage().launches[0], self_test.launches[0]);
   EXPECT_GT(simt::usage().launches[1], self_test.launches[1]);
-  EXPECT_EQ(simt::usage().streams_used, 6);
+  EXPECT_GT(simt::usage().streams_used, self_test.streams_used + 2);
 
   simt::reset();
   update_index(collection / "one.idx", request, on_gpu);

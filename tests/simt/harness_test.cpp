@@ -46,6 +46,14 @@ TEST(Harness, WorkWaitsUntilTheHostAsksForIt) {
   EXPECT_EQ(out[0], 63);
 }
 
+TEST(Stream, TransfersLargerThanThePinnedBuffersArriveWhole) {
+  simt::reset();
+  std::vector<std::uint32_t> values(2'500'000);
+  std::iota(values.begin(), values.end(), 0);
+  Stream stream(0);
+  EXPECT_TRUE(stream.download(stream.upload(values).get(), values.size()) == values);
+}
+
 TEST(Harness, LaunchesKeepHoppersLimits) {
   simt::reset();
   Stream stream(0);

@@ -8,7 +8,6 @@
 #include <deque>
 #include <map>
 #include <mutex>
-#include <set>
 #include <utility>
 
 #include "tests/simt/block.h"
@@ -19,6 +18,7 @@ struct CUstream_st {
   int device;
   std::deque<std::function<void()>> queue;
   std::uint64_t queued = 0;
+  bool has_launched = false;
 };
 
 struct CUevent_st {
@@ -41,7 +41,7 @@ struct Runtime {
   std::map<char*, Allocation> allocations;
   std::map<int, std::size_t> used_bytes;
   std::map<int, std::uint64_t> launches;
-  std::set<cudaStream_t> streams_used;
+  std::uint64_t streams_used = 0;
   std::uint64_t failed_allocations = 0;
   int open_device = -1;
   cudaError_t failure = cudaSuccess;  // Lasts, as after a real fault.
@@ -122,14 +122,14 @@ void reset(const Machine& machine) {
   const std::lock_guard lock(runtime.mutex);
   runtime.machine = machine;
   runtime.launches.clear();
-  runtime.streams_used.clear();
+  runtime.streams_used = 0;
   runtime.failed_allocations = 0;
   runtime.failure = last_error = cudaSuccess;
 }
 
 Usage usage() {
   const std::lock_guard lock(runtime.mutex);
-  Usage usage{{}, runtime.streams_used.size(), runtime.failed_allocations};
+  Usage usage{{}, runtime.streams_used, runtime.failed_allocations};
   for (int device = 0; device < runtime.machine.devices; ++device)
     usage.launches.push_back(runtime.launches[device]);
   for (const auto& [memory, allocation] : runtime.allocations) usage.live_bytes += allocation.bytes;
@@ -144,7 +144,7 @@ void launch(dim3 blocks, unsigned threads, std::size_t shared_bytes, cudaStream_
                       threads - 1 < 1024 && shared_bytes <= 48 * 1024;
     if (!fits) return cudaErrorInvalidConfiguration;
     ++runtime.launches[stream->device];
-    runtime.streams_used.insert(stream);
+    if (!std::exchange(stream->has_launched, true)) ++runtime.streams_used;
     return enqueue(stream, [=] { run_grid(blocks, threads, shared_bytes, thread); });
   });
 }

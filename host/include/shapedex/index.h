@@ -24,6 +24,7 @@ struct IndexRequest {
   /// The name of the one folder in `paths`. An alias that the index knows is pointed there.
   std::string alias;
   bool prune = false;  ///< Drop the models, under `paths`, whose files are gone.
+  bool force = false;  ///< Prune even what looks like an unplugged drive.
   unsigned shard = 0;  ///< Take one of `shards` disjoint parts of the files, counted from 0.
   unsigned shards = 1;
   std::function<void(std::string_view name)> missing;  ///< Gets each model whose file is gone.

@@ -54,6 +54,8 @@ struct Recipe {
   [[nodiscard]] std::string toml() const;
   /// Replaces only a file that this function wrote.
   void write(const std::filesystem::path& file) const;
+  /// Throws now if `write` would refuse the file.
+  static void check_destination(const std::filesystem::path& file);
 
   /// The name is a label, and does not count.
   bool operator==(const Recipe& other) const { return channels == other.channels; }
