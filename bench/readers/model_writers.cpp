@@ -93,6 +93,17 @@ std::string off(const Surface& surface) {
 
 std::string obj(const Surface& surface) { return lines(surface, "v ", "f", 1); }
 
+std::string textured_obj(const Surface& surface) {
+  std::string text;
+  for (const std::string_view prefix : {"v ", "vt ", "vn "}) {
+    for (const auto& vertex : surface.vertices) append_line(text, prefix, vertex);
+  }
+  for (const auto& [a, b, c] : surface.faces) {
+    text += fmt::format("f {0}/{0}/{0} {1}/{1}/{1} {2}/{2}/{2}\n", a + 1, b + 1, c + 1);
+  }
+  return text;
+}
+
 std::string text_stl(const Surface& surface) {
   std::string text = "solid torus\n";
   for (const auto& face : surface.faces) {

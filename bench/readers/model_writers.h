@@ -18,6 +18,8 @@ Surface torus(std::size_t triangles);
 
 std::string off(const Surface& surface);
 std::string obj(const Surface& surface);
+/// With a texture coordinate and a normal at each corner.
+std::string textured_obj(const Surface& surface);
 std::string text_stl(const Surface& surface);
 std::string binary_stl(const Surface& surface);
 std::string text_ply(const Surface& surface);

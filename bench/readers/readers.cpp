@@ -1,5 +1,8 @@
-// Our readers beside Assimp's, from a file in the page cache. Ours also check, centre and weld the
-// mesh; Assimp only loads it. A folder, if one is named, is timed as a whole too.
+// Our readers beside Assimp's, from a file in the page cache. "read" and "assimp" load a mesh
+// and no more; "prepare" also checks, centres and welds it. A folder, if one is named, is timed as
+// a whole too.
+#include "host/mesh/readers.h"
+
 #include <benchmark/benchmark.h>
 #include <unistd.h>
 
@@ -8,14 +11,18 @@
 
 #include "bench/readers/model_writers.h"
 #include "host/io/file.h"
-#include "host/mesh/model_file.h"
 
 namespace shapedex::bench {
 namespace {
 
 using Load = void (*)(const fs::path&);
 
-void load_ours(const fs::path& file) { benchmark::DoNotOptimize(Mesh(file).info().area); }
+void load_raw(const fs::path& file) {
+  ModelFile model = open_lone_model(file);
+  benchmark::DoNotOptimize(read_model(model).faces.size());
+}
+
+void load_prepared(const fs::path& file) { benchmark::DoNotOptimize(Mesh(file).info().area); }
 
 void load_assimp(const fs::path& file) {
   Assimp::Importer importer;
@@ -52,6 +59,7 @@ void time_folder(benchmark::State& state, const fs::path& folder, Load load) {
 void register_all(const char* folder) {
   const Form forms[] = {{"text.off", off},
                         {"text.obj", obj},
+                        {"textured.obj", textured_obj},
                         {"text.stl", text_stl},
                         {"binary.stl", binary_stl},
                         {"text.ply", text_ply},
@@ -59,16 +67,16 @@ void register_all(const char* folder) {
                         {"plain.glb", glb, 50'000},
                         {"textured.glb", textured_glb, 50'000},
                         {"star.off", star_off, 50'000, false}};
-  const std::pair<std::string, Load> readers[] = {{"/shapedex", load_ours},
-                                                  {"/assimp", load_assimp}};
+  const std::pair<std::string, Load> readers[] = {
+      {"/read", load_raw}, {"/prepare", load_prepared}, {"/assimp", load_assimp}};
   for (const Form& form : forms) {
-    for (const auto& [reader, load] : std::span(readers, form.assimp_reads_it ? 2 : 1)) {
+    for (const auto& [reader, load] : std::span(readers, form.assimp_reads_it ? 3 : 1)) {
       benchmark::RegisterBenchmark((form.name + reader).c_str(), time_form, form, load)
           ->Arg(form.triangles)
           ->Arg(10 * form.triangles);
     }
   }
-  for (const auto& [reader, load] : std::span(readers, folder != nullptr ? 2 : 0)) {
+  for (const auto& [reader, load] : std::span(readers, folder != nullptr ? 3 : 0)) {
     benchmark::RegisterBenchmark(("folder" + reader).c_str(), time_folder, folder, load);
   }
 }

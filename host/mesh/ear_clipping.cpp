@@ -1,6 +1,6 @@
 // Ear clipping (Meisters, "Polygons have ears", 1975). Clipping a corner changes the prospects of
 // its two neighbours only, and a k-d tree finds the corners that could be in an ear's way, so the
-// time is near n log n.
+// time is near n log n unless most ears are long and thin.
 #include "host/mesh/ear_clipping.h"
 
 #include <fmt/core.h>
@@ -24,7 +24,7 @@ class EarClipper {
   }
 
   void clip_all(const TriangleSink& emit) {
-    // Ten times what a million random spikes take.
+    // Long thin spikes, the hardest fair case, take in the order of the root of n steps each.
     const std::uint64_t most_work = 1'000'000 + 10'000 * std::uint64_t{left_};
     std::uint64_t second_looks_left = 1000 + 16 * std::uint64_t{left_};
     bool clipped_since_last_look = false;

@@ -10,8 +10,8 @@ enum class Reader { kOff, kStl, kObj, kPly, kGltf, k3mf, kAmf, kDraco, kAssimp, 
 
 struct Format {
   std::string_view endings;  ///< Each with its dot, and a space after it.
-  Reader reader;
   std::string_view description;
+  Reader reader;
   /// Other files have these endings too, so a model is read only when it is asked for by name.
   bool only_by_name = false;
 };

@@ -10,6 +10,8 @@ Mesh::Mesh(std::span<const double> vertices, std::span<const std::uint32_t> tria
     throw UsageError("a mesh needs three coordinates to a vertex and three vertices to a triangle");
   }
   RawMesh raw;
+  raw.vertices.reserve(vertices.size() / 3);
+  raw.faces.reserve(triangles.size() / 3);
   for (std::size_t i = 0; i < vertices.size(); i += 3) {
     raw.vertices.push_back({vertices[i], vertices[i + 1], vertices[i + 2]});
   }

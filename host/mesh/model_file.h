@@ -12,7 +12,7 @@
 namespace shapedex {
 
 /// Rises whenever a reader learns a form that it used to refuse, so that indexes try again.
-inline constexpr int kReaderVersion = 1;
+inline constexpr int kReaderVersion = 2;
 
 enum class FileKind { kOther, kMesh, kArchive };
 
@@ -42,7 +42,7 @@ ModelFile open_model(const std::filesystem::path& root, std::string_view path_be
 ModelFile open_lone_model(const std::filesystem::path& path);
 
 /// An upper estimate of the memory that opening and parsing an ordinary file takes at its peak.
-/// A name and a size cannot show what companions, instancing or geometry compression add.
+/// A name and a size cannot show what companions, instancing or Draco inside glTF add.
 std::uint64_t parsing_bytes(std::string_view name, std::uint64_t file_size);
 
 /// Safe to call from many threads. Throws a DataError, or a FileError from a companion.

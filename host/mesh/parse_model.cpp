@@ -16,6 +16,8 @@ RawMesh import_in_worker(const ModelFile& file) {
   return pool.import(file);
 }
 
+}  // namespace
+
 RawMesh read_model(ModelFile& file) {
   const Format* format = format_of(file.name);
   if (format == nullptr) throw DataError("its name has no mesh format's ending");
@@ -44,10 +46,12 @@ RawMesh read_model(ModelFile& file) {
   }
 }
 
-}  // namespace
-
 std::uint64_t parsing_bytes(std::string_view name, std::uint64_t file_size) {
+  // Measured peaks, in file sizes: binary STL 1.6, or 3.1 in random order; OFF, OBJ and PLY 1.6 to
+  // 2.3; GLB 2.3, or 18 with meshopt; FBX as text 22; Draco 320. The margins are for short numbers
+  // and for compression.
   constexpr std::uint64_t kBuffers = 1 << 20;
+  constexpr std::uint64_t kWorker = 16 << 20;
   const Format* format = format_of(name);
   if (file_size > kMaxFileBytes) return kBuffers;  // It is refused unread.
   switch (format != nullptr ? format->reader : Reader::kNone) {
@@ -58,11 +62,15 @@ std::uint64_t parsing_bytes(std::string_view name, std::uint64_t file_size) {
     case Reader::kPly:
       return kBuffers + 5 * file_size;
     case Reader::kGltf:
-      return kBuffers + 12 * file_size;
-    case Reader::kNone:
+    case Reader::k3mf:
+    case Reader::kAmf:
+      return kBuffers + 20 * file_size;
+    case Reader::kDraco:
+      return kWorker + 400 * file_size;
+    case Reader::kAssimp:
+      return kWorker + 60 * file_size;
+    default:
       return kBuffers + file_size;
-    default:  // These are compressed, or go through an importer's own copy of the scene.
-      return 16 * kBuffers + 40 * file_size;
   }
 }
 

@@ -10,6 +10,9 @@
 
 namespace shapedex {
 
+/// Picks the parser by the file's name, or hands the file to a worker. May change its bytes.
+RawMesh read_model(ModelFile& file);
+
 RawMesh read_off(std::string_view bytes);
 RawMesh read_stl(std::string_view bytes);
 RawMesh read_obj(std::string_view bytes);
