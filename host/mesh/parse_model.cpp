@@ -23,6 +23,11 @@ RawMesh read_model(ModelFile& file) {
   if (format == nullptr) throw DataError("its name has no mesh format's ending");
   if (format->reader != Reader::kAmf) decode_marked_utf16(file.bytes);  // Expat does its own.
   refuse_impostor(file.bytes);
+  const bool is_packed =
+      file.bytes.starts_with("\x1F\x8B\x08") || file.bytes.starts_with("PK\x03\x04");
+  if (is_packed && has_ending(file.name, ".off .stl .obj .ply .gltf .glb ")) {
+    throw DataError("the file is compressed; add .gz or .zip to its name, as the case may be");
+  }
   switch (format->reader) {
     case Reader::kOff:
       return read_off(file.bytes);

@@ -65,6 +65,19 @@ TEST(ThreeMf, PrusaSlicersModifiersAreLeftOut) {
             1);
 }
 
+TEST(ThreeMf, BambuStudiosModifiersAreLeftOut) {
+  const std::string root = model(
+      "",
+      R"(<object id="1">)" + triangle + R"(</object><object id="2">)" + triangle +
+          R"(</object><object id="3"><component objectid="1"/><component objectid="2"/></object>)",
+      R"(<item objectid="3"/>)");
+  const std::string config = R"(<config><object id="3">
+      <part id="1" subtype="normal_part"/><part id="2" subtype="negative_part"/></object></config>)";
+  EXPECT_EQ(parse("m.3mf", package(root)).triangles, 2);
+  EXPECT_EQ(parse("m.3mf", package(root, {{"Metadata/model_settings.config", config}})).triangles,
+            1);
+}
+
 TEST(ThreeMf, ErrorsGiveThePlaceAndTheCause) {
   const auto with = [](auto from, auto to) {
     return refusal("m.3mf", package(replaced(simple, from, to)));

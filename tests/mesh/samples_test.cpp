@@ -90,6 +90,7 @@ TEST(FormsThatCannotBeRead, AreNamed) {
               HasSubstr("Git LFS pointer"));
   EXPECT_THAT(refusal("a.obj", "\n<!DOCTYPE html><html>"), HasSubstr("web page"));
   EXPECT_THAT(refusal("a.obj", "v 0 0 0\nv 1 0 0\n"), HasSubstr("point cloud"));
+  EXPECT_THAT(refusal("a.stl", sample("plain.3mf")), HasSubstr("compressed"));
   EXPECT_THAT(refusal("a.fbx", ""), HasSubstr("empty"));
   EXPECT_THAT(refusal("a.txt", "OFF"), HasSubstr("ending"));
 }

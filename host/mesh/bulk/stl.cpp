@@ -196,12 +196,10 @@ void read_facets(Tokenizer& text, RecentVertices<double>& recent, RawMesh& mesh)
     } else if (text.skip("solid")) {
       skip_name(text);
       in_solid = true;
-    } else if (text.skip_keyword("color")) {
-      text.skip_line();
-    } else if (in_solid) {
-      text.expected("'facet' or 'endsolid'");
+    } else if (!in_solid || text.skip_keyword("color")) {
+      text.skip_line();  // Between solids, padding or a signature.
     } else {
-      text.skip_line();  // Padding or a signature.
+      text.expected("'facet' or 'endsolid'");
     }
   }
   return mesh;

@@ -60,9 +60,8 @@ Accessor::Accessor(const Value& accessor, Document& document, Buffers& buffers)
   if (const Value sparse = accessor.at("sparse")) read_sparse(sparse, buffers);
 }
 
-Accessor::Accessor(const Value& accessor, const DracoMesh::Attribute& attribute,
-                   std::uint32_t count)
-    : source_(accessor),
+Accessor::Accessor(Value accessor, const DracoMesh::Attribute& attribute, std::uint32_t count)
+    : source_(std::move(accessor)),
       type_(attribute.type),
       components_(attribute.components),
       count_(count),

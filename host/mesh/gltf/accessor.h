@@ -12,7 +12,7 @@ class Accessor {
   /// Checks that all of it is within its buffer views.
   Accessor(const Value& accessor, Document& document, Buffers& buffers);
   /// The attribute must outlive the accessor.
-  Accessor(const Value& accessor, const DracoMesh::Attribute& attribute, std::uint32_t count);
+  Accessor(Value accessor, const DracoMesh::Attribute& attribute, std::uint32_t count);
 
   [[nodiscard]] std::uint32_t count() const { return count_; }
   /// For an accessor whose count sets the size of the mesh: throws a DataError if the count is far

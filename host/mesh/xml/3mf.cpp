@@ -47,7 +47,7 @@ class PackageReader {
   explicit PackageReader(const Package& package) : package_(package) {}
 
   RawMesh read() && {
-    read_parts({"_rels/.rels", "metadata/slic3r_pe_model.config"},
+    read_parts({"_rels/.rels", "metadata/slic3r_pe_model.config", "metadata/model_settings.config"},
                [&](const XmlTag& tag) { note_metadata(tag); });
     if (root_part_.empty()) throw DataError("its _rels/.rels names no 3D model");
     // Only the root part may refer to others.
@@ -104,13 +104,17 @@ class PackageReader {
     });
   }
 
-  // PrusaSlicer stores modifiers and support blockers as further triangles of their object.
+  // PrusaSlicer stores modifiers and support blockers as further triangles of their object, and
+  // Bambu Studio and OrcaSlicer as further components.
   void note_metadata(const XmlTag& tag) {
     if (tag.name() == "Relationship" && tag.text("Type").ends_with("/3dmodel")) {
       root_part_ = part_key(tag.text("Target"));
     } else if (tag.name() == "object") {
       volume_.object = tag.whole("id");
-    } else if (tag.name() == "volume") {
+    } else if (tag.name() == "part" &&
+               tag.find("subtype").value_or("normal_part") != "normal_part") {
+      modifier_components_.emplace(volume_.object, tag.whole("id"));
+    } else if (tag.name() == "volume" && tag.find("firstid")) {
       volume_ = {volume_.object, tag.whole("firstid"), tag.whole("lastid")};
     } else if (tag.name() == "metadata" && tag.find("key") == "volume_type" &&
                tag.find("value") != "ModelPart") {
@@ -142,7 +146,9 @@ class PackageReader {
       mesh_.emplace();
       triangles_seen_ = 0;
     } else if (name == "component" && shape_) {
-      refer(*shape_, tag);
+      const bool is_modifier =
+          part_ == root_part_ && modifier_components_.contains({object_id_, tag.whole("objectid")});
+      if (!is_modifier) refer(*shape_, tag);
     } else if (name == "item" && part_ == root_part_) {
       refer(Scene::kRoot, tag);
     } else if (name == "beamlattice" || name == "booleanshape" || name == "displacementmesh" ||
@@ -152,7 +158,7 @@ class PackageReader {
   }
 
   void open_object(const XmlTag& tag) {
-    const std::uint32_t id = tag.whole("id");
+    const std::uint32_t id = object_id_ = tag.whole("id");
     Object& opened = object(part_, id);
     if (std::exchange(opened.is_defined, true)) {
       throw DataError(fmt::format("object {} is defined twice", id));
@@ -192,10 +198,12 @@ class PackageReader {
   std::map<std::pair<std::string, std::uint32_t>, Object> objects_;
   std::vector<Reference> references_;
   std::map<std::uint32_t, Ranges> modifiers_;
+  std::set<std::pair<std::uint32_t, std::uint32_t>> modifier_components_;
 
   // Where the reading is.
   std::string part_;
   Volume volume_;
+  std::uint32_t object_id_ = 0;
   std::optional<Scene::Node> shape_;
   std::optional<RawMesh> mesh_;
   Ranges left_out_;
