@@ -4,10 +4,13 @@
 #include "host/mesh/readers.h"
 
 #include <benchmark/benchmark.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <assimp/Importer.hpp>
 #include <fstream>
+#include <utility>
 
 #include "bench/readers/model_writers.h"
 #include "host/io/file.h"
@@ -36,13 +39,40 @@ struct Form {
   bool assimp_reads_it = true;
 };
 
+// Writing a large model takes far longer than reading it, so the last one is kept.
+class ScratchModel {
+ public:
+  ~ScratchModel() { fs::remove(file_); }
+
+  const fs::path& file(const Form& form, std::int64_t triangles) {
+    const fs::path wanted = fs::temp_directory_path() /
+                            fmt::format("shapedex-{}-{}-{}", getpid(), triangles, form.name);
+    if (wanted != file_) {
+      fs::remove(std::exchange(file_, wanted));
+      std::ofstream(file_, std::ios::binary) << form.write(torus(triangles));
+    }
+    return file_;
+  }
+
+ private:
+  fs::path file_;
+};
+
 void time_form(benchmark::State& state, const Form& form, Load load) {
-  const fs::path file =
-      fs::temp_directory_path() / ("shapedex-" + std::to_string(getpid()) + "-" + form.name);
-  std::ofstream(file, std::ios::binary) << form.write(torus(state.range(0)));
+  static ScratchModel model;
+  const fs::path& file = model.file(form, state.range(0));
   while (state.KeepRunning()) load(file);
-  state.SetBytesProcessed(state.iterations() * fs::file_size(file));
-  fs::remove(file);
+}
+
+// A virtual machine can take ten times as long over memory that its host has reclaimed.
+benchmark::internal::Benchmark* best_of_five(benchmark::internal::Benchmark* timing) {
+  const auto least = [](const std::vector<double>& values) {
+    return *std::min_element(values.begin(), values.end());
+  };
+  return timing->Repetitions(5)
+      ->MinTime(0.1)
+      ->ComputeStatistics("best", least)
+      ->ReportAggregatesOnly();
 }
 
 void time_folder(benchmark::State& state, const fs::path& folder, Load load) {
@@ -66,18 +96,21 @@ void register_all(const char* folder) {
                         {"binary.ply", binary_ply},
                         {"plain.glb", glb, 50'000},
                         {"textured.glb", textured_glb, 50'000},
-                        {"star.off", star_off, 50'000, false}};
+                        {"star.off", star_off, 20'000, false}};
   const std::pair<std::string, Load> readers[] = {
       {"/read", load_raw}, {"/prepare", load_prepared}, {"/assimp", load_assimp}};
   for (const Form& form : forms) {
-    for (const auto& [reader, load] : std::span(readers, form.assimp_reads_it ? 3 : 1)) {
-      benchmark::RegisterBenchmark((form.name + reader).c_str(), time_form, form, load)
-          ->Arg(form.triangles)
-          ->Arg(10 * form.triangles);
+    for (const std::int64_t triangles : {form.triangles, 10 * form.triangles}) {
+      for (const auto& [reader, load] : std::span(readers, form.assimp_reads_it ? 3 : 1)) {
+        best_of_five(
+            benchmark::RegisterBenchmark((form.name + reader).c_str(), time_form, form, load))
+            ->Arg(triangles);
+      }
     }
   }
   for (const auto& [reader, load] : std::span(readers, folder != nullptr ? 3 : 0)) {
-    benchmark::RegisterBenchmark(("folder" + reader).c_str(), time_folder, folder, load);
+    best_of_five(
+        benchmark::RegisterBenchmark(("folder" + reader).c_str(), time_folder, folder, load));
   }
 }
 

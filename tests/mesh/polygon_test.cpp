@@ -67,7 +67,8 @@ TEST(Polygon, LongSpiralsAndCombsKeepTheirArea) {
   Outline comb{{kSteps, -1}, {0, -1}};
   for (int i = 0; i < kSteps; ++i) spiral.push_back(polar(1 + i / 100.0, i / 100.0));
   for (int i = kSteps - 1; i >= 0; --i) spiral.push_back(polar(1.5 + i / 100.0, i / 100.0));
-  for (double x = 0; x < kSteps; x += 2) {
+  for (int i = 0; i < kSteps; i += 2) {
+    const double x = i;
     comb.insert(comb.end(), {{x, 9}, {x + 1, 9}, {x + 1, 0}, {x + 2, 0}});
   }
   expect_exact_cover(spiral);
