@@ -91,8 +91,8 @@ TEST_F(Indexing, AFileReachedTwiceIsOneModelAndLinkLoopsEnd) {
   fs::create_hard_link(meshes / "bowl/bowl_001.off", folder / "elsewhere/hard.off");
   fs::create_directory_symlink(meshes / "chair", folder / "elsewhere/chairs");
   update({.paths = {folder / "elsewhere", meshes / "table"}});
-  update({.paths = {folder.path()}});
   EXPECT_TRUE(contents(db) == expected);
+  EXPECT_EQ(update({.paths = {folder.path()}}).models, 24);
 }
 
 TEST_F(Indexing, RootsGiveNames) {

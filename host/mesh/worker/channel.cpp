@@ -13,17 +13,17 @@ template <class Bytes, class Step>
 void transfer(Bytes bytes, const Step& step) {
   while (!bytes.empty()) {
     const ssize_t count = TEMP_FAILURE_RETRY(step(bytes));
-    if (count < 0 && errno == EAGAIN) throw Channel::TimedOut();
-    if (count <= 0) throw Channel::Broken(true);
+    if (count < 0 && errno == EAGAIN) throw WorkerChannel::TimedOut();
+    if (count <= 0) throw WorkerChannel::Broken(true);
     bytes = bytes.subspan(count);
   }
 }
 
 }  // namespace
 
-Channel::~Channel() { close(descriptor_); }
+WorkerChannel::~WorkerChannel() { close(descriptor_); }
 
-void Channel::set_patience(std::chrono::duration<double> patience) const {
+void WorkerChannel::set_patience(std::chrono::duration<double> patience) const {
   const auto microseconds = std::chrono::duration_cast<std::chrono::microseconds>(patience).count();
   const timeval limit{microseconds / 1'000'000, microseconds % 1'000'000};
   for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO}) {
@@ -31,7 +31,7 @@ void Channel::set_patience(std::chrono::duration<double> patience) const {
   }
 }
 
-void Channel::send_bytes(Kind kind, std::span<const std::byte> body) const {
+void WorkerChannel::send_bytes(Kind kind, std::span<const std::byte> body) const {
   // A dead worker must not raise SIGPIPE in a program that embeds the library.
   const auto step = [&](auto rest) {
     return ::send(descriptor_, rest.data(), rest.size(), MSG_NOSIGNAL);
@@ -41,13 +41,13 @@ void Channel::send_bytes(Kind kind, std::span<const std::byte> body) const {
   transfer(body, step);
 }
 
-Channel::Head Channel::receive_head() const {
+WorkerChannel::Head WorkerChannel::receive_head() const {
   Head head{};
   receive_bytes(std::as_writable_bytes(std::span(&head, 1)));
   return head;
 }
 
-void Channel::receive_bytes(std::span<std::byte> into) const {
+void WorkerChannel::receive_bytes(std::span<std::byte> into) const {
   transfer(into, [&](auto rest) { return recv(descriptor_, rest.data(), rest.size(), 0); });
 }
 

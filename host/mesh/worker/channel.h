@@ -32,7 +32,7 @@ struct WorkerLimits {
   }
 };
 
-class Channel {
+class WorkerChannel {
  public:
   enum class Kind : std::uint64_t { kHello, kJob, kReference, kMesh, kRefusal, kBytes };
 
@@ -51,9 +51,9 @@ class Channel {
   static constexpr std::uint64_t kVersion = 1;
   static constexpr int kWorkerDescriptor = 3;
 
-  explicit Channel(int descriptor) : descriptor_(descriptor) {}
-  Channel(const Channel&) = delete;
-  ~Channel();
+  explicit WorkerChannel(int descriptor) : descriptor_(descriptor) {}
+  WorkerChannel(const WorkerChannel&) = delete;
+  ~WorkerChannel();
 
   /// How long one wait for the other side may take. At first there is no limit.
   void set_patience(std::chrono::duration<double> patience) const;

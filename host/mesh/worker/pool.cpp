@@ -10,7 +10,7 @@
 namespace shapedex {
 namespace {
 
-using Kind = Channel::Kind;
+using Kind = WorkerChannel::Kind;
 
 constexpr std::uint64_t kLongestMessage = 1 << 16;
 // The worker times itself. This only catches one that sleeps, or gets next to no processor.
@@ -34,7 +34,7 @@ std::unique_ptr<WorkerProcess> WorkerPool::take_idle() {
 
 // `size` grows by that of each companion. One that cannot be had fails the model, for it holds
 // geometry, and importers go on without it.
-RawMesh WorkerPool::converse(const Channel& channel, const ModelFile& file,
+RawMesh WorkerPool::converse(const WorkerChannel& channel, const ModelFile& file,
                              std::uint64_t& size) const {
   const auto allow_for = [&](const std::string& bytes) {
     size += bytes.size();
@@ -45,7 +45,7 @@ RawMesh WorkerPool::converse(const Channel& channel, const ModelFile& file,
   channel.send_value(Kind::kJob, limits_);
   channel.send(Kind::kBytes, file.name);
   channel.send(Kind::kBytes, file.bytes);
-  Channel::Head head = channel.receive_head();
+  WorkerChannel::Head head = channel.receive_head();
   for (; head.kind == Kind::kReference; head = channel.receive_head()) {
     const auto reference = channel.receive<std::string>(head, Kind::kReference, kLongestMessage);
     const std::string bytes = file.read_companion(reference).bytes;
@@ -76,9 +76,9 @@ RawMesh WorkerPool::import(const ModelFile& file) {
       const std::lock_guard lock(mutex_);
       idle_.push_back(std::move(worker));
       return mesh;
-    } catch (const Channel::TimedOut&) {
+    } catch (const WorkerChannel::TimedOut&) {
       throw FileError("the importer stopped answering");
-    } catch (const Channel::Broken& broken) {
+    } catch (const WorkerChannel::Broken& broken) {
       const int signal = broken.has_hung_up ? worker->wait() : 0;
       if (signal == SIGPROF) {
         throw DataError(fmt::format("importing it took over {:.3g} s of processor time, the limit",

@@ -22,7 +22,7 @@ class WorkerPool {
 
  private:
   std::unique_ptr<WorkerProcess> take_idle();
-  RawMesh converse(const Channel& channel, const ModelFile& file, std::uint64_t& size) const;
+  RawMesh converse(const WorkerChannel& channel, const ModelFile& file, std::uint64_t& size) const;
 
   std::filesystem::path program_;
   WorkerLimits limits_;

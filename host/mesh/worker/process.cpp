@@ -34,11 +34,11 @@ fs::path folder_of_this_code() {
 int spawn(const fs::path& program, int socket, pid_t& id) {
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, socket, Channel::kWorkerDescriptor);
+  posix_spawn_file_actions_adddup2(&files, socket, WorkerChannel::kWorkerDescriptor);
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
   }
-  posix_spawn_file_actions_addclosefrom_np(&files, Channel::kWorkerDescriptor + 1);
+  posix_spawn_file_actions_addclosefrom_np(&files, WorkerChannel::kWorkerDescriptor + 1);
   posix_spawnattr_t settings;
   posix_spawnattr_init(&settings);
   sigset_t signals;
@@ -83,9 +83,9 @@ WorkerProcess::WorkerProcess(const fs::path& program) : parent_(getpid()) {
   if (error != 0) throw_file_error("start", program);
   try {
     channel_->set_patience(std::chrono::minutes(1));
-    const auto version =
-        channel_->receive_value<std::uint64_t>(channel_->receive_head(), Channel::Kind::kHello);
-    if (version != Channel::kVersion) throw Channel::Broken();
+    const auto version = channel_->receive_value<std::uint64_t>(channel_->receive_head(),
+                                                                WorkerChannel::Kind::kHello);
+    if (version != WorkerChannel::kVersion) throw WorkerChannel::Broken();
   } catch (const std::exception&) {
     end();
     throw FileError(fmt::format("{} does not start, or is of another version", program.string()));

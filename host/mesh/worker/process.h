@@ -21,7 +21,7 @@ class WorkerProcess {
   WorkerProcess(const WorkerProcess&) = delete;
   ~WorkerProcess() { end(); }
 
-  [[nodiscard]] const Channel& channel() const { return *channel_; }
+  [[nodiscard]] const WorkerChannel& channel() const { return *channel_; }
   /// False in a forked copy of the process that started it.
   [[nodiscard]] bool is_ours() const;
   /// Waits for a worker that has hung up. Returns the signal that ended it, or 0 if none is known.
@@ -30,7 +30,7 @@ class WorkerProcess {
  private:
   void end();
 
-  std::optional<Channel> channel_;
+  std::optional<WorkerChannel> channel_;
   pid_t id_ = 0;
   pid_t parent_;
 };

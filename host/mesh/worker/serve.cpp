@@ -17,14 +17,14 @@
 namespace shapedex {
 namespace {
 
-using Kind = Channel::Kind;
+using Kind = WorkerChannel::Kind;
 
 // PR_SET_PDEATHSIG would fire when the thread that started the worker ends. The socket tells at
 // once, unless a forked copy of the parent holds it open.
 void exit_with_parent() {
   std::thread([parent = getppid()] {
     constexpr int kMilliseconds = 500;
-    pollfd socket{Channel::kWorkerDescriptor, POLLRDHUP, 0};
+    pollfd socket{WorkerChannel::kWorkerDescriptor, POLLRDHUP, 0};
     while (poll(&socket, 1, kMilliseconds) <= 0 && getppid() == parent) {
     }
     _exit(0);
@@ -49,11 +49,11 @@ double set_processor_timer(double seconds) {
   return before.it_value.tv_sec + before.it_value.tv_usec / 1e6;
 }
 
-void answer_job(const Channel& channel, RawMesh (*import)(ModelFile&)) {
+void answer_job(const WorkerChannel& channel, RawMesh (*import)(ModelFile&)) {
   const auto limits = channel.receive_value<WorkerLimits>(channel.receive_head(), Kind::kJob);
   std::uint64_t size = 0;
   const auto receive_file = [&] {
-    const Channel::Head head = channel.receive_head();
+    const WorkerChannel::Head head = channel.receive_head();
     limit_memory(limits.bytes_for(size += head.size));
     set_processor_timer(set_processor_timer(0) + limits.seconds_for(head.size) - limits.seconds);
     return channel.receive<std::string>(head, Kind::kBytes);
@@ -84,7 +84,7 @@ void answer_job(const Channel& channel, RawMesh (*import)(ModelFile&)) {
 
 int serve(RawMesh (*import)(ModelFile& file)) try {
   struct stat status {};
-  if (fstat(Channel::kWorkerDescriptor, &status) != 0 || !S_ISSOCK(status.st_mode)) {
+  if (fstat(WorkerChannel::kWorkerDescriptor, &status) != 0 || !S_ISSOCK(status.st_mode)) {
     fmt::print(stderr, "shapedex starts this program itself, to import models.\n");
     return 2;
   }
@@ -92,13 +92,13 @@ int serve(RawMesh (*import)(ModelFile& file)) try {
   setrlimit(RLIMIT_CORE, &no_core_dumps);
   std::ofstream("/proc/self/oom_score_adj") << 1000;  // Better one file than the batch.
   exit_with_parent();
-  const Channel channel(Channel::kWorkerDescriptor);
-  channel.send_value(Kind::kHello, Channel::kVersion);
+  const WorkerChannel channel(WorkerChannel::kWorkerDescriptor);
+  channel.send_value(Kind::kHello, WorkerChannel::kVersion);
   while (true) {
     answer_job(channel, import);
     malloc_trim(0);
   }
-} catch (const Channel::Broken&) {
+} catch (const WorkerChannel::Broken&) {
   return 0;
 }
 
