@@ -8,12 +8,21 @@
 namespace shapedex::testing {
 namespace {
 
+std::vector<Vertex> corners_of(const RawMesh& mesh) {
+  std::vector<Vertex> corners;
+  for (const auto [a, b, c] : mesh.faces)
+    corners.insert(corners.end(), {mesh.vertices.at(a), mesh.vertices.at(b), mesh.vertices.at(c)});
+  return corners;
+}
+
 // Tabs keep a line off the short cut, so the same text with tabs is read by fast_float alone.
 void expect_same_as_with_tabs(RawMesh (*read)(std::string_view), const std::string& text) {
   const RawMesh quick = read(text);
   const RawMesh general = read(replaced(text, " ", "\t"));
-  EXPECT_TRUE(bytes_of(quick.vertices) == bytes_of(general.vertices));
-  EXPECT_TRUE(bytes_of(quick.faces) == bytes_of(general.faces));
+  EXPECT_TRUE(bytes_of(corners_of(quick)) == bytes_of(corners_of(general)));
+  if (read != read_stl) {  // Whose two paths merge repeated vertices differently.
+    EXPECT_TRUE(bytes_of(quick.vertices) == bytes_of(general.vertices));
+  }
   EXPECT_GE(quick.faces.size(), 3000);
 }
 

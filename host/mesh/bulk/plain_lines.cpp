@@ -153,6 +153,15 @@ const char* read_vertex(const char* at, Vertex& vertex) {
   return Numbers<3>(at).three(&Numbers<3>::decimal, vertex[0], vertex[1], vertex[2]);
 }
 
+// Of its start, middle and end. A short line takes in some of the words around it.
+std::uint64_t hash_of_line(std::string_view line) {
+  const char* const at = line.data();
+  return (load<std::uint64_t>(at) * 0x9E3779B97F4A7C15 +
+          load<std::uint64_t>(at + line.size() / 2 - 4) * 0xC2B2AE3D27D4EB4F +
+          load<std::uint64_t>(at + line.size() - 8) * 0xD6E8FEB86659FD93) >>
+         48;
+}
+
 // The line ends of a text in order, found 64 bytes at a time.
 class LineEnds {
  public:
@@ -228,7 +237,7 @@ std::size_t read_lines(std::string_view& text, Lines lines, const Read& read, co
 }
 
 [[gnu::flatten]] std::size_t read_facets(std::string_view& text, const FacetLayout& layout,
-                                         std::span<std::array<Vertex, 3>> triangles) {
+                                         std::span<RecentLine> recent, RawMesh& mesh) {
   const char* const text_end = text.data() + text.size();
   const char* at = text.data();
   const auto skip = [&](std::string_view gap) {
@@ -237,16 +246,27 @@ std::size_t read_lines(std::string_view& text, Lines lines, const Read& read, co
     return std::memcmp(at - gap.size(), gap.data(), gap.size()) == 0;
   };
   std::size_t count = 0;
-  for (; count < triangles.size() && text_end - at >= kLookAhead; ++count) {
+  for (; text_end - at >= kLookAhead; ++count) {
     at = line_end<2>(at);
+    std::array<std::uint32_t, 3> corners{};
     for (int k = 0; k < 3; ++k) {
       if (!skip(layout.before_vertex[k])) return count;
-      const char* const after = read_vertex(at, triangles[count][k]);
-      at = line_end<3>(at);
-      if (after == nullptr || at == nullptr) return count;
-      if (after != at && (after + 1 != at || *after != ' ')) return count;
+      const char* const start = at;
+      at = line_end<3>(start);
+      if (at == nullptr || at == start) return count;
+      const std::string_view line(start, at);
+      RecentLine& known = recent[hash_of_line(line) & (recent.size() - 1)];
+      if (known.text != line) {
+        Vertex vertex;
+        const char* const after = read_vertex(start, vertex);
+        if (after == nullptr || (after != at && (after + 1 != at || *after != ' '))) return count;
+        known = {line, static_cast<std::uint32_t>(mesh.vertices.size())};
+        mesh.vertices.emplace_back() = {vertex[0], vertex[1], vertex[2]};
+      }
+      corners[k] = known.vertex;
     }
     if (!skip(layout.to_next_normal)) break;
+    mesh.faces.emplace_back() = {corners[0], corners[1], corners[2]};
     text = {at, text_end};
   }
   return count;

@@ -28,8 +28,15 @@ struct FacetLayout {
   std::string_view to_next_normal;
 };
 
-/// Starts at a normal, and fills the front of `triangles`.
+/// STL spells a vertex out for each of its six or so triangles. Remembering the latest line of each
+/// hash saves reading most of the repeats.
+struct RecentLine {
+  std::string_view text;
+  std::uint32_t vertex = 0;
+};
+
+/// Starts at a normal. `recent` has a power of two of entries, and lasts for one text.
 std::size_t read_facets(std::string_view& text, const FacetLayout& layout,
-                        std::span<std::array<Vertex, 3>> triangles);
+                        std::span<RecentLine> recent, RawMesh& mesh);
 
 }  // namespace shapedex::plain

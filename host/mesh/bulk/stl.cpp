@@ -29,6 +29,8 @@ class RecentVertices {
     reserve_in_huge_pages(mesh.faces, triangles);
   }
 
+  [[nodiscard]] std::size_t size() const { return slots_.size(); }
+
   /// `if_new` is called before a point is added.
   template <class Check>
   std::uint32_t number(const Point& point, const Check& if_new) {
@@ -160,10 +162,10 @@ void read_facet(Tokenizer& text, Facet& facet) {
 }
 
 // An exporter lays out every facet alike, so comparing with the last one saves finding the words.
-void read_facets(Tokenizer& text, RecentVertices<double>& recent, RawMesh& mesh) {
+void read_facets(Tokenizer& text, RecentVertices<double>& recent,
+                 std::span<plain::RecentLine> lines, RawMesh& mesh) {
   const auto number = [&](const Vertex& vertex) { return recent.number(vertex, [] {}); };
   std::vector<std::uint32_t> corners;
-  std::array<std::array<Vertex, 3>, 64> batch;
   for (Facet facet; facet.has_next;) {
     read_facet(text, facet);
     corners.resize(facet.corners.size());
@@ -173,22 +175,18 @@ void read_facets(Tokenizer& text, RecentVertices<double>& recent, RawMesh& mesh)
     const bool is_usual =
         facet.has_next && corners.size() == 3 && facet.layout.to_next_normal.ends_with(' ') &&
         std::all_of(gaps.begin(), gaps.end(), [](auto gap) { return gap.ends_with(' '); });
-    for (std::size_t count = batch.size(); is_usual && count == batch.size();) {
-      count = text.read_plain(plain::read_facets, facet.layout, batch);
-      for (const auto& [a, b, c] : std::span(batch).first(count)) {
-        mesh.faces.push_back({number(a), number(b), number(c)});
-      }
-    }
+    if (is_usual) text.read_plain(plain::read_facets, facet.layout, lines, mesh);
   }
 }
 
-[[gnu::flatten]] RawMesh read_text(Tokenizer text) {
+RawMesh read_text(Tokenizer text) {
   constexpr std::size_t kUsualFacetBytes = 128;
   RawMesh mesh;
   RecentVertices<double> recent(mesh, text.rest().size() / kUsualFacetBytes);
+  std::vector<plain::RecentLine> lines(recent.size());
   for (bool in_solid = true; in_solid || text.find_word();) {
     if (skip_word(text, "facet")) {
-      read_facets(text, recent, mesh);
+      read_facets(text, recent, lines, mesh);
       in_solid = true;
     } else if (skip_end(text, "solid")) {
       skip_name(text);
