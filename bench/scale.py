@@ -112,13 +112,21 @@ def interruptions(_: argparse.Namespace) -> Rows:
         subprocess.run(["umount", "disk"], check=True)
 
 
+def index_from_disk(folder: str) -> Outcome:
+    """Drops the meshes from the page cache, which might hold only the smaller collection."""
+    for path in Path(folder).glob("*/*"):
+        with path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    return run("index", folder, "--memory", "1G", "-o", fresh(f"{folder}.idx"))
+
+
 def many_files(_: argparse.Namespace) -> Rows:
     rows: Rows = []
     for folder, count in (("10k", 10_000), ("100k", 100_000)):
         generate(folder, count, 1000)
-        words = ["index", folder, "--memory", "1G", "-o"]
-        first = min((run(*words, fresh(f"{folder}.idx")) for _ in range(3)), key=seconds_of)
-        again = min((run(*words, f"{folder}.idx") for _ in range(3)), key=seconds_of)
+        words = ["index", folder, "--memory", "1G", "-o", f"{folder}.idx"]
+        first = min((index_from_disk(folder) for _ in range(3)), key=seconds_of)
+        again = min((run(*words) for _ in range(3)), key=seconds_of)
         rows.append([f"index {count} files", f"{first}, {count / first.seconds:.0f} files/s"])
         rows.append(["  again", f"{again}, {again.seconds / first.seconds:.1%} of the first"])
     return rows

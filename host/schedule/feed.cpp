@@ -1,8 +1,26 @@
 #include "host/schedule/feed.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "host/schedule/stopwatch.h"
 
 namespace shapedex {
+namespace {
+
+// How far ahead of the threads the disk works, so that they seldom wait for it.
+constexpr std::size_t kFilesAhead = 32;
+
+// Only a hint: the real read reports any trouble.
+void prefetch(const fs::path& file) {
+  constexpr off_t kMostBytes = 4 << 20;
+  const int descriptor = open(file.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (descriptor < 0) return;
+  posix_fadvise(descriptor, 0, kMostBytes, POSIX_FADV_WILLNEED);
+  close(descriptor);
+}
+
+}  // namespace
 
 Feed::Feed(const Selection& selection, FileVisitor& visitor, Job& job, MemoryGate& gate)
     : selection_(&selection), visitor_(&visitor), job_(&job), gate_(&gate), walker_(selection) {
@@ -81,14 +99,22 @@ std::optional<Entry> Feed::next_wanted() {
 
 std::optional<Feed::Source> Feed::take() {
   std::unique_lock lock(mutex_);
-  if (queue_.empty()) {
-    if (auto entry = next_wanted()) queue_.push_back({std::move(*entry), nullptr});
+  while (queue_.size() <= kFilesAhead) {
+    std::optional<Entry> entry = next_wanted();
+    if (!entry) break;
+    queue_.push_back({std::move(*entry), nullptr});
   }
   changed_.wait(lock, [&] { return is_stopped_ || !queue_.empty() || archives_out_ == 0; });
   if (is_stopped_ || queue_.empty()) return std::nullopt;
   Source source = std::move(queue_.front());
   queue_.pop_front();
   if (source.entry.kind == FileKind::kArchive) ++archives_out_;
+  if (queue_.size() < kFilesAhead) return source;
+  Source& later = queue_[kFilesAhead - 1];
+  if (std::exchange(later.is_prefetched, true) || later.entry.size == 0) return source;
+  const fs::path path = selection_->roots.path_of(later.entry.place);
+  lock.unlock();
+  prefetch(path);
   return source;
 }
 

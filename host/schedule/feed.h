@@ -59,6 +59,7 @@ class Feed {
     Entry entry;
     std::unique_ptr<Archive> archive;
     std::uint64_t members = 0;  // So far.
+    bool is_prefetched = false;
   };
 
   std::optional<Entry> next_wanted();
