@@ -67,7 +67,7 @@ void Stream::release() {
 void Stream::copy_to_device(std::span<std::span<const std::byte>> parts, std::byte* to) {
   while (!parts.empty()) {
     std::swap(staging_[0], staging_[1]);
-    const auto [pinned, sent] = staging_[0];
+    auto [pinned, sent] = staging_[0];
     check(cudaEventSynchronize(sent));
     std::size_t filled = 0;
     while (!parts.empty() && filled < kStagingBytes) {

@@ -52,9 +52,8 @@ TEST(Eval, AnIndexAndItsMatricesScoreAlikeInAnyOrder) {
   const Collection collection(60, 200);
   const Index index = collection.index();
   std::string table;
-  for (auto name = index.names().rbegin(); name != index.names().rend(); ++name) {
-    table += fs::path(*name).stem().string() + ',' +
-             fs::path(*name).parent_path().filename().string() + '\n';
+  for (const fs::path name : index.names()) {
+    table.insert(0, name.stem().string() + ',' + name.parent_path().filename().string() + '\n');
   }
   const LabelSource labels{collection.write("labels.csv", table)};
   const double dcg = evaluate(index, {}).micro.dcg;

@@ -35,7 +35,7 @@ T __shfl_down_sync(unsigned /*mask*/, T value, unsigned step) {
 
 inline unsigned __reduce_add_sync(unsigned /*mask*/, unsigned value) {
   const auto lanes = simt::exchange(value);
-  return std::accumulate(lanes.begin(), lanes.end(), 0U);
+  return static_cast<unsigned>(std::accumulate(lanes.begin(), lanes.end(), std::uint64_t{0}));
 }
 
 template <class T>
@@ -66,7 +66,7 @@ namespace shapedex::kernels::cuda {
 template <class... Parameters, class... Arguments>
 void enqueue_kernel(void (*kernel)(Parameters...), dim3 blocks, unsigned threads,
                     std::size_t shared_bytes, cudaStream_t stream, const Arguments&... arguments) {
-  static_assert((sizeof(Parameters) + ... + 0) <= 4096, "a kernel's parameters are limited");
+  static_assert(sizeof(std::tuple<Parameters...>) <= 4096, "a kernel's parameters are limited");
   static_assert((std::is_trivially_copyable_v<Parameters> && ...));
   simt::launch(
       blocks, threads, shared_bytes, stream,
