@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(shapedex_io STATIC io/file.cpp io/mapped_file.cpp io/npy.cpp io/output_file.cpp)
@@ -34,7 +35,7 @@ add_library(shapedex_host STATIC
 target_include_directories(shapedex_host PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(shapedex_host
   PUBLIC shapedex_kernels shapedex_mesh
-  PRIVATE SQLite::SQLite3 tomlplusplus::tomlplusplus)
+  PRIVATE SQLite::SQLite3 tomlplusplus::tomlplusplus ${UTF8PROC_LIBRARY})
 
 add_library(shapedex INTERFACE)
 target_link_libraries(shapedex INTERFACE shapedex_host shapedex_cuda)

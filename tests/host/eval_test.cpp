@@ -133,6 +133,7 @@ TEST(Labels, TablesReadAsSpreadsheetsSaveThem) {
 }
 
 TEST(Labels, MissingClassesAreDistractorsAndSlipsAreQueried) {
+  EXPECT_THAT(parse_label_table("a,caf\u00E9\nb,cafe\u0301\n").classes, ElementsAre(0, 0));
   EXPECT_THAT(parse_label_table("a,NA\nb,\nc,-1.0\nd,x\n").classes,
               ElementsAre(kNoClass, kNoClass, kNoClass, 0));
   EXPECT_THAT([] { parse_label_table("a,chair\nb,Chair\n"); },
