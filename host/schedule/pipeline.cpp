@@ -1,12 +1,11 @@
 #include "host/schedule/pipeline.h"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 
 #include "host/io/text.h"
 #include "host/schedule/feed.h"
 #include "host/schedule/stopwatch.h"
+#include "host/schedule/workers.h"
 
 namespace shapedex {
 namespace {
@@ -24,18 +23,8 @@ class Pipeline {
     const Stopwatch watch;
     expected_seconds_ = feed_.estimate_work();
     summary_.times.walk = watch.seconds();
-    tbb::parallel_for(
-        0U, job_->threads(),
-        [this](unsigned) {
-          try {
-            // While it waits for the parts of a large mesh, a thread must not start a second loop.
-            tbb::this_task_arena::isolate([this] { work(); });
-          } catch (...) {
-            feed_.stop();
-            throw;
-          }
-        },
-        tbb::simple_partitioner());
+    run_workers(
+        job_->threads(), [this] { work(); }, [this] { feed_.stop(); });
     summary_.other_files = feed_.other_files();
     return summary_;
   }

@@ -1,12 +1,12 @@
 #include "host/search/comparison.h"
 
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
 
 #include <atomic>
 #include <numeric>
 
 #include "host/recipe/features.h"
+#include "host/schedule/workers.h"
 
 namespace shapedex {
 namespace {
@@ -189,14 +189,10 @@ void Comparison::add_nearest(Range rows, Range columns, std::size_t k, float rad
 
 void Comparison::overlap(std::size_t count, const std::function<void(std::size_t)>& work) const {
   std::atomic<std::size_t> next = 0;
-  tbb::parallel_for(std::size_t{0}, appetite_.calls, [&](std::size_t) {
-    try {
-      for (std::size_t i = next++; i < count; i = next++) work(i);
-    } catch (...) {
-      next = count;
-      throw;
-    }
-  });
+  const auto take_turns = [&] {
+    for (std::size_t i = next++; i < count; i = next++) work(i);
+  };
+  run_workers(appetite_.calls, take_turns, [&] { next = count; });
 }
 
 }  // namespace shapedex

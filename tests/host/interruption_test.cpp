@@ -4,6 +4,7 @@
 
 #include "host/index/catalog.h"
 #include "host/schedule/stopwatch.h"
+#include "shapedex/error.h"
 #include "shapedex/verify.h"
 #include "tests/host/command.h"
 #include "tests/support/collection.h"
@@ -49,6 +50,21 @@ TEST_F(Interruption, AKillOrCtrlCAtAnyMomentLosesNothingCommitted) {
     EXPECT_THAT(command.wait().status, ::testing::AnyOf(0, -signal));
     EXPECT_GE(committed(), seen);
     expect_next_run_to_finish();
+  }
+}
+
+TEST(Cancelling, NeverCommitsAHalfMadeDescriptor) {
+  // Meshes of many chunks, so that one thread is inside a parallel loop when the other stops.
+  const Collection folder(4, 60'000);
+  folder.index();
+  const auto expected = contents(folder / "db.idx");
+  const Options stop_at_once{.device = Device::kCpu,
+                             .progress = [](const Progress&) { return false; }};
+  for (int run = 0; run < 20; ++run) {
+    const fs::path db = folder / std::to_string(run);
+    EXPECT_THROW(update_index(db, {.paths = {folder.meshes()}}, stop_at_once), Cancelled);
+    for (const auto& [name, record] : contents(db))
+      EXPECT_TRUE(record == expected.at(name)) << name;
   }
 }
 
