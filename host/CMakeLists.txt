@@ -10,6 +10,7 @@ target_include_directories(shapedex_io PUBLIC include ${XXHASH_INCLUDE_DIR})
 target_link_libraries(shapedex_io PUBLIC fmt::fmt)
 
 add_subdirectory(mesh)
+add_subdirectory(align)
 
 # Presets are compiled in, so the command needs no files beside it.
 file(GLOB preset_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/presets/*.toml)
@@ -34,7 +35,7 @@ add_library(shapedex_host STATIC
   verify/backend_checker.cpp verify/verify.cpp)
 target_include_directories(shapedex_host PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(shapedex_host
-  PUBLIC shapedex_kernels shapedex_mesh
+  PUBLIC shapedex_kernels shapedex_mesh shapedex_align
   PRIVATE SQLite::SQLite3 tomlplusplus::tomlplusplus ${UTF8PROC_LIBRARY})
 
 add_library(shapedex INTERFACE)

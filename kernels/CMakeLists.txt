@@ -3,6 +3,7 @@ find_package(hwy REQUIRED)
 
 add_library(shapedex_kernels STATIC
   bound.cpp fixed_point.cpp grid.cpp octahedron.cpp pose.cpp symmetry.cpp
+  contexts/sampling.cpp
   cpu/backend.cpp cpu/distances.cpp cpu/match_plan.cpp cpu/nearest.cpp cpu/simd.cpp
   reference/backend.cpp reference/gauss_problem.cpp reference/ifgt.cpp reference/surface.cpp)
 target_link_libraries(shapedex_kernels PUBLIC TBB::tbb PRIVATE Eigen3::Eigen shapedex_highway)

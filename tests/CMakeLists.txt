@@ -9,6 +9,7 @@ target_link_libraries(shapedex_test_support PUBLIC shapedex_io GTest::gmock GTes
 add_library(shapedex_test_collections STATIC support/collection.cpp)
 target_link_libraries(shapedex_test_collections PUBLIC shapedex_test_support shapedex_shapes shapedex_host)
 
+add_subdirectory(align)
 add_subdirectory(backend)
 add_subdirectory(host)
 add_subdirectory(mesh)

@@ -1,0 +1,227 @@
+#include "host/align/align.h"
+
+#include <algorithm>
+
+#include "host/align/icp.h"
+#include "host/align/turns.h"
+
+namespace shapedex::align {
+namespace {
+
+// Samples on each surface for choosing among starts, and for the first descent from one.
+constexpr std::size_t kScreenSamples = 16;
+constexpr std::size_t kCoarseSamples = 64;
+constexpr int kTriesInRound = 4;
+// In radii. A few times what writing a mesh with six digits does to it.
+constexpr double kRounding = 2e-5;
+// A fit whose largest distance is this many times its rms is close nearly everywhere.
+constexpr double kLocalMisfit = 4;
+// Only the latest count, since each costs time at every start.
+constexpr std::size_t kMaxWitnesses = 8;
+constexpr double kWitnessWeight = 4;
+// Sampling alone makes the two hands of a symmetric part differ by a few percent.
+constexpr double kMirrorHandicap = 1.1;
+
+// The rms alone would overlook a small feature, and the largest distance alone all the rest.
+double badness(const Alignment& fit) {
+  return (fit.rms + fit.largest / 10) * (fit.transform.mirrors() ? kMirrorHandicap : 1);
+}
+
+// The search among transforms of one hand.
+class Search {
+ public:
+  Search(const Surface& target, const Surface& source, const Request& request, bool mirror,
+         std::optional<Alignment>& best)
+      : target_(target), source_(source), request_(request), mirror_(mirror), best_(best) {}
+
+  /// These two return true once a fit is good enough. This one tries the caller's starts and the
+  /// likeliest of the principal axes.
+  bool try_obvious() {
+    for (Similarity start : request_.starts) {
+      if (start.mirrors() != mirror_) continue;
+      if (request_.scale) start = about_centre(start.rotation, start(source_.centre()));
+      if (likeliest({&start, 1}) && try_start(start)) return true;
+    }
+    return try_round(principal_turns(target_, source_, mirror_), 1);
+  }
+
+  bool try_the_rest() {
+    if (try_round(principal_turns(target_, source_, mirror_), kTriesInRound - 1)) return true;
+    const std::vector<Spindle> lines = spindles(target_, source_);
+    const auto sweep = [&](const Spindle& line) {
+      return try_round(turns_about(line, target_, source_, mirror_), kTriesInRound);
+    };
+    if (std::any_of(lines.begin(), lines.end(), sweep)) return true;
+    // A ball with a dent has no line but the one through the dent, which only a misfit shows.
+    return lines.size() > 2 && misfit_ && sweep(Spindle(*misfit_));
+  }
+
+ private:
+  struct Worst {
+    Probe probe{Vector::Zero(), false};
+    double distance = 0;
+  };
+
+  [[nodiscard]] double good_enough() const {
+    return std::max(request_.good_enough, kRounding * target_.rms_radius());
+  }
+
+  [[nodiscard]] Similarity about_centre(const Matrix& turn, const Vector& place) const {
+    return Similarity::taking(source_.centre(), place, turn,
+                              request_.scale.value_or(target_.rms_radius() / source_.rms_radius()));
+  }
+
+  // Witnesses first, then samples, alternating between the surfaces.
+  [[nodiscard]] std::vector<Probe> probes(std::size_t samples) const {
+    std::vector<Probe> result = witnesses_;
+    for (std::size_t i = 0; i < samples; ++i) {
+      result.push_back({source_.samples()[i], true});
+      result.push_back({target_.samples()[i], false});
+    }
+    return result;
+  }
+
+  [[nodiscard]] Refined descend(const Similarity& start, std::size_t samples) const {
+    std::vector<Probe> points = probes(samples);
+    // Samples alone would let a sheet slide, since few of them lie near its edge.
+    for (const Vector& point : source_.extremes()) points.push_back({point, true});
+    for (const Vector& point : target_.extremes()) points.push_back({point, false});
+    return refine(target_, source_, start, points, request_.scale.has_value());
+  }
+
+  [[nodiscard]] bool was_tried(const Matrix& turn) const {
+    // Two rotations that are 2.5 degrees apart differ by this much in squared norm.
+    constexpr double kSame = 0.004;
+    return std::any_of(tried_.begin(), tried_.end(),
+                       [&](const Matrix& other) { return (turn - other).squaredNorm() < kSame; });
+  }
+
+  [[nodiscard]] std::optional<Similarity> likeliest(std::span<const Similarity> starts) const {
+    std::vector<Probe> points = probes(kScreenSamples);
+    const double weights = points.size() + (kWitnessWeight - 1) * witnesses_.size();
+    const double rounding = weights * std::pow(kRounding * target_.rms_radius(), 2);
+    const double hopeless =
+        best_ ? std::min(request_.hopeless, 2 * badness(*best_) + target_.rms_radius() / 20)
+              : request_.hopeless;
+    double least = weights * hopeless * hopeless;
+    std::optional<Similarity> choice;
+    for (const Similarity& start : starts) {
+      if (was_tried(start.rotation)) continue;
+      const Overlay overlay(target_, source_, start);
+      double sum = 0;
+      for (std::size_t i = 0; i < points.size() && sum < least; ++i) {
+        const double distance = overlay.contact(points[i]).distance;
+        sum += (i < witnesses_.size() ? kWitnessWeight : 1) * distance * distance;
+      }
+      if (!(sum < least)) continue;
+      least = sum;
+      choice = start;
+      if (least < rounding) break;
+    }
+    return choice;
+  }
+
+  bool try_round(std::span<const Matrix> turns, int tries) {
+    std::vector<Similarity> starts;
+    for (const Matrix& turn : turns) starts.push_back(about_centre(turn, target_.centre()));
+    for (int i = 0; i < tries; ++i) {
+      const std::optional<Similarity> start = likeliest(starts);
+      if (!start) break;
+      if (try_start(*start)) return true;
+    }
+    return false;
+  }
+
+  bool try_start(const Similarity& start) {
+    const Refined coarse = descend(start, kCoarseSamples);
+    tried_.push_back(start.rotation);
+    const auto cannot_win = [&](double rms) {
+      return best_ && rms > std::max(badness(*best_), good_enough());
+    };
+    if (cannot_win(coarse.rms / 1.5)) return false;
+
+    Similarity transform = coarse.transform;
+    // A second descent has the first one's worst points to pull on: a small hole in a disc may be
+    // all that says how far to turn it.
+    for (int pass = 0; pass < 2; ++pass) {
+      transform = descend(transform, Surface::kSamples).transform;
+      const auto [fit, worst] = measure(transform);
+      const bool good = fit.largest <= good_enough();
+      const bool wins =
+          good || !best_ || (best_->largest > good_enough() && badness(fit) < badness(*best_));
+      if (wins) best_ = fit;
+      if (good) return true;
+      if (fit.largest < kLocalMisfit * fit.rms) break;
+      remember(worst);
+    }
+    return false;
+  }
+
+  // With the worst point of the target, and of the source.
+  [[nodiscard]] std::pair<Alignment, std::array<Worst, 2>> measure(
+      const Similarity& transform) const {
+    const Overlay overlay(target_, source_, transform);
+    std::array<Worst, 2> worst;
+    double squares = 0;
+    for (const bool on_source : {false, true}) {
+      const Surface& surface = on_source ? source_ : target_;
+      Worst& own = worst[on_source ? 1 : 0];
+      own.probe = {surface.samples()[0], on_source};
+      Probe probe = own.probe;
+      const auto check = [&](const Vector& point, double enough) {
+        probe.point = point;
+        const double distance = overlay.contact(probe, enough).distance;
+        if (distance > own.distance) own = {probe, distance};
+        return distance;
+      };
+      const auto stride = [&](std::size_t count) { return (count - 1) / request_.checked + 1; };
+      for (const Vector& point : surface.samples()) squares += std::pow(check(point, 0), 2);
+      for (const Vector& point : surface.extremes()) check(point, own.distance);
+      for (std::size_t i = 0; i < surface.face_count(); i += stride(surface.face_count())) {
+        const auto [a, b, c] = surface.corners(i);
+        check((a + b + c) / 3, own.distance);
+      }
+      for (std::size_t i = 0; i < surface.vertex_count(); i += stride(surface.vertex_count())) {
+        check(surface.vertex(i), own.distance);
+      }
+    }
+    const double rms = std::sqrt(squares / (2 * Surface::kSamples));
+    return {{transform, rms, std::max(worst[0].distance, worst[1].distance)}, worst};
+  }
+
+  void remember(const std::array<Worst, 2>& worst) {
+    witnesses_.insert(witnesses_.begin(), {worst[0].probe, worst[1].probe});
+    if (witnesses_.size() > kMaxWitnesses) witnesses_.resize(kMaxWitnesses, witnesses_[0]);
+    const Spindle line{(worst[1].probe.point - source_.centre()).normalized(),
+                       (worst[0].probe.point - target_.centre()).normalized()};
+    if (!line.source_direction.isZero() && !line.target_direction.isZero()) misfit_ = line;
+  }
+
+  const Surface& target_;
+  const Surface& source_;
+  const Request& request_;
+  bool mirror_;
+  std::optional<Alignment>& best_;
+  std::vector<Probe> witnesses_;
+  std::optional<Spindle> misfit_;
+  std::vector<Matrix> tried_;
+};
+
+}  // namespace
+
+std::optional<Alignment> align(const Surface& target, const Surface& source,
+                               const Request& request) {
+  std::optional<Alignment> best;
+  Search same(target, source, request, false, best);
+  Search mirrored(target, source, request, true, best);
+  const bool may_keep = request.handedness != Handedness::kMirrored;
+  const bool may_mirror = request.handedness != Handedness::kSame;
+  if (may_keep && same.try_obvious()) return best;
+  // A good mirror does not end the search, but rules out nearly every other start at a glance.
+  const bool mirror_is_good = may_mirror && mirrored.try_obvious();
+  if (may_keep && same.try_the_rest()) return best;
+  if (may_mirror && !mirror_is_good) mirrored.try_the_rest();
+  return best;
+}
+
+}  // namespace shapedex::align

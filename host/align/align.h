@@ -1,0 +1,51 @@
+// Finds the similarity that lays one surface on another.
+//
+// Starting transforms come in rounds: the caller's, the principal axes, and for a part whose axes
+// are undefined, a sweep about each line that it does single out. In each round a few probes pick
+// the likeliest starts, and ICP refines them. Where a fit is close nearly everywhere, as for a gear
+// turned by a tooth with its keyway astray, its worst points become probes for the next choice.
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <span>
+
+#include "host/align/surface.h"
+
+namespace shapedex::align {
+
+enum class Handedness {
+  kSame,
+  kMirrored,
+  kEither  ///< A mirror has to fit clearly better, so a symmetric part does not get one.
+};
+
+/// Lengths are in the target's coordinates.
+struct Request {
+  Handedness handedness = Handedness::kEither;
+  std::optional<double> scale;         ///< To hold the scale fixed.
+  std::span<const Similarity> starts;  ///< To try first. Those of the wrong hand are passed over.
+  /// The search ends on the first fit whose `largest` is within this, or is only rounding.
+  double good_enough = 0;
+  /// A start is not refined if its probes are this far off, in root mean square. Twice the wanted
+  /// tolerance plus a twentieth of the target's `rms_radius` turns away unlike shapes quickly.
+  double hopeless = std::numeric_limits<double>::infinity();
+  /// Each fit is checked at this many of each surface's vertices and as many face centres, evenly
+  /// thinned, at about half a microsecond each. At least 1.
+  std::size_t checked = 1024;
+};
+
+/// Distances are from each surface to the other, in the target's coordinates.
+struct Alignment {
+  Similarity transform;  ///< Takes the source onto the target.
+  double rms;            ///< Over the samples by area.
+  /// Over those samples and the checked points: a lower bound of the Hausdorff distance.
+  double largest;
+};
+
+/// The first fit that is good enough, or else the best; none only if every start was hopeless.
+/// It runs on the calling thread, and the same arguments give the same result.
+std::optional<Alignment> align(const Surface& target, const Surface& source,
+                               const Request& request = {});
+
+}  // namespace shapedex::align

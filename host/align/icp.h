@@ -1,0 +1,52 @@
+// Iterated closest points (Besl and McKay 1992) with point-to-plane steps (Chen and Medioni 1992),
+// for a similarity. Distances count both ways, so that the source gains nothing by shrinking.
+#pragma once
+
+#include <vector>
+
+#include "host/align/surface.h"
+
+namespace shapedex::align {
+
+/// A point of one surface, whose distance to the other one counts.
+struct Probe {
+  Vector point;
+  bool on_source;
+  std::uint32_t hint = 0;  ///< The other surface's face that was nearest last time.
+};
+
+/// Two surfaces, with a transform that takes the source onto the target.
+class Overlay {
+ public:
+  /// A probe and the nearest point of the other surface, in the target's coordinates.
+  struct Contact {
+    Vector on_target, on_source;
+    double distance;
+  };
+
+  Overlay(const Surface& target, const Surface& source, const Similarity& transform)
+      : target_(target), source_(source), forward_(transform), back_(transform.inverse()) {}
+
+  /// Updates the probe's hint. `enough` is as in `Surface::nearest`.
+  Contact contact(Probe& probe, double enough = 0) const;
+  /// The direction in which the contact's distance changes fastest.
+  [[nodiscard]] Vector normal(const Probe& probe, const Contact& contact) const;
+
+ private:
+  const Surface& target_;
+  const Surface& source_;
+  Similarity forward_, back_;
+};
+
+struct Refined {
+  Similarity transform;
+  double rms;  ///< Of the probes' distances.
+};
+
+/// Descends from `start` to a local minimum of the probes' squared distances. It keeps the start's
+/// handedness, and leaves alone any motion that the surfaces do not resist, such as a washer's
+/// turn.
+Refined refine(const Surface& target, const Surface& source, const Similarity& start,
+               std::span<Probe> probes, bool keep_scale);
+
+}  // namespace shapedex::align

@@ -1,0 +1,107 @@
+#include "host/align/turns.h"
+
+#include <algorithm>
+#include <numbers>
+
+namespace shapedex::align {
+namespace {
+
+// Decimation moves a variance by a few percent, which turns axes this far apart by a few degrees.
+constexpr double kCloseVariances = 0.8;
+// Close enough to drop into the right gap of a gear with a hundred teeth.
+constexpr int kStepsInTurn = 360;
+// A dodecahedron has 20 corners.
+constexpr std::size_t kMaxCorners = 24;
+
+// Vertices nearly as far from the centre as any, farthest first, and at least 15 degrees apart.
+std::vector<Vector> corner_directions(const Surface& surface, std::size_t most) {
+  std::vector<Vector> arms(surface.vertex_count());
+  for (std::size_t i = 0; i < arms.size(); ++i) arms[i] = surface.vertex(i) - surface.centre();
+  std::vector<Vector> directions;
+  double least = 0;
+  while (!arms.empty() && directions.size() < most) {
+    const Vector corner = *std::max_element(
+        arms.begin(), arms.end(),
+        [](const Vector& a, const Vector& b) { return a.squaredNorm() < b.squaredNorm(); });
+    least = std::max(least, 0.9 * corner.norm());
+    directions.push_back(corner.normalized());
+    std::erase_if(arms, [&](const Vector& arm) {
+      return arm.norm() < least || arm.dot(directions.back()) > 0.966 * arm.norm();
+    });
+  }
+  return directions;
+}
+
+// Right-handed rows: the direction, and then towards the vertex that is farthest from it.
+Matrix frame_about(const Vector& direction, const Surface& surface) {
+  Vector farthest = Vector::Zero();
+  for (std::size_t i = 0; i < surface.vertex_count(); ++i) {
+    const Vector across = direction.cross(surface.vertex(i) - surface.centre());
+    if (across.squaredNorm() > farthest.squaredNorm()) farthest = across;
+  }
+  Matrix frame;
+  frame.row(0) = direction;
+  frame.row(2) = farthest.normalized();
+  frame.row(1) = frame.row(2).cross(frame.row(0));
+  return frame;
+}
+
+}  // namespace
+
+std::vector<Matrix> principal_turns(const Surface& target, const Surface& source, bool mirror) {
+  std::vector<Matrix> turns;
+  const auto offer = [&](const Matrix& turn) {
+    if ((turn.determinant() < 0) == mirror) turns.push_back(turn);
+  };
+  offer(Matrix::Identity());
+  std::array order{0, 1, 2};
+  do {
+    for (int flips = 0; flips < 8; ++flips) {
+      Matrix axes;
+      for (int k = 0; k < 3; ++k) {
+        axes.row(k) = (flips >> k & 1 ? -1 : 1) * source.axes().row(order[k]);
+      }
+      offer(target.axes().transpose() * axes);
+    }
+  } while (std::next_permutation(order.begin(), order.end()));
+  return turns;
+}
+
+std::vector<Spindle> spindles(const Surface& target, const Surface& source) {
+  const auto close = [&](int k) {
+    const auto ratio = [&](const Surface& s) { return s.variances()[k + 1] / s.variances()[k]; };
+    return std::sqrt(ratio(target) * ratio(source)) > kCloseVariances;
+  };
+  std::vector<Spindle> result;
+  for (const int pair : {0, 1}) {
+    if (!close(pair)) continue;
+    const int third = pair == 0 ? 2 : 0;
+    for (const int sign : {1, -1}) {
+      result.push_back({source.axes().row(third), sign * target.axes().row(third)});
+    }
+  }
+  if (close(0) && close(1)) {
+    const Vector outermost = corner_directions(source, 1).front();
+    // Ahead of the axes, which mean nothing here unless the variances merely lie close.
+    auto place = result.begin();
+    for (const Vector& corner : corner_directions(target, kMaxCorners)) {
+      place = result.insert(place, {outermost, corner}) + 1;
+    }
+  }
+  return result;
+}
+
+std::vector<Matrix> turns_about(const Spindle& spindle, const Surface& target,
+                                const Surface& source, bool mirror) {
+  const Matrix to = frame_about(spindle.target_direction, target);
+  Matrix from = frame_about(spindle.source_direction, source);
+  if (mirror) from.row(2) *= -1;
+  std::vector<Matrix> turns;
+  for (int step = 0; step < kStepsInTurn; ++step) {
+    const Eigen::AngleAxisd turn(2 * std::numbers::pi * step / kStepsInTurn, Vector::UnitX());
+    turns.emplace_back(to.transpose() * turn.toRotationMatrix() * from);
+  }
+  return turns;
+}
+
+}  // namespace shapedex::align

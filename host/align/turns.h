@@ -1,0 +1,28 @@
+// Rotations worth trying first. A copy has its original's centre and radius, so they are all that
+// a starting transform needs. Each function gives either mirroring ones or none that mirror.
+#pragma once
+
+#include <vector>
+
+#include "host/align/surface.h"
+
+namespace shapedex::align {
+
+/// A line through the source's centre, and the one through the target's that it may belong on.
+struct Spindle {
+  Vector source_direction, target_direction;
+};
+
+/// The files' own axes, then the 24 ways to lay principal axes on principal axes.
+std::vector<Matrix> principal_turns(const Surface& target, const Surface& source, bool mirror);
+
+/// None if the principal axes can be trusted. If two variances are close, the third axis, both ways
+/// round. If all three are, the source's outermost vertex with each of the target's.
+std::vector<Spindle> spindles(const Surface& target, const Surface& source);
+
+/// A full turn about the spindle in small steps. The first lays the vertices that are farthest from
+/// it on each other, which is exact for most copies.
+std::vector<Matrix> turns_about(const Spindle& spindle, const Surface& target,
+                                const Surface& source, bool mirror);
+
+}  // namespace shapedex::align

@@ -1,0 +1,48 @@
+#include "tools/shapes/copies.h"
+
+#include "tools/shapes/edits.h"
+
+namespace shapedex::shapes {
+namespace {
+
+using align::Vector;
+
+RawMesh quartered(const RawMesh& mesh) {
+  RawMesh result;
+  result.vertices = mesh.vertices;
+  const auto midpoint = [&](std::uint32_t i, std::uint32_t j) {
+    const Vector point = (Vector(mesh.vertices[i].data()) + Vector(mesh.vertices[j].data())) / 2;
+    result.vertices.push_back({point.x(), point.y(), point.z()});
+    return static_cast<std::uint32_t>(result.vertices.size() - 1);
+  };
+  for (const auto [a, b, c] : mesh.faces) {
+    const auto [ab, bc, ca] = std::array{midpoint(a, b), midpoint(b, c), midpoint(c, a)};
+    result.faces.insert(result.faces.end(), {{a, ab, ca}, {ab, b, bc}, {ca, bc, c}, {ab, bc, ca}});
+  }
+  return result;
+}
+
+}  // namespace
+
+align::Similarity random_similarity(Random& random, double size, bool mirror) {
+  RawMesh axes;
+  axes.vertices = {{1, 0, 0}, {0, 1, 0}, {0, 0, mirror ? -1.0 : 1.0}};
+  axes = rotated(std::move(axes), random);
+  align::Similarity result;
+  result.scale = std::pow(10, random.between(-1, 1));
+  for (int k = 0; k < 3; ++k) {
+    result.rotation.col(k) = Vector(axes.vertices[k].data());
+    result.translation[k] = result.scale * size * random.between(-10, 10);
+  }
+  return result;
+}
+
+RawMesh disguised(const RawMesh& mesh, const align::Similarity& transform, Random& random) {
+  const auto move = [&](const Vertex& vertex) {
+    const Vector moved = transform(Vector(vertex.data()));
+    return Vertex{moved.x(), moved.y(), moved.z()};
+  };
+  return reordered(mapped(quartered(mesh), move), random);
+}
+
+}  // namespace shapedex::shapes
