@@ -1,8 +1,10 @@
 find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(nlohmann_json REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
+find_path(HNSWLIB_INCLUDE_DIR hnswlib/hnswlib.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(shapedex_io STATIC io/file.cpp io/mapped_file.cpp io/npy.cpp io/output_file.cpp)
@@ -25,18 +27,23 @@ file(CONFIGURE OUTPUT presets.inc CONTENT "@presets@" @ONLY)
 # Everything but the CUDA back end, which the tests swap for its emulated twin.
 add_library(shapedex_host STATIC
   eval/cla.cpp eval/evaluate.cpp eval/label_table.cpp eval/labels.cpp eval/matrix_file.cpp
-  eval/scorer.cpp
+  eval/matrix_graph.cpp eval/scorer.cpp
   index/absences.cpp index/catalog.cpp index/database.cpp index/export.cpp index/index.cpp
   index/locate.cpp index/merge.cpp index/segment.cpp index/update.cpp index/writer.cpp
   recipe/calibrate.cpp recipe/encoder.cpp recipe/recipe.cpp recipe/recipe_toml.cpp
   schedule/devices.cpp schedule/feed.cpp schedule/job.cpp schedule/pipeline.cpp
   schedule/selection.cpp schedule/walker.cpp
+  search/channels.cpp search/class_means.cpp search/classify.cpp search/finder.cpp search/groups.cpp
+  search/key.cpp search/key_index.cpp search/neighbor_graph.cpp search/page_budget.cpp
+  search/region.cpp search/reranker.cpp
   search/comparison.cpp search/matrix.cpp search/nearest.cpp search/partial_matrix.cpp
   verify/backend_checker.cpp verify/verify.cpp)
 target_include_directories(shapedex_host PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(shapedex_host
   PUBLIC shapedex_kernels shapedex_mesh shapedex_align
   PRIVATE SQLite::SQLite3 tomlplusplus::tomlplusplus ${UTF8PROC_LIBRARY})
+target_include_directories(shapedex_host SYSTEM PRIVATE ${HNSWLIB_INCLUDE_DIR})
+target_link_libraries(shapedex_host PRIVATE Eigen3::Eigen)
 
 add_library(shapedex INTERFACE)
 target_link_libraries(shapedex INTERFACE shapedex_host shapedex_cuda)

@@ -7,7 +7,7 @@
 
 #include "host/cli/console.h"
 #include "host/cli/table.h"
-#include "shapedex/eval.h"
+#include "shapedex/classify.h"
 
 namespace shapedex::cli {
 
@@ -28,6 +28,8 @@ struct Arguments {
   std::optional<std::size_t> k;
   std::optional<float> radius;
   std::size_t sample = 20;
+  ClassifyBy method = ClassifyBy::kNeighbors;
+  bool approximate = false;
   bool macro = false;
   Format format = Format::kTable;
   Options options;
@@ -42,6 +44,7 @@ int run_query(Arguments& arguments, Console& console);
 int run_neighbors(Arguments& arguments, Console& console);
 int run_matrix(Arguments& arguments, Console& console);
 int run_eval(Arguments& arguments, Console& console);
+int run_classify(Arguments& arguments, Console& console);
 
 int run_info(Arguments& arguments, Console& console);
 int run_verify(Arguments& arguments, Console& console);

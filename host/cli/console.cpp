@@ -58,7 +58,7 @@ void Console::say(std::string_view message) {
 void Console::show(const Progress& progress) {
   if (!is_terminal_) return;
   const auto now = Clock::now();
-  if (!start_ || start_->unit != progress.unit)
+  if (!start_ || start_->unit != progress.unit || progress.done < start_->done)
     start_ = {now, std::string(progress.unit), progress.done};
   const double seconds = std::chrono::duration<double>(now - start_->time).count();
   if (seconds < 0.1) return;

@@ -64,18 +64,19 @@ class Grammar {
   }
 
   template <class T>
-  static void add_choice(CLI::App* app, const char* name, T& value,
-                         std::vector<std::pair<std::string, T>> choices, const char* help) {
+  static CLI::Option* add_choice(CLI::App* app, const char* name, T& value,
+                                 std::vector<std::pair<std::string, T>> choices, const char* help) {
     std::vector<std::string> words;
     for (const auto& choice : choices) words.push_back(choice.first);
-    app->add_option_function<std::string>(
-           name,
-           [&value, choices](const std::string& word) {
-             for (const auto& choice : choices) {
-               if (choice.first == word) value = choice.second;
-             }
-           },
-           help)
+    return app
+        ->add_option_function<std::string>(
+            name,
+            [&value, choices](const std::string& word) {
+              for (const auto& choice : choices) {
+                if (choice.first == word) value = choice.second;
+              }
+            },
+            help)
         ->check(CLI::IsMember(words))
         ->option_text(fmt::format("{}", fmt::join(words, "|")));
   }
@@ -121,14 +122,39 @@ class Grammar {
         ->option_text("LIST");
     add_choice(app, "--metric", a_.metric.invariant, {{"inv-l1", true}, {"l1", false}},
                "inv-l1 (the default) tries all 48 axis swaps and mirrorings");
+    app->add_flag("--distinguish-mirrors", a_.metric.distinguish_mirrors,
+                  "Treat mirror images as different: try only the 24 rotations");
+    auto* size = app->add_option("--size-weight", a_.metric.size_weight,
+                                 "Add W to a distance for each doubling in size (default: 0)");
+    size->option_text("W");
+    add_choice(app, "--assume-unit", a_.metric.assumed_metres_per_unit,
+               {{"mm", 0.001}, {"cm", 0.01}, {"m", 1}, {"in", 0.0254}, {"ft", 0.3048}},
+               "The unit of files that declare none, such as STL (default: mm)")
+        ->needs(size);
+    app->add_flag("--rerank", a_.metric.rerank,
+                  "Bring forward the models that chains of close neighbours lead to");
     add_device(app);
   }
 
-  void add_search(CLI::App* app) {
+  void add_k(CLI::App* app, const char* help) {
     app->add_option_function<std::int64_t>(
-           "-k", [this](std::int64_t k) { a_.k = std::max<std::int64_t>(k, 0); },
-           "How many neighbours (default: 10)")
+           "-k", [this](std::int64_t k) { a_.k = std::max<std::int64_t>(k, 0); }, help)
         ->option_text("N");
+  }
+
+  void add_labels(CLI::App* app) {
+    auto* labels = app->add_option(
+        "--labels", a_.labels.file,
+        "A .cla or .csv file (default: a class is the first folder below the root)");
+    labels->option_text("FILE");
+    app->add_option("--label-pattern", a_.labels.pattern,
+                    "Its first group, found in a model's name, is the class")
+        ->excludes(labels)
+        ->option_text("REGEX");
+  }
+
+  void add_search(CLI::App* app) {
+    add_k(app, "How many neighbours (default: 10)");
     app->add_option_function<float>(
            "--radius", [this](float radius) { a_.radius = radius; },
            "All neighbours within this distance, or with -k the nearest of them")
@@ -211,7 +237,7 @@ class Grammar {
         ->option_text("DB");
     add_resources(merge);
 
-    auto* arrays = command("export", "Write descriptors, poses and names for NumPy",
+    auto* arrays = command("export", "Write descriptors, keys, poses and names for NumPy",
                            "models.idx -o arrays/", run_export);
     add_index(arrays);
     arrays->add_option("-o,--output", a_.output, "A new folder, or an earlier export")
@@ -231,6 +257,8 @@ class Grammar {
                               "models.idx -k 5 --format csv", run_neighbors);
     add_index(neighbors);
     add_against(neighbors);
+    neighbors->add_flag("--approximate", a_.approximate,
+                        "Compare only models with near keys: for large collections");
     add_search(neighbors);
 
     auto* matrix = command("matrix", "Write the distance between every two models",
@@ -251,17 +279,24 @@ class Grammar {
     eval->add_option("DB|MATRIX", a_.target, "An index, or a .npy, .matrix or .csv file")
         ->required()
         ->option_text(" ");
-    auto* labels = eval->add_option(
-        "--labels", a_.labels.file,
-        "A .cla or .csv file (default: a class is the first folder below the root)");
-    labels->option_text("FILE");
-    eval->add_option("--label-pattern", a_.labels.pattern,
-                     "Its first group, found in a model's name, is the class")
-        ->excludes(labels)
-        ->option_text("REGEX");
+    add_labels(eval);
     eval->add_flag("--macro", a_.macro, "Average over classes instead of over queries");
     add_format(eval);
     add_metric(eval);
+
+    auto* classify = command("classify", "Label meshes from an index whose classes are known",
+                             "models.idx part.stl --labels classes.csv", run_classify);
+    add_index(classify);
+    classify->add_option("MESH|DB2", a_.paths, "Mesh files, or an index of them")
+        ->required()
+        ->option_text("...");
+    add_labels(classify);
+    add_choice(classify, "--method", a_.method,
+               {{"neighbors", ClassifyBy::kNeighbors}, {"means", ClassifyBy::kClassMeans}},
+               "A vote of the nearest models (the default), or the nearest class average");
+    add_k(classify, "How many models or class averages vote (default: 10)");
+    add_format(classify);
+    add_metric(classify);
   }
 
   void add_inspecting_commands() {

@@ -54,6 +54,17 @@ class Words {
   std::size_t number_ = 0;
 };
 
+// Each is "name (parent)", and a name has no spaces.
+std::vector<std::string> without_needless_parents(std::vector<std::string> classes) {
+  const auto name_of = [](const std::string& whole) { return whole.substr(0, whole.find(' ')); };
+  std::map<std::string, int> uses;
+  for (const std::string& whole : classes) ++uses[name_of(whole)];
+  for (std::string& whole : classes) {
+    if (uses[name_of(whole)] == 1) whole = name_of(whole);
+  }
+  return classes;
+}
+
 }  // namespace
 
 Labels parse_cla(std::string_view text) {
@@ -69,7 +80,8 @@ Labels parse_cla(std::string_view text) {
     const std::string name(words.take("a class"));
     const std::string_view parent = words.take("the class's parent");
     // Two branches may each have a class of one name.
-    const std::int32_t number = number_of(name == "-1" ? name : fmt::format("{} {}", name, parent));
+    const std::int32_t number =
+        number_of(name == "-1" ? name : fmt::format("{} ({})", name, parent));
     for (std::uint32_t left = words.take_count("the class's size"); left > 0; --left) {
       labels.models.emplace_back(
           words.take(fmt::format("the last model of class {}", name.substr(0, 40))));
@@ -82,6 +94,7 @@ Labels parse_cla(std::string_view text) {
     words.fail(fmt::format("the header promises {} models, but the classes hold {}", promised,
                            labels.models.size()));
   }
+  labels.class_names = without_needless_parents(number_of.names());
   return labels;
 }
 

@@ -16,6 +16,13 @@ class ClassNumbers {
     return numbers_.try_emplace(std::string(name), numbers_.size()).first->second;
   }
 
+  /// By number.
+  [[nodiscard]] std::vector<std::string> names() const {
+    std::vector<std::string> names(numbers_.size());
+    for (const auto& [name, number] : numbers_) names[number] = name;
+    return names;
+  }
+
  private:
   std::map<std::string, std::int32_t> numbers_;
 };

@@ -145,6 +145,7 @@ Labels parse_label_table(std::string_view text) {
                        label, known));
     labels.classes.push_back(number_of(label));
   }
+  labels.class_names = number_of.names();
   return labels;
 }
 

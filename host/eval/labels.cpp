@@ -70,6 +70,28 @@ std::vector<Candidates> candidates_of(const std::vector<std::string>& keys,
   return candidates;
 }
 
+// A name's class is the first group of `pattern` or, without one, the first folder below its root.
+LabelledModels labelled_by_name(std::span<const std::string> names, const std::string& pattern) {
+  std::regex expression;
+  try {
+    expression.assign(pattern.empty() ? "^[^/]*/([^/]*)/" : pattern);
+  } catch (const std::regex_error& error) {
+    throw UsageError(
+        fmt::format("the label pattern is not a regular expression: {}", error.what()));
+  }
+  const std::size_t group = std::min<std::size_t>(expression.mark_count(), 1);
+  ClassNumbers number_of;
+  LabelledModels found;
+  for (const std::string& name : names) {
+    std::smatch match;
+    found.models.push_back(found.models.size());
+    found.classes.push_back(std::regex_search(name, match, expression) ? number_of(match.str(group))
+                                                                       : kNoClass);
+  }
+  found.class_names = number_of.names();
+  return found;
+}
+
 }  // namespace
 
 Labels read_labels(const fs::path& file) {
@@ -90,26 +112,6 @@ Labels read_labels(const fs::path& file) {
   } catch (const DataError& error) {
     throw DataError(fmt::format("{}: {}", file.string(), error.what()));
   }
-}
-
-std::vector<std::int32_t> classes_from_names(std::span<const std::string> names,
-                                             const std::string& pattern) {
-  std::regex expression;
-  try {
-    expression.assign(pattern.empty() ? "^[^/]*/([^/]*)/" : pattern);
-  } catch (const std::regex_error& error) {
-    throw UsageError(
-        fmt::format("the label pattern is not a regular expression: {}", error.what()));
-  }
-  const std::size_t group = std::min<std::size_t>(expression.mark_count(), 1);
-  ClassNumbers number_of;
-  std::vector<std::int32_t> classes;
-  for (const std::string& name : names) {
-    std::smatch match;
-    classes.push_back(std::regex_search(name, match, expression) ? number_of(match.str(group))
-                                                                 : kNoClass);
-  }
-  return classes;
 }
 
 std::vector<std::uint32_t> models_of(const Labels& labels, std::span<const std::string> names) {
@@ -150,6 +152,13 @@ std::vector<std::uint32_t> models_of(const Labels& labels, std::span<const std::
     models.push_back(model);
   }
   return models;
+}
+
+LabelledModels labelled_models(std::span<const std::string> names, const LabelSource& source) {
+  if (source.file.empty()) return labelled_by_name(names, source.pattern);
+  if (!source.pattern.empty()) throw UsageError("give a label file or a label pattern, not both");
+  Labels labels = read_labels(source.file);
+  return {models_of(labels, names), std::move(labels.classes), std::move(labels.class_names)};
 }
 
 }  // namespace shapedex

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "host/io/file.h"
+#include "shapedex/eval.h"
 
 namespace shapedex {
 
@@ -17,6 +18,7 @@ struct Labels {
   std::string source;  ///< For messages.
   std::vector<std::string> models;
   std::vector<std::int32_t> classes;  ///< Numbered from 0, or kNoClass for a distractor.
+  std::vector<std::string> class_names;
 };
 
 /// By its ending: .cla, or .csv, .tsv and .txt.
@@ -26,14 +28,18 @@ Labels read_labels(const fs::path& file);
 Labels parse_cla(std::string_view text);
 Labels parse_label_table(std::string_view text);
 
-/// The class of each name: the first group of `pattern` or, without one, the first folder below its
-/// root.
-std::vector<std::int32_t> classes_from_names(std::span<const std::string> names,
-                                             const std::string& pattern);
-
 /// Each label's position in `names`. A label is a whole name or its last parts, with or without the
 /// ending; the number 812 also stands for m812. Throws a DataError unless each finds one model of
 /// its own.
 std::vector<std::uint32_t> models_of(const Labels& labels, std::span<const std::string> names);
+
+/// Models with their classes, in a label file's order if there is one.
+struct LabelledModels {
+  std::vector<std::uint32_t> models;
+  std::vector<std::int32_t> classes;
+  std::vector<std::string> class_names;
+};
+
+LabelledModels labelled_models(std::span<const std::string> names, const LabelSource& source);
 
 }  // namespace shapedex

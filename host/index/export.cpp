@@ -1,19 +1,20 @@
 // An index as NumPy arrays.
 #include <algorithm>
-#include <cstring>
 
 #include "host/index/snapshot.h"
 #include "host/io/hash.h"
 #include "host/io/npy.h"
 #include "host/io/output_file.h"
 #include "host/schedule/job.h"
+#include "host/search/key.h"
+#include "host/search/lists.h"
 #include "kernels/fixed_point.h"
 
 namespace shapedex {
 namespace {
 
 std::vector<std::string> file_names(const Recipe& recipe) {
-  std::vector<std::string> names{"names.txt", "recipe.toml", "poses.npy"};
+  std::vector<std::string> names{"names.txt", "recipe.toml", "poses.npy", "keys.npy"};
   for (const Channel& channel : recipe.channels)
     names.push_back("channel_" + channel.name + ".npy");
   return names;
@@ -29,9 +30,7 @@ bool is_only_an_export(const fs::path& folder) {
 }
 
 // Rows of the 4 x 4 matrix that takes the file's coordinates to the normalised pose.
-std::vector<double> pose_matrix(std::string_view field) {
-  PoseRecord pose{};
-  std::memcpy(&pose, field.data(), sizeof pose);
+std::vector<double> pose_matrix(const PoseRecord& pose) {
   std::vector<double> matrix(16);
   for (int row = 0; row < 3; ++row) {
     for (int column = 0; column < 3; ++column) {
@@ -62,21 +61,27 @@ void write_files(const Snapshot& snapshot, const fs::path& folder, Job& job) {
   const ModelList models = snapshot.models();
   const std::uint64_t between_drops = 1 + job.memory() / 16 / snapshot.encoder->record_bytes();
   std::uint64_t done = 0;
-  const auto write_array = [&](const std::string& file, const NpyHeader& header, std::size_t field,
-                               const auto& decode) {
+  const auto write_array = [&](const std::string& file, const NpyHeader& header,
+                               const auto& row_of_model) {
     OutputFile out(folder / file);
     out.write(header.bytes());
     for (std::size_t model = 0; model < models.size(); ++model) {
-      out.write(bytes_of(decode(models.field(field, model))));
+      out.write(bytes_of(row_of_model(model)));
       if (++done % between_drops == 0) models.drop_pages();
-      job.report({"rows", done, models.size() * (1 + recipe.channels.size())});
+      job.report({"rows", done, models.size() * (2 + recipe.channels.size())});
     }
     out.commit();
   };
-  write_array(files[2], {"<f8", {models.size(), 4, 4}}, Encoder::kPoseField, pose_matrix);
+  write_array(files[2], {"<f8", {models.size(), 4, 4}},
+              [&](std::size_t model) { return pose_matrix(pose_of(models, model)); });
+  const InvariantKey key(*snapshot.encoder);
+  write_array(files[3], {"<f4", {models.size(), key.size()}},
+              [&](std::size_t model) { return key.of(models, model); });
   for (std::size_t c = 0; c < recipe.channels.size(); ++c) {
-    write_array(files[3 + c], {"<f4", {models.size(), recipe.channels[c].bins()}},
-                Encoder::descriptor_field(c), density);
+    write_array(files[4 + c], {"<f4", {models.size(), recipe.channels[c].bins()}},
+                [&](std::size_t model) {
+                  return density(models.field(Encoder::descriptor_field(c), model));
+                });
   }
 }
 

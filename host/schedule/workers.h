@@ -3,6 +3,8 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <exception>
 #include <mutex>
@@ -29,6 +31,16 @@ void run_workers(std::size_t count, const Work& work, const Stop& stop) {
       },
       tbb::simple_partitioner());
   if (failure) std::rethrow_exception(failure);
+}
+
+/// Calls `work(i)` for each i below `count`, on at most `workers` threads.
+template <class Work>
+void share_out(std::size_t count, std::size_t workers, const Work& work) {
+  std::atomic<std::size_t> next = 0;
+  const auto take_turns = [&] {
+    for (std::size_t i = next++; i < count; i = next++) work(i);
+  };
+  run_workers(std::min(workers, count), take_turns, [&] { next = count; });
 }
 
 }  // namespace shapedex

@@ -2,27 +2,14 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <deque>
 #include <functional>
 #include <span>
 #include <vector>
 
-#include "host/index/snapshot.h"
 #include "host/schedule/job.h"
-#include "shapedex/search.h"
+#include "host/search/channels.h"
 
 namespace shapedex {
-
-struct Range {
-  std::size_t begin = 0;
-  std::size_t end = 0;
-
-  [[nodiscard]] std::size_t size() const { return end - begin; }
-  bool operator==(const Range&) const = default;
-};
-
-/// Consecutive pieces, all but the last of `size`.
-std::vector<Range> pieces(Range whole, std::size_t size);
 
 /// Throws a UsageError unless the two have one recipe.
 void require_same_recipe(const Index& a, const Index& b);
@@ -36,14 +23,12 @@ class Comparison {
 
   [[nodiscard]] std::size_t rows() const { return rows_.size(); }
   [[nodiscard]] std::size_t columns() const { return columns_.size(); }
-  [[nodiscard]] bool is_symmetric() const {
-    return rows_.slots.data() == columns_.slots.data() && rows() == columns();
-  }
+  [[nodiscard]] bool is_symmetric() const { return is_same_list(rows_, columns_); }
   [[nodiscard]] const kernels::Appetite& appetite() const { return appetite_; }
 
   /// What each of `appetite().calls` concurrent tiles may use, and what a model in one costs.
   [[nodiscard]] std::uint64_t tile_memory() const { return tile_memory_; }
-  [[nodiscard]] std::uint64_t model_bytes() const { return model_bytes_; }
+  [[nodiscard]] std::uint64_t model_bytes() const { return terms_.model_bytes(); }
   /// The side of the largest worthwhile square tile that fits.
   [[nodiscard]] std::size_t tile_edge() const;
 
@@ -57,22 +42,13 @@ class Comparison {
   void overlap(std::size_t count, const std::function<void(std::size_t)>& work) const;
 
  private:
-  struct Source {
-    std::size_t field;
-    const kernels::Symmetry* symmetry;
-    float unit;
-  };
-  class Tile;
-
+  [[nodiscard]] Operands operands(std::span<const Term> terms, Range rows, Range columns) const;
   void fill(Range rows, Range columns, std::span<float> out) const;
   void finish_tile() const;
 
   ModelList rows_;
   ModelList columns_;
-  std::deque<kernels::Symmetry> identities_;
-  std::vector<Source> exact_;
-  std::vector<Source> bounds_;
-  std::uint64_t model_bytes_ = 0;
+  MetricTerms terms_;
   kernels::Backend* backend_;
   kernels::Appetite appetite_;
   std::uint64_t tile_memory_;

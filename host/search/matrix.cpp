@@ -7,6 +7,7 @@
 #include "host/io/hash.h"
 #include "host/schedule/stopwatch.h"
 #include "host/search/partial_matrix.h"
+#include "host/search/reranker.h"
 
 namespace shapedex {
 namespace {
@@ -24,23 +25,30 @@ std::vector<float> transposed(const std::vector<float>& tile, std::size_t rows,
   return result;
 }
 
-void fill_matrix(const Comparison& comparison, PartialMatrix& matrix, Job& job) {
+void fill_matrix(const Comparison& comparison, Reranker* reranker, PartialMatrix& matrix,
+                 Job& job) {
   constexpr double kSecondsBetweenMarks = 2;
   const std::size_t edge = comparison.tile_edge();
-  const bool symmetric = comparison.is_symmetric();
+  const std::size_t band_rows = reranker != nullptr ? std::min(edge, reranker->band_rows()) : edge;
+  const bool symmetric = comparison.is_symmetric() && reranker == nullptr;
   std::size_t finished = matrix.finished_rows();
   if (finished > 0)
     job.note(fmt::format("resuming after row {} of {}", finished, comparison.rows()));
   std::atomic<std::uint64_t> done = finished * (symmetric ? finished : comparison.columns());
   Stopwatch since_mark;
   try {
-    for (const Range rows : pieces({finished, comparison.rows()}, edge)) {
+    for (const Range rows : pieces({finished, comparison.rows()}, band_rows)) {
+      const std::vector<Diffusion> diffusions =
+          reranker != nullptr ? reranker->diffuse(rows) : std::vector<Diffusion>();
       std::vector<Range> tiles = pieces({0, symmetric ? rows.begin : comparison.columns()}, edge);
       if (symmetric) tiles.push_back(rows);
       comparison.overlap(tiles.size(), [&](std::size_t i) {
         job.report({"pairs", done, comparison.rows() * comparison.columns()});
         const Range columns = tiles[i];
-        const std::vector<float> tile = comparison.distances(rows, columns);
+        std::vector<float> tile = comparison.distances(rows, columns);
+        for (std::size_t row = 0; row < diffusions.size(); ++row)
+          reranker->graph().apply(diffusions[row], columns,
+                                  std::span(tile).subspan(row * columns.size()));
         matrix.write(rows, columns, tile);
         const bool has_mirror = symmetric && columns != rows;
         if (has_mirror) matrix.write(columns, rows, transposed(tile, rows.size(), columns.size()));
@@ -81,15 +89,19 @@ void write_matrix(const Index& index, const MatrixRequest& request, const fs::pa
     const Snapshot& other = request.against ? request.against->snapshot() : own;
     const ModelList columns = request.against ? other.models() : rows;
 
-    const Comparison comparison(*own.encoder, request.metric, rows, columns,
-                                request.against ? 1 : 0.5, job);
-    const std::string settings =
-        fmt::format("{} {} {} {}", index.recipe().toml(), fmt::join(request.metric.channels, ","),
-                    request.metric.invariant, comparison.is_symmetric());
+    const Metric& metric = request.metric;
+    const Comparison comparison(*own.encoder, metric, rows, columns,
+                                request.against || metric.rerank ? 1 : 0.5, job);
+    const std::string settings = fmt::format(
+        "{} {} {} {} {} {} {} {}", index.recipe().toml(), fmt::join(metric.channels, ","),
+        metric.invariant, metric.distinguish_mirrors, metric.size_weight,
+        metric.assumed_metres_per_unit, metric.rerank, comparison.is_symmetric());
     PartialMatrix matrix(
         file, rows.size(), columns.size(),
         hash_of(other, columns.slots, hash_of(own, rows.slots, short_hash(settings))));
-    fill_matrix(comparison, matrix, job);
+    std::optional<Reranker> reranker;
+    if (metric.rerank) reranker.emplace(*own.encoder, metric, rows, columns, false, job);
+    fill_matrix(comparison, reranker ? &*reranker : nullptr, matrix, job);
     matrix.publish(row_names, request.against ? other.names : row_names);
   });
 }

@@ -1,76 +1,32 @@
-// Exact top-k and radius search, a band of queries at a time.
-#include <atomic>
+// Top-k and radius search.
+#include "host/search/nearest.h"
+
 #include <numeric>
 
-#include "host/search/comparison.h"
+#include "host/search/reranker.h"
 
 namespace shapedex {
 namespace {
 
-constexpr double kPrunedWorkShare = 0.1;
-
-struct Band {
-  std::vector<std::vector<kernels::Hit>> hits;
-  SearchSummary summary;
-};
-
-SearchSummary search_all(const Comparison& comparison, const Search& search, bool skip_self,
-                         const NeighborSink& sink, Job& job) {
-  if (search.k == 0) throw UsageError("k must be at least 1");
-  if (!(search.radius >= 0)) throw UsageError("a radius must be 0 or more");
-  const std::size_t k = std::min(search.k, comparison.columns()) + (skip_self ? 1 : 0);
-
-  // A quarter of the memory for hits, which are held about four times over, and the rest for a
-  // tile.
-  const std::uint64_t memory = comparison.tile_memory();
-  const std::size_t band_rows = std::clamp<std::size_t>(
-      memory / 4 / (4 * k * sizeof(kernels::Hit) + comparison.model_bytes()), 1,
-      std::clamp<std::size_t>(comparison.rows(), 1, comparison.appetite().search_rows));
-  constexpr std::size_t kMostPairs = std::size_t{1} << 28;
-  const std::size_t tile_columns = std::clamp<std::size_t>(
-      memory / 4 * 3 / (band_rows * sizeof(float) + comparison.model_bytes()), 1,
-      kMostPairs / band_rows);
-  const std::vector<Range> tiles = pieces({0, comparison.columns()}, tile_columns);
-
-  SearchSummary summary;
-  std::atomic<std::uint64_t> pairs_done = 0;
-  std::vector<Neighbor> neighbors;
-  for (const Range round :
-       pieces({0, comparison.rows()}, band_rows * comparison.appetite().calls)) {
-    const std::vector<Range> ranges = pieces(round, band_rows);
-    std::vector<Band> bands(ranges.size());
-    comparison.overlap(bands.size(), [&](std::size_t b) {
-      bands[b].hits.resize(ranges[b].size());
-      // Names that sort together are often alike, and good early hits prune the other tiles.
-      const std::size_t first = skip_self ? ranges[b].begin / tile_columns : 0;
-      for (std::size_t i = 0; i < tiles.size(); ++i) {
-        const Range columns = tiles[(first + i) % tiles.size()];
-        comparison.add_nearest(ranges[b], columns, k, search.radius, bands[b].hits,
-                               bands[b].summary);
-        job.report({"pairs", pairs_done += ranges[b].size() * columns.size(),
-                    comparison.rows() * comparison.columns()});
-      }
-    });
-    std::size_t row = round.begin;
-    for (const Band& band : bands) {
-      summary.pairs += band.summary.pairs;
-      summary.refined += band.summary.refined;
-      for (const auto& hits : band.hits) {
-        neighbors.clear();
-        for (const auto [distance, column] : hits) {
-          if (neighbors.size() < search.k && !(skip_self && column == row))
-            neighbors.push_back({distance, column});
-        }
-        sink(row++, neighbors);
-      }
-    }
-  }
-  return summary;
+// Re-ranking also searches for the neighbours of each shape that a query's region reaches.
+void choose_device(const Encoder& encoder, const Metric& metric, std::size_t rows,
+                   std::size_t columns, Job& job) {
+  if (metric.rerank) rows += std::min(rows * Region::kMostMembers, columns);
+  const double pairs = static_cast<double>(rows) * static_cast<double>(columns);
+  job.backend(MetricTerms(encoder, metric).core_seconds(kPrunedWorkShare * pairs));
 }
 
-std::vector<Record> describe_queries(const Encoder& encoder, std::span<const Mesh> meshes,
-                                     kernels::Backend& backend) {
+}  // namespace
+
+HeldModels::HeldModels(const Encoder& encoder, std::span<const Record> records)
+    : segment_(encoder.fields(), records), slots_(records.size()) {
+  std::iota(slots_.begin(), slots_.end(), 0);
+}
+
+HeldModels describe_queries(const Encoder& encoder, std::span<const Mesh> meshes,
+                            const Metric& metric, std::size_t columns, Job& job) {
   constexpr std::size_t kBatchFaces = std::size_t{4} << 20;
+  choose_device(encoder, metric, meshes.size(), columns, job);
   std::vector<Record> records;
   std::vector<const PreparedMesh*> batch;
   std::size_t faces = 0;
@@ -78,27 +34,51 @@ std::vector<Record> describe_queries(const Encoder& encoder, std::span<const Mes
     batch.push_back(&mesh.prepared());
     faces += std::max<std::size_t>(mesh.prepared().faces.size(), 4096);
     if (faces < kBatchFaces && &mesh != &meshes.back()) continue;
-    for (Record& record : encoder.describe(backend, std::exchange(batch, {})))
+    for (Record& record : encoder.describe(job.backend(0), std::exchange(batch, {})))
       records.push_back(std::move(record));
     faces = 0;
   }
-  return records;
+  return {encoder, records};
 }
 
-}  // namespace
+SearchSummary search_models(const Encoder& encoder, ModelList rows, ModelList columns,
+                            const Search& search, bool skip_self, const NeighborSink& sink,
+                            Job& job) {
+  if (search.k == 0) throw UsageError("k must be at least 1");
+  if (!(search.radius >= 0)) throw UsageError("a radius must be 0 or more");
+  if (search.approximate && search.k == SIZE_MAX)
+    throw UsageError("approximate search needs a k, even with a radius");
+  choose_device(encoder, search.metric, search.approximate ? 0 : rows.size(), columns.size(), job);
+  const std::size_t k = std::clamp<std::size_t>(columns.size(), 1, search.k) + (skip_self ? 1 : 0);
+
+  std::vector<Neighbor> neighbors;
+  const auto pass_on = [&](std::size_t row, std::span<const kernels::Hit> hits) {
+    neighbors.clear();
+    for (const auto [distance, column] : hits) {
+      if (neighbors.size() < search.k && !(skip_self && column == row))
+        neighbors.push_back({distance, column});
+    }
+    sink(row, neighbors);
+  };
+  if (search.metric.rerank) {
+    Reranker reranker(encoder, search.metric, rows, columns, search.approximate, job);
+    reranker.find(k, search.radius, pass_on);
+    reranker.finder().note_recall(rows, Region::kSeeds + 1, kAnyDistance, skip_self);
+    return reranker.finder().summary();
+  }
+  Finder finder(encoder, search.metric, columns, search.approximate, job);
+  finder.find(rows, k, search.radius, pass_on);
+  finder.note_recall(rows, k, search.radius, skip_self);
+  return finder.summary();
+}
 
 SearchSummary query(const Index& index, std::span<const Mesh> meshes, const Search& search,
                     const NeighborSink& sink, const Options& options) {
   return run_job(options, [&](Job& job) {
     const Encoder& encoder = *index.snapshot().encoder;
-    std::vector<Slot> slots(meshes.size());
-    std::iota(slots.begin(), slots.end(), 0);
-    // The comparison chooses the device, so it comes before the descriptors that it will read.
-    Segment described(encoder.fields(), {});
-    const Comparison comparison(encoder, search.metric, {{&described, 1}, slots},
-                                index.snapshot().models(), kPrunedWorkShare, job);
-    described = Segment(encoder.fields(), describe_queries(encoder, meshes, job.backend(0)));
-    return search_all(comparison, search, false, sink, job);
+    const HeldModels queries = describe_queries(encoder, meshes, search.metric, index.size(), job);
+    return search_models(encoder, queries.models(), index.snapshot().models(), search, false, sink,
+                         job);
   });
 }
 
@@ -106,9 +86,8 @@ SearchSummary neighbors(const Index& index, const std::optional<Index>& against,
                         const Search& search, const NeighborSink& sink, const Options& options) {
   if (against) require_same_recipe(index, *against);
   return run_job(options, [&](Job& job) {
-    const Comparison comparison(*index.snapshot().encoder, search.metric, index.snapshot().models(),
-                                against.value_or(index).snapshot().models(), kPrunedWorkShare, job);
-    return search_all(comparison, search, !against, sink, job);
+    return search_models(*index.snapshot().encoder, index.snapshot().models(),
+                         against.value_or(index).snapshot().models(), search, !against, sink, job);
   });
 }
 

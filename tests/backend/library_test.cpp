@@ -20,6 +20,12 @@ TEST_P(Backend, OneIndexGivesTheSameResultsOnEveryDevice) {
   write_matrix(index, {}, collection / "cpu.matrix", cpu);
   EXPECT_EQ(read_floats(collection / "here.matrix"), read_floats(collection / "cpu.matrix"));
   EXPECT_EQ(all_neighbors(index, {.k = 4}, here), all_neighbors(index, {.k = 4}, cpu));
+  const Search every_option{
+      .metric = {.distinguish_mirrors = true, .size_weight = 0.2, .rerank = true}};
+  EXPECT_EQ(all_neighbors(index, every_option, here), all_neighbors(index, every_option, cpu));
+  write_matrix(index, {.metric = every_option.metric}, collection / "here.matrix", here);
+  EXPECT_EQ(ranking_of(read_floats(collection / "here.matrix"), index.size(), every_option, true),
+            all_neighbors(index, every_option, cpu));
   EXPECT_EQ(evaluate(index, {}, {}, here).micro.dcg, evaluate(index, {}, {}, cpu).micro.dcg);
 
   std::vector<std::string> nearest;

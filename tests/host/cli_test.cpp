@@ -53,6 +53,50 @@ TEST_F(Cli, IndexesQueriesAndScores) {
   EXPECT_EQ(run_json({"devices"})[0]["usable"], true);
 }
 
+TEST_F(Cli, ReportsRerankedScoresApartFromPlainOnes) {
+  ASSERT_EQ(run({"index", "models", "-o", "db", "--preset", "paper"}).status, 0);
+  const json plain = run_json({"eval", "db", "--channels", "S"});
+  const json both = run_json({"eval", "db", "--channels", "S", "--rerank"});
+  EXPECT_EQ(both.size(), 2 * plain.size());
+  for (const auto& [key, score] : plain.items()) EXPECT_EQ(both.at("plain_" + key), score) << key;
+  EXPECT_NE(both.at("map"), plain.at("map"));
+  EXPECT_THAT(run({"eval", "db", "--rerank"}).out,
+              ::testing::ContainsRegex("re-ranked\n.*plain\n"));
+
+  ASSERT_EQ(run({"matrix", "db", "--channels", "S", "-o", "plain.npy"}).status, 0);
+  EXPECT_EQ(run_json({"eval", "plain.npy", "--rerank"}), both);
+  ASSERT_EQ(run({"matrix", "db", "--channels", "S", "--rerank", "-o", "reranked.npy"}).status, 0);
+  EXPECT_EQ(run_json({"eval", "reranked.npy"}).at("map"), both.at("map"));
+  EXPECT_EQ(run({"eval", "plain.npy", "--distinguish-mirrors"}).status, 2);
+}
+
+TEST_F(Cli, TakesEverySearchOption) {
+  ASSERT_EQ(run({"index", "models", "-o", "db"}).status, 0);
+  const json found =
+      run_json({"query", "db", "models/ring/ring_002.stl", "--rerank", "--distinguish-mirrors",
+                "--size-weight", "1", "--assume-unit", "in"});
+  EXPECT_EQ(found.at(0).at("match"), "models/ring/ring_002.stl");
+  EXPECT_EQ(run_json({"neighbors", "db", "--approximate"}), run_json({"neighbors", "db"}));
+  EXPECT_EQ(run({"neighbors", "db", "--approximate", "--radius", "1"}).status, 2);
+  EXPECT_EQ(run({"neighbors", "db", "--size-weight", "-1"}).status, 2);
+  EXPECT_EQ(run({"neighbors", "db", "--assume-unit", "m"}).status, 2);
+}
+
+TEST_F(Cli, ClassifiesMeshesAndIndexes) {
+  ASSERT_EQ(run({"index", "models", "-o", "db"}).status, 0);
+  const json all = run_json({"classify", "db", "db", "--method", "means"});
+  ASSERT_EQ(all.size(), 48);
+  EXPECT_THAT(all[0].at("query").get<std::string>(),
+              StartsWith("models/" + all[0].at("class").get<std::string>()));
+
+  folder.write("labels.csv", "ring_000,=1+1\ngear_000,gear\n");
+  const Outcome outcome = run({"classify", "db", "models/ring/ring_000.off", "absent.stl",
+                               "--labels", "labels.csv", "--format", "csv"});
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_EQ(outcome.out, "query,class,confidence,distance\nmodels/ring/ring_000.off,'=1+1,1,0\n");
+  EXPECT_EQ(run({"classify", "db", "db", "--method", "means", "--rerank"}).status, 2);
+}
+
 TEST_F(Cli, CalibratesShardsMergesAndExports) {
   ASSERT_EQ(run({"calibrate", "models", "-o", "own.toml"}).status, 0);
   for (const std::string part : {"1", "2"}) {

@@ -1,5 +1,7 @@
 #include "shapedex/eval.h"
 
+#include <cmath>
+
 #include "host/eval/labels.h"
 #include "host/io/hash.h"
 #include "host/io/npy.h"
@@ -22,6 +24,30 @@ std::string line_matrix(const std::vector<float>& places) {
 
 constexpr std::string_view kCla =
     "PSB 1\n4 8\n\nall 0 0\n\na all 3\n1\n2\n3\n\npair all 2\n4\n5\n\n-1 0 3\n6\n7\n8\n";
+
+TEST(Eval, RerankingFollowsChainsThatPlainDistanceCutsAcross) {
+  // Two long parallel rows of points, each a class, much closer together than they are long.
+  constexpr int kRow = 40;
+  std::vector<float> values;
+  std::string labels;
+  for (int a = 0; a < 2 * kRow; ++a) {
+    labels += std::to_string(a) + (a < kRow ? ",upper\n" : ",lower\n");
+    for (int b = 0; b < 2 * kRow; ++b)
+      values.push_back(std::hypot(a % kRow - b % kRow, 6 * (a / kRow - b / kRow)));
+  }
+  const ScratchFolder folder;
+  const LabelSource source{folder.write("rows.csv", labels)};
+  const Evaluation result =
+      evaluate_reranked_matrix(folder.write("d.matrix", bytes_of(values)), source);
+  ASSERT_TRUE(result.plain);
+  EXPECT_EQ(result.plain->micro.dcg, evaluate_matrix(folder / "d.matrix", source).micro.dcg);
+  EXPECT_LT(result.plain->micro.first_tier, 0.6);
+  EXPECT_GT(result.micro.first_tier, 0.75);
+
+  values[1] = -1;
+  EXPECT_THAT([&] { evaluate_reranked_matrix(folder.write("d.matrix", bytes_of(values)), source); },
+              throws<DataError>("0 or more, not -1"));
+}
 
 TEST(Eval, ScoresAreThoseWorkedByHand) {
   const ScratchFolder folder;
@@ -152,6 +178,8 @@ TEST(Labels, ATableCutAnywhereGivesItsFirstRowsOrAnError) {
 }
 
 TEST(Labels, AClaFileMustAddUp) {
+  EXPECT_THAT(parse_cla("PSB 1\n3 0\na x 0\nb x 0\na y 0\n").class_names,
+              ElementsAre("a (x)", "b", "a (y)"));
   EXPECT_THAT(parse_cla(kCla).classes, ElementsAre(1, 1, 1, 2, 2, kNoClass, kNoClass, kNoClass));
   for (std::size_t size = 0; size + 1 < kCla.size(); ++size)
     EXPECT_THROW(parse_cla(kCla.substr(0, size)), DataError) << size;

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <thread>
 
 #include "host/search/partial_matrix.h"
@@ -17,7 +16,7 @@ class Searching : public ::testing::Test {
     folder = std::make_unique<Collection>(1100, 30);
     for (const char* name : {"a.off", "ring/b.off", "z.off"})
       fs::copy(folder->meshes() / "gear/gear_000.off", folder->meshes() / name);
-    index = folder->index();
+    index = folder->index(Recipe::preset("paper"));
   }
   static void TearDownTestSuite() {
     index.reset();
@@ -30,19 +29,7 @@ class Searching : public ::testing::Test {
   }
 
   static Ranking brute_force(const Search& search) {
-    const std::vector<float> values = matrix({.metric = search.metric});
-    Ranking ranking(index->size());
-    for (std::uint32_t row = 0; row < ranking.size(); ++row) {
-      auto& hits = ranking[row];
-      for (std::uint32_t column = 0; column < ranking.size(); ++column) {
-        const float distance = values[row * ranking.size() + column];
-        if (column != row && distance <= search.radius) hits.emplace_back(distance, column);
-      }
-      const auto end = hits.begin() + static_cast<std::ptrdiff_t>(std::min(search.k, hits.size()));
-      std::partial_sort(hits.begin(), end, hits.end());
-      hits.erase(end, hits.end());
-    }
-    return ranking;
+    return ranking_of(matrix({.metric = search.metric}), index->size(), search, true);
   }
 
   inline static std::unique_ptr<Collection> folder;
@@ -52,7 +39,9 @@ class Searching : public ::testing::Test {
 TEST_F(Searching, TopKAndRadiusEqualBruteForceInAnyMemory) {
   for (const Search& search :
        {Search{.k = 2}, Search{.k = SIZE_MAX, .radius = 0}, Search{.k = 5000, .radius = 1.5F},
-        Search{.metric = {{"S", "R"}, false}}}) {
+        Search{.metric = {{"S", "R"}, false}},
+        Search{.metric = {.distinguish_mirrors = true, .size_weight = 0.3}},
+        Search{.metric = {.invariant = false, .distinguish_mirrors = true}}}) {
     const Ranking expected = brute_force(search);
     EXPECT_TRUE(all_neighbors(*index, search) == expected) << search.k;
     EXPECT_TRUE(all_neighbors(*index, search, {.memory = kLittleMemory}) == expected) << search.k;

@@ -1,5 +1,6 @@
 #include "tests/support/collection.h"
 
+#include <algorithm>
 #include <thread>
 
 #include "host/index/snapshot.h"
@@ -56,6 +57,24 @@ Ranking all_neighbors(const Index& index, const Search& search, const Options& o
         for (const auto [distance, model] : found) ranking.back().emplace_back(distance, model);
       },
       options);
+  return ranking;
+}
+
+Ranking ranking_of(std::span<const float> matrix, std::size_t rows, const Search& search,
+                   bool skip_self) {
+  const std::size_t columns = matrix.size() / rows;
+  Ranking ranking(rows);
+  for (std::uint32_t row = 0; row < rows; ++row) {
+    auto& hits = ranking[row];
+    for (std::uint32_t column = 0; column < columns; ++column) {
+      const float distance = matrix[row * columns + column];
+      if (!(skip_self && column == row) && distance <= search.radius)
+        hits.emplace_back(distance, column);
+    }
+    const auto end = hits.begin() + static_cast<std::ptrdiff_t>(std::min(search.k, hits.size()));
+    std::partial_sort(hits.begin(), end, hits.end());
+    hits.erase(end, hits.end());
+  }
   return ranking;
 }
 

@@ -34,6 +34,10 @@ using Ranking = std::vector<std::vector<std::pair<float, std::uint32_t>>>;
 Ranking all_neighbors(const Index& index, const Search& search, const Options& options = {},
                       const std::optional<Index>& against = std::nullopt);
 
+/// What sorting each row of a matrix gives.
+Ranking ranking_of(std::span<const float> matrix, std::size_t rows, const Search& search,
+                   bool skip_self);
+
 /// The values of a .matrix file.
 std::vector<float> read_floats(const std::filesystem::path& file);
 

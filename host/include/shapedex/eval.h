@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "shapedex/search.h"
@@ -19,12 +20,19 @@ struct Scores {
   double mean_average_precision = 0;
 };
 
+struct Averages {
+  Scores micro;
+  Scores macro;
+};
+
 struct Evaluation {
   Scores micro;  ///< The mean over queries.
   Scores macro;  ///< The mean over classes.
   std::size_t models = 0;
   std::size_t queries = 0;  ///< The other models are distractors.
   std::size_t classes = 0;  ///< That have queries.
+  /// If the scores above are of re-ranked distances, those of the plain ones.
+  std::optional<Averages> plain = std::nullopt;
 };
 
 /// Where classes come from. With neither, a model's class is the first folder below its root.
@@ -40,5 +48,9 @@ Evaluation evaluate(const Index& index, const LabelSource& labels, const Metric&
 /// that, are in the label file's order.
 Evaluation evaluate_matrix(const std::filesystem::path& file, const LabelSource& labels,
                            const Options& options = {});
+
+/// The same after re-ranking, for which distances must be finite and not negative.
+Evaluation evaluate_reranked_matrix(const std::filesystem::path& file, const LabelSource& labels,
+                                    const Options& options = {});
 
 }  // namespace shapedex

@@ -20,6 +20,15 @@ namespace shapedex {
 struct Metric {
   std::vector<std::string> channels;  ///< None for all of the recipe's.
   bool invariant = true;              ///< Inv-L1: each channel takes its best of 48 transforms.
+  /// Takes only the 24 rotations, so that a left and a right bracket differ.
+  bool distinguish_mirrors = false;
+  /// Added for each doubling between two models' mean radii, in metres.
+  double size_weight = 0;
+  /// For the sizes of files that declare no unit.
+  double assumed_metres_per_unit = 0.001;
+  /// Shrinks a query's distance to each model that diffusion reaches from it on the searched
+  /// collection's neighbour graph. Such distances are not symmetric.
+  bool rerank = false;
 };
 
 /// The `k` nearest models that are no farther than `radius`. Ties rank by name.
@@ -27,6 +36,10 @@ struct Search {
   std::size_t k = 10;
   float radius = std::numeric_limits<float>::infinity();
   Metric metric;
+  /// Compares only models with near rotation-invariant keys, and may miss a few neighbours.
+  /// Building the keys' index repays only many queries. A note gives the recall on a sample of
+  /// them.
+  bool approximate = false;
 };
 
 struct Neighbor {

@@ -1,0 +1,145 @@
+#include "host/search/channels.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/octahedron.h"
+#include "shapedex/error.h"
+
+namespace shapedex {
+namespace {
+
+// Fills 16 bits, in steps of 0.07%.
+constexpr double kStepsPerDoubling = 1024;
+
+bool is_left_handed(const PoseRecord& pose) {
+  const auto& [a, b, c, d, e, f, g, h, i] = pose.axes;
+  return a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g) < 0;
+}
+
+// Any mirroring would do under the 24 rotations. Plain L1 loses least by the thinnest axis.
+std::size_t third_axis_flip() {
+  const auto& all = kernels::transforms();
+  const auto is_flip = [](const kernels::Transform& transform) {
+    return transform({1, 2, 3}) == kernels::Direction{1, 2, -3};
+  };
+  return std::find_if(all.begin(), all.end(), is_flip) - all.begin();
+}
+
+}  // namespace
+
+// In the recipe's order whatever the request's, since the order of a float sum shows in its bits.
+std::vector<std::size_t> chosen_channels(const Recipe& recipe, const Metric& metric) {
+  std::vector<std::string> names;
+  std::vector<std::size_t> chosen;
+  for (const Channel& channel : recipe.channels) {
+    if (metric.channels.empty() ||
+        std::count(metric.channels.begin(), metric.channels.end(), channel.name) > 0) {
+      chosen.push_back(names.size());
+    }
+    names.push_back(channel.name);
+  }
+  for (const std::string& name : metric.channels) {
+    if (std::count(names.begin(), names.end(), name) > 0) continue;
+    throw UsageError(
+        fmt::format("the index has no channel '{}'; it has: {}", name, fmt::join(names, ", ")));
+  }
+  return chosen;
+}
+
+double doublings_of(const PoseRecord& pose, const Metric& metric) {
+  const double unit =
+      pose.metres_per_unit > 0 ? pose.metres_per_unit : metric.assumed_metres_per_unit;
+  return std::clamp(std::log2(pose.radius * unit) + kSizeDoublings / 2, 0.0,
+                    kSizeDoublings - 1 / kStepsPerDoubling);
+}
+
+MetricTerms::MetricTerms(const Encoder& encoder, Metric metric) : metric_(std::move(metric)) {
+  if (!(metric_.size_weight >= 0 && metric_.size_weight <= 1e6))
+    throw UsageError("the size weight must be from 0 to 1e6");
+  if (!(metric_.assumed_metres_per_unit > 0 && std::isfinite(metric_.assumed_metres_per_unit)))
+    throw UsageError("the assumed unit must be a positive number of metres");
+  for (const std::size_t channel : chosen_channels(encoder.recipe(), metric_))
+    add_channel(encoder, channel);
+  if (metric_.size_weight > 0) {
+    const auto unit = static_cast<float>(metric_.size_weight / kStepsPerDoubling);
+    exact_.push_back({Term::Values::kSize, Encoder::kPoseField, identity(1), unit, {}});
+    bounds_.push_back(exact_.back());
+  }
+  if (metric_.size_weight > 0 || metric_.distinguish_mirrors) model_bytes_ += sizeof(PoseRecord);
+  model_bytes_ += 2 * sizeof(void*) * exact_.size();
+}
+
+const kernels::Symmetry* MetricTerms::identity(std::size_t bins) {
+  return &symmetries_.emplace_back(kernels::Symmetry::identity(bins));
+}
+
+void MetricTerms::add_channel(const Encoder& encoder, std::size_t channel) {
+  const kernels::Symmetry& all = encoder.symmetry(channel);
+  Term term{
+      Term::Values::kStored, Encoder::descriptor_field(channel), &all, encoder.unit(channel), {}};
+  const std::size_t bytes = encoder.fields()[term.field].bytes;
+  const std::size_t bound_bytes = encoder.fields()[Encoder::bound_field(channel)].bytes;
+  model_bytes_ += bytes + bound_bytes;
+  if (metric_.distinguish_mirrors && all.transforms() > 1) {
+    term.values = Term::Values::kRightHanded;
+    term.mirror = all.permutation(third_axis_flip());
+    model_bytes_ += bytes;
+  }
+  if (!metric_.invariant || term.values == Term::Values::kRightHanded) {
+    kernels::Symmetry& fewer = symmetries_.emplace_back(all);
+    fewer.table.resize(all.bins * (metric_.invariant ? kernels::kTransformCount / 2 : 1));
+    term.symmetry = &fewer;
+  }
+  exact_.push_back(term);
+  // A bound under 48 transforms holds under 24 of them, and mirroring does not change it.
+  bounds_.push_back(term.symmetry->transforms() == 1 ? term
+                                                     : Term{Term::Values::kStored,
+                                                            Encoder::bound_field(channel),
+                                                            identity(bound_bytes / 2),
+                                                            term.unit,
+                                                            {}});
+}
+
+double MetricTerms::core_seconds(double pairs) const {
+  constexpr double kComparisonsPerCoreSecond = 2e11;
+  double comparisons = 0;
+  for (const Term& term : exact_) comparisons += static_cast<double>(term.symmetry->table.size());
+  return pairs * comparisons / kComparisonsPerCoreSecond;
+}
+
+Operands::Operands(std::span<const Term> terms, const Metric& metric, ModelList rows,
+                   ModelList columns) {
+  for (const Term& term : terms) {
+    const kernels::DescriptorList row_list = list(term, metric, rows);
+    channels.push_back({term.symmetry, term.unit, row_list,
+                        is_same_list(rows, columns) ? row_list : list(term, metric, columns)});
+  }
+}
+
+kernels::DescriptorList Operands::list(const Term& term, const Metric& metric,
+                                       const ModelList& models) {
+  auto& pointers = lists_.emplace_back(models.size());
+  if (term.values == Term::Values::kSize) {
+    auto& sizes = made_.emplace_back(models.size());
+    for (std::size_t i = 0; i < models.size(); ++i) {
+      sizes[i] = std::lround(doublings_of(pose_of(models, i), metric) * kStepsPerDoubling);
+      pointers[i] = &sizes[i];
+    }
+    return pointers;
+  }
+  for (std::size_t i = 0; i < models.size(); ++i) {
+    const std::string_view field = models.field(term.field, i);
+    pointers[i] = reinterpret_cast<const std::uint16_t*>(field.data());
+    if (term.values == Term::Values::kStored || !is_left_handed(pose_of(models, i))) continue;
+    auto& mirrored = made_.emplace_back(field.size() / sizeof(std::uint16_t));
+    for (std::size_t bin = 0; bin < mirrored.size(); ++bin)
+      mirrored[bin] = pointers[i][term.mirror[bin]];
+    pointers[i] = mirrored.data();
+  }
+  return pointers;
+}
+
+}  // namespace shapedex

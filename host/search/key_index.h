@@ -1,0 +1,40 @@
+// Models with near keys, in about logarithmic time, from hnswlib's small-world graphs.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "host/schedule/job.h"
+#include "host/search/groups.h"
+#include "host/search/key.h"
+
+namespace shapedex {
+
+/// Its answers do not depend on the number of threads.
+class KeyIndex {
+ public:
+  /// Throws a UsageError if it would not fit in the job's memory.
+  KeyIndex(InvariantKey key, const ModelList& models, Job& job);
+  ~KeyIndex();
+
+  /// About `count` of the indexed models whose keys are nearest to that of `queries[query]`,
+  /// nearest first. It may be called from several threads at once.
+  [[nodiscard]] std::vector<std::uint32_t> candidates(const ModelList& queries, std::size_t query,
+                                                      std::size_t count) const;
+
+ private:
+  class Shard;
+
+  [[nodiscard]] std::vector<std::int16_t> point_of(const ModelList& models,
+                                                   std::size_t model) const;
+
+  InvariantKey key_;
+  std::size_t width_;
+  std::optional<Groups> equal_keys_;
+  std::vector<std::unique_ptr<Shard>> shards_;
+};
+
+}  // namespace shapedex

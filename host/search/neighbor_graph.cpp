@@ -1,0 +1,104 @@
+#include "host/search/neighbor_graph.h"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+#include "host/schedule/workers.h"
+
+namespace shapedex {
+
+using kernels::Hit;
+
+NeighborGraph::NeighborGraph(std::span<const std::uint64_t> identities, ListSearch search, Job& job)
+    : shapes_(identities), search_(std::move(search)), job_(&job), lists_(shapes_.size()) {}
+
+void NeighborGraph::find_lists(std::vector<std::uint32_t> shapes) {
+  std::erase_if(shapes, [&](std::uint32_t shape) { return !lists_[shape].empty(); });
+  if (shapes.empty()) return;
+  std::sort(shapes.begin(), shapes.end());
+  shapes.erase(std::unique(shapes.begin(), shapes.end()), shapes.end());
+  found_ += shapes.size();
+  require_memory(found_ * Region::kSeeds * sizeof(Hit), "re-ranking", *job_);
+  search_(shapes, Region::kSeeds + 1, [&](std::size_t row, std::span<const Hit> hits) {
+    std::vector<Hit>& list = lists_[shapes[row]];
+    list.reserve(std::min(Region::kSeeds, hits.size()));
+    for (const Hit& hit : hits) {
+      if (hit.column != shapes[row] && list.size() < Region::kSeeds) list.push_back(hit);
+    }
+  });
+}
+
+std::vector<Hit> NeighborGraph::with_itself(std::uint32_t shape) const {
+  std::vector<Hit> hits = lists_[shape];
+  const Hit itself{0, shape};
+  hits.insert(std::upper_bound(hits.begin(), hits.end(), itself), itself);
+  return hits;
+}
+
+std::vector<Diffusion> NeighborGraph::diffuse_from_models(Range models) {
+  if (found_ < lists_.size()) {
+    std::vector<std::uint32_t> all(lists_.size());
+    std::iota(all.begin(), all.end(), 0);
+    find_lists(std::move(all));
+  }
+  std::vector<Diffusion> results(models.size());
+  share_out(models.size(), job_->threads(), [&](std::size_t i) {
+    const std::uint32_t shape = shapes_.group_of(models.begin + i);
+    Region region(shape, lists_[shape]);
+    while (!region.wanted().empty()) region.grow(lists_, {});
+    results[i] = {with_itself(shape), region.discounts()};
+  });
+  return results;
+}
+
+std::vector<Diffusion> NeighborGraph::diffuse_from_outsiders(
+    std::span<const std::vector<Hit>> nearest, const Measure& measure) {
+  // A copy of one of the shapes is that shape.
+  const auto is_copy = [&](std::size_t query) {
+    return !nearest[query].empty() && nearest[query][0].distance == 0;
+  };
+  std::vector<std::uint32_t> wanted;
+  for (std::size_t query = 0; query < nearest.size(); ++query) {
+    if (is_copy(query)) wanted.push_back(nearest[query][0].column);
+  }
+  find_lists(std::exchange(wanted, {}));
+
+  std::vector<Diffusion> results;
+  // Many regions grow in step, so that one pass over the collection serves them all.
+  for (const Range band : pieces({0, nearest.size()}, job_->memory() / 8 / Region::kBytes)) {
+    std::vector<Region> regions;
+    for (std::size_t query = band.begin; query < band.end; ++query) {
+      const std::uint32_t shape = is_copy(query) ? nearest[query][0].column : Region::kOutsider;
+      regions.emplace_back(shape, is_copy(query) ? lists_[shape] : nearest[query]);
+      results.push_back({is_copy(query) ? with_itself(shape) : nearest[query], {}});
+    }
+    for (std::size_t step = 0; step <= Region::kSteps; ++step) {
+      for (const Region& region : regions)
+        wanted.insert(wanted.end(), region.wanted().begin(), region.wanted().end());
+      find_lists(std::exchange(wanted, {}));
+      share_out(band.size(), job_->threads(), [&](std::size_t i) {
+        const std::size_t query = band.begin + i;
+        if (regions[i].wanted().empty()) return;
+        regions[i].grow(
+            lists_, is_copy(query) ? std::vector<float>() : measure(query, regions[i].wanted()));
+      });
+    }
+    for (std::size_t i = 0; i < band.size(); ++i)
+      results[band.begin + i].discounts = regions[i].discounts();
+  }
+  return results;
+}
+
+void NeighborGraph::apply(const Diffusion& diffusion, Range models,
+                          std::span<float> distances) const {
+  for (const auto [shape, factor] : diffusion.discounts) {
+    const auto members = shapes_.members(shape);
+    for (auto model = std::lower_bound(members.begin(), members.end(), models.begin);
+         model != members.end() && *model < models.end; ++model) {
+      distances[*model - models.begin] *= factor;
+    }
+  }
+}
+
+}  // namespace shapedex

@@ -1,0 +1,125 @@
+#include "host/search/reranker.h"
+
+#include <algorithm>
+
+#include "host/schedule/workers.h"
+
+namespace shapedex {
+namespace {
+
+using kernels::Hit;
+
+std::vector<Slot> distinct_slots(const ModelList& models, const Groups& shapes) {
+  std::vector<Slot> slots;
+  for (std::size_t shape = 0; shape < shapes.size(); ++shape)
+    slots.push_back(models.slots[shapes.members(shape)[0]]);
+  return slots;
+}
+
+void keep_within(std::vector<Hit>& hits, std::size_t k, float radius) {
+  std::erase_if(hits, [&](const Hit& hit) { return hit.distance > radius; });
+  kernels::keep_nearest(hits, k);
+}
+
+// The first `k` models of some shapes, which come nearest first.
+std::vector<Hit> models_of(std::span<const Hit> nearest, const Groups& shapes, std::size_t k) {
+  std::vector<Hit> hits;
+  for (const auto [distance, shape] : nearest) {
+    if (hits.size() >= k && distance > hits.back().distance) break;
+    const auto members = shapes.members(shape);
+    for (const std::uint32_t model : members.first(std::min(k, members.size())))
+      hits.push_back({distance, model});
+  }
+  kernels::keep_nearest(hits, k);
+  return hits;
+}
+
+}  // namespace
+
+Reranker::Reranker(const Encoder& encoder, const Metric& metric, ModelList rows, ModelList columns,
+                   bool approximate, Job& job)
+    : rows_(rows),
+      columns_(columns),
+      job_(&job),
+      graph_(
+          columns.slots,
+          [this](std::span<const std::uint32_t> some, std::size_t k, const HitSink& sink) {
+            const std::vector<Slot> slots = slots_at(shapes(), some);
+            finder_.find({columns_.segments, slots}, k, kAnyDistance, sink);
+          },
+          job),
+      shape_slots_(distinct_slots(columns, graph_.shapes())),
+      finder_(encoder, metric, shapes(), approximate, job) {}
+
+std::size_t Reranker::band_rows() const {
+  return std::min<std::size_t>(job_->memory() / 16 / NeighborGraph::kDiffusionBytes, 8192);
+}
+
+std::vector<std::vector<Hit>> Reranker::plain_hits(Range rows, std::size_t k, float radius) {
+  std::vector<std::vector<Hit>> lists;
+  finder_.find(part_of(rows_, rows), k, radius, [&](std::size_t, std::span<const Hit> hits) {
+    lists.emplace_back(hits.begin(), hits.end());
+  });
+  return lists;
+}
+
+std::vector<Diffusion> Reranker::diffuse(Range rows) {
+  if (is_same_list(rows_, columns_)) return graph_.diffuse_from_models(rows);
+  return graph_.diffuse_from_outsiders(plain_hits(rows, Region::kSeeds, kAnyDistance),
+                                       [&](std::size_t query, std::span<const std::uint32_t> some) {
+                                         return finder_.distances(rows_, rows.begin + query, some);
+                                       });
+}
+
+// No discount raises a distance, so the result lies among the discounted shapes and the `k` plain
+// nearest within the radius, which `known` holds.
+std::vector<Hit> Reranker::nearest_shapes(std::size_t row, const Diffusion& diffusion,
+                                          std::vector<Hit> known, std::size_t k, float radius) {
+  if (known.size() < diffusion.nearest.size()) known = diffusion.nearest;
+  if (known.empty()) return known;
+  const float least_unknown = known.back().distance;
+  const std::vector<Discount>& discounts = diffusion.discounts;
+  std::vector<bool> is_known(discounts.size());
+  for (Hit& hit : known) {
+    const auto found =
+        std::partition_point(discounts.begin(), discounts.end(),
+                             [&](const Discount& d) { return d.shape < hit.column; });
+    if (found == discounts.end() || found->shape != hit.column) continue;
+    hit.distance *= found->factor;
+    is_known[found - discounts.begin()] = true;
+  }
+  keep_within(known, k, radius);
+
+  const float limit = known.size() == k ? known.back().distance : radius;
+  std::vector<std::uint32_t> hopeful;
+  std::vector<float> factors;
+  for (std::size_t i = 0; i < discounts.size(); ++i) {
+    if (is_known[i] || least_unknown * discounts[i].factor > limit) continue;
+    hopeful.push_back(discounts[i].shape);
+    factors.push_back(discounts[i].factor);
+  }
+  const std::vector<float> distances = finder_.distances(rows_, row, hopeful);
+  for (std::size_t i = 0; i < hopeful.size(); ++i)
+    known.push_back({distances[i] * factors[i], hopeful[i]});
+  keep_within(known, k, radius);
+  return known;
+}
+
+void Reranker::find(std::size_t k, float radius, const HitSink& sink) {
+  k = std::clamp<std::size_t>(columns_.size(), 1, k);
+  const std::size_t band_size =
+      std::clamp<std::size_t>(job_->memory() / 16 / (k * sizeof(Hit)), 1, band_rows());
+  for (const Range band : pieces({0, rows_.size()}, band_size)) {
+    const std::vector<Diffusion> diffusions = diffuse(band);
+    std::vector<std::vector<Hit>> hits(band.size());
+    if (k > Region::kSeeds) hits = plain_hits(band, k, radius);
+    share_out(band.size(), job_->threads(), [&](std::size_t i) {
+      hits[i] = nearest_shapes(band.begin + i, diffusions[i], std::move(hits[i]), k, radius);
+      job_->report({"queries", band.begin + i, rows_.size()});
+    });
+    for (std::size_t i = 0; i < band.size(); ++i)
+      sink(band.begin + i, models_of(hits[i], graph_.shapes(), k));
+  }
+}
+
+}  // namespace shapedex
