@@ -29,6 +29,7 @@ BUILD = Path(__file__).resolve().parent.parent / "build"
 @dataclass
 class Outcome:
     seconds: float
+    cpu_seconds: float
     mebibytes: float
     out: str
     err: str
@@ -44,13 +45,14 @@ def require(holds: object, claim: str) -> None:
 
 def run(*words: Word, program: str = "shapedex", status: int = 0) -> Outcome:
     # GNU time, because a child of this process would start with our own peak memory.
-    with tempfile.NamedTemporaryFile("r") as peak:
-        command = ["/usr/bin/time", "-q", "-f%M", "-o", peak.name, BUILD / program, *words]
+    with tempfile.NamedTemporaryFile("r") as usage:
+        command = ["/usr/bin/time", "-q", "-f%U %S %M", "-o", usage.name, BUILD / program, *words]
         start = time.perf_counter()
         done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
         seconds = time.perf_counter() - start
         require(done.returncode == status, f"{words} ends with {status}\n{done.stderr}")
-        return Outcome(seconds, int(peak.read()) / 1024, done.stdout, done.stderr)
+        user, system, peak = map(float, usage.read().split())
+        return Outcome(seconds, user + system, peak / 1024, done.stdout, done.stderr)
 
 
 def generate(folder: str, models: int, triangles: int) -> None:
