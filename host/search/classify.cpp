@@ -69,11 +69,11 @@ class Classifier::Voters {
     require_memory(2 * members.size() * encoder().record_bytes(), "averaging classes", job);
     std::vector<Record> records(members.size());
     std::vector<std::uint64_t> classes(members.size());
-    PageBudget pages(job);
+    PageBudget pages(encoder(), {models()}, job);
     share_out(members.size(), job.threads(), [&](std::size_t group) {
       const std::vector<Slot> slots = slots_at(models(), members.members(group));
       records[group] = class_mean(encoder(), terms, {models().segments, slots}, [&] {
-        pages.after_reading({models()}, 1);
+        pages.after_reading(1);
         job.report({"classes", group, members.size()});
       });
       classes[group] = classes_[members.members(group)[0]];

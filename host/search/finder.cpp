@@ -10,7 +10,7 @@ namespace {
 
 using kernels::Hit;
 
-std::size_t candidates_for(std::size_t k) { return 96 + 3 * k; }
+std::size_t candidates_for(std::size_t k) { return 64 + 3 * k; }
 
 struct Band {
   std::vector<std::vector<Hit>> hits;
@@ -24,15 +24,18 @@ void add_to(SearchSummary& total, const SearchSummary& part) {
 
 }  // namespace
 
-Finder::Finder(const Encoder& encoder, const Metric& metric, ModelList columns, bool approximate,
-               Job& job)
+Finder::Finder(const Encoder& encoder, const Metric& metric, ModelList queries, ModelList columns,
+               bool approximate, Job& job)
     : encoder_(&encoder),
       terms_(encoder, metric),
       columns_(columns),
       job_(&job),
       cpu_(kernels::cpu::make_backend()),
-      pages_(job) {
-  if (approximate) keys_ = std::make_unique<KeyIndex>(InvariantKey(encoder, metric), columns, job);
+      pages_(encoder,
+             is_same_list(queries, columns) ? std::vector{columns} : std::vector{queries, columns},
+             job) {
+  if (approximate)
+    keys_ = std::make_unique<KeyIndex>(InvariantKey(encoder, metric), columns, pages_, job);
 }
 
 void Finder::find(ModelList rows, std::size_t k, float radius, const HitSink& sink) {
@@ -44,6 +47,7 @@ void Finder::find(ModelList rows, std::size_t k, float radius, const HitSink& si
 
 SearchSummary Finder::find_exactly(ModelList rows, std::size_t k, float radius,
                                    const HitSink& sink) {
+  pages_.make_room();
   const Comparison comparison(*encoder_, terms_.metric(), rows, columns_, kPrunedWorkShare, *job_);
   // A quarter of the memory for hits, which are held about four times over, and the rest for a
   // tile.
@@ -92,9 +96,7 @@ SearchSummary Finder::find_by_keys(ModelList rows, std::size_t k, float radius,
     std::vector<std::vector<Hit>> hits(band.size());
     share_out(band.size(), job_->threads(), [&](std::size_t i) {
       const std::size_t row = band.begin + i;
-      std::vector<std::uint32_t> columns = keys_->candidates(rows, row, candidates_for(k));
-      std::sort(columns.begin(), columns.end());  // So that ties rank by name.
-      kernels::SearchResult found = nearest_of(part_of(rows, {row, row + 1}), columns, k, radius);
+      kernels::SearchResult found = nearest_by_keys(part_of(rows, {row, row + 1}), k, radius);
       hits[i] = std::move(found.hits[0]);
       refined += found.refined;
       job_->report({"models", row, rows.size()});
@@ -104,30 +106,64 @@ SearchSummary Finder::find_by_keys(ModelList rows, std::size_t k, float radius,
   return {rows.size() * columns_.size(), refined};
 }
 
-kernels::SearchResult Finder::nearest_of(ModelList row, std::span<const std::uint32_t> columns,
-                                         std::size_t k, float radius) {
+// Where the key ranks well, the hits come early among the candidates. Where some come late, more
+// are likely to lie beyond, and the search widens.
+kernels::SearchResult Finder::nearest_by_keys(ModelList row, std::size_t k, float radius) {
+  constexpr int kMostRounds = 3;
+  constexpr std::size_t kWidening = 3;
+  kernels::SearchResult all{{{}}};
+  const std::vector<Hit>& hits = all.hits[0];
+  std::vector<std::uint32_t> tried;
+  std::size_t count = candidates_for(k);
+  for (int round = 0; round < kMostRounds; ++round, count *= kWidening) {
+    const std::vector<std::uint32_t> by_key = keys_->candidates(row, 0, count);
+    std::vector<std::uint32_t> fresh = by_key;
+    std::sort(fresh.begin(), fresh.end());  // So that ties rank by name.
+    std::erase_if(fresh, [&](std::uint32_t column) {
+      return std::binary_search(tried.begin(), tried.end(), column);
+    });
+    if (fresh.empty()) break;
+    for (const Range some : pieces({0, fresh.size()}, pages_.stride()))
+      add_nearest(row, std::span(fresh).subspan(some.begin, some.size()), k, radius, all);
+
+    const auto late_part = std::span(by_key).last(by_key.size() * 2 / 3);
+    const auto late = std::count_if(hits.begin(), hits.end(), [&](const Hit& hit) {
+      return std::find(late_part.begin(), late_part.end(), hit.column) != late_part.end();
+    });
+    if (static_cast<std::size_t>(late) <= k / 16) break;
+    const auto middle = tried.insert(tried.end(), fresh.begin(), fresh.end());
+    std::inplace_merge(tried.begin(), middle, tried.end());
+  }
+  return all;
+}
+
+void Finder::add_nearest(ModelList row, std::span<const std::uint32_t> columns, std::size_t k,
+                         float radius, kernels::SearchResult& so_far) {
+  std::vector<Hit>& hits = so_far.hits[0];
+  const float limit = hits.size() == k ? hits.back().distance : radius;
   const std::vector<Slot> slots = slots_at(columns_, columns);
   const ModelList chosen{columns_.segments, slots};
-  kernels::SearchResult found =
+  const kernels::SearchResult found =
       cpu_->nearest({Operands(terms_.exact(), terms_.metric(), row, chosen).channels,
                      Operands(terms_.bounds(), terms_.metric(), row, chosen).channels,
                      k,
-                     {&radius, 1}});
-  for (Hit& hit : found.hits[0]) hit.column = columns[hit.column];
-  pages_.after_reading({row, columns_}, columns.size());
-  return found;
+                     {&limit, 1}});
+  pages_.after_reading(columns.size());
+  for (const auto [distance, place] : found.hits[0]) hits.push_back({distance, columns[place]});
+  kernels::keep_nearest(hits, k);
+  so_far.refined += found.refined;
 }
 
 std::vector<float> Finder::distances(ModelList rows, std::size_t row,
                                      std::span<const std::uint32_t> columns) {
   std::vector<float> values(columns.size());
-  if (columns.empty()) return values;
   const std::vector<Slot> slots = slots_at(columns_, columns);
-  cpu_->distances(Operands(terms_.exact(), terms_.metric(), part_of(rows, {row, row + 1}),
-                           {columns_.segments, slots})
-                      .channels,
-                  values);
-  pages_.after_reading({rows, columns_}, columns.size());
+  for (const Range some : pieces({0, columns.size()}, pages_.stride())) {
+    const Operands operands(terms_.exact(), terms_.metric(), part_of(rows, {row, row + 1}),
+                            part_of({columns_.segments, slots}, some));
+    cpu_->distances(operands.channels, std::span(values).subspan(some.begin, some.size()));
+    pages_.after_reading(some.size());
+  }
   return values;
 }
 
@@ -139,21 +175,24 @@ void Finder::note_recall(ModelList rows, std::size_t k, float radius, bool skip_
   const std::size_t samples = slots.size();
   const ModelList sample{rows.segments, slots};
 
-  std::vector<float> limits(samples, -1);
-  std::size_t wanted = 0;
-  find_exactly(sample, k, radius, [&](std::size_t row, std::span<const Hit> hits) {
-    if (hits.size() <= (skip_first ? 1 : 0)) return;
-    limits[row] = hits.back().distance;
-    wanted += hits.size() - (skip_first ? 1 : 0);
+  std::vector<std::vector<Hit>> approximate;
+  find_by_keys(sample, k, radius, [&](std::size_t, std::span<const Hit> hits) {
+    approximate.emplace_back(hits.begin(), hits.end());
   });
+  keys_.reset();  // Exact search needs their memory.
+  const std::size_t first = skip_first ? 1 : 0;
+  std::size_t wanted = 0;
   std::size_t found = 0;
-  find_by_keys(sample, k, radius, [&](std::size_t row, std::span<const Hit> hits) {
-    for (std::size_t i = skip_first ? 1 : 0; i < hits.size(); ++i)
-      found += hits[i].distance <= limits[row] ? 1 : 0;
+  find_exactly(sample, k, radius, [&](std::size_t row, std::span<const Hit> hits) {
+    if (hits.size() <= first) return;
+    wanted += hits.size() - first;
+    for (std::size_t i = first; i < approximate[row].size(); ++i)
+      found += approximate[row][i].distance <= hits.back().distance ? 1 : 0;
   });
   if (wanted == 0) return;
-  job_->note(fmt::format("recall: {:.3f}, against exact search for {} of the queries",
-                         static_cast<double>(found) / static_cast<double>(wanted), samples));
+  job_->note(fmt::format("recall of the top {}: {:.3f}, against exact search for {} of the queries",
+                         k - first, static_cast<double>(found) / static_cast<double>(wanted),
+                         samples));
 }
 
 }  // namespace shapedex

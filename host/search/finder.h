@@ -26,9 +26,10 @@ using HitSink = std::function<void(std::size_t row, std::span<const kernels::Hit
 
 class Finder {
  public:
-  /// If `approximate`, only models with near keys are compared, on the CPU.
-  Finder(const Encoder& encoder, const Metric& metric, ModelList columns, bool approximate,
-         Job& job);
+  /// Rows will come from `queries` or `columns`. If `approximate`, only models with near keys are
+  /// compared, on the CPU.
+  Finder(const Encoder& encoder, const Metric& metric, ModelList queries, ModelList columns,
+         bool approximate, Job& job);
 
   /// Each row's `k` nearest columns within `radius`, a band of rows at a time.
   void find(ModelList rows, std::size_t k, float radius, const HitSink& sink);
@@ -36,7 +37,7 @@ class Finder {
   std::vector<float> distances(ModelList rows, std::size_t row,
                                std::span<const std::uint32_t> columns);
 
-  /// If the search is approximate, tells the job what share of the `k` nearest it finds for a
+  /// Ends an approximate search, and tells the job what share of the `k` nearest it finds for a
   /// sample of the rows. With `skip_first`, each row's nearest is itself and does not count.
   void note_recall(ModelList rows, std::size_t k, float radius, bool skip_first);
 
@@ -46,8 +47,9 @@ class Finder {
  private:
   SearchSummary find_exactly(ModelList rows, std::size_t k, float radius, const HitSink& sink);
   SearchSummary find_by_keys(ModelList rows, std::size_t k, float radius, const HitSink& sink);
-  kernels::SearchResult nearest_of(ModelList row, std::span<const std::uint32_t> columns,
-                                   std::size_t k, float radius);
+  kernels::SearchResult nearest_by_keys(ModelList row, std::size_t k, float radius);
+  void add_nearest(ModelList row, std::span<const std::uint32_t> columns, std::size_t k,
+                   float radius, kernels::SearchResult& so_far);
 
   const Encoder* encoder_;
   MetricTerms terms_;

@@ -12,7 +12,6 @@
 #include "host/io/hash.h"
 #include "host/schedule/workers.h"
 #include "host/search/lists.h"
-#include "host/search/page_budget.h"
 
 namespace shapedex {
 namespace {
@@ -57,7 +56,7 @@ class KeyIndex::Shard {
   hnswlib::HierarchicalNSW<std::int32_t> graph;
 };
 
-KeyIndex::KeyIndex(InvariantKey key, const ModelList& models, Job& job)
+KeyIndex::KeyIndex(InvariantKey key, const ModelList& models, PageBudget& pages, Job& job)
     : key_(std::move(key)), width_((key_.size() + 7) / 8 * 8) {
   // Each point is held twice while the graphs are built; the rest is links, locks and labels.
   const std::uint64_t model_bytes = 2 * width_ * sizeof(std::int16_t) + 8 * kLinks + 160;
@@ -68,12 +67,11 @@ KeyIndex::KeyIndex(InvariantKey key, const ModelList& models, Job& job)
 
   std::vector<std::int16_t> points(models.size() * width_);
   std::vector<std::uint64_t> hashes(models.size());
-  PageBudget pages(job);
   share_out(models.size(), job.threads(), [&](std::size_t model) {
     const std::vector<std::int16_t> point = point_of(models, model);
     std::copy(point.begin(), point.end(), &points[model * width_]);
     hashes[model] = short_hash(bytes_of(point));
-    pages.after_reading({models}, 1);
+    pages.after_reading(1);
     job.report({"keys", model, models.size()});
   });
 

@@ -10,6 +10,7 @@
 #include "host/schedule/job.h"
 #include "host/search/groups.h"
 #include "host/search/key.h"
+#include "host/search/page_budget.h"
 
 namespace shapedex {
 
@@ -17,7 +18,7 @@ namespace shapedex {
 class KeyIndex {
  public:
   /// Throws a UsageError if it would not fit in the job's memory.
-  KeyIndex(InvariantKey key, const ModelList& models, Job& job);
+  KeyIndex(InvariantKey key, const ModelList& models, PageBudget& pages, Job& job);
   ~KeyIndex();
 
   /// About `count` of the indexed models whose keys are nearest to that of `queries[query]`,

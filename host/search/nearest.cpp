@@ -63,10 +63,11 @@ SearchSummary search_models(const Encoder& encoder, ModelList rows, ModelList co
   if (search.metric.rerank) {
     Reranker reranker(encoder, search.metric, rows, columns, search.approximate, job);
     reranker.find(k, search.radius, pass_on);
-    reranker.finder().note_recall(rows, Region::kSeeds + 1, kAnyDistance, skip_self);
+    reranker.finder().note_recall(rows, Region::kSeeds + (skip_self ? 1 : 0), kAnyDistance,
+                                  skip_self);
     return reranker.finder().summary();
   }
-  Finder finder(encoder, search.metric, columns, search.approximate, job);
+  Finder finder(encoder, search.metric, rows, columns, search.approximate, job);
   finder.find(rows, k, search.radius, pass_on);
   finder.note_recall(rows, k, search.radius, skip_self);
   return finder.summary();

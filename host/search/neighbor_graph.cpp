@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
-#include <optional>
+#include <utility>
 
 #include "host/schedule/workers.h"
 
@@ -13,19 +13,21 @@ using kernels::Hit;
 NeighborGraph::NeighborGraph(std::span<const std::uint64_t> identities, ListSearch search, Job& job)
     : shapes_(identities), search_(std::move(search)), job_(&job), lists_(shapes_.size()) {}
 
-void NeighborGraph::find_lists(std::vector<std::uint32_t> shapes) {
-  std::erase_if(shapes, [&](std::uint32_t shape) { return !lists_[shape].empty(); });
+void NeighborGraph::find_lists(std::vector<std::uint32_t> shapes, std::size_t length) {
+  length = std::min(length, lists_.size() - 1);
+  std::erase_if(shapes, [&](std::uint32_t shape) { return lists_[shape].size() >= length; });
   if (shapes.empty()) return;
   std::sort(shapes.begin(), shapes.end());
   shapes.erase(std::unique(shapes.begin(), shapes.end()), shapes.end());
-  found_ += shapes.size();
-  require_memory(found_ * Region::kSeeds * sizeof(Hit), "re-ranking", *job_);
-  search_(shapes, Region::kSeeds + 1, [&](std::size_t row, std::span<const Hit> hits) {
-    std::vector<Hit>& list = lists_[shapes[row]];
-    list.reserve(std::min(Region::kSeeds, hits.size()));
+  list_bytes_ += shapes.size() * length * sizeof(Hit);
+  require_memory(list_bytes_, "re-ranking", *job_);
+  search_(shapes, length + 1, [&](std::size_t row, std::span<const Hit> hits) {
+    std::vector<Hit> list;
+    list.reserve(length);
     for (const Hit& hit : hits) {
-      if (hit.column != shapes[row] && list.size() < Region::kSeeds) list.push_back(hit);
+      if (hit.column != shapes[row] && list.size() < length) list.push_back(hit);
     }
+    lists_[shapes[row]] = std::move(list);
   });
 }
 
@@ -37,10 +39,10 @@ std::vector<Hit> NeighborGraph::with_itself(std::uint32_t shape) const {
 }
 
 std::vector<Diffusion> NeighborGraph::diffuse_from_models(Range models) {
-  if (found_ < lists_.size()) {
+  if (!std::exchange(is_whole_, true)) {
     std::vector<std::uint32_t> all(lists_.size());
     std::iota(all.begin(), all.end(), 0);
-    find_lists(std::move(all));
+    find_lists(std::move(all), Region::kSeeds);
   }
   std::vector<Diffusion> results(models.size());
   share_out(models.size(), job_->threads(), [&](std::size_t i) {
@@ -58,25 +60,21 @@ std::vector<Diffusion> NeighborGraph::diffuse_from_outsiders(
   const auto is_copy = [&](std::size_t query) {
     return !nearest[query].empty() && nearest[query][0].distance == 0;
   };
-  std::vector<std::uint32_t> wanted;
-  for (std::size_t query = 0; query < nearest.size(); ++query) {
-    if (is_copy(query)) wanted.push_back(nearest[query][0].column);
-  }
-  find_lists(std::exchange(wanted, {}));
-
   std::vector<Diffusion> results;
   // Many regions grow in step, so that one pass over the collection serves them all.
   for (const Range band : pieces({0, nearest.size()}, job_->memory() / 8 / Region::kBytes)) {
     std::vector<Region> regions;
     for (std::size_t query = band.begin; query < band.end; ++query) {
-      const std::uint32_t shape = is_copy(query) ? nearest[query][0].column : Region::kOutsider;
-      regions.emplace_back(shape, is_copy(query) ? lists_[shape] : nearest[query]);
-      results.push_back({is_copy(query) ? with_itself(shape) : nearest[query], {}});
+      const std::span<const Hit> hits = nearest[query];
+      regions.push_back(is_copy(query) ? Region(hits[0].column, hits.subspan(1))
+                                       : Region(Region::kOutsider, hits));
+      results.push_back({nearest[query], {}});
     }
     for (std::size_t step = 0; step <= Region::kSteps; ++step) {
+      std::vector<std::uint32_t> wanted;
       for (const Region& region : regions)
         wanted.insert(wanted.end(), region.wanted().begin(), region.wanted().end());
-      find_lists(std::exchange(wanted, {}));
+      find_lists(std::move(wanted), Region::kLinks);
       share_out(band.size(), job_->threads(), [&](std::size_t i) {
         const std::size_t query = band.begin + i;
         if (regions[i].wanted().empty()) return;

@@ -39,7 +39,7 @@ class NeighborGraph {
 
   /// For some of the collection's own models. The first call finds the whole graph.
   std::vector<Diffusion> diffuse_from_models(Range models);
-  /// For other queries, given each one's Region::kSeeds nearest shapes. It finds only the lists
+  /// For other queries, given each one's Region::kSeeds + 1 nearest shapes. It finds only the lists
   /// that their regions reach.
   std::vector<Diffusion> diffuse_from_outsiders(std::span<const std::vector<kernels::Hit>> nearest,
                                                 const Measure& measure);
@@ -51,14 +51,15 @@ class NeighborGraph {
   static constexpr std::size_t kDiffusionBytes = 8 * (Region::kMostMembers + Region::kSeeds + 16);
 
  private:
-  void find_lists(std::vector<std::uint32_t> shapes);
+  void find_lists(std::vector<std::uint32_t> shapes, std::size_t length);
   [[nodiscard]] std::vector<kernels::Hit> with_itself(std::uint32_t shape) const;
 
   Groups shapes_;
   ListSearch search_;
   Job* job_;
   std::vector<std::vector<kernels::Hit>> lists_;  // Empty until they are found.
-  std::size_t found_ = 0;
+  std::uint64_t list_bytes_ = 0;
+  bool is_whole_ = false;
 };
 
 }  // namespace shapedex

@@ -17,8 +17,8 @@ std::uint64_t mapped_bytes() {
   return shared * sysconf(_SC_PAGESIZE);
 }
 
-// A few fields, and the pages around each.
-constexpr std::uint64_t kMostBytesPerModel = 512 << 10;
+// What reading one field maps, on average: at least 64 KiB, and now and then a huge page.
+constexpr std::uint64_t kMappedPerField = 128 << 10;
 
 }  // namespace
 
@@ -28,15 +28,24 @@ void require_memory(std::uint64_t bytes, std::string_view purpose, const Job& jo
                                (2 * bytes >> 20) + 1));
 }
 
-PageBudget::PageBudget(const Job& job)
-    : most_bytes_(mapped_bytes() + job.memory() / 8 * 3),
-      models_between_looks_(job.memory() / 8 / kMostBytesPerModel) {}
+PageBudget::PageBudget(const Encoder& encoder, std::vector<ModelList> lists, const Job& job)
+    : mapped_before_(mapped_bytes()), eighth_(job.memory() / 8) {
+  std::uint64_t bytes = 0;
+  for (const ModelList& models : lists) bytes += models.size() * encoder.record_bytes();
+  if (bytes <= 3 * eighth_) return;
+  lists_ = std::move(lists);
+  stride_ = 1 + eighth_ / job.threads() / encoder.fields().size() / kMappedPerField;
+}
 
-void PageBudget::after_reading(std::initializer_list<ModelList> lists, std::size_t count) {
-  if ((read_ += count) < models_between_looks_) return;
+void PageBudget::drop_beyond(std::uint64_t bytes) const {
+  if (lists_.empty() || mapped_bytes() <= mapped_before_ + bytes) return;
+  for (const ModelList& models : lists_) models.drop_pages();
+}
+
+void PageBudget::after_reading(std::size_t models) {
+  if (lists_.empty() || (read_ += models) < stride_) return;
   read_ = 0;
-  if (mapped_bytes() <= most_bytes_) return;
-  for (const ModelList& models : lists) models.drop_pages();
+  drop_beyond(3 * eighth_);
 }
 
 }  // namespace shapedex

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <string_view>
+#include <vector>
 
 #include "host/index/snapshot.h"
 #include "host/schedule/job.h"
@@ -18,14 +18,22 @@ void require_memory(std::uint64_t bytes, std::string_view purpose, const Job& jo
 /// system maps many pages around each one that is read, so only it can say what that has cost.
 class PageBudget {
  public:
-  explicit PageBudget(const Job& job);
+  PageBudget(const Encoder& encoder, std::vector<ModelList> lists, const Job& job);
 
-  /// Call it, from any thread, after reading `count` models of these lists.
-  void after_reading(std::initializer_list<ModelList> lists, std::size_t count);
+  /// The most models that a thread may read before it calls `after_reading`.
+  [[nodiscard]] std::size_t stride() const { return stride_; }
+  /// It may be called from any thread.
+  void after_reading(std::size_t models);
+  /// Call it before comparing tiles, which need the room.
+  void make_room() const { drop_beyond(2 * eighth_); }
 
  private:
-  std::uint64_t most_bytes_;
-  std::uint64_t models_between_looks_;
+  void drop_beyond(std::uint64_t bytes) const;
+
+  std::vector<ModelList> lists_;  // None if they fit.
+  std::uint64_t mapped_before_;
+  std::uint64_t eighth_;  // Of the job's memory.
+  std::size_t stride_ = UINT32_MAX;
   std::atomic<std::uint64_t> read_ = 0;
 };
 

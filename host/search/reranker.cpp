@@ -49,7 +49,8 @@ Reranker::Reranker(const Encoder& encoder, const Metric& metric, ModelList rows,
           },
           job),
       shape_slots_(distinct_slots(columns, graph_.shapes())),
-      finder_(encoder, metric, shapes(), approximate, job) {}
+      finder_(encoder, metric, is_same_list(rows, columns) ? shapes() : rows, shapes(), approximate,
+              job) {}
 
 std::size_t Reranker::band_rows() const {
   return std::min<std::size_t>(job_->memory() / 16 / NeighborGraph::kDiffusionBytes, 8192);
@@ -65,7 +66,7 @@ std::vector<std::vector<Hit>> Reranker::plain_hits(Range rows, std::size_t k, fl
 
 std::vector<Diffusion> Reranker::diffuse(Range rows) {
   if (is_same_list(rows_, columns_)) return graph_.diffuse_from_models(rows);
-  return graph_.diffuse_from_outsiders(plain_hits(rows, Region::kSeeds, kAnyDistance),
+  return graph_.diffuse_from_outsiders(plain_hits(rows, Region::kSeeds + 1, kAnyDistance),
                                        [&](std::size_t query, std::span<const std::uint32_t> some) {
                                          return finder_.distances(rows_, rows.begin + query, some);
                                        });

@@ -120,7 +120,7 @@ TEST_F(Approximate, ComparesFewPairsAndReportsItsRecall) {
       neighbors(*index, std::nullopt, {.approximate = true}, [](auto, auto) {},
                 {.note = [&](std::string_view text) { notes += text; }});
   EXPECT_LT(summary.refined, 300 * index->size());
-  EXPECT_THAT(notes, ::testing::ContainsRegex("recall: (0\\.9|1\\.0)"));
+  EXPECT_THAT(notes, ::testing::ContainsRegex("recall of the top 10: (0\\.9|1\\.0)"));
 }
 
 TEST_F(Approximate, ThreadsAndMemoryChangeNothing) {
