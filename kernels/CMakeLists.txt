@@ -2,9 +2,10 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(hwy REQUIRED)
 
 add_library(shapedex_kernels STATIC
-  bound.cpp fixed_point.cpp grid.cpp octahedron.cpp pose.cpp symmetry.cpp
+  bound.cpp fixed_point.cpp grid.cpp octahedron.cpp pose.cpp stance.cpp symmetry.cpp views.cpp
   contexts/sampling.cpp
   cpu/backend.cpp cpu/distances.cpp cpu/match_plan.cpp cpu/nearest.cpp cpu/simd.cpp
+  cpu/visible.cpp reference/visible.cpp
   reference/backend.cpp reference/gauss_problem.cpp reference/ifgt.cpp reference/surface.cpp)
 target_link_libraries(shapedex_kernels PUBLIC TBB::tbb PRIVATE Eigen3::Eigen shapedex_highway)
 # The formulas are written with plain operators and rely on the compiler to fuse them.
@@ -18,8 +19,8 @@ target_link_libraries(shapedex_highway INTERFACE hwy::hwy)
 target_compile_definitions(shapedex_highway INTERFACE
   "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
 
-set(cuda_sources backend.cu curvature.cu gauss.cu match.cu mesh_batch.cu
-  nearest.cu poses.cu sources.cu stream.cu)
+set(cuda_sources backend.cu curvature.cu draw.cu gauss.cu match.cu mesh_batch.cu
+  nearest.cu poses.cu samples.cu sources.cu stream.cu)
 list(TRANSFORM cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/)
 set(SHAPEDEX_CUDA_SOURCES ${cuda_sources} PARENT_SCOPE)
 

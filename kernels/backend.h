@@ -17,7 +17,8 @@
 
 namespace shapedex::kernels {
 
-/// The paper's equation 1 at every bin of a grid, without its constant C.
+/// The paper's equation 1 at every bin of a grid, without its constant C. In a Description, pose by
+/// pose.
 using GaussianSums = std::vector<double>;
 
 struct Surface {
@@ -102,18 +103,20 @@ class Backend {
   [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual Appetite appetite() const { return {}; }
 
-  /// The pose and the sources of each mesh.
+  /// The pose and the triangles' sources of each mesh.
   virtual std::vector<Surface> surfaces(std::span<const MeshView> meshes) = 0;
+
+  virtual std::vector<VisibleSources> visible_sources(std::span<const MeshView> meshes) = 0;
 
   virtual std::vector<GaussianSums> gaussian_sums(std::span<const Sources> sources,
                                                   const Grid& grid) = 0;
 
-  /// Both steps above, without handing the sources back in between.
+  /// The steps above that the grids need, without handing the sources back in between.
   virtual std::vector<Description> describe(std::span<const MeshView> meshes,
                                             std::span<const Grid> grids) = 0;
 
   /// Fills `out[row][column]` with the paper's equation 3, summed over at least one channel, each
-  /// minimised over its own transforms. Every back end gives the same bits.
+  /// minimised over its own poses and transforms. Every back end gives the same bits.
   virtual void distances(std::span<const MatchChannel> channels, std::span<float> out) = 0;
 
   /// Exactly what sorting each row of `distances` would give, for fewer than 2^31 pairs.

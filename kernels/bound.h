@@ -18,13 +18,15 @@ class BoundKey {
  public:
   explicit BoundKey(const Symmetry& symmetry);
 
-  /// 0 for a channel without transforms, which is its own bound.
+  /// In one pose; 0 for a channel without transforms, which is its own bound.
   [[nodiscard]] std::size_t bins() const { return bins_; }
+  /// Pose by pose.
   [[nodiscard]] std::vector<std::uint16_t> of(std::span<const std::uint16_t> descriptor) const;
 
  private:
   std::vector<std::vector<std::uint16_t>> orbits_;
   std::size_t bins_ = 0;
+  std::size_t descriptor_bins_;
 };
 
 }  // namespace shapedex::kernels

@@ -25,15 +25,18 @@ double density_l1(std::span<const double> sums, std::span<const double> other_su
   return l1;
 }
 
-std::vector<std::uint16_t> to_fixed_point(std::span<const double> sums) {
-  const std::vector<double> density = normalised(sums);
-  const double scale = fixed_point_scale(sums.size());
-  std::vector<std::uint16_t> stored(sums.size());
-  for (std::size_t i = 0; i < sums.size(); ++i) {
+std::vector<std::uint16_t> rounded(std::span<const double> densities, std::size_t bins) {
+  const double scale = fixed_point_scale(bins);
+  std::vector<std::uint16_t> stored(densities.size());
+  for (std::size_t i = 0; i < densities.size(); ++i) {
     // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and lround does not vectorise.
-    stored[i] = static_cast<std::uint16_t>(density[i] * scale + 0.5);
+    stored[i] = static_cast<std::uint16_t>(densities[i] * scale + 0.5);
   }
   return stored;
+}
+
+std::vector<std::uint16_t> to_fixed_point(std::span<const double> sums) {
+  return rounded(normalised(sums), sums.size());
 }
 
 }  // namespace shapedex::kernels

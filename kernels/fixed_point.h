@@ -24,7 +24,10 @@ std::vector<double> normalised(std::span<const double> sums);
 /// The L1 distance of the two densities.
 double density_l1(std::span<const double> sums, std::span<const double> other_sums);
 
-/// Normalises and rounds.
+/// Of densities of `bins` bins each, end to end.
+std::vector<std::uint16_t> rounded(std::span<const double> densities, std::size_t bins);
+
+/// Normalises and rounds one.
 std::vector<std::uint16_t> to_fixed_point(std::span<const double> sums);
 
 }  // namespace shapedex::kernels

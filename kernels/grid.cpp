@@ -5,8 +5,6 @@
 #include <map>
 #include <numbers>
 
-#include "kernels/octahedron.h"
-
 namespace shapedex::kernels {
 
 Axis Axis::scalar(Column column, std::size_t bins, double low, double high, double bandwidth) {
@@ -18,23 +16,52 @@ Axis Axis::scalar(Column column, std::size_t bins, double low, double high, doub
   return axis;
 }
 
-Axis Axis::direction(Column column, int level, const std::array<double, 3>& bandwidth) {
+Axis Axis::direction(Column column, const std::vector<Direction>& directions,
+                     const std::array<double, 3>& bandwidth) {
   Axis axis{column, 3, {}, bandwidth};
-  for (const auto& [x, y, z] : octahedral_directions(level)) {
+  for (const auto& [x, y, z] : directions) {
     axis.targets.push_back({static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)});
   }
   return axis;
 }
 
-Grid::Grid(std::vector<Axis> axes) : axes_(std::move(axes)) {
-  // Both back ends keep a few rows in registers and stream the columns, so rows get the shortest
-  // axis.
-  const auto shortest = std::min_element(axes_.begin(), axes_.end(), [](auto& a, auto& b) {
-    return a.targets.size() < b.targets.size();
-  });
+Axis Axis::position(Column column, std::size_t bins, double half_side,
+                    const std::array<double, 3>& bandwidth) {
+  // From an odd integer, so that opposite cells are opposite to the last bit.
+  const auto midpoint = [&](std::size_t cell) {
+    const auto count = static_cast<double>(bins);
+    return static_cast<float>((static_cast<double>(2 * cell + 1) - count) * half_side / count);
+  };
+  Axis axis{column, 3, {}, bandwidth};
+  for (std::size_t i = 0; i < bins * bins * bins; ++i)
+    axis.targets.push_back(
+        {midpoint(i / bins / bins), midpoint(i / bins % bins), midpoint(i % bins)});
+  return axis;
+}
+
+Grid::Grid(std::vector<Axis> axes, Origin origin) : axes_(std::move(axes)), origin_(origin) {
+  // Both back ends keep eight rows in registers and stream the columns, so rows get the shortest of
+  // the axes that leave the least of their last eight empty.
+  const auto cost = [](const Axis& axis) {
+    const std::size_t size = axis.targets.size();
+    return std::pair(static_cast<double>(-size % 8) / static_cast<double>(size), size);
+  };
+  const auto cheapest = std::min_element(axes_.begin(), axes_.end(),
+                                         [&](auto& a, auto& b) { return cost(a) < cost(b); });
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-    multiply(axes_.size() > 1 && &axes_[axis] == &*shortest ? rows_ : columns_, axis);
+    multiply(axes_.size() > 1 && &axes_[axis] == &*cheapest ? rows_ : columns_, axis);
   }
+}
+
+Column Grid::weight() const {
+  const auto is_outline = [](const Axis& axis) { return axis.column == kOutlineX; };
+  return std::any_of(axes_.begin(), axes_.end(), is_outline) ? kOutlineWeight : kWeight;
+}
+
+std::size_t Grid::poses() const {
+  const auto is_vector = [](const Axis& axis) { return axis.components == 3; };
+  const bool is_posed = std::any_of(axes_.begin(), axes_.end(), is_vector);
+  return origin_ == Origin::kVisible && is_posed ? kVisiblePoses : 1;
 }
 
 std::size_t Grid::stride(std::size_t axis) const {
@@ -76,6 +103,11 @@ void Grid::multiply(Factor& factor, std::size_t axis_number) {
     }
   }
   factor = std::move(product);
+}
+
+bool any_from(Origin origin, std::span<const Grid> grids) {
+  return std::any_of(grids.begin(), grids.end(),
+                     [origin](const Grid& grid) { return grid.origin() == origin; });
 }
 
 }  // namespace shapedex::kernels

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "kernels/octahedron.h"
 #include "kernels/sources.h"
 
 namespace shapedex::kernels {
@@ -15,13 +16,17 @@ namespace shapedex::kernels {
 /// The targets of one feature, with its bandwidths.
 struct Axis {
   Column column = kR;  ///< The feature's first component.
-  int components = 1;  ///< 1 for a scalar, 3 for a direction.
+  int components = 1;  ///< 1 for a scalar, 3 for a direction or a position.
   std::vector<std::array<float, 3>> targets;
   std::array<double, 3> bandwidth{};
 
   /// Midpoints of `bins` equal cells.
   static Axis scalar(Column column, std::size_t bins, double low, double high, double bandwidth);
-  static Axis direction(Column column, int level, const std::array<double, 3>& bandwidth);
+  static Axis direction(Column column, const std::vector<Direction>& directions,
+                        const std::array<double, 3>& bandwidth);
+  /// Midpoints of the `bins`^3 equal cells of a cube about the origin, with z running fastest.
+  static Axis position(Column column, std::size_t bins, double half_side,
+                       const std::array<double, 3>& bandwidth);
 };
 
 /// A one-dimensional Gaussian of one source column s: `2^-(s * scale + shift)^2`.
@@ -41,13 +46,22 @@ struct Factor {
   [[nodiscard]] std::size_t size() const { return offsets.size(); }
 };
 
+inline constexpr std::size_t kMaxComponents = 10;
+
 /// Bins are numbered with the last axis running fastest. With diagonal bandwidths the Gaussian sum
 /// factors exactly: f[row, column] = sum over k of w_k * rows(row, k) * columns(column, k).
 class Grid {
  public:
-  /// No feature may occur twice.
-  explicit Grid(std::vector<Axis> axes);
+  /// No feature may occur twice, and there are at most kMaxComponents in all.
+  explicit Grid(std::vector<Axis> axes, Origin origin = Origin::kTriangles);
 
+  [[nodiscard]] Origin origin() const { return origin_; }
+  /// A density of the outline's direction is a density over the outline alone.
+  [[nodiscard]] Column weight() const;
+  /// In how many poses a mesh is described. Scalars are the same in all.
+  [[nodiscard]] std::size_t poses() const;
+
+  /// In one pose.
   [[nodiscard]] std::size_t bins() const { return rows_.size() * columns_.size(); }
   [[nodiscard]] std::span<const Axis> axes() const { return axes_; }
   /// How far apart, in bins, neighbouring targets of an axis lie.
@@ -62,9 +76,12 @@ class Grid {
   void multiply(Factor& factor, std::size_t axis);
 
   std::vector<Axis> axes_;
+  Origin origin_;
   std::vector<Knot> knots_;
   Factor rows_;
   Factor columns_;
 };
+
+bool any_from(Origin origin, std::span<const Grid> grids);
 
 }  // namespace shapedex::kernels

@@ -59,6 +59,18 @@ std::vector<Direction> octahedral_directions(int level) {
   return directions;
 }
 
+std::vector<Direction> cube_directions() {
+  std::vector<Direction> directions;
+  for (const double x : {-1, 0, 1}) {
+    for (const double y : {-1, 0, 1}) {
+      for (const double z : {-1, 0, 1}) {
+        if (x != 0 || y != 0 || z != 0) directions.push_back(projected_sum({x, y, z}, {}));
+      }
+    }
+  }
+  return directions;
+}
+
 const std::array<Transform, kTransformCount>& transforms() {
   static const auto all = [] {
     std::array<Transform, kTransformCount> list{};

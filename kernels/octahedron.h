@@ -17,6 +17,11 @@ constexpr std::size_t direction_count(int level) { return std::size_t{8} << (2 *
 /// which share its knots while they are still in cache.
 std::vector<Direction> octahedral_directions(int level);
 
+/// Towards the 6 faces, 12 edges and 8 corners of a cube. Unlike the octahedron's, they include the
+/// axes, which most normals of a made object follow.
+inline constexpr std::size_t kCubeDirections = 26;
+std::vector<Direction> cube_directions();
+
 /// An axis relabelling with reflections: coordinate i of the image is `sign[i] * v[axis[i]]`.
 struct Transform {
   std::array<int, 3> axis;

@@ -7,8 +7,8 @@
 
 namespace shapedex::kernels {
 
-Symmetry Symmetry::identity(std::size_t bins) {
-  Symmetry symmetry{bins, std::vector<std::uint16_t>(bins)};
+Symmetry Symmetry::identity(std::size_t bins, std::size_t poses) {
+  Symmetry symmetry{bins, std::vector<std::uint16_t>(bins), poses};
   std::iota(symmetry.table.begin(), symmetry.table.end(), 0);
   return symmetry;
 }
@@ -25,7 +25,7 @@ std::vector<std::uint16_t> Symmetry::padded_table(std::size_t width) const {
 
 Symmetry grid_symmetry(const Grid& grid, std::size_t transform_count) {
   const std::size_t bins = grid.bins();
-  Symmetry symmetry{bins, std::vector<std::uint16_t>(transform_count * bins)};
+  Symmetry symmetry{bins, std::vector<std::uint16_t>(transform_count * bins), grid.poses()};
   for (std::size_t i = 0; i < symmetry.table.size(); ++i) symmetry.table[i] = i % bins;
 
   bool depends_on_pose = false;

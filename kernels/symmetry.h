@@ -14,8 +14,11 @@ namespace shapedex::kernels {
 struct Symmetry {
   std::size_t bins = 0;
   std::vector<std::uint16_t> table;  ///< [transform][bin]: where that bin's target goes.
+  /// A descriptor is this many vectors of `bins`, end to end. Each meets the same pose of another
+  /// model, and the closest counts. At most kVisiblePoses.
+  std::size_t poses = 1;
 
-  static Symmetry identity(std::size_t bins);
+  static Symmetry identity(std::size_t bins, std::size_t poses = 1);
 
   [[nodiscard]] std::size_t transforms() const { return table.size() / bins; }
   [[nodiscard]] std::span<const std::uint16_t> permutation(std::size_t transform) const {

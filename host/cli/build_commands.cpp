@@ -108,8 +108,9 @@ int run_export(Arguments& arguments, Console& console) {
 
 int run_calibrate(Arguments& arguments, Console& console) {
   if (!arguments.output.empty()) Recipe::check_destination(arguments.output);
-  const Calibration result = calibrate(
-      arguments.paths, named_recipe(arguments).value_or(Recipe::standard()), arguments.options);
+  const Calibration result =
+      calibrate(arguments.paths, named_recipe(arguments).value_or(Recipe::preset("paper")),
+                arguments.options);
   console.say(fmt::format("calibrated on {} models", result.models));
   if (arguments.output.empty()) {
     print(result.recipe.toml());

@@ -42,9 +42,9 @@ std::vector<double> pose_matrix(const PoseRecord& pose) {
   return matrix;
 }
 
-std::vector<float> density(std::string_view field) {
+std::vector<float> density(std::string_view field, std::size_t bins) {
   const std::span stored(reinterpret_cast<const std::uint16_t*>(field.data()), field.size() / 2);
-  const double step = 1 / kernels::fixed_point_scale(stored.size());
+  const double step = 1 / kernels::fixed_point_scale(bins);
   std::vector<float> values(stored.size());
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(stored[i] * step);
   return values;
@@ -78,10 +78,12 @@ void write_files(const Snapshot& snapshot, const fs::path& folder, Job& job) {
   write_array(files[3], {"<f4", {models.size(), key.size()}},
               [&](std::size_t model) { return key.of(models, model); });
   for (std::size_t c = 0; c < recipe.channels.size(); ++c) {
-    write_array(files[4 + c], {"<f4", {models.size(), recipe.channels[c].bins()}},
-                [&](std::size_t model) {
-                  return density(models.field(Encoder::descriptor_field(c), model));
-                });
+    const kernels::Grid& grid = snapshot.encoder->grids()[c];
+    NpyHeader header{"<f4", {models.size(), grid.bins()}};
+    if (grid.poses() > 1) header.shape = {models.size(), grid.poses(), grid.bins()};
+    write_array(files[4 + c], header, [&](std::size_t model) {
+      return density(models.field(Encoder::descriptor_field(c), model), grid.bins());
+    });
   }
 }
 

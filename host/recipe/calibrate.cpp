@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -13,7 +14,6 @@
 #include "host/recipe/encoder.h"
 #include "host/recipe/features.h"
 #include "host/schedule/pipeline.h"
-#include "kernels/octahedron.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -62,14 +62,14 @@ double weighted_deviation(std::span<const float> values, std::span<const float> 
     sum += weight * values[i];
     squares += weight * values[i] * values[i];
   }
-  return std::sqrt(std::max(0.0, squares / mass - sum * sum / (mass * mass)));
+  return mass == 0 ? 0 : std::sqrt(std::max(0.0, squares / mass - sum * sum / (mass * mass)));
 }
 
-// Scott's h / sigma for K triangles and m components.
-double scott_factor(const Channel& channel, std::size_t triangles) {
+// Scott's h / sigma for K sources and m components.
+double scott_factor(const Channel& channel, std::size_t sources) {
   double m = 0;
-  for (const Axis& axis : channel.axes) m += traits(axis).components;
-  return std::pow(4 / (static_cast<double>(triangles) * (m + 2)), 1 / (m + 4));
+  for (const Axis& axis : channel.axes) m += traits(axis).components();
+  return std::pow(4 / (static_cast<double>(sources) * (m + 2)), 1 / (m + 4));
 }
 
 double four_digits(double value) {
@@ -84,9 +84,17 @@ class Calibrator final : public FileVisitor {
       : recipe_(std::move(recipe)), job_(&job), bandwidth_sums_(recipe_.channels.size()) {}
 
   void process(std::span<Item> batch, kernels::Backend& backend) override {
-    const auto surfaces = backend.surfaces(views_of(meshes_of(batch)));
-    for (std::size_t i = 0; i < batch.size(); ++i)
-      add(surfaces[i].sources, batch[i].mesh.faces.size());
+    const std::vector<kernels::MeshView> views = views_of(meshes_of(batch));
+    if (uses(SurfaceKind::kTriangles)) {
+      const auto surfaces = backend.surfaces(views);
+      for (std::size_t i = 0; i < views.size(); ++i)
+        add(SurfaceKind::kTriangles, surfaces[i].sources, views[i].faces.size());
+    }
+    if (uses(SurfaceKind::kVisible)) {
+      for (const kernels::VisibleSources& poses : backend.visible_sources(views))
+        add(SurfaceKind::kVisible, poses[0], std::max<std::size_t>(poses[0].size(), 1));
+    }
+    models_ += views.size();
   }
 
   void skip(const Entry& entry, std::string_view cause, bool /*lasting*/) override {
@@ -97,62 +105,71 @@ class Calibrator final : public FileVisitor {
     if (models_ == 0) throw DataError("there is no readable mesh to calibrate on");
     recipe_.name = "calibrated";
     for (std::size_t c = 0; c < recipe_.channels.size(); ++c) {
-      for (Axis& axis : recipe_.channels[c].axes) fit(axis, bandwidth_sums_[c]);
+      for (Axis& axis : recipe_.channels[c].axes)
+        fit(axis, recipe_.channels[c].surface, bandwidth_sums_[c]);
     }
     return {recipe_, models_, job_->skipped_count()};
   }
 
  private:
-  using PerColumn = std::array<double, kernels::kWeight>;
+  using PerColumn = std::array<double, kernels::kColumnCount>;
 
-  void add(const kernels::Sources& sources, std::size_t triangles) {
+  [[nodiscard]] bool uses(SurfaceKind surface) const {
+    return std::any_of(recipe_.channels.begin(), recipe_.channels.end(),
+                       [surface](const Channel& channel) { return channel.surface == surface; });
+  }
+
+  void add(SurfaceKind surface, const kernels::Sources& sources, std::size_t count) {
     const std::vector<float>& weights = sources.columns[kernels::kWeight];
     PerColumn deviations;
     for (std::size_t i = 0; i < deviations.size(); ++i)
       deviations[i] = weighted_deviation(sources.columns[i], weights);
     const std::lock_guard lock(mutex_);
-    ++models_;
     for (const FeatureTraits& feature : kFeatures) {
-      if (feature.is_magnitude)
-        histograms_[feature.column].add(sources.columns[feature.column], weights);
+      if (feature.is_magnitude() && feature.only_on.value_or(surface) == surface)
+        histograms_[{surface, feature.column}].add(sources.columns[feature.column], weights);
     }
     for (std::size_t c = 0; c < recipe_.channels.size(); ++c) {
-      const double factor = scott_factor(recipe_.channels[c], triangles);
+      if (recipe_.channels[c].surface != surface) continue;
+      const double factor = scott_factor(recipe_.channels[c], count);
       for (std::size_t i = 0; i < deviations.size(); ++i)
         bandwidth_sums_[c][i] += factor * deviations[i];
     }
   }
 
-  void fit(Axis& axis, const PerColumn& bandwidth_sums) const {
+  void fit(Axis& axis, SurfaceKind surface, const PerColumn& bandwidth_sums) const {
     constexpr double kLeastRange = 0.1;  // On plates D is always 0, and on spheres R is always 1.
     const FeatureTraits& feature = traits(axis);
-    if (feature.is_magnitude) {
-      const Histogram& histogram = histograms_.at(feature.column);
+    if (feature.is_magnitude()) {
+      const Histogram& histogram = histograms_.at({surface, feature.column});
       const double low = histogram.percentile(1);
       axis.range = {four_digits(low),
                     four_digits(std::max(histogram.percentile(99), low + kLeastRange))};
-    } else if (feature.components == 1 && !axis.range) {
-      axis.range = {0, 1};
+    } else if (!axis.range) {
+      axis.range = feature.range;
     }
     // Any narrower, and a source midway between two targets would be lost to both.
     const double spacing =
-        feature.components == 1
+        feature.kind != FeatureTraits::kDirection
             ? ((*axis.range)[1] - (*axis.range)[0]) / axis.bins
-            : std::sqrt(4 * std::numbers::pi /
-                        static_cast<double>(kernels::direction_count(axis.level)));
+            : std::sqrt(4 * std::numbers::pi / static_cast<double>(target_count(axis)));
     const double floor = std::max(spacing / 4, 1e-4);
+    const auto sums = std::span(bandwidth_sums).subspan(feature.column, feature.components());
+    // A visible pose's axes come in no reliable order, so there the components are tied.
+    const double tied = std::reduce(sums.begin(), sums.end()) / feature.components();
     axis.bandwidth.clear();
-    for (int i = 0; i < feature.components; ++i) {
-      axis.bandwidth.push_back(four_digits(
-          std::max(bandwidth_sums[feature.column + i] / static_cast<double>(models_), floor)));
+    for (const double sum : sums) {
+      const double mean =
+          (surface == SurfaceKind::kVisible ? tied : sum) / static_cast<double>(models_);
+      axis.bandwidth.push_back(four_digits(std::max(mean, floor)));
     }
   }
 
   Recipe recipe_;
   Job* job_;
   std::mutex mutex_;
-  std::size_t models_ = 0;
-  std::map<kernels::Column, Histogram> histograms_;
+  std::atomic<std::size_t> models_ = 0;
+  std::map<std::pair<SurfaceKind, kernels::Column>, Histogram> histograms_;
   std::vector<PerColumn> bandwidth_sums_;
 };
 

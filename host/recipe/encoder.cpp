@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <cmath>
 
 #include "host/io/hash.h"
 #include "host/recipe/features.h"
@@ -16,21 +17,36 @@ namespace {
 static_assert(sizeof(PoseRecord) == 128 && std::endian::native == std::endian::little,
               "the index format depends on both");
 
+kernels::Axis targets_of(const Axis& axis) {
+  const FeatureTraits& feature = traits(axis);
+  const auto& h = axis.bandwidth;
+  if (feature.kind == FeatureTraits::kDirection) {
+    return kernels::Axis::direction(feature.column,
+                                    axis.directions == Directions::kCube
+                                        ? kernels::cube_directions()
+                                        : kernels::octahedral_directions(axis.level),
+                                    {h[0], h[1], h[2]});
+  }
+  const auto [low, high] = *axis.range;
+  return feature.kind == FeatureTraits::kScalar
+             ? kernels::Axis::scalar(feature.column, axis.bins, low, high, h[0])
+             : kernels::Axis::position(feature.column, axis.bins, high, {h[0], h[1], h[2]});
+}
+
 kernels::Grid grid_of(const Channel& channel) {
   std::vector<kernels::Axis> axes;
   for (const Axis& axis : channel.axes) {
     const FeatureTraits& feature = traits(axis);
     const auto& h = axis.bandwidth;
-    if (h.empty() || (feature.components == 1 && !axis.range)) {
+    if (h.empty() || (feature.kind != FeatureTraits::kDirection && !axis.range)) {
       throw DataError(fmt::format("channel '{}': {} has no {}; `shapedex calibrate` fits one",
                                   channel.name, feature.name, h.empty() ? "bandwidth" : "range"));
     }
-    axes.push_back(feature.components == 3
-                       ? kernels::Axis::direction(feature.column, axis.level, {h[0], h[1], h[2]})
-                       : kernels::Axis::scalar(feature.column, axis.bins, (*axis.range)[0],
-                                               (*axis.range)[1], h[0]));
+    axes.push_back(targets_of(axis));
   }
-  return kernels::Grid(std::move(axes));
+  return kernels::Grid(std::move(axes), channel.surface == SurfaceKind::kVisible
+                                            ? kernels::Origin::kVisible
+                                            : kernels::Origin::kTriangles);
 }
 
 }  // namespace
@@ -42,8 +58,9 @@ Encoder::Encoder(Recipe recipe)
     grids_.push_back(grid_of(channel));
     symmetries_.push_back(kernels::grid_symmetry(grids_.back(), kernels::kTransformCount));
     bounds_.emplace_back(symmetries_.back());
-    fields_.push_back({"channel/" + channel.name, channel.bins() * sizeof(std::uint16_t)});
-    fields_.push_back({"bound/" + channel.name, bounds_.back().bins() * sizeof(std::uint16_t)});
+    const std::size_t bin_bytes = grids_.back().poses() * sizeof(std::uint16_t);
+    fields_.push_back({"channel/" + channel.name, channel.bins() * bin_bytes});
+    fields_.push_back({"bound/" + channel.name, bounds_.back().bins() * bin_bytes});
   }
   for (const Field& field : fields_) record_bytes_ += field.bytes;
 }
@@ -51,6 +68,25 @@ Encoder::Encoder(Recipe recipe)
 float Encoder::unit(std::size_t channel) const {
   return static_cast<float>(recipe_.channels[channel].weight /
                             kernels::fixed_point_scale(grids_[channel].bins()));
+}
+
+double Encoder::tolerance(std::size_t channel) const {
+  // Float32 can tip a nearly flat or nearly cancelling fan, or a few pixels on an outline.
+  return recipe_.channels[channel].surface == SurfaceKind::kVisible ? 1e-2 : 1e-3;
+}
+
+std::vector<double> Encoder::densities(std::size_t channel, kernels::GaussianSums sums) const {
+  if (recipe_.channels[channel].square_root) {
+    for (double& sum : sums) sum = std::sqrt(sum);
+  }
+  const std::size_t bins = grids_[channel].bins();
+  for (std::span<double> rest = sums; !rest.empty(); rest = rest.subspan(bins))
+    std::copy_n(kernels::normalised(rest.first(bins)).begin(), bins, rest.begin());
+  return sums;
+}
+
+std::vector<std::uint16_t> Encoder::stored(std::size_t channel, kernels::GaussianSums sums) const {
+  return kernels::rounded(densities(channel, std::move(sums)), grids_[channel].bins());
 }
 
 std::vector<Record> Encoder::describe(kernels::Backend& backend,
@@ -77,8 +113,7 @@ Record Encoder::encode(const PreparedMesh& mesh, const kernels::Description& des
   record.reserve(record_bytes_);
   record += bytes_of(std::span(&placed, 1));
   for (std::size_t channel = 0; channel < grids_.size(); ++channel) {
-    const std::vector<std::uint16_t> descriptor =
-        kernels::to_fixed_point(description.sums[channel]);
+    const std::vector<std::uint16_t> descriptor = stored(channel, description.sums[channel]);
     record += bytes_of(descriptor);
     record += bytes_of(bounds_[channel].of(descriptor));
   }

@@ -55,6 +55,15 @@ class Encoder {
   /// What one fixed-point step of a channel adds to a distance.
   [[nodiscard]] float unit(std::size_t channel) const;
 
+  /// How far apart, in L1, rounding may put two back ends' densities of one mesh.
+  [[nodiscard]] double tolerance(std::size_t channel) const;
+
+  /// A channel's descriptor before and after rounding. Each pose of it sums to 1.
+  [[nodiscard]] std::vector<double> densities(std::size_t channel,
+                                              kernels::GaussianSums sums) const;
+  [[nodiscard]] std::vector<std::uint16_t> stored(std::size_t channel,
+                                                  kernels::GaussianSums sums) const;
+
   std::vector<Record> describe(kernels::Backend& backend,
                                std::span<const PreparedMesh* const> meshes) const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string_view>
 
 #include "kernels/sources.h"
@@ -9,23 +10,40 @@
 namespace shapedex {
 
 struct FeatureTraits {
+  enum Kind { kScalar, kDirection, kPosition };
+
   std::string_view name;
   kernels::Column column;
-  int components;
-  bool is_magnitude;  ///< Unbounded, so its range has to be fitted. Other scalars span 0 to 1.
+  Kind kind;
+  std::optional<SurfaceKind> only_on;
+  /// What it spans. A scalar without one is unbounded, so its range has to be fitted.
+  std::optional<std::array<double, 2>> range;
+
+  [[nodiscard]] constexpr int components() const { return kind == kScalar ? 1 : 3; }
+  [[nodiscard]] constexpr bool is_magnitude() const { return kind == kScalar && !range; }
 };
 
 /// In the order of Feature.
-inline constexpr std::array<FeatureTraits, 6> kFeatures{{{"R", kernels::kR, 1, true},
-                                                         {"Rhat", kernels::kRhatX, 3, false},
-                                                         {"Nhat", kernels::kNhatX, 3, false},
-                                                         {"A", kernels::kA, 1, false},
-                                                         {"D", kernels::kD, 1, true},
-                                                         {"SI", kernels::kSI, 1, false}}};
+inline constexpr std::array<FeatureTraits, 12> kFeatures{{
+    {"R", kernels::kR, FeatureTraits::kScalar, {}, {}},
+    {"Rhat", kernels::kRhatX, FeatureTraits::kDirection, SurfaceKind::kTriangles, {}},
+    {"Nhat", kernels::kNhatX, FeatureTraits::kDirection, {}, {}},
+    {"A", kernels::kA, FeatureTraits::kScalar, SurfaceKind::kTriangles, {{0, 1}}},
+    {"D", kernels::kD, FeatureTraits::kScalar, SurfaceKind::kTriangles, {}},
+    {"SI", kernels::kSI, FeatureTraits::kScalar, SurfaceKind::kTriangles, {{0, 1}}},
+    {"P", kernels::kPX, FeatureTraits::kPosition, SurfaceKind::kVisible, {{-1.5, 1.5}}},
+    {"O", kernels::kOutlineX, FeatureTraits::kDirection, SurfaceKind::kVisible, {}},
+    {"H", kernels::kThickness, FeatureTraits::kScalar, SurfaceKind::kVisible, {}},
+    {"C", kernels::kConvexity, FeatureTraits::kScalar, SurfaceKind::kVisible, {{-1, 1}}},
+    {"E", kernels::kElongation, FeatureTraits::kScalar, SurfaceKind::kVisible, {{0, 1}}},
+    {"I", kernels::kInterior, FeatureTraits::kScalar, SurfaceKind::kVisible, {}},
+}};
 
 inline const FeatureTraits& traits(const Axis& axis) {
   return kFeatures.at(static_cast<std::size_t>(axis.feature));
 }
+
+std::size_t target_count(const Axis& axis);
 
 /// Throws a DataError unless the recipe is within its limits. Ranges and bandwidths may be missing.
 void check_limits(const Recipe& recipe);

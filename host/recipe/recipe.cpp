@@ -9,7 +9,7 @@
 #include "host/io/text.h"
 #include "host/recipe/features.h"
 #include "kernels/fixed_point.h"
-#include "kernels/octahedron.h"
+#include "kernels/grid.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -42,8 +42,15 @@ void check_axis(const Channel& channel, const Axis& axis) {
     require(low < high && low >= -100 && high <= 100, channel,
             "a range must rise, within -100 to 100");
   }
-  require(axis.bandwidth.empty() || std::ssize(axis.bandwidth) == traits(axis).components, channel,
-          "a scalar takes one bandwidth, and a direction one or three");
+  const FeatureTraits& feature = traits(axis);
+  require(feature.only_on.value_or(channel.surface) == channel.surface, channel,
+          fmt::format("{} needs surface = \"{}\"", feature.name,
+                      channel.surface == SurfaceKind::kVisible ? "triangles" : "visible"));
+  require(feature.kind != FeatureTraits::kPosition || !axis.range ||
+              (*axis.range)[0] == -(*axis.range)[1],
+          channel, "the range of a position must be from -x to x");
+  require(axis.bandwidth.empty() || std::ssize(axis.bandwidth) == traits(axis).components(),
+          channel, "a scalar takes one bandwidth, and a direction or a position one or three");
   for (const double bandwidth : axis.bandwidth) {
     require(within(bandwidth, 1e-4, 100), channel, "a bandwidth must be from 0.0001 to 100");
   }
@@ -58,10 +65,18 @@ bool is_plain_name(const std::string& name) {
 
 }  // namespace
 
+std::size_t target_count(const Axis& axis) {
+  const auto bins = static_cast<std::size_t>(axis.bins);
+  if (traits(axis).kind == FeatureTraits::kScalar) return bins;
+  if (traits(axis).kind == FeatureTraits::kPosition) return bins * bins * bins;
+  return axis.directions == Directions::kCube ? kernels::kCubeDirections
+                                              : kernels::direction_count(axis.level);
+}
+
 std::size_t Channel::bins() const {
   std::size_t product = 1;
   for (const Axis& axis : axes) {
-    product *= traits(axis).components == 3 ? kernels::direction_count(axis.level) : axis.bins;
+    product *= target_count(axis);
     product = std::min<std::size_t>(product, UINT32_MAX);
   }
   return product;
@@ -80,10 +95,14 @@ void check_limits(const Recipe& recipe) {
     require(within(channel.weight, 1e-6, 1e6), channel, "weight must be from 0.000001 to 1000000");
     require(!channel.axes.empty(), channel, "it has no axes");
     std::set<Feature> features;
+    std::size_t components = 0;
     for (const Axis& axis : channel.axes) {
       require(features.insert(axis.feature).second, channel, "a feature occurs twice");
       check_axis(channel, axis);
+      components += traits(axis).components();
     }
+    require(components <= kernels::kMaxComponents, channel,
+            fmt::format("its features have over {} components", kernels::kMaxComponents));
     require(channel.bins() <= kernels::kMaxBins, channel,
             fmt::format("{} bins is over the limit of {}", channel.bins(), kernels::kMaxBins));
   }
@@ -97,13 +116,12 @@ std::string difference(const Recipe& a, const Recipe& b) {
 }
 
 std::vector<std::string> Recipe::preset_names() {
-  std::vector<std::string> names{"default"};
+  std::vector<std::string> names;
   for (const Preset& preset : kPresets) names.emplace_back(preset.name);
   return names;
 }
 
 Recipe Recipe::preset(std::string_view name) {
-  if (name == "default") return standard();
   for (const Preset& preset : kPresets) {
     if (preset.name == name) return parse(preset.toml, std::string(name));
   }
@@ -111,7 +129,7 @@ Recipe Recipe::preset(std::string_view name) {
                                fmt::join(preset_names(), ", ")));
 }
 
-Recipe Recipe::standard() { return preset("paper"); }
+Recipe Recipe::standard() { return preset("default"); }
 
 Recipe Recipe::read(const fs::path& file) {
   return parse(read_file(file, kMaxRecipeBytes), file.string());

@@ -31,9 +31,11 @@ const toml::table& table_of(const toml::node& node, std::initializer_list<std::s
 
 template <class T>
 T value_of(const toml::node& node) {
-  const std::optional<T> value = node.is_boolean() ? std::nullopt : node.value<T>();
+  const std::optional<T> value =
+      node.is_boolean() != std::is_same_v<T, bool> ? std::nullopt : node.value<T>();
   if (value) return *value;
   fail(node, std::is_same_v<T, std::string> ? "expected text in quotes"
+             : std::is_same_v<T, bool>      ? "expected true or false"
              : std::is_integral_v<T>        ? "expected a whole number"
                                             : "expected a number");
 }
@@ -53,6 +55,15 @@ const toml::array& array_of(const toml::node& node) {
   return *node.as_array();
 }
 
+// Whether a key, which may hold either word and defaults to the first, holds the second.
+bool is_second(const toml::table& table, std::string_view key, const char* first,
+               const char* second) {
+  const auto word = value_or<std::string>(table, key, first);
+  if (word != first && word != second)
+    fail(*table.get(key), fmt::format(R"({} must be "{}" or "{}")", key, first, second));
+  return word == second;
+}
+
 Feature feature_of(const toml::node& node) {
   const auto name = value_of<std::string>(node);
   std::vector<std::string_view> names;
@@ -65,15 +76,20 @@ Feature feature_of(const toml::node& node) {
 }
 
 Axis axis_of(const toml::node& node) {
-  const auto& table = table_of(node, {"feature", "bins", "level", "range", "bandwidth"});
+  const auto& table =
+      table_of(node, {"feature", "bins", "level", "directions", "range", "bandwidth"});
   Axis axis;
   axis.feature = feature_of(required(table, "feature"));
-  if (traits(axis).components == 3) {
-    axis.level = value_or(table_of(node, {"feature", "level", "bandwidth"}), "level", axis.level);
-  } else {
+  if (traits(axis).kind != FeatureTraits::kDirection) {
     axis.bins =
         value_or(table_of(node, {"feature", "bins", "range", "bandwidth"}), "bins", axis.bins);
-    if (!traits(axis).is_magnitude) axis.range = {0, 1};
+    axis.range = traits(axis).range;
+  } else if (is_second(table, "directions", "octahedron", "cube")) {
+    table_of(node, {"feature", "directions", "bandwidth"});
+    axis.directions = Directions::kCube;
+  } else {
+    table_of(node, {"feature", "level", "directions", "bandwidth"});
+    axis.level = value_or(table, "level", axis.level);
   }
   if (const toml::node* range = table.get("range")) {
     const toml::array& ends = array_of(*range);
@@ -82,7 +98,7 @@ Axis axis_of(const toml::node& node) {
   }
   if (const toml::node* bandwidth = table.get("bandwidth")) {
     if (!bandwidth->is_array()) {
-      axis.bandwidth.assign(traits(axis).components, value_of<double>(*bandwidth));
+      axis.bandwidth.assign(traits(axis).components(), value_of<double>(*bandwidth));
       return axis;
     }
     for (const toml::node& one : array_of(*bandwidth))
@@ -99,9 +115,12 @@ Recipe recipe_of(const toml::table& document) {
   }
   Recipe recipe{value_or<std::string>(document, "name", "custom"), {}};
   for (const toml::node& node : array_of(required(document, "channel"))) {
-    const auto& table = table_of(node, {"name", "weight", "axes"});
+    const auto& table = table_of(node, {"name", "weight", "surface", "square_root", "axes"});
     Channel channel{
         value_of<std::string>(required(table, "name")), value_or(table, "weight", 1.0), {}};
+    if (is_second(table, "surface", "triangles", "visible"))
+      channel.surface = SurfaceKind::kVisible;
+    channel.square_root = value_or(table, "square_root", false);
     for (const toml::node& axis : array_of(required(table, "axes")))
       channel.axes.push_back(axis_of(axis));
     recipe.channels.push_back(std::move(channel));
@@ -118,10 +137,13 @@ std::string quoted(const std::string& text) {
 
 // By hand, since toml++ prints 0.142 as 0.14199999999999999.
 std::string axis_text(const Axis& axis) {
-  const bool is_direction = traits(axis).components == 3;
-  std::string text =
-      fmt::format("feature = \"{}\", {} = {}", traits(axis).name, is_direction ? "level" : "bins",
-                  is_direction ? axis.level : axis.bins);
+  const bool is_direction = traits(axis).kind == FeatureTraits::kDirection;
+  std::string text = fmt::format("feature = \"{}\", ", traits(axis).name);
+  if (!is_direction) text += fmt::format("bins = {}", axis.bins);
+  if (is_direction) {
+    text += axis.directions == Directions::kCube ? R"(directions = "cube")"
+                                                 : fmt::format("level = {}", axis.level);
+  }
   if (axis.range && !is_direction)
     text += fmt::format(", range = [{}]", fmt::join(*axis.range, ", "));
   if (axis.bandwidth.size() == 1) text += fmt::format(", bandwidth = {}", axis.bandwidth[0]);
@@ -146,8 +168,11 @@ Recipe Recipe::parse(std::string_view toml, const std::string& source) {
 std::string Recipe::toml() const {
   std::string text = fmt::format("name = {}\nalgorithm = {}\n", quoted(name), kAlgorithm);
   for (const Channel& channel : channels) {
-    text += fmt::format("\n[[channel]]\nname = {}\nweight = {}\naxes = [\n", quoted(channel.name),
+    text += fmt::format("\n[[channel]]\nname = {}\nweight = {}\n", quoted(channel.name),
                         channel.weight);
+    if (channel.surface == SurfaceKind::kVisible) text += "surface = \"visible\"\n";
+    if (channel.square_root) text += "square_root = true\n";
+    text += "axes = [\n";
     for (const Axis& axis : channel.axes) text += fmt::format("  {{ {} }},\n", axis_text(axis));
     text += "]\n";
   }

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "host/recipe/encoder.h"
 #include "kernels/cpu/cpu.h"
@@ -29,20 +30,30 @@ PreparedMesh test_mesh() {
   return prepare(std::move(raw));
 }
 
+// Reaches the kernels of both surfaces, with two poses in its first channel.
+Recipe test_recipe() {
+  Recipe recipe = Recipe::preset("paper");
+  const Axis outline{.feature = Feature::kO, .level = 1, .range = {}, .bandwidth = {0.3, 0.3, 0.3}};
+  recipe.channels.insert(recipe.channels.begin(), {"O", 1, {outline}, SurfaceKind::kVisible});
+  return recipe;
+}
+
 bool agrees_with_cpu(kernels::Backend& gpu) {
+  const Encoder encoder(test_recipe());
   const auto cpu = kernels::cpu::make_backend();
-  const Encoder encoder(Recipe::preset("paper"));
   const PreparedMesh mesh = test_mesh();
   const std::array views{mesh.view()};
   const auto expected = cpu->describe(views, encoder.grids()).front().sums;
   const auto found = gpu.describe(views, encoder.grids()).front().sums;
   for (std::size_t channel = 0; channel < expected.size(); ++channel) {
-    if (!(kernels::density_l1(expected[channel], found[channel]) < 1e-3)) return false;
+    if (!(kernels::density_l1(expected[channel], found[channel]) < encoder.tolerance(channel)))
+      return false;
   }
 
-  // R and T have one shape, so they serve as two models.
-  const auto first = kernels::to_fixed_point(expected[0]);
-  const auto second = kernels::to_fixed_point(expected[1]);
+  const auto first = encoder.stored(0, expected[0]);
+  kernels::GaussianSums ramp(first.size());
+  std::iota(ramp.begin(), ramp.end(), 0);
+  const auto second = encoder.stored(0, ramp);
   const std::array models{first.data(), second.data()};
   const std::array channels{kernels::MatchChannel{&encoder.symmetry(0), 1, models, models}};
   std::array<float, 4> on_cpu{};

@@ -72,8 +72,8 @@ MetricTerms::MetricTerms(const Encoder& encoder, Metric metric) : metric_(std::m
   model_bytes_ += 2 * sizeof(void*) * exact_.size();
 }
 
-const kernels::Symmetry* MetricTerms::identity(std::size_t bins) {
-  return &symmetries_.emplace_back(kernels::Symmetry::identity(bins));
+const kernels::Symmetry* MetricTerms::identity(std::size_t bins, std::size_t poses) {
+  return &symmetries_.emplace_back(kernels::Symmetry::identity(bins, poses));
 }
 
 void MetricTerms::add_channel(const Encoder& encoder, std::size_t channel) {
@@ -95,18 +95,20 @@ void MetricTerms::add_channel(const Encoder& encoder, std::size_t channel) {
   }
   exact_.push_back(term);
   // A bound under 48 transforms holds under 24 of them, and mirroring does not change it.
-  bounds_.push_back(term.symmetry->transforms() == 1 ? term
-                                                     : Term{Term::Values::kStored,
-                                                            Encoder::bound_field(channel),
-                                                            identity(bound_bytes / 2),
-                                                            term.unit,
-                                                            {}});
+  bounds_.push_back(term.symmetry->transforms() == 1
+                        ? term
+                        : Term{Term::Values::kStored,
+                               Encoder::bound_field(channel),
+                               identity(bound_bytes / 2 / all.poses, all.poses),
+                               term.unit,
+                               {}});
 }
 
 double MetricTerms::core_seconds(double pairs) const {
   constexpr double kComparisonsPerCoreSecond = 2e11;
   double comparisons = 0;
-  for (const Term& term : exact_) comparisons += static_cast<double>(term.symmetry->table.size());
+  for (const Term& term : exact_)
+    comparisons += static_cast<double>(term.symmetry->poses * term.symmetry->table.size());
   return pairs * comparisons / kComparisonsPerCoreSecond;
 }
 
@@ -135,8 +137,10 @@ kernels::DescriptorList Operands::list(const Term& term, const Metric& metric,
     pointers[i] = reinterpret_cast<const std::uint16_t*>(field.data());
     if (term.values == Term::Values::kStored || !is_left_handed(pose_of(models, i))) continue;
     auto& mirrored = made_.emplace_back(field.size() / sizeof(std::uint16_t));
-    for (std::size_t bin = 0; bin < mirrored.size(); ++bin)
-      mirrored[bin] = pointers[i][term.mirror[bin]];
+    for (std::size_t first = 0; first < mirrored.size(); first += term.mirror.size()) {
+      for (std::size_t bin = 0; bin < term.mirror.size(); ++bin)
+        mirrored[first + bin] = pointers[i][first + term.mirror[bin]];
+    }
     pointers[i] = mirrored.data();
   }
   return pointers;

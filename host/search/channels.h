@@ -57,7 +57,7 @@ class MetricTerms {
 
  private:
   void add_channel(const Encoder& encoder, std::size_t channel);
-  const kernels::Symmetry* identity(std::size_t bins);
+  const kernels::Symmetry* identity(std::size_t bins, std::size_t poses = 1);
 
   Metric metric_;
   std::deque<kernels::Symmetry> symmetries_;

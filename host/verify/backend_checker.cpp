@@ -11,8 +11,6 @@ namespace {
 
 constexpr double kIfgtEpsilon = 1e-6;
 constexpr double kSumTolerance = 1e-5;
-// Float32 features can tip a nearly flat or nearly cancelling fan, which the sums alone cannot.
-constexpr double kDescriptorTolerance = 1e-3;
 constexpr double kStorageTolerance = 0.003;  // At 1,024 bins or fewer.
 constexpr std::size_t kMostCompared = 64;
 
@@ -25,6 +23,16 @@ double largest_excess(std::span<const double> a, std::span<const double> b, doub
     largest = std::max(largest, excess);
   }
   return largest;
+}
+
+// A symmetric part has several equally good frames, which rounding chooses among.
+double worst_pose(kernels::Symmetry symmetry, std::span<const double> a,
+                  std::span<const double> b) {
+  symmetry.poses = 1;
+  double worst = 0;
+  for (std::size_t first = 0; first < a.size(); first += symmetry.bins)
+    worst = std::max(worst, kernels::reference::invariant_l1(symmetry, &a[first], &b[first]));
+  return worst;
 }
 
 }  // namespace
@@ -46,33 +54,50 @@ void BackendChecker::record(const std::string& subject, const std::string& test,
   if (is_worse || std::isnan(value)) *check = {subject, test, value, limit, where};
 }
 
+void BackendChecker::check_sums(const std::string& name, const kernels::Sources& sources,
+                                const kernels::Grid& grid, std::span<const double> exact) {
+  const std::span batch(&sources, 1);
+  // The IFGT is the paper's method, for its own channels. In more dimensions it is far too slow.
+  std::optional<kernels::GaussianSums> fast;
+  if (grid.origin() == kernels::Origin::kTriangles) {
+    fast = ifgt_->gaussian_sums(batch, grid).front();
+    record(ifgt_->name(), "sums against the direct sum (largest)", kIfgtEpsilon,
+           largest_excess(*fast, exact, 0), name);
+  }
+  for (kernels::Backend* backend : tuned_) {
+    const kernels::GaussianSums sums = backend->gaussian_sums(batch, grid).front();
+    record(backend->name(), "sums against the direct sum (L1)", kSumTolerance,
+           kernels::density_l1(sums, exact), name);
+    if (!fast) continue;
+    record(backend->name(), "sums against the IFGT (largest)", kIfgtEpsilon,
+           largest_excess(sums, *fast, kSumTolerance), name);
+  }
+}
+
 void BackendChecker::add(const std::string& name, const PreparedMesh& mesh) {
   const std::array views{mesh.view()};
-  const std::array sources{std::move(direct_->surfaces(views).front().sources)};
   const auto grids = encoder_->grids();
-  std::vector<kernels::GaussianSums> exact;
-  std::vector<kernels::GaussianSums> fast;
-  for (const kernels::Grid& grid : grids) {
-    exact.push_back(direct_->gaussian_sums(sources, grid).front());
-    fast.push_back(ifgt_->gaussian_sums(sources, grid).front());
-    record(ifgt_->name(), "sums against the direct sum (largest)", kIfgtEpsilon,
-           largest_excess(fast.back(), exact.back(), 0), name);
-  }
+  const std::vector<kernels::GaussianSums> exact = direct_->describe(views, grids).front().sums;
   for (kernels::Backend* backend : tuned_) {
     const kernels::Description whole = backend->describe(views, grids).front();
     for (std::size_t c = 0; c < grids.size(); ++c) {
-      const kernels::GaussianSums sums = backend->gaussian_sums(sources, grids[c]).front();
-      record(backend->name(), "sums against the direct sum (L1)", kSumTolerance,
-             kernels::density_l1(sums, exact[c]), name);
-      record(backend->name(), "sums against the IFGT (largest)", kIfgtEpsilon,
-             largest_excess(sums, fast[c], kSumTolerance), name);
-      record(backend->name(), "whole descriptor against float64 (L1)", kDescriptorTolerance,
-             kernels::density_l1(whole.sums[c], exact[c]), name);
+      record(backend->name(), "whole descriptor against float64 (L1)", encoder_->tolerance(c),
+             worst_pose(encoder_->symmetry(c), encoder_->densities(c, whole.sums[c]),
+                        encoder_->densities(c, exact[c])),
+             name);
     }
+  }
+  const kernels::Surface surface = direct_->surfaces(views).front();
+  const kernels::VisibleSources visible =
+      kernels::reference::visible_sources(views[0], surface.pose);
+  for (std::size_t c = 0; c < grids.size(); ++c) {
+    const bool is_visible = grids[c].origin() == kernels::Origin::kVisible;
+    check_sums(name, is_visible ? visible[0] : surface.sources, grids[c],
+               std::span(exact[c]).first(grids[c].bins()));
   }
   if (names_.size() == kMostCompared) return;
   names_.push_back(name);
-  exact_.push_back(std::move(exact));
+  exact_.push_back(exact);
 }
 
 void BackendChecker::check_distances(std::size_t channel) {
@@ -82,8 +107,8 @@ void BackendChecker::check_distances(std::size_t channel) {
   std::vector<std::vector<std::uint16_t>> stored;
   std::vector<const std::uint16_t*> models;
   for (const auto& sums : exact_) {
-    densities.push_back(kernels::normalised(sums[channel]));
-    models.push_back(stored.emplace_back(kernels::to_fixed_point(sums[channel])).data());
+    densities.push_back(encoder_->densities(channel, sums[channel]));
+    models.push_back(stored.emplace_back(encoder_->stored(channel, sums[channel])).data());
   }
   const auto unit = static_cast<float>(1 / kernels::fixed_point_scale(symmetry.bins));
   const std::array channels{kernels::MatchChannel{&symmetry, unit, models, models}};

@@ -22,6 +22,8 @@ class BackendChecker {
  private:
   void record(const std::string& subject, const std::string& test, double limit, double value,
               const std::string& where);
+  void check_sums(const std::string& name, const kernels::Sources& sources,
+                  const kernels::Grid& grid, std::span<const double> exact);
   void check_distances(std::size_t channel);
 
   const Encoder* encoder_;

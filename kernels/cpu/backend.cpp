@@ -1,32 +1,20 @@
-#include <tbb/blocked_range.h>
 #include <tbb/parallel_for.h>
-#include <tbb/parallel_reduce.h>
 
 #include <algorithm>
 
+#include "kernels/cpu/chunks.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/distances.h"
 #include "kernels/cpu/nearest.h"
 #include "kernels/cpu/simd.h"
+#include "kernels/cpu/visible.h"
 
 namespace shapedex::kernels::cpu {
 namespace {
 
-// Joins `of_chunk(first, count)` over [0, size) along a tree that depends on `size` alone.
-template <class OfChunk, class Join>
-auto reduce_chunks(std::size_t size, const OfChunk& of_chunk, const Join& join) {
-  using Result = decltype(of_chunk(size, size));
-  if (size <= kChunkFaces) return of_chunk(0, size);
-  return tbb::parallel_deterministic_reduce(
-      tbb::blocked_range<std::size_t>(0, (size + kChunkFaces - 1) / kChunkFaces), Result{},
-      [&](const tbb::blocked_range<std::size_t>& one_chunk, const Result&) {
-        const std::size_t first = one_chunk.begin() * kChunkFaces;
-        return of_chunk(first, std::min(kChunkFaces, size - first));
-      },
-      [&](Result left, const Result& right) {
-        join(left, right);
-        return left;
-      });
+void append(const SourceColumns& part, Sources& to) {
+  for (int c = 0; c < kColumnCount && part.columns[c] != nullptr; ++c)
+    to.columns[c].insert(to.columns[c].end(), part.columns[c], part.columns[c] + part.size);
 }
 
 template <class Input, class Function>
@@ -47,18 +35,24 @@ class CpuBackend final : public Backend {
 
   std::vector<Surface> surfaces(std::span<const MeshView> meshes) override {
     return parallel_map(meshes, [&](const MeshView& mesh) {
-      const auto [pose, shape_indices] = prepare(mesh);
-      Surface surface{pose, {}};
+      Surface surface{pose_of(mesh), {}};
+      const std::vector<float> shape = shape_indices(mesh, surface.pose);
       for (std::size_t first = 0; first < mesh.faces.size(); first += kChunkFaces) {
         const auto faces =
             mesh.faces.subspan(first, std::min(kChunkFaces, mesh.faces.size() - first));
-        const SourceColumns chunk = simd_.sources(mesh, faces, pose, shape_indices.data());
-        for (int c = 0; c < kColumnCount; ++c) {
-          std::vector<float>& column = surface.sources.columns[c];
-          column.insert(column.end(), chunk.columns[c], chunk.columns[c] + chunk.size);
-        }
+        append(simd_.sources(mesh, faces, surface.pose, shape.data()), surface.sources);
       }
       return surface;
+    });
+  }
+
+  std::vector<VisibleSources> visible_sources(std::span<const MeshView> meshes) override {
+    return parallel_map(meshes, [&](const MeshView& mesh) {
+      VisibleSources sources;
+      visit_visible(simd_, mesh, pose_of(mesh), [&](std::size_t pose, const SourceColumns& found) {
+        append(found, sources[pose]);
+      });
+      return sources;
     });
   }
 
@@ -67,7 +61,8 @@ class CpuBackend final : public Backend {
     return parallel_map(sources, [&](const Sources& all) {
       const auto of_chunk = [&](std::size_t first, std::size_t count) {
         SourceColumns chunk{{}, count};
-        for (int c = 0; c < kColumnCount; ++c) chunk.columns[c] = all.columns[c].data() + first;
+        for (int c = 0; c < kColumnCount && !all.columns[c].empty(); ++c)
+          chunk.columns[c] = all.columns[c].data() + first;
         return simd_.gaussian_sums(chunk, grid);
       };
       return reduce_chunks(all.size(), of_chunk, accumulate<GaussianSums>);
@@ -77,19 +72,18 @@ class CpuBackend final : public Backend {
   std::vector<Description> describe(std::span<const MeshView> meshes,
                                     std::span<const Grid> grids) override {
     return parallel_map(meshes, [&](const MeshView& mesh) {
-      const Prepared prepared = prepare(mesh);
-      const auto of_chunk = [&](std::size_t first, std::size_t count) {
-        const SourceColumns chunk = simd_.sources(mesh, mesh.faces.subspan(first, count),
-                                                  prepared.pose, prepared.shape_indices.data());
-        std::vector<GaussianSums> sums;
-        for (const Grid& grid : grids) sums.push_back(simd_.gaussian_sums(chunk, grid));
-        return sums;
-      };
-      const auto join = [](std::vector<GaussianSums>& left,
-                           const std::vector<GaussianSums>& right) {
-        for (std::size_t i = 0; i < left.size(); ++i) accumulate(left[i], right[i]);
-      };
-      return Description{prepared.pose, reduce_chunks(mesh.faces.size(), of_chunk, join)};
+      Description result{pose_of(mesh), std::vector<GaussianSums>(grids.size())};
+      if (any_from(Origin::kTriangles, grids))
+        result.sums = triangle_sums(mesh, result.pose, grids);
+      if (!any_from(Origin::kVisible, grids)) return result;
+      visit_visible(simd_, mesh, result.pose, [&](std::size_t pose, const SourceColumns& sources) {
+        for (std::size_t g = 0; g < grids.size(); ++g) {
+          if (grids[g].origin() != Origin::kVisible || pose >= grids[g].poses()) continue;
+          const GaussianSums sums = simd_.gaussian_sums(sources, grids[g]);
+          result.sums[g].insert(result.sums[g].end(), sums.begin(), sums.end());
+        }
+      });
+      return result;
     });
   }
 
@@ -100,28 +94,34 @@ class CpuBackend final : public Backend {
   SearchResult nearest(const Search& search) override { return cpu::nearest(simd_, search); }
 
  private:
-  // What has to be known of the whole mesh before any face can become a source.
-  struct Prepared {
-    Pose pose;
-    std::vector<float> shape_indices;
-  };
+  [[nodiscard]] Pose pose_of(const MeshView& mesh) const {
+    const Pose principal = principal_pose(sum_faces(simd_.moments, mesh));
+    return signed_pose(principal, sum_faces(simd_.extents, mesh, principal));
+  }
 
-  [[nodiscard]] Prepared prepare(const MeshView& mesh) const {
-    const Pose principal = principal_pose(reduce_chunks(
-        mesh.faces.size(),
-        [&](std::size_t first, std::size_t count) {
-          return simd_.moments(mesh, mesh.faces.subspan(first, count));
-        },
-        accumulate<Moments>));
-    const Extents extents = reduce_chunks(
-        mesh.faces.size(),
-        [&](std::size_t first, std::size_t count) {
-          return simd_.extents(mesh, mesh.faces.subspan(first, count), principal);
-        },
-        accumulate<Extents>);
-    Prepared prepared{signed_pose(principal, extents), std::vector<float>(mesh.vertices.size())};
-    simd_.shape_indices(mesh, prepared.pose, prepared.shape_indices.data());
-    return prepared;
+  [[nodiscard]] std::vector<float> shape_indices(const MeshView& mesh, const Pose& pose) const {
+    std::vector<float> values(mesh.vertices.size());
+    simd_.shape_indices(mesh, pose, values.data());
+    return values;
+  }
+
+  // Empty for the grids of another origin.
+  [[nodiscard]] std::vector<GaussianSums> triangle_sums(const MeshView& mesh, const Pose& pose,
+                                                        std::span<const Grid> grids) const {
+    const std::vector<float> shape = shape_indices(mesh, pose);
+    const auto of_chunk = [&](std::size_t first, std::size_t count) {
+      const SourceColumns chunk =
+          simd_.sources(mesh, mesh.faces.subspan(first, count), pose, shape.data());
+      std::vector<GaussianSums> sums(grids.size());
+      for (std::size_t g = 0; g < grids.size(); ++g) {
+        if (grids[g].origin() == Origin::kTriangles) sums[g] = simd_.gaussian_sums(chunk, grids[g]);
+      }
+      return sums;
+    };
+    const auto join = [](std::vector<GaussianSums>& left, const std::vector<GaussianSums>& right) {
+      for (std::size_t i = 0; i < left.size(); ++i) accumulate(left[i], right[i]);
+    };
+    return reduce_chunks(mesh.faces.size(), of_chunk, join);
   }
 
   SimdKernels simd_;

@@ -58,7 +58,7 @@ class GaussBlock {
   void load(const SourceColumns& sources, std::size_t first) {
     const std::size_t count = std::min(kBlockSources, sources.size - first);
     size_ = round_up(count, kChains * Floats::kCount);
-    copy_padded(sources.columns[kWeight] + first, count, weights_);
+    copy_padded(sources.columns[grid_->weight()] + first, count, weights_);
     float* out = knots_;
     Column copied = kWeight;
     for (const Knot& knot : grid_->knots()) {

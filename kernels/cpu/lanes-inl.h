@@ -54,6 +54,16 @@ SHAPEDEX_FORMULA Lanes<T> arctangent(Lanes<T> a) {
   return Lanes<T>(hn::Atan(typename Lanes<T>::Tag(), a.v));
 }
 
+template <class T>
+SHAPEDEX_FORMULA Lanes<T> ceiling(Lanes<T> a) {
+  return Lanes<T>(hn::Ceil(a.v));
+}
+
+template <class T>
+SHAPEDEX_FORMULA Lanes<T> if_less(Lanes<T> a, Lanes<T> b, Lanes<T> yes, Lanes<T> no) {
+  return Lanes<T>(hn::IfThenElse(hn::Lt(a.v, b.v), yes.v, no.v));
+}
+
 inline constexpr bool kHas32Registers = HWY_ARCH_ARM_A64 || Floats::kCount == 16;
 
 constexpr std::size_t round_up(std::size_t count, std::size_t multiple) {

@@ -29,13 +29,13 @@ inline void pack_rows(DescriptorList models, std::size_t bins, std::uint32_t* HW
 }
 
 /// Writes `out[position in order][column]`. A short panel repeats its last model.
-inline void pack_panel(DescriptorList models, std::span<const std::uint16_t> order,
-                       std::uint16_t* HWY_RESTRICT out) {
+inline void pack_panel(DescriptorList models, std::size_t offset,
+                       std::span<const std::uint16_t> order, std::uint16_t* HWY_RESTRICT out) {
   constexpr std::size_t kGroup = std::min<std::size_t>(8, kPanelColumns);
   for (std::size_t first = 0; first < kPanelColumns; first += kGroup) {
     const std::uint16_t* group[kGroup];
     for (std::size_t i = 0; i < kGroup; ++i)
-      group[i] = models[std::min(first + i, models.size() - 1)];
+      group[i] = models[std::min(first + i, models.size() - 1)] + offset;
     for (std::size_t position = 0; position < order.size(); ++position) {
       for (std::size_t i = 0; i < kGroup; ++i) {
         out[position * kPanelColumns + first + i] = group[i][order[position]];
@@ -86,18 +86,25 @@ inline HWY_NOINLINE void best_overlaps(const MatchPlan& plan, std::size_t transf
   }
 }
 
-/// One channel of one tile, with its columns packed into panels.
+/// One channel of one tile, with its columns packed into panels: [panel][pose][bin][column].
 class TileMatcher {
  public:
   TileMatcher(const MatchChannel& channel, const MatchPlan& plan, const Tile& tile)
-      : channel_(channel), plan_(&plan), tile_(tile), bins_(channel.symmetry->bins) {
+      : channel_(channel),
+        plan_(&plan),
+        tile_(tile),
+        bins_(channel.symmetry->bins),
+        poses_(channel.symmetry->poses) {
     const auto models =
         channel.columns.subspan(tile.column_begin, tile.column_end - tile.column_begin);
     thread_local Scratch<std::uint16_t> scratch;
-    panels_ = scratch.reserve(round_up(models.size(), kPanelColumns) * bins_);
-    for (const std::uint16_t* model : models) column_totals_.push_back(total(model, bins_));
-    for (std::size_t first = 0; first < models.size(); first += kPanelColumns) {
-      pack_panel(models.subspan(first), plan.order, panels_ + first * bins_);
+    panels_ = scratch.reserve(round_up(models.size(), kPanelColumns) * poses_ * bins_);
+    for (std::size_t pose = 0; pose < poses_; ++pose) {
+      for (const std::uint16_t* model : models)
+        column_totals_[pose].push_back(total(model + pose * bins_, bins_));
+      column_totals_[pose].resize(round_up(models.size(), kPanelColumns));
+      for (std::size_t first = 0; first < models.size(); first += kPanelColumns)
+        pack_panel(models.subspan(first), pose * bins_, plan.order, panel(first, pose));
     }
   }
 
@@ -105,39 +112,61 @@ class TileMatcher {
     const auto models =
         channel_.rows.subspan(first_row, std::min(kMatchRows, tile_.row_end - first_row));
     thread_local Scratch<std::uint32_t> scratch;
-    std::uint32_t* const rows = scratch.reserve(kMatchRows * bins_);
-    pack_rows(models, bins_, rows);
-    std::int32_t row_totals[kMatchRows];
-    for (std::size_t r = 0; r < models.size(); ++r) row_totals[r] = total(models[r], bins_);
+    std::uint32_t* const rows = scratch.reserve(kMatchRows * poses_ * bins_);
+    pack_rows(models, poses_ * bins_, rows);
+    RowTotals row_totals{};
+    for (std::size_t pose = 0; pose < poses_; ++pose) {
+      for (std::size_t r = 0; r < models.size(); ++r)
+        row_totals[pose][r] = total(models[r] + pose * bins_, bins_);
+    }
 
     const std::size_t column_end = channel_.is_symmetric()
                                        ? std::min(tile_.column_end, first_row + kMatchRows)
                                        : tile_.column_end;
     const float unit = channel_.unit;
     for (std::size_t column = tile_.column_begin; column < column_end; column += kPanelColumns) {
-      const std::size_t offset = column - tile_.column_begin;
-      std::uint16_t best[kMatchRows][kPanelColumns];
-      best_overlaps(*plan_, channel_.symmetry->transforms(), rows, panels_ + offset * bins_,
-                    &best[0][0]);
+      std::int32_t least[kMatchRows][kPanelColumns];
+      least_distances(rows, row_totals, column - tile_.column_begin, least);
       const std::size_t count = std::min(kPanelColumns, column_end - column);
       for (std::size_t r = 0; r < models.size(); ++r) {
         float* const out = matrix + (first_row + r) * channel_.columns.size() + column;
-        for (std::size_t c = 0; c < count; ++c) {
-          out[c] = math::add_channel(
-              out[c], unit,
-              math::l1_from_overlap(row_totals[r], column_totals_[offset + c], best[r][c]));
-        }
+        for (std::size_t c = 0; c < count; ++c)
+          out[c] = math::add_channel(out[c], unit, least[r][c]);
       }
     }
   }
 
  private:
+  using RowTotals = std::array<std::array<std::int32_t, kMatchRows>, kVisiblePoses>;
+
+  [[nodiscard]] std::uint16_t* panel(std::size_t first_column, std::size_t pose) const {
+    return panels_ + (first_column * poses_ + pose * kPanelColumns) * bins_;
+  }
+
+  void least_distances(const std::uint32_t* rows, const RowTotals& row_totals, std::size_t first,
+                       std::int32_t (&least)[kMatchRows][kPanelColumns]) const {
+    for (std::size_t pose = 0; pose < poses_; ++pose) {
+      std::uint16_t best[kMatchRows][kPanelColumns];
+      best_overlaps(*plan_, channel_.symmetry->transforms(), rows + pose * bins_ * kMatchRows,
+                    panel(first, pose), &best[0][0]);
+      const std::int32_t* column_totals = &column_totals_[pose][first];
+      for (std::size_t r = 0; r < kMatchRows; ++r) {
+        for (std::size_t c = 0; c < kPanelColumns; ++c) {
+          const std::int32_t l1 =
+              math::l1_from_overlap(row_totals[pose][r], column_totals[c], best[r][c]);
+          least[r][c] = pose == 0 ? l1 : std::min(least[r][c], l1);
+        }
+      }
+    }
+  }
+
   MatchChannel channel_;
   const MatchPlan* plan_;
   Tile tile_;
   std::size_t bins_;
+  std::size_t poses_;
   std::uint16_t* panels_;
-  std::vector<std::int32_t> column_totals_;
+  std::array<std::vector<std::int32_t>, kVisiblePoses> column_totals_;
 };
 
 inline void match(const MatchChannel& channel, const MatchPlan& plan, const Tile& tile,

@@ -33,19 +33,23 @@ SHAPEDEX_FORMULA void raise_overlaps(const std::uint16_t* copies, std::size_t bi
   hn::Vec<Bins> sums[kTransforms * kRowModels];
   for (auto& sum : sums) sum = hn::Zero(d);
   const std::size_t whole = bins - bins % kBinLanes;
-  for (std::size_t bin = 0; bin < whole; bin += kBinLanes) {
+  const auto add = [&](std::size_t bin, hn::Mask<Bins> counted) HWY_ATTR {
     hn::Vec<Bins> b[kRowModels];
-    for (std::size_t m = 0; m < kRowModels; ++m) b[m] = hn::LoadU(d, models[m] + bin);
+    for (std::size_t m = 0; m < kRowModels; ++m)
+      b[m] = hn::IfThenZeroElse(counted, hn::LoadU(d, models[m] + bin));
     for (std::size_t t = 0; t < kTransforms; ++t) {
       const auto a = hn::LoadU(d, copies + t * bins + bin);
       for (std::size_t m = 0; m < kRowModels; ++m) {
         sums[t * kRowModels + m] = hn::Add(sums[t * kRowModels + m], hn::Min(a, b[m]));
       }
     }
-  }
+  };
+  for (std::size_t bin = 0; bin < whole; bin += kBinLanes) add(bin, hn::FirstN(d, 0));
+  // The last vector steps back to end with the descriptor, unless that is shorter than a vector.
+  if (whole > 0 && whole < bins) add(bins - kBinLanes, hn::FirstN(d, whole + kBinLanes - bins));
   std::int32_t overlaps[kTransforms * kRowModels];
   for (std::size_t i = 0; i < kTransforms * kRowModels; ++i) overlaps[i] = sum_of_lanes(sums[i]);
-  for (std::size_t bin = whole; bin < bins; ++bin) {
+  for (std::size_t bin = 0; whole == 0 && bin < bins; ++bin) {
     for (std::size_t i = 0; i < kTransforms * kRowModels; ++i) {
       overlaps[i] += std::min(copies[i / kRowModels * bins + bin], models[i % kRowModels][bin]);
     }
@@ -55,27 +59,44 @@ SHAPEDEX_FORMULA void raise_overlaps(const std::uint16_t* copies, std::size_t bi
   }
 }
 
+/// Lowers `least[model]` to its distance from one pose of the row.
+SHAPEDEX_FORMULA void lower_distances(const PermutedRow& row, const std::uint16_t* copies,
+                                      std::int32_t row_total, const std::uint16_t* const* models,
+                                      std::int32_t* least) {
+  constexpr std::size_t kTransforms = 4;
+  std::int32_t best[kRowModels] = {};
+  std::size_t transform = 0;
+  for (; transform + kTransforms <= row.transforms; transform += kTransforms) {
+    raise_overlaps<kTransforms>(copies + transform * row.bins, row.bins, models, best);
+  }
+  for (; transform < row.transforms; ++transform) {
+    raise_overlaps<1>(copies + transform * row.bins, row.bins, models, best);
+  }
+  for (std::size_t m = 0; m < kRowModels; ++m) {
+    least[m] =
+        std::min(least[m], math::l1_from_overlap(row_total, total(models[m], row.bins), best[m]));
+  }
+}
+
 inline void match_row(const PermutedRow& row, float unit, DescriptorList columns,
                       float* distances) {
-  constexpr std::size_t kTransforms = 4;
-  const std::int32_t row_total = total(row.values, row.bins);
+  const auto copies = [&](std::size_t pose) {
+    return row.values + pose * row.transforms * row.bins;
+  };
+  std::int32_t row_totals[kVisiblePoses];
+  for (std::size_t pose = 0; pose < row.poses; ++pose)
+    row_totals[pose] = total(copies(pose), row.bins);
   for (std::size_t first = 0; first < columns.size(); first += kRowModels) {
     const std::size_t count = std::min(kRowModels, columns.size() - first);
-    const std::uint16_t* models[kRowModels];
-    for (std::size_t m = 0; m < kRowModels; ++m)
-      models[m] = columns[first + std::min(m, count - 1)];
-    std::int32_t best[kRowModels] = {};
-    std::size_t transform = 0;
-    for (; transform + kTransforms <= row.transforms; transform += kTransforms) {
-      raise_overlaps<kTransforms>(row.values + transform * row.bins, row.bins, models, best);
+    std::int32_t least[kRowModels];
+    std::fill_n(least, kRowModels, INT32_MAX);
+    for (std::size_t pose = 0; pose < row.poses; ++pose) {
+      const std::uint16_t* models[kRowModels];
+      for (std::size_t m = 0; m < kRowModels; ++m)
+        models[m] = columns[first + std::min(m, count - 1)] + pose * row.bins;
+      lower_distances(row, copies(pose), row_totals[pose], models, least);
     }
-    for (; transform < row.transforms; ++transform) {
-      raise_overlaps<1>(row.values + transform * row.bins, row.bins, models, best);
-    }
-    for (std::size_t m = 0; m < count; ++m) {
-      distances[first + m] =
-          math::add_channel(distances[first + m], unit,
-                            math::l1_from_overlap(row_total, total(models[m], row.bins), best[m]));
-    }
+    for (std::size_t m = 0; m < count; ++m)
+      distances[first + m] = math::add_channel(distances[first + m], unit, least[m]);
   }
 }

@@ -14,14 +14,18 @@ class PermutedRow {
   void assign(const Symmetry& symmetry, const std::uint16_t* descriptor) {
     bins = symmetry.bins;
     transforms = symmetry.transforms();
-    std::uint16_t* const out = storage_.reserve(symmetry.table.size());
-    for (std::size_t i = 0; i < symmetry.table.size(); ++i) out[i] = descriptor[symmetry.table[i]];
+    poses = symmetry.poses;
+    std::uint16_t* out = storage_.reserve(poses * symmetry.table.size());
     values = out;
+    for (std::size_t pose = 0; pose < poses; ++pose, descriptor += bins) {
+      for (const std::uint16_t image : symmetry.table) *out++ = descriptor[image];
+    }
   }
 
   std::size_t bins = 0;
   std::size_t transforms = 0;
-  const std::uint16_t* values = nullptr;  ///< [transform][bin]
+  std::size_t poses = 0;
+  const std::uint16_t* values = nullptr;  ///< [pose][transform][bin]
 
  private:
   Scratch<std::uint16_t> storage_;

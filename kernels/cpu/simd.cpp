@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 #include <numeric>
+#include <type_traits>
 
 #include "kernels/cpu/flush_denormals.h"
 #include "kernels/cpu/scratch.h"
@@ -29,6 +30,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "kernels/cpu/corners-inl.h"
 #include "kernels/cpu/surface-inl.h"
 #include "kernels/cpu/curvature-inl.h"
+#include "kernels/cpu/draw-inl.h"
+#include "kernels/cpu/samples-inl.h"
 #include "kernels/cpu/gauss-inl.h"
 #include "kernels/cpu/match_row-inl.h"
 #include "kernels/cpu/match-inl.h"
@@ -40,9 +43,14 @@ const SimdKernels* kernels() {
   static const SimdKernels table{HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET),
                                  kPanelColumns,
                                  moments,
-                                 extents,
+                                 posed_sums<Extents>,
+                                 posed_sums<AxisSums>,
+                                 posed_sums<Harmonics>,
                                  shape_indices,
                                  sources,
+                                 draw,
+                                 samples,
+                                 stretched,
                                  gaussian_sums,
                                  match,
                                  match_row};

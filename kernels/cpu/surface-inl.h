@@ -23,11 +23,12 @@ struct MomentTerms {
   }
 };
 
-struct ExtentTerms {
-  Frame<Floats> principal;
+template <class Sums>
+struct PosedTerms {
+  Frame<Floats> frame;
 
   SHAPEDEX_FORMULA void operator()(const Triangle<Floats>& t, Floats* sums) const {
-    add_extents(principal, t, sums);
+    add_posed_terms<Sums>(frame, t, sums);
   }
 };
 
@@ -36,8 +37,10 @@ inline Moments moments(const MeshView& mesh, std::span<const Face> faces) {
   return sum_over_faces<Moments, double>(mesh, faces, MomentTerms{});
 }
 
-inline Extents extents(const MeshView& mesh, std::span<const Face> faces, const Pose& principal) {
-  return sum_over_faces<Extents, float>(mesh, faces, ExtentTerms{frame_of<Floats>(principal)});
+template <class Sums>
+Sums posed_sums(const MeshView& mesh, std::span<const Face> faces, const Pose& pose) {
+  const FlushDenormals flush;  // High harmonics underflow near the axis.
+  return sum_over_faces<Sums, float>(mesh, faces, PosedTerms<Sums>{frame_of<Floats>(pose)});
 }
 
 inline SourceColumns sources(const MeshView& mesh, std::span<const Face> faces, const Pose& pose,
@@ -45,9 +48,9 @@ inline SourceColumns sources(const MeshView& mesh, std::span<const Face> faces, 
   // Room for a twin of every face. The extra line keeps columns out of each other's cache sets.
   constexpr std::size_t kStride = 2 * kChunkFaces + 16;
   thread_local Scratch<float> scratch;
-  float* const columns = scratch.reserve((kColumnCount + 1) * kStride);
+  float* const columns = scratch.reserve((kTriangleColumns + 1) * kStride);
   float* const shape_sums = columns + kSI * kStride;
-  float* const twin_weights = columns + kColumnCount * kStride;
+  float* const twin_weights = columns + kTriangleColumns * kStride;
 
   for (std::size_t i = 0; i < faces.size(); ++i) {
     const auto [a, b, c] = faces[i];
@@ -62,7 +65,7 @@ inline SourceColumns sources(const MeshView& mesh, std::span<const Face> faces, 
     for (std::size_t i = 0; i < block.size(); i += Floats::kCount) {
       const auto source =
           triangle_source(frame, corners.at(i), Floats::load(shape_sums + first + i));
-      for (int column = 0; column < kColumnCount; ++column) {
+      for (int column = 0; column < kTriangleColumns; ++column) {
         source.columns[column].store(columns + column * kStride + first + i);
       }
       source.twin_weight.store(twin_weights + first + i);
@@ -70,12 +73,12 @@ inline SourceColumns sources(const MeshView& mesh, std::span<const Face> faces, 
   }
 
   SourceColumns result{{}, faces.size()};
-  for (int column = 0; column < kColumnCount; ++column) {
+  for (int column = 0; column < kTriangleColumns; ++column) {
     result.columns[column] = columns + column * kStride;
   }
   for (std::size_t i = 0; i < faces.size(); ++i) {
     if (twin_weights[i] <= 0) continue;
-    for (int column = 0; column < kColumnCount; ++column) {
+    for (int column = 0; column < kTriangleColumns; ++column) {
       float* const values = columns + column * kStride;
       values[result.size] = twin_column(column, values[i], twin_weights[i]);
     }

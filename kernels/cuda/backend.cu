@@ -12,12 +12,13 @@ namespace {
 // twenty blocks on each multiprocessor of an H100.
 constexpr std::size_t kSlabFaces = std::size_t{3} << 20;
 
-// Calls `consume(sources)` for each slab of the batch, and returns the poses.
+// Meshes whose images are on the device at once: with their samples, about 1.7 MiB each.
+constexpr std::size_t kDrawnMeshes = 256;
+
+// Calls `consume(sources)` for each slab of the batch.
 template <class Consume>
-std::vector<Pose> for_each_slab(Stream& stream, std::span<const MeshView> meshes,
-                                std::size_t slab_faces, const Consume& consume) {
-  const MeshBatch batch(stream, meshes);
-  std::vector<Pose> found = poses(stream, batch);
+void for_each_slab(Stream& stream, const MeshBatch& batch, std::span<const Pose> found,
+                   std::size_t slab_faces, const Consume& consume) {
   const auto shape = shape_indices(stream, batch, found, slab_faces);
   const auto frames = upload_frames(stream, found);
   for (std::span<const FaceChunk> rest = batch.chunks; !rest.empty();) {
@@ -27,11 +28,31 @@ std::vector<Pose> for_each_slab(Stream& stream, std::span<const MeshView> meshes
     consume(sources(stream, batch, {rest.begin(), end}, frames.get(), shape.get()));
     rest = {end, rest.end()};
   }
-  return found;
 }
 
-void append(Stream& stream, const SourceRun& run, Sources& to) {
-  for (int c = 0; c < kColumnCount; ++c) {
+// Calls `consume(first mesh, samples)` for each group of the batch's meshes.
+template <class Consume>
+void for_each_drawn_group(Stream& stream, const MeshBatch& batch, std::span<const Pose> found,
+                          const Consume& consume) {
+  const std::vector<Stance> all = stances(stream, batch, found);
+  std::span<const FaceChunk> rest = batch.chunks;
+  for (std::size_t first = 0; first < all.size(); first += kDrawnMeshes) {
+    const auto group = std::span(all).subspan(first, std::min(kDrawnMeshes, all.size() - first));
+    std::vector<Camera> host_cameras;
+    for (std::size_t i = 0; i < group.size(); ++i)
+      host_cameras.push_back(camera_for(batch.meshes[first + i], group[i].principal()));
+    const auto cameras = stream.upload(host_cameras);
+    const auto end = std::find_if(rest.begin(), rest.end(), [&](const FaceChunk& chunk) {
+      return chunk.mesh == first + group.size();
+    });
+    const auto images = depth_images(stream, batch, {rest.begin(), end}, cameras.get());
+    consume(first, visible_sources(stream, images.get(), cameras.get(), group));
+    rest = {end, rest.end()};
+  }
+}
+
+void append(Stream& stream, const SourceRun& run, int columns, Sources& to) {
+  for (int c = 0; c < columns; ++c) {
     std::vector<float>& column = to.columns[c];
     column.resize(column.size() + run.size);
     stream.download(run.values + c * run.stride, std::span(column).last(run.size));
@@ -49,7 +70,7 @@ DeviceSources upload_sources(Stream& stream, std::span<const Sources> batch) {
     for (std::uint32_t first = 0; first < size; first += kChunkSize) {
       result.runs.push_back({values + first, size, std::min(kChunkSize, size - first), mesh});
     }
-    values += std::size_t{kColumnCount} * size;
+    for (const auto& column : batch[mesh].columns) values += column.size();
   }
   return result;
 }
@@ -60,6 +81,40 @@ std::vector<GaussianSums> download_sums(Stream& stream, const double* sums, std:
   std::vector<GaussianSums> result;
   for (const double* first = all.data(); result.size() < meshes; first += bins) {
     result.emplace_back(first, first + bins);
+  }
+  return result;
+}
+
+std::vector<Description> describe_batch(Stream& stream, std::span<const MeshView> meshes,
+                                        std::span<const Grid> grids, std::size_t slab_faces) {
+  const MeshBatch batch(stream, meshes);
+  const std::vector<Pose> found = poses(stream, batch);
+  const auto size = [&](std::size_t g) { return grids[g].poses() * grids[g].bins(); };
+  std::vector<DeviceArray<double>> sums;
+  for (std::size_t g = 0; g < grids.size(); ++g)
+    sums.push_back(stream.zeros<double>(meshes.size() * size(g)));
+  if (any_from(Origin::kTriangles, grids)) {
+    for_each_slab(stream, batch, found, slab_faces, [&](const DeviceSources& slab) {
+      for (std::size_t g = 0; g < grids.size(); ++g) {
+        if (grids[g].origin() == Origin::kTriangles)
+          add_gaussian_sums(stream, slab, grids[g], sums[g].get());
+      }
+    });
+  }
+  if (any_from(Origin::kVisible, grids)) {
+    for_each_drawn_group(stream, batch, found, [&](std::size_t first, const DeviceSamples& group) {
+      for (std::size_t g = 0; g < grids.size(); ++g) {
+        if (grids[g].origin() != Origin::kVisible) continue;
+        add_gaussian_sums(stream, group.runs(grids[g].poses()), grids[g],
+                          sums[g].get() + first * size(g));
+      }
+    });
+  }
+  std::vector<Description> result;
+  for (const Pose& pose : found) result.push_back({pose, {}});
+  for (std::size_t g = 0; g < grids.size(); ++g) {
+    auto of_grid = download_sums(stream, sums[g].get(), meshes.size(), size(g));
+    for (std::size_t i = 0; i < meshes.size(); ++i) result[i].sums.push_back(std::move(of_grid[i]));
   }
   return result;
 }
@@ -80,15 +135,34 @@ class CudaBackend final : public Backend {
   }
 
   std::vector<Surface> surfaces(std::span<const MeshView> meshes) override {
-    return in_batches_that_fit(meshes, [](Stream& stream, std::span<const MeshView> part,
-                                          std::size_t slab_faces) {
-      std::vector<Surface> result(part.size());
-      const auto found = for_each_slab(stream, part, slab_faces, [&](const DeviceSources& slab) {
-        for (const SourceRun& run : slab.runs) append(stream, run, result[run.mesh].sources);
-      });
-      for (std::size_t i = 0; i < part.size(); ++i) result[i].pose = found[i];
-      return result;
-    });
+    return in_batches_that_fit(
+        meshes, [](Stream& stream, std::span<const MeshView> part, std::size_t slab_faces) {
+          const MeshBatch batch(stream, part);
+          const std::vector<Pose> found = poses(stream, batch);
+          std::vector<Surface> result(part.size());
+          for_each_slab(stream, batch, found, slab_faces, [&](const DeviceSources& slab) {
+            for (const SourceRun& run : slab.runs)
+              append(stream, run, kTriangleColumns, result[run.mesh].sources);
+          });
+          for (std::size_t i = 0; i < part.size(); ++i) result[i].pose = found[i];
+          return result;
+        });
+  }
+
+  std::vector<VisibleSources> visible_sources(std::span<const MeshView> meshes) override {
+    return in_batches_that_fit(
+        meshes, [](Stream& stream, std::span<const MeshView> part, std::size_t) {
+          const MeshBatch batch(stream, part);
+          std::vector<VisibleSources> result(part.size());
+          const auto collect = [&](std::size_t first, const DeviceSamples& group) {
+            for (const SourceRun& run : group.runs(kVisiblePoses).runs) {
+              append(stream, run, kColumnCount,
+                     result[first + run.mesh / kVisiblePoses][run.mesh % kVisiblePoses]);
+            }
+          };
+          for_each_drawn_group(stream, batch, poses(stream, batch), collect);
+          return result;
+        });
   }
 
   std::vector<GaussianSums> gaussian_sums(std::span<const Sources> sources,
@@ -103,24 +177,10 @@ class CudaBackend final : public Backend {
 
   std::vector<Description> describe(std::span<const MeshView> meshes,
                                     std::span<const Grid> grids) override {
-    return in_batches_that_fit(meshes, [&](Stream& stream, std::span<const MeshView> part,
-                                           std::size_t slab_faces) {
-      std::vector<DeviceArray<double>> sums;
-      for (const Grid& grid : grids)
-        sums.push_back(stream.zeros<double>(part.size() * grid.bins()));
-      const auto found = for_each_slab(stream, part, slab_faces, [&](const DeviceSources& slab) {
-        for (std::size_t g = 0; g < grids.size(); ++g)
-          add_gaussian_sums(stream, slab, grids[g], sums[g].get());
-      });
-      std::vector<Description> result;
-      for (const Pose& pose : found) result.push_back({pose, {}});
-      for (std::size_t g = 0; g < grids.size(); ++g) {
-        auto of_grid = download_sums(stream, sums[g].get(), part.size(), grids[g].bins());
-        for (std::size_t i = 0; i < part.size(); ++i)
-          result[i].sums.push_back(std::move(of_grid[i]));
-      }
-      return result;
-    });
+    return in_batches_that_fit(
+        meshes, [&](Stream& stream, std::span<const MeshView> part, std::size_t slab_faces) {
+          return describe_batch(stream, part, grids, slab_faces);
+        });
   }
 
   void distances(std::span<const MatchChannel> channels, std::span<float> out) override {

@@ -14,12 +14,13 @@ constexpr unsigned kThreads = kWarps * kWarp;
 constexpr unsigned kTileRows = 8;
 constexpr unsigned kThreadColumns = 4;
 constexpr unsigned kTileColumns = kThreadColumns * kWarp;
-constexpr unsigned kMaxTerms = kWeight - 1;  // All components but the rows' own.
+constexpr unsigned kMaxTerms = kMaxComponents - 1;  // All components but the rows' own.
 
 // A Factor with its knots spelt out.
 struct DeviceFactor {
   unsigned size;
   unsigned terms;
+  Column weight;
   Column columns[kMaxTerms];
   float scales[kMaxTerms];       // Zero past `terms`.
   const float* shifts;           // [entry][term]
@@ -45,6 +46,7 @@ class UploadedFactor {
     shifts_ = stream.upload(shifts);
     view_ = {static_cast<unsigned>(factor.size()),
              static_cast<unsigned>(factor.terms),
+             grid.weight(),
              {},
              {},
              shifts_.get(),
@@ -95,7 +97,7 @@ __device__ Staged<kTerms> stage(const SourceRun& run, unsigned source, const Dev
       staged.rows[r] -= u * u;
     }
   }
-  const float weight = run.values[kWeight * run.stride + source];
+  const float weight = run.values[rows.weight * run.stride + source];
 #pragma unroll
   for (float& row : staged.rows) row = weight * exp2f(row);
   return staged;

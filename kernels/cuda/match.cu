@@ -51,9 +51,9 @@ __global__ void __launch_bounds__(kThreads)
 
 class PackedList {
  public:
-  PackedList(Stream& stream, DescriptorList list, unsigned bins) {
+  PackedList(Stream& stream, DescriptorList list, unsigned bins, std::size_t pose) {
     std::vector<std::span<const std::uint16_t>> parts;
-    for (const std::uint16_t* descriptor : list) parts.emplace_back(descriptor, bins);
+    for (const std::uint16_t* descriptor : list) parts.emplace_back(descriptor + pose * bins, bins);
     const auto models = static_cast<unsigned>(list.size());
     const std::size_t stride = std::size_t{blocks_for(models, kTileModels)} * kTileModels;
     packed_ = stream.zeros<std::uint16_t>(stride * blocks_for(bins, kSliceBins) * kSliceBins);
@@ -115,6 +115,10 @@ struct MatchJob {
   unsigned transforms;
   unsigned column_tiles;
   bool symmetric;
+  // Each pose is a launch. All but the last leave their least distances here, for the next.
+  std::int32_t* least;
+  bool is_first_pose;
+  bool is_last_pose;
   float unit;
   float* matrix;
 };
@@ -130,10 +134,15 @@ __device__ __forceinline__ void add_to_matrix(const MatchJob& job, unsigned firs
       if (row >= job.rows.models || column >= job.columns.models) continue;
       if (job.symmetric && column > row) continue;
       const auto overlap = static_cast<std::int32_t>((best[r][c / 2] >> (c % 2 * 16)) & 0xFFFFU);
-      float& entry = job.matrix[row * job.columns.models + column];
-      entry = math::add_channel(
-          entry, job.unit,
-          math::l1_from_overlap(job.rows.totals[row], job.columns.totals[column], overlap));
+      const std::size_t pair = row * job.columns.models + column;
+      std::int32_t l1 =
+          math::l1_from_overlap(job.rows.totals[row], job.columns.totals[column], overlap);
+      if (!job.is_first_pose) l1 = min(l1, job.least[pair]);
+      if (!job.is_last_pose) {
+        job.least[pair] = l1;
+        continue;
+      }
+      const float entry = job.matrix[pair] = math::add_channel(job.matrix[pair], job.unit, l1);
       if (job.symmetric) job.matrix[column * job.columns.models + row] = entry;
     }
   }
@@ -191,26 +200,35 @@ __global__ void __launch_bounds__(kThreads, 2) match_tile(MatchJob job) {
 }  // namespace
 
 DeviceArray<float> distances(Stream& stream, std::span<const MatchChannel> channels) {
-  auto matrix = stream.zeros<float>(channels.front().rows.size() * channels.front().columns.size());
+  const std::size_t pairs = channels.front().rows.size() * channels.front().columns.size();
+  auto matrix = stream.zeros<float>(pairs);
   for (const MatchChannel& channel : channels) {
     const auto bins = static_cast<unsigned>(channel.symmetry->bins);
     const unsigned slices = blocks_for(bins, kSliceBins);
     const auto permutations =
         stream.upload(channel.symmetry->padded_table(std::size_t{slices} * kSliceBins));
     const bool symmetric = channel.is_symmetric();
-    const PackedList rows(stream, channel.rows, bins);
-    const PackedList others(stream, symmetric ? DescriptorList() : channel.columns, bins);
-    const MatchJob job{rows.view(),
-                       symmetric ? rows.view() : others.view(),
-                       permutations.get(),
-                       slices,
-                       static_cast<unsigned>(channel.symmetry->transforms()),
-                       blocks_for(channel.columns.size(), kTileModels),
-                       symmetric,
-                       channel.unit,
-                       matrix.get()};
-    stream.launch<MatchShared>(
-        match_tile, blocks_for(channel.rows.size(), kTileModels) * job.column_tiles, kThreads, job);
+    const std::size_t poses = channel.symmetry->poses;
+    const auto least = stream.allocate<std::int32_t>(poses > 1 ? pairs : 0);
+    for (std::size_t pose = 0; pose < poses; ++pose) {
+      const PackedList rows(stream, channel.rows, bins, pose);
+      const PackedList others(stream, symmetric ? DescriptorList() : channel.columns, bins, pose);
+      const MatchJob job{rows.view(),
+                         symmetric ? rows.view() : others.view(),
+                         permutations.get(),
+                         slices,
+                         static_cast<unsigned>(channel.symmetry->transforms()),
+                         blocks_for(channel.columns.size(), kTileModels),
+                         symmetric,
+                         least.get(),
+                         pose == 0,
+                         pose + 1 == poses,
+                         channel.unit,
+                         matrix.get()};
+      stream.launch<MatchShared>(match_tile,
+                                 blocks_for(channel.rows.size(), kTileModels) * job.column_tiles,
+                                 kThreads, job);
+    }
   }
   return matrix;
 }

@@ -42,6 +42,11 @@ class MeshBatch {
     return {vertices_.get(), faces_.get(), chunks_.get()};
   }
 
+  /// With the chunks counted from a slab: some consecutive entries of `chunks`.
+  [[nodiscard]] DeviceMeshes device(std::span<const FaceChunk> slab) const {
+    return {vertices_.get(), faces_.get(), chunks_.get() + (slab.data() - chunks.data())};
+  }
+
   std::span<const MeshView> meshes;
   std::vector<FaceChunk> chunks;
   std::vector<std::uint32_t> vertex_starts{0};  ///< Of each mesh, and then the total.

@@ -57,7 +57,7 @@ __global__ void __launch_bounds__(kThreads)
   if (threadIdx.x == 0) thresholds[blockIdx.x] = rank > 0 ? __uint_as_float(prefix) : limit;
 }
 
-// Writes `copies[row][transform][bin]`. A block owns a row.
+// Writes `copies[row][pose][transform][bin]`. A block owns one pose of a row.
 __global__ void __launch_bounds__(kThreads)
     permute_rows(const std::uint16_t* rows, unsigned width, const std::uint16_t* table,
                  unsigned table_size, std::uint16_t* copies) {
@@ -68,10 +68,11 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 struct PairChannel {
-  const uint4* row_copies;  // [row][transform][word]
-  const uint4* columns;     // [column][word]
+  const uint4* row_copies;  // [row][pose][transform][word]
+  const uint4* columns;     // [column][pose][word]
   unsigned words;
   unsigned transforms;
+  unsigned poses;
   float unit;
 };
 
@@ -81,18 +82,9 @@ __device__ std::int32_t warp_total(unsigned halves) {
   return static_cast<std::int32_t>((sum & 0xFFFFU) + (sum >> 16));
 }
 
-// A warp owns one pair, and a lane every 32nd word of it. Bound by the first-level cache: pairs
-// come in row order, so neighbouring warps read the same copies.
-__global__ void __launch_bounds__(kThreads)
-    match_pairs(PairChannel channel, const std::uint32_t* pairs, unsigned pair_count,
-                unsigned columns, float* distances) {
-  const unsigned pair = blockIdx.x * (kThreads / kWarp) + threadIdx.x / kWarp;
-  if (pair >= pair_count) return;
+// Inv-L1 in one pose, by a whole warp.
+__device__ std::int32_t pose_distance(const PairChannel& channel, const uint4* a, const uint4* b) {
   const unsigned lane = threadIdx.x % kWarp;
-  const uint4* a =
-      channel.row_copies + std::size_t{pairs[pair] / columns} * channel.transforms * channel.words;
-  const uint4* b = channel.columns + std::size_t{pairs[pair] % columns} * channel.words;
-
   unsigned sum_a = 0;
   unsigned sum_b = 0;
   for (unsigned w = lane; w < channel.words; w += kWarp) {
@@ -115,8 +107,27 @@ __global__ void __launch_bounds__(kThreads)
 #pragma unroll
     for (const unsigned overlap : overlaps) best = max(best, warp_total(overlap));
   }
-  const std::int32_t l1 = math::l1_from_overlap(warp_total(sum_a), warp_total(sum_b), best);
-  if (lane == 0) distances[pair] = math::add_channel(distances[pair], channel.unit, l1);
+  return math::l1_from_overlap(warp_total(sum_a), warp_total(sum_b), best);
+}
+
+// A warp owns one pair, and a lane every 32nd word of it. Bound by the first-level cache: pairs
+// come in row order, so neighbouring warps read the same copies.
+__global__ void __launch_bounds__(kThreads)
+    match_pairs(PairChannel channel, const std::uint32_t* pairs, unsigned pair_count,
+                unsigned columns, float* distances) {
+  const unsigned pair = blockIdx.x * (kThreads / kWarp) + threadIdx.x / kWarp;
+  if (pair >= pair_count) return;
+  const std::size_t row = std::size_t{pairs[pair] / columns} * channel.poses;
+  const std::size_t column = std::size_t{pairs[pair] % columns} * channel.poses;
+  std::int32_t l1 = INT32_MAX;
+  for (unsigned pose = 0; pose < channel.poses; ++pose) {
+    l1 =
+        min(l1, pose_distance(
+                    channel, channel.row_copies + (row + pose) * channel.transforms * channel.words,
+                    channel.columns + (column + pose) * channel.words));
+  }
+  if (threadIdx.x % kWarp == 0)
+    distances[pair] = math::add_channel(distances[pair], channel.unit, l1);
 }
 
 struct WithinThreshold {
@@ -129,13 +140,15 @@ struct WithinThreshold {
   }
 };
 
-DeviceArray<std::uint16_t> upload_padded(Stream& stream, DescriptorList list, std::size_t bins,
-                                         std::size_t width) {
+DeviceArray<std::uint16_t> upload_padded(Stream& stream, DescriptorList list,
+                                         const Symmetry& symmetry, std::size_t width) {
   const std::uint16_t zeros[kWordBins] = {};
   std::vector<std::span<const std::uint16_t>> parts;
   for (const std::uint16_t* descriptor : list) {
-    parts.emplace_back(descriptor, bins);
-    if (width > bins) parts.emplace_back(zeros, width - bins);
+    for (std::size_t pose = 0; pose < symmetry.poses; ++pose) {
+      parts.emplace_back(descriptor + pose * symmetry.bins, symmetry.bins);
+      if (width > symmetry.bins) parts.emplace_back(zeros, width - symmetry.bins);
+    }
   }
   return stream.upload(parts);
 }
@@ -187,15 +200,18 @@ class DeviceSearch {
     const unsigned width = words * kWordBins;
     const std::vector<std::uint16_t> table = symmetry.padded_table(width);
     auto* copies =
-        storage_.emplace_back(stream_->allocate<std::uint16_t>(rows_ * table.size())).get();
-    stream_->launch(permute_rows, rows_, kThreads,
-                    upload_padded(*stream_, channel.rows, symmetry.bins, width).get(), width,
+        storage_
+            .emplace_back(stream_->allocate<std::uint16_t>(rows_ * symmetry.poses * table.size()))
+            .get();
+    stream_->launch(permute_rows, rows_ * symmetry.poses, kThreads,
+                    upload_padded(*stream_, channel.rows, symmetry, width).get(), width,
                     stream_->upload(table).get(), static_cast<unsigned>(table.size()), copies);
     const auto* columns =
-        storage_.emplace_back(upload_padded(*stream_, channel.columns, symmetry.bins, width)).get();
+        storage_.emplace_back(upload_padded(*stream_, channel.columns, symmetry, width)).get();
     channels_.push_back({reinterpret_cast<const uint4*>(copies),
                          reinterpret_cast<const uint4*>(columns), words,
-                         static_cast<unsigned>(symmetry.transforms()), channel.unit});
+                         static_cast<unsigned>(symmetry.transforms()),
+                         static_cast<unsigned>(symmetry.poses), channel.unit});
   }
 
   // The pairs whose value in `matrix` is within their row's k-th least in `ranked`.

@@ -9,7 +9,8 @@
 namespace shapedex::kernels::cuda {
 namespace {
 
-// `values` is [kColumnCount + 1][stride], with the twins' weights last, from the first chunk on.
+// `values` is [kTriangleColumns + 1][stride], with the twins' weights last, from the first chunk
+// on.
 __global__ void __launch_bounds__(kChunkThreads)
     simpson_features(DeviceMeshes meshes, const Frame* frames, const float* shape, float* values,
                      std::size_t stride, std::uint32_t* has_twin) {
@@ -22,10 +23,10 @@ __global__ void __launch_bounds__(kChunkThreads)
     const auto source =
         triangle_source(frame, meshes.triangle<float>(chunk, i), shape[a] + shape[b] + shape[c]);
 #pragma unroll
-    for (int column = 0; column < kColumnCount; ++column) {
+    for (int column = 0; column < kTriangleColumns; ++column) {
       values[column * stride + face] = source.columns[column];
     }
-    values[kColumnCount * stride + face] = source.twin_weight;
+    values[kTriangleColumns * stride + face] = source.twin_weight;
     has_twin[face] = source.twin_weight > 0 ? 1 : 0;
   }
 }
@@ -34,9 +35,9 @@ __global__ void __launch_bounds__(kChunkThreads)
     pack_twins(SourceRun faces, const std::uint32_t* slots, float* twins, std::size_t twin_stride) {
   const unsigned face = blockIdx.x * kChunkThreads + threadIdx.x;
   if (face >= faces.size || slots[face] == slots[face + 1]) return;
-  const float weight = faces.values[kColumnCount * faces.stride + face];
+  const float weight = faces.values[kTriangleColumns * faces.stride + face];
 #pragma unroll
-  for (int column = 0; column < kColumnCount; ++column) {
+  for (int column = 0; column < kTriangleColumns; ++column) {
     twins[column * twin_stride + slots[face]] =
         math::twin_column(column, faces.values[column * faces.stride + face], weight);
   }
@@ -49,12 +50,10 @@ DeviceSources sources(Stream& stream, const MeshBatch& batch, std::span<const Fa
   std::vector<std::uint32_t> starts{0};
   for (const FaceChunk& chunk : slab) starts.push_back(starts.back() + chunk.faces);
   const std::uint32_t faces = starts.back();
-  auto values = stream.allocate<float>(std::size_t{kColumnCount + 1} * faces);
+  auto values = stream.allocate<float>(std::size_t{kTriangleColumns + 1} * faces);
   const auto slots = stream.zeros<std::uint32_t>(faces + 1);
-  DeviceMeshes meshes = batch.device();
-  meshes.chunks += slab.data() - batch.chunks.data();
-  stream.launch(simpson_features, slab.size(), kChunkThreads, meshes, frames, shape_indices,
-                values.get(), std::size_t{faces}, slots.get() + 1);
+  stream.launch(simpson_features, slab.size(), kChunkThreads, batch.device(slab), frames,
+                shape_indices, values.get(), std::size_t{faces}, slots.get() + 1);
   thrust::inclusive_scan(stream.thrust(), slots.get(), slots.get() + faces + 1, slots.get());
 
   const auto device_starts = stream.upload(starts);
@@ -63,7 +62,7 @@ DeviceSources sources(Stream& stream, const MeshBatch& batch, std::span<const Fa
                  slots.get(), gathered.get());
   const std::vector<std::uint32_t> twin_starts = stream.download(gathered.get(), starts.size());
   const std::size_t twin_count = twin_starts.back();
-  auto twins = stream.allocate<float>(kColumnCount * twin_count);
+  auto twins = stream.allocate<float>(kTriangleColumns * twin_count);
   stream.launch(pack_twins, twin_count == 0 ? 0 : blocks_for(faces, kChunkThreads), kChunkThreads,
                 SourceRun{values.get(), faces, faces, 0}, slots.get(), twins.get(), twin_count);
 

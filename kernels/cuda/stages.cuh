@@ -11,6 +11,8 @@ namespace shapedex::kernels::cuda {
 
 std::vector<Pose> poses(Stream& stream, const MeshBatch& batch);
 
+std::vector<Stance> stances(Stream& stream, const MeshBatch& batch, std::span<const Pose> poses);
+
 /// One value for each vertex of the batch. Scratch memory is for about `slab_faces` at a time.
 DeviceArray<float> shape_indices(Stream& stream, const MeshBatch& batch,
                                  std::span<const Pose> poses, std::size_t slab_faces);
@@ -28,9 +30,25 @@ struct DeviceSources {
   std::vector<SourceRun> runs;  ///< Mesh by mesh.
 };
 
-/// The sources of a slab: some consecutive entries of `batch.chunks`.
+/// The triangles' sources of a slab.
 DeviceSources sources(Stream& stream, const MeshBatch& batch, std::span<const FaceChunk> slab,
                       const Frame* frames, const float* shape_indices);
+
+/// [mesh][kImageFloats], for a slab of whole meshes, each of which has a camera.
+DeviceArray<float> depth_images(Stream& stream, const MeshBatch& batch,
+                                std::span<const FaceChunk> slab, const Camera* cameras);
+
+struct DeviceSamples {
+  DeviceArray<float> values;          ///< [pose][column][sample]
+  std::vector<std::uint32_t> starts;  ///< Of each mesh, and then the total.
+
+  /// The first `poses` poses of each mesh, numbered as if each were a mesh.
+  [[nodiscard]] DeviceSources runs(std::size_t poses) const;
+};
+
+/// For fewer than 2^31 / kImageFloats meshes.
+DeviceSamples visible_sources(Stream& stream, const float* images, const Camera* cameras,
+                              std::span<const Stance> stances);
 
 /// Adds to `sums[mesh][bin]` run by run, so that it does not matter where slabs end.
 void add_gaussian_sums(Stream& stream, const DeviceSources& sources, const Grid& grid,

@@ -6,3 +6,12 @@
 #else
 #define SHAPEDEX_FORMULA inline __attribute__((always_inline))
 #endif
+
+/// Before a short loop whose arrays must stay in registers.
+#if defined(__CUDA_ARCH__)
+#define SHAPEDEX_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define SHAPEDEX_UNROLL
+#else
+#define SHAPEDEX_UNROLL _Pragma("GCC unroll 32")
+#endif

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cmath>
+#include <type_traits>
 
 #include "kernels/math/portable.h"
 #include "kernels/mesh_view.h"
 #include "kernels/pose.h"
 #include "kernels/sources.h"
+#include "kernels/views.h"
 
 namespace shapedex::kernels::math {
 
@@ -49,6 +51,16 @@ SHAPEDEX_FORMULA T copy_sign(T magnitude, T sign) {
   return std::copysign(magnitude, sign);
 }
 
+template <class T>
+SHAPEDEX_FORMULA T ceiling(T a) {
+  return std::ceil(a);
+}
+
+template <class T>
+SHAPEDEX_FORMULA T if_less(T a, T b, T yes, T no) {
+  return a < b ? yes : no;
+}
+
 #include "kernels/math/formulas-inl.h"
 
 template <class T>
@@ -57,6 +69,31 @@ SHAPEDEX_FORMULA Triangle<T> triangle_at(const Point* vertices, Face face) {
   const Point b = vertices[face.b];
   const Point c = vertices[face.c];
   return {{a.x, a.y, a.z}, {b.x, b.y, b.z}, {c.x, c.y, c.z}};
+}
+
+/// Calls `keep_greatest(where in the images, value)` for all that a triangle covers in one view.
+template <class T, class KeepGreatest>
+SHAPEDEX_FORMULA void draw_triangle(const Camera& camera, int view, const Triangle<T>& t,
+                                    const KeepGreatest& keep_greatest) {
+  const Matrix<T> pixels = matrix_of<T>(&camera.pixels.values[0][view], kViews);
+  const Vec3<T> centre = vector_of<T>(camera.centre);
+  const Triangle<T> seen{projected(pixels, t.a - centre), projected(pixels, t.b - centre),
+                         projected(pixels, t.c - centre)};
+  const auto [first_row, end_row] = rows_of(seen);
+  if (!(first_row < end_row)) return;
+  const Scan<T> scan(seen);
+  for (int row = static_cast<int>(first_row); row < static_cast<int>(end_row); ++row) {
+    const Span<T> span = scan.at(T(row));
+    const T probe = probe_height(T(row), T(camera.probe_reach));
+    for (int column = static_cast<int>(clamped(span.left, 0, kViewSide));
+         column < kViewSide && T(column) <= span.right; ++column) {
+      int at = view * kViewFloats + row * kRowFloats + column;
+      const Pixel<T> pixel = drawn(span, T(column), probe);
+      SHAPEDEX_UNROLL
+      for (int layer = 0; layer < kLayers; ++layer, at += kViewSide)
+        keep_greatest(at, pixel.layers[layer]);
+    }
+  }
 }
 
 }  // namespace shapedex::kernels::math

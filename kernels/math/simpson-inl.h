@@ -41,7 +41,7 @@ struct RadialMeans {
 /// centre faces neither way: up to half of its weight goes to a twin with the opposite normal.
 template <class T>
 struct Source {
-  T columns[kColumnCount];
+  T columns[kTriangleColumns];
   T twin_weight;
 };
 

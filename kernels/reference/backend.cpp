@@ -28,6 +28,13 @@ class ReferenceBackend final : public Backend {
     return result;
   }
 
+  std::vector<VisibleSources> visible_sources(std::span<const MeshView> meshes) override {
+    std::vector<VisibleSources> result;
+    for (const MeshView& mesh : meshes)
+      result.push_back(reference::visible_sources(mesh, pose_of(mesh)));
+    return result;
+  }
+
   std::vector<GaussianSums> gaussian_sums(std::span<const Sources> sources,
                                           const Grid& grid) override {
     std::vector<GaussianSums> result;
@@ -40,9 +47,18 @@ class ReferenceBackend final : public Backend {
     std::vector<Description> result;
     for (const MeshView& mesh : meshes) {
       const auto [pose, sources] = surface(mesh);
+      const VisibleSources visible = any_from(Origin::kVisible, grids)
+                                         ? reference::visible_sources(mesh, pose)
+                                         : VisibleSources();
       result.push_back({pose, {}});
-      for (const Grid& grid : grids)
-        result.back().sums.push_back(sum_(gauss_problem(sources, grid)));
+      for (const Grid& grid : grids) {
+        GaussianSums& sums = result.back().sums.emplace_back();
+        for (std::size_t i = 0; i < grid.poses(); ++i) {
+          const GaussianSums of_pose =
+              sum_(gauss_problem(grid.origin() == Origin::kVisible ? visible[i] : sources, grid));
+          sums.insert(sums.end(), of_pose.begin(), of_pose.end());
+        }
+      }
     }
     return result;
   }
@@ -94,11 +110,14 @@ std::unique_ptr<Backend> ifgt_backend(double epsilon) {
 template <class T>
 double invariant_l1(const Symmetry& symmetry, const T* a, const T* b) {
   double least = std::numeric_limits<double>::infinity();
-  for (std::size_t transform = 0; transform < symmetry.transforms(); ++transform) {
-    const auto moved = symmetry.permutation(transform);
-    double l1 = 0;
-    for (std::size_t bin = 0; bin < symmetry.bins; ++bin) l1 += std::abs(a[bin] - b[moved[bin]]);
-    least = std::min(least, l1);
+  for (std::size_t pose = 0; pose < symmetry.poses;
+       ++pose, a += symmetry.bins, b += symmetry.bins) {
+    for (std::size_t transform = 0; transform < symmetry.transforms(); ++transform) {
+      const auto moved = symmetry.permutation(transform);
+      double l1 = 0;
+      for (std::size_t bin = 0; bin < symmetry.bins; ++bin) l1 += std::abs(a[bin] - b[moved[bin]]);
+      least = std::min(least, l1);
+    }
   }
   return least;
 }

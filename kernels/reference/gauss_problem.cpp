@@ -10,8 +10,9 @@ namespace shapedex::kernels::reference {
 GaussProblem gauss_problem(const Sources& sources, const Grid& grid) {
   std::size_t dimensions = 0;
   for (const Axis& axis : grid.axes()) dimensions += axis.components;
+  const std::vector<float>& weights = sources.columns[grid.weight()];
   GaussProblem problem{{dimensions, std::vector<double>(sources.size() * dimensions)},
-                       {sources.columns[kWeight].begin(), sources.columns[kWeight].end()},
+                       {weights.begin(), weights.end()},
                        {dimensions, std::vector<double>(grid.bins() * dimensions)}};
   std::size_t dimension = 0;
   for (std::size_t number = 0; number < grid.axes().size(); ++number) {

@@ -10,6 +10,8 @@ math::Triangle<double> triangle(const MeshView& mesh, Face face) {
   return math::triangle_at<double>(mesh.vertices.data(), face);
 }
 
+}  // namespace
+
 Pose pose_of(const MeshView& mesh) {
   Moments moments{};
   for (const Face face : mesh.faces) add_moments(triangle(mesh, face), moments.data());
@@ -19,8 +21,6 @@ Pose pose_of(const MeshView& mesh) {
   for (const Face face : mesh.faces) add_extents(frame, triangle(mesh, face), extents.data());
   return signed_pose(principal, extents);
 }
-
-}  // namespace
 
 std::vector<double> shape_indices(const MeshView& mesh, const Pose& pose) {
   const Frame frame = math::frame_of<double>(pose);
@@ -52,7 +52,7 @@ Surface surface(const MeshView& mesh) {
   for (const Face face : mesh.faces) {
     const auto source =
         triangle_source(frame, triangle(mesh, face), shape[face.a] + shape[face.b] + shape[face.c]);
-    for (int column = 0; column < kColumnCount; ++column) {
+    for (int column = 0; column < kTriangleColumns; ++column) {
       std::vector<float>& values = result.sources.columns[column];
       values.push_back(static_cast<float>(source.columns[column]));
       if (source.twin_weight > 0) {

@@ -25,7 +25,7 @@ double round_trip_error(const Surface& original, const Similarity& out, const Si
   return error / original.rms_radius();
 }
 
-RawMesh noisy(const RawMesh& mesh, double amount, Random& random) {
+RawMesh shaken(const RawMesh& mesh, double amount, Random& random) {
   return shapes::mapped(mesh, [&](Vertex vertex) {
     for (double& coordinate : vertex) coordinate += random.between(-amount, amount);
     return vertex;
@@ -126,7 +126,7 @@ TEST(Align, FitsNoisyCopiesOfEveryFamily) {
     const Surface original = surface_of(mesh);
     const double noise = 2e-3 * original.rms_radius();
     const Similarity out = shapes::random_similarity(random, 1, random.below(2) == 0);
-    const Surface copy = surface_of(shapes::disguised(noisy(mesh, noise, random), out, random));
+    const Surface copy = surface_of(shapes::disguised(shaken(mesh, noise, random), out, random));
     const auto fit = align(original, copy, {.good_enough = 3 * noise, .hopeless = 30 * noise});
     ASSERT_TRUE(fit) << family.name;
     EXPECT_LT(fit->largest, 3 * noise) << family.name;
@@ -141,7 +141,7 @@ TEST(Align, ASmallFeatureSettlesTheTurnOfANoisySymmetricPart) {
   for (int i = 0; i < 6; ++i) {
     const RawMesh& part = parts[i % parts.size()];
     const Similarity out = shapes::random_similarity(random, 1, false);
-    const Surface copy = surface_of(shapes::disguised(noisy(part, 2e-3, random), out, random));
+    const Surface copy = surface_of(shapes::disguised(shaken(part, 2e-3, random), out, random));
     const Alignment fit = *align(surface_of(part), copy, {.good_enough = 0.01});
     const Vector stud(part.vertices.back().data());
     EXPECT_LT(surface_of(part).nearest(fit.transform(out(stud))).distance, 0.01) << i;

@@ -102,9 +102,12 @@ TEST_P(Backend, FlatTinyAndSymmetricMeshesGiveFiniteDescriptors) {
 
 // The sources of a mesh in a transformed pose are its own, transformed.
 TEST_P(Backend, EachTransformPermutesTheBinsWhenBandwidthsAreTied) {
-  const kernels::Grid grid({kernels::Axis::scalar(kernels::kR, 2, 0.2, 2, 0.4),
-                            kernels::Axis::direction(kernels::kRhatX, 2, {0.2, 0.2, 0.2}),
-                            kernels::Axis::direction(kernels::kNhatX, 0, {0.5, 0.5, 0.5})});
+  const kernels::Grid grid(
+      {kernels::Axis::scalar(kernels::kR, 2, 0.2, 2, 0.4),
+       kernels::Axis::direction(kernels::kRhatX, kernels::octahedral_directions(2),
+                                {0.2, 0.2, 0.2}),
+       kernels::Axis::direction(kernels::kNhatX, kernels::octahedral_directions(0),
+                                {0.5, 0.5, 0.5})});
   const kernels::Symmetry symmetry = grid_symmetry(grid, kernels::kTransformCount);
   const kernels::Sources plain = backend->surfaces(Batch({shapes::blob(5, 24)}).views)[0].sources;
   std::vector<kernels::Sources> moved(kernels::kTransformCount, plain);

@@ -49,7 +49,7 @@ TEST_P(Backend, SumsMatchTheDirectSumOnAnyProductOfFeatures) {
     return Axis::scalar(column, bins, 0, 1, 0.15);
   };
   const auto direction = [](Column column, int level) {
-    return Axis::direction(column, level, {0.3, 0.2, 0.4});
+    return Axis::direction(column, kernels::octahedral_directions(level), {0.3, 0.2, 0.4});
   };
   const std::vector<std::vector<Axis>> products{
       {scalar(kSI, 1)},
@@ -66,7 +66,8 @@ TEST_P(Backend, SumsMatchTheDirectSumOnAnyProductOfFeatures) {
 
 TEST_P(Backend, SumsStayAccurateWithNarrowKernelsAndEqualSources) {
   const Grid narrow(
-      {Axis::scalar(kD, 8, 0.003, 1.577, 0.024), Axis::direction(kNhatX, 2, {0.031, 0.04, 0.048})});
+      {Axis::scalar(kD, 8, 0.003, 1.577, 0.024),
+       Axis::direction(kNhatX, kernels::octahedral_directions(2), {0.031, 0.04, 0.048})});
   const Batch batch({shapes::blob(3, 600), shapes::box({3, 2, 1}, 25)});
   expect_direct_sums(*backend, {reference::surface(batch.views[0]).sources}, narrow);
   for (const Grid& grid : paper().grids())

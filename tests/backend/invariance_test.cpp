@@ -21,19 +21,18 @@ void expect_invariance(kernels::Backend& backend, const RawMesh& mesh, std::uint
   const RawMesh scaled = mapped(mesh, [&](const Vertex& p) {
     return Vertex{factor * p[0], factor * p[1], factor * p[2]};
   });
-  const RawMesh mirrored = mapped(mesh, [](const Vertex& p) { return Vertex{p[1], p[0], p[2]}; });
   const std::vector<std::pair<const char*, RawMesh>> copies{
       {"original", mesh},
       {"moved far", moved(rotated(mesh, random), 1e6)},
       {"scaled", scaled},
       {"rotated", rotated(mesh, random)},
-      {"mirrored", mirrored},
+      {"mirrored", mirrored(mesh)},
       {"reordered", reordered(mesh, random)},
       {"unwelded", unwelded(mesh)},
       {"rewound", rewound(mesh, random)},
       {"all, as float32",
-       as_float32(
-           moved(rotated(reordered(rewound(unwelded(mirrored), random), random), random), 1))}};
+       as_float32(moved(
+           rotated(reordered(rewound(unwelded(mirrored(mesh)), random), random), random), 1))}};
 
   std::vector<RawMesh> meshes;
   for (const auto& copy : copies) meshes.push_back(copy.second);

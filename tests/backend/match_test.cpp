@@ -20,13 +20,13 @@ class Models {
     shapes::Random random(seed);
     for (std::size_t c = 0; c < encoder.grids().size(); ++c) {
       const kernels::BoundKey key(encoder.symmetry(c));
-      std::vector<double> sums(encoder.grids()[c].bins());
+      std::vector<double> sums(encoder.symmetry(c).poses * encoder.symmetry(c).bins);
       for (std::size_t model = 0; model < count; ++model) {
         const double power = random.between(0.2, 9);
         for (double& sum : sums)
           sum = model % 5 == 4 ? sum : model % 11 == 3 ? 0 : std::pow(random.between(0, 1), power);
         if (model % 11 == 3) sums[random.below(sums.size())] = 1;
-        const auto& descriptor = storage_.emplace_back(kernels::to_fixed_point(sums));
+        const auto& descriptor = storage_.emplace_back(encoder.stored(c, sums));
         lists_[2 * c].push_back(descriptor.data());
         lists_[2 * c + 1].push_back(
             key.bins() == 0 ? descriptor.data() : storage_.emplace_back(key.of(descriptor)).data());
@@ -49,8 +49,8 @@ struct Problem {
       const kernels::Symmetry& symmetry = encoder.symmetry(c);
       const std::size_t key_bins = kernels::BoundKey(symmetry).bins();
       exact.push_back({&symmetry, encoder.unit(c), rows.list(c, false), columns.list(c, false)});
-      bounds.push_back({&identities.emplace_back(
-                            kernels::Symmetry::identity(key_bins > 0 ? key_bins : symmetry.bins)),
+      bounds.push_back({&identities.emplace_back(kernels::Symmetry::identity(
+                            key_bins > 0 ? key_bins : symmetry.bins, symmetry.poses)),
                         encoder.unit(c), rows.list(c, true), columns.list(c, true)});
     }
   }
@@ -59,6 +59,13 @@ struct Problem {
   std::vector<MatchChannel> exact;
   std::vector<MatchChannel> bounds;
 };
+
+// Channels with and without transforms, in one pose and in two.
+Recipe mixed_recipe() {
+  Recipe recipe = small_recipe();
+  recipe.channels.insert(recipe.channels.begin() + 1, small_visible_recipe().channels[1]);
+  return recipe;
+}
 
 std::vector<float> matrix(kernels::Backend& backend, const std::vector<MatchChannel>& channels) {
   std::vector<float> values(channels[0].rows.size() * channels[0].columns.size(), -1);
@@ -71,7 +78,7 @@ std::vector<float> expected_matrix(const std::vector<MatchChannel>& channels) {
 }
 
 TEST_P(Backend, DistancesEqualThe48FoldLoopAtAwkwardSizes) {
-  const Encoder encoder(small_recipe());
+  const Encoder encoder(mixed_recipe());
   for (const auto& [rows, columns] :
        {std::pair{0, 3}, {3, 0}, {1, 1}, {1, 259}, {7, 63}, {9, 129}, {131, 5}}) {
     const Models a(encoder, rows, 1);
@@ -92,7 +99,7 @@ TEST_P(Backend, DistancesEqualThe48FoldLoopAtThePapersSizes) {
 
 TEST_P(Backend, DistancesAreSymmetricAndZeroOnTheDiagonal) {
   constexpr std::size_t kSize = 137;
-  const Encoder encoder(small_recipe());
+  const Encoder encoder(mixed_recipe());
   const Models models(encoder, kSize, 5);
   const Problem problem(encoder, models, models);
   const std::vector<float> found = matrix(*backend, problem.exact);
@@ -104,7 +111,7 @@ TEST_P(Backend, DistancesAreSymmetricAndZeroOnTheDiagonal) {
 }
 
 TEST_P(Backend, PrunedSearchEqualsBruteForceTiesIncluded) {
-  const Encoder encoder(small_recipe());
+  const Encoder encoder(mixed_recipe());
   const Models columns(encoder, 270, 6);
   const Models rows(encoder, 8, 6);
   const Problem problem(encoder, rows, columns);
@@ -119,15 +126,19 @@ TEST_P(Backend, PrunedSearchEqualsBruteForceTiesIncluded) {
   }
 }
 
-TEST_P(Backend, PrunedSearchEqualsBruteForceAtThePapersSizes) {
-  const Models models(paper(), 7, 7);
-  const Problem problem(paper(), models, models);
-  const std::vector<float> limits(7, 9);
-  const kernels::Search search{problem.exact, problem.bounds, 2, limits};
-  EXPECT_EQ(backend->nearest(search).hits,
-            kernels::reference::direct_backend()->nearest(search).hits);
-  EXPECT_THAT(expected_matrix(problem.bounds),
-              ::testing::Pointwise(::testing::Le(), expected_matrix(problem.exact)));
+TEST_P(Backend, PrunedSearchEqualsBruteForceAtThePresetsSizes) {
+  for (const char* preset : {"paper", "default"}) {
+    const Encoder encoder(Recipe::preset(preset));
+    const Models models(encoder, 7, 7);
+    const Problem problem(encoder, models, models);
+    EXPECT_EQ(matrix(*backend, problem.exact), expected_matrix(problem.exact));
+    const std::vector<float> limits(7, 9);
+    const kernels::Search search{problem.exact, problem.bounds, 2, limits};
+    EXPECT_EQ(backend->nearest(search).hits,
+              kernels::reference::direct_backend()->nearest(search).hits);
+    EXPECT_THAT(expected_matrix(problem.bounds),
+                ::testing::Pointwise(::testing::Le(), expected_matrix(problem.exact)));
+  }
 }
 
 }  // namespace

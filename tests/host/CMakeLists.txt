@@ -2,12 +2,14 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(shapedex-host-tests
   cli_test.cpp command.cpp eval_test.cpp index_test.cpp interruption_test.cpp method_test.cpp
-  recipe_test.cpp search_test.cpp)
+  recipe_test.cpp released_test.cpp search_test.cpp)
 target_sources(shapedex-host-tests PRIVATE
   approximate_test.cpp classify_test.cpp metric_test.cpp rerank_test.cpp)
 target_link_libraries(shapedex-host-tests PRIVATE
   shapedex_test_collections shapedex GTest::gtest_main nlohmann_json::nlohmann_json)
 set_source_files_properties(command.cpp PROPERTIES
   COMPILE_DEFINITIONS SHAPEDEX_COMMAND="$<TARGET_FILE:shapedex_cli>")
+set_source_files_properties(released_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS SHAPEDEX_RELEASED="${CMAKE_CURRENT_SOURCE_DIR}/released")
 add_dependencies(shapedex-host-tests shapedex_cli)
 add_test(NAME host COMMAND shapedex-host-tests)

@@ -134,7 +134,7 @@ TEST_F(Indexing, MissingFilesStayUntilPrunedWhichGivesTheSpaceBack) {
   EXPECT_THAT(missing, ElementsAre("models/ring/ring_000.off", "models/ring/ring_001.off"));
   EXPECT_EQ(update({.paths = {meshes / "vase"}, .prune = true}).pruned, 0);
   EXPECT_EQ(update({.prune = true}).pruned, 2);
-  EXPECT_EQ(segment_bytes(), bytes / 24 * 23);
+  EXPECT_LT(segment_bytes(), bytes / 24 * 23 + 512);  // Each field is padded to a cache line.
   EXPECT_TRUE(contents(db) == fresh_contents());
 }
 
@@ -407,11 +407,11 @@ TEST_F(Indexing, ExportHoldsDensitiesPosesAndNames) {
   const auto* matrix = reinterpret_cast<const double*>(rest.data());
   EXPECT_NEAR(matrix[3] / matrix[1], -20, 1e-9);  // The first row is the long axis, y.
 
-  const std::string densities = read_file(folder / "arrays/channel_S.npy");
+  const std::string densities = read_file(folder / "arrays/channel_O.npy");
   rest = densities;
-  EXPECT_THAT(NpyHeader::take(rest).shape, ElementsAre(1, 576));
+  EXPECT_THAT(NpyHeader::take(rest).shape, ElementsAre(1, 2, 702));
   const auto* values = reinterpret_cast<const float*>(rest.data());
-  EXPECT_NEAR(std::accumulate(values, values + 576, 0.0), 1, 0.002);
+  EXPECT_NEAR(std::accumulate(values + 702, values + 1404, 0.0), 1, 0.002);
 
   folder.write("arrays/analysis.py", "mine");
   EXPECT_THROW(Index(db).export_to(folder / "arrays"), UsageError);

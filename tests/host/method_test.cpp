@@ -115,10 +115,11 @@ TEST(Targets, EveryLevelIsClosedUnderThe48Transforms) {
       for (std::size_t t = 0; t < kTransformCount && level < 4; ++t)
         ASSERT_TRUE(directions.contains(transforms()[t](direction)));
     }
-    EXPECT_EQ(
-        grid_symmetry(Grid({kernels::Axis::direction(kRhatX, level, {1, 1, 1})}), kTransformCount)
-            .transforms(),
-        48);
+    EXPECT_EQ(grid_symmetry(Grid({kernels::Axis::direction(
+                                kRhatX, kernels::octahedral_directions(level), {1, 1, 1})}),
+                            kTransformCount)
+                  .transforms(),
+              48);
   }
 }
 

@@ -14,7 +14,8 @@ TEST(Recipe, SurvivesItsOwnText) {
   Recipe recipe = small_recipe();
   recipe.name = "a \"quoted\"\nname";
   recipe.channels[0].weight = 1.0 / 3;
-  for (const Recipe& original : {recipe, Recipe::preset("paper"), with_axes("{ feature = 'D' }")}) {
+  for (const Recipe& original :
+       {recipe, Recipe::preset("paper"), Recipe::standard(), with_axes("{ feature = 'D' }")}) {
     const Recipe read = Recipe::parse(original.toml(), "text");
     EXPECT_EQ(read, original);
     EXPECT_EQ(read.name, original.name);
@@ -34,6 +35,9 @@ TEST(Recipe, MistakesAreNamed) {
       {"{ feature = 'A' }, { feature = 'A' }", "occurs twice"},
       {"{ feature = 'Rhat', level = 3 }, { feature = 'Nhat' }",
        "65536 bins is over the limit of 16384"},
+      {"{ feature = 'P' }", "P needs surface = \"visible\""},
+      {"{ feature = 'Nhat', directions = 'ball' }", R"(must be "octahedron" or "cube")"},
+      {"{ feature = 'Nhat', directions = 'cube', level = 1 }", "unknown key 'level'"},
       {"", "no axes"},
       {"{ feature = ", "x.toml: line 3"}};
   for (const auto& one : cases)
@@ -42,6 +46,16 @@ TEST(Recipe, MistakesAreNamed) {
               throws<DataError>("calibrate"));
   EXPECT_THAT([] { Recipe::parse("algorithm = 2", "x"); }, throws<DataError>("algorithm 1, not 2"));
   EXPECT_THAT([] { Recipe::preset("papre"); }, throws<UsageError>("paper"));
+}
+
+TEST(Recipe, TheDefaultFitsIn16KiB) {
+  EXPECT_LE(Encoder(Recipe::standard()).record_bytes(), 16384);
+}
+
+TEST(Recipe, APositionMustBeCentred) {
+  Recipe recipe = Recipe::standard();
+  recipe.channels[0].axes[0].range = {-1, 2};
+  EXPECT_THAT([&] { Encoder{recipe}; }, throws<DataError>("from -x to x"));
 }
 
 TEST(Recipe, WritingReplacesOnlyOurOwnFile) {
@@ -82,6 +96,21 @@ TEST(Calibrate, RangesAreAreaWeightedPercentiles) {
   // D is 0 all over, so only the floors keep it usable.
   EXPECT_EQ(axes[1].range, (std::array{0.0, 0.1}));
   EXPECT_DOUBLE_EQ(axes[1].bandwidth[0], 0.1 / 8 / 4);
+}
+
+TEST(Calibrate, FitsTheVisibleSurfaceApartFromTheTriangles) {
+  const ScratchFolder folder;
+  RawMesh nested = shapes::sphere(30);
+  shapes::add_ellipsoid(nested, {}, {0.5, 0.5, 0.5}, 30);
+  folder.write("nested.off", shapes::off_text(nested));
+  Recipe draft = small_visible_recipe();
+  draft.channels.push_back(small_recipe().channels[0]);
+  const Recipe fitted = calibrate(std::array{folder.path()}, draft).recipe;
+  EXPECT_NEAR((*fitted.channels[2].axes[0].range)[0], 1, 0.02);
+  EXPECT_NEAR((*fitted.channels.back().axes[0].range)[0], 0.5 / 0.9, 0.02);
+  const std::vector<double>& position = fitted.channels[0].axes[0].bandwidth;
+  EXPECT_THAT(position, ::testing::Each(position[0]));
+  EXPECT_NO_THROW(Encoder{fitted});
 }
 
 TEST(Calibrate, ARecipeOfAnyProductThenIndexes) {

@@ -28,16 +28,17 @@ TEST(EmulatedMachine, AFullGpuTakesSmallerBatchesAndSplitsALargeMesh) {
 }
 
 TEST(EmulatedMachine, AFullGpuComparesInSmallerTiles) {
-  const Collection collection(150, 40);
+  const Collection collection(360, 40);
   const Index index = collection.index(small_recipe());
   const auto expected = all_neighbors(index, {.k = 3}, {.device = Device::kCpu});
 
-  constexpr std::size_t kSelfTestBytes = 385'000;
+  constexpr std::size_t kSelfTestBytes = 1'900'000;
   simt::reset({.memory_bytes = kSelfTestBytes});
-  const Collection wide(700, 20);
+  const Collection wide(1400, 20);
   const Index columns = wide.index(small_recipe());
-  write_matrix(index, {.against = columns}, collection / "cpu.npy", {.device = Device::kCpu});
-  write_matrix(index, {.against = columns}, collection / "gpu.npy", on_gpu);
+  const MatrixRequest request{.against = columns, .metric = {.invariant = false}};
+  write_matrix(index, request, collection / "cpu.npy", {.device = Device::kCpu});
+  write_matrix(index, request, collection / "gpu.npy", on_gpu);
   EXPECT_GT(simt::usage().failed_allocations, 0);
   EXPECT_TRUE(read_file(collection / "gpu.npy") == read_file(collection / "cpu.npy"));
 

@@ -25,6 +25,18 @@ Recipe small_recipe() {
                        "the small recipe");
 }
 
+Recipe small_visible_recipe() {
+  return Recipe::parse(R"(
+    name = "small and visible"
+    channel = [
+      { name = "PN", surface = "visible", square_root = true, axes = [{ feature = "P", bins = 2, bandwidth = 0.4 }, { feature = "Nhat", directions = "cube", bandwidth = 0.2 }] },
+      { name = "O", surface = "visible", weight = 0.6, axes = [{ feature = "O", directions = "cube", bandwidth = 0.3 }] },
+      { name = "L", surface = "visible", axes = [{ feature = "R", bins = 3, range = [0, 2], bandwidth = 0.3 }, { feature = "H", bins = 3, range = [0, 1], bandwidth = 0.2 }, { feature = "C", bins = 4, bandwidth = 0.2 }, { feature = "E", bins = 2, bandwidth = 0.2 }] },
+      { name = "I", surface = "visible", square_root = true, axes = [{ feature = "I", range = [0, 0.4], bandwidth = 0.03 }] },
+    ])",
+                       "the small visible recipe");
+}
+
 Collection::Collection(std::size_t models, std::size_t triangles, std::uint64_t seed) {
   shapes::write_collection(meshes(), models, triangles, seed);
 }

@@ -15,6 +15,8 @@ const Encoder& paper();
 
 /// Few bins, so that emulated kernels get through many models; one channel has no transforms.
 Recipe small_recipe();
+/// Likewise, with every feature of the visible surface. Its last channel is the interior.
+Recipe small_visible_recipe();
 
 /// A scratch folder with generated meshes in its folder "models".
 class Collection : public ScratchFolder {

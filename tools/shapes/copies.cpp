@@ -7,21 +7,6 @@ namespace {
 
 using align::Vector;
 
-RawMesh quartered(const RawMesh& mesh) {
-  RawMesh result;
-  result.vertices = mesh.vertices;
-  const auto midpoint = [&](std::uint32_t i, std::uint32_t j) {
-    const Vector point = (Vector(mesh.vertices[i].data()) + Vector(mesh.vertices[j].data())) / 2;
-    result.vertices.push_back({point.x(), point.y(), point.z()});
-    return static_cast<std::uint32_t>(result.vertices.size() - 1);
-  };
-  for (const auto [a, b, c] : mesh.faces) {
-    const auto [ab, bc, ca] = std::array{midpoint(a, b), midpoint(b, c), midpoint(c, a)};
-    result.faces.insert(result.faces.end(), {{a, ab, ca}, {ab, b, bc}, {ca, bc, c}, {ab, bc, ca}});
-  }
-  return result;
-}
-
 }  // namespace
 
 align::Similarity random_similarity(Random& random, double size, bool mirror) {

@@ -1,6 +1,7 @@
 #include "tools/shapes/edits.h"
 
 #include <Eigen/Geometry>
+#include <map>
 #include <numeric>
 
 namespace shapedex::shapes {
@@ -23,6 +24,12 @@ Eigen::Matrix3d random_rotation(Random& random) {
   return Eigen::Quaterniond(inside_ball.normalized()).toRotationMatrix();
 }
 
+Eigen::AlignedBox3d bounds_of(const RawMesh& mesh) {
+  Eigen::AlignedBox3d bounds;
+  for (const Vertex& vertex : mesh.vertices) bounds.extend(Eigen::Vector3d(vertex.data()));
+  return bounds;
+}
+
 }  // namespace
 
 RawMesh mapped(RawMesh mesh, const std::function<Vertex(const Vertex&)>& map) {
@@ -35,6 +42,26 @@ RawMesh rotated(RawMesh mesh, Random& random) {
   for (Vertex& vertex : mesh.vertices)
     Eigen::Vector3d::Map(vertex.data()) = rotation * Eigen::Vector3d(vertex.data());
   return mesh;
+}
+
+RawMesh mirrored(RawMesh mesh) {
+  return mapped(std::move(mesh), [](const Vertex& p) { return Vertex{p[1], p[0], p[2]}; });
+}
+
+RawMesh quartered(const RawMesh& mesh) {
+  RawMesh result;
+  result.vertices = mesh.vertices;
+  const auto midpoint = [&](std::uint32_t i, std::uint32_t j) {
+    const Vertex& p = mesh.vertices[i];
+    const Vertex& q = mesh.vertices[j];
+    result.vertices.push_back({(p[0] + q[0]) / 2, (p[1] + q[1]) / 2, (p[2] + q[2]) / 2});
+    return static_cast<std::uint32_t>(result.vertices.size() - 1);
+  };
+  for (const auto [a, b, c] : mesh.faces) {
+    const auto [ab, bc, ca] = std::array{midpoint(a, b), midpoint(b, c), midpoint(c, a)};
+    result.faces.insert(result.faces.end(), {{a, ab, ca}, {ab, b, bc}, {ca, bc, c}, {ab, bc, ca}});
+  }
+  return result;
 }
 
 RawMesh reordered(const RawMesh& mesh, Random& random) {
@@ -79,9 +106,20 @@ RawMesh as_float32(RawMesh mesh) {
   return mesh;
 }
 
+RawMesh noisy(RawMesh mesh, double deviation, Random& random) {
+  const double reach = deviation * bounds_of(mesh).diagonal().norm();
+  std::map<Vertex, Vertex> moved;
+  for (Vertex& vertex : mesh.vertices) {
+    const auto [entry, is_new] = moved.try_emplace(vertex, vertex);
+    // Three uniform terms of this reach add up to a variance of its square.
+    for (int i = 0; is_new && i < 9; ++i) entry->second[i % 3] += random.between(-reach, reach);
+    vertex = entry->second;
+  }
+  return mesh;
+}
+
 RawMesh stretched_and_bent(RawMesh mesh, Random& random) {
-  Eigen::AlignedBox3d bounds;
-  for (const Vertex& vertex : mesh.vertices) bounds.extend(Eigen::Vector3d(vertex.data()));
+  const Eigen::AlignedBox3d bounds = bounds_of(mesh);
   Eigen::Vector3d stretch;
   for (double& factor : stretch) factor = std::exp2(random.between(-0.5, 0.5));
   const Eigen::Matrix3d axes = random_rotation(random);

@@ -13,17 +13,30 @@
 
 namespace shapedex {
 
-/// The local features of Akgül et al. 2009, section 3.1.
-enum class Feature { kR, kRhat, kNhat, kA, kD, kSI };
+/// The local features of Akgül et al. 2009, section 3.1, and then those of the visible surface:
+/// position, outline, thickness, convexity, elongation and interior.
+enum class Feature { kR, kRhat, kNhat, kA, kD, kSI, kP, kO, kH, kC, kE, kI };
+
+/// What a density is taken over.
+enum class SurfaceKind {
+  kTriangles,  ///< One source to a triangle, as in the paper.
+  kVisible     ///< Pixels of depth images, whatever the triangles.
+};
+
+enum class Directions {
+  kOctahedron,  ///< The centres of its subdivided faces.
+  kCube         ///< The 26 towards its faces, edges and corners.
+};
 
 /// One feature's targets and smoothing.
 struct Axis {
   Feature feature = Feature::kR;
-  int bins = 8;   ///< For a scalar.
-  int level = 2;  ///< For a direction: 8 * 4^level targets.
-  /// For a scalar. Like the bandwidth, it may be left for `calibrate` to fill in.
+  int bins = 8;   ///< For a scalar, or for each side of a position's cube.
+  int level = 2;  ///< For the octahedron: 8 * 4^level targets.
+  /// For a scalar or a position. Like the bandwidth, it may be left for `calibrate` to fill in.
   std::optional<std::array<double, 2>> range;
   std::vector<double> bandwidth;  ///< One for each component.
+  Directions directions = Directions::kOctahedron;
 
   bool operator==(const Axis&) const = default;
 };
@@ -33,7 +46,11 @@ struct Channel {
   std::string name;
   double weight = 1;
   std::vector<Axis> axes;
+  SurfaceKind surface = SurfaceKind::kTriangles;
+  /// Store square roots, rescaled to sum 1, so that small parts count for more.
+  bool square_root = false;
 
+  /// In one pose.
   [[nodiscard]] std::size_t bins() const;
   bool operator==(const Channel&) const = default;
 };
@@ -67,7 +84,8 @@ struct Calibration {
   std::size_t skipped = 0;
 };
 
-/// Refits the ranges of R and D, and every bandwidth, to the meshes in some files and folders.
+/// Refits the ranges of R, D, H and I, and every bandwidth, to the meshes in some files and
+/// folders.
 Calibration calibrate(std::span<const std::filesystem::path> paths, Recipe start,
                       const Options& options = {});
 

@@ -1,0 +1,108 @@
+#include "kernels/views.h"
+
+#include <Eigen/Geometry>
+#include <algorithm>
+
+namespace shapedex::kernels {
+namespace {
+
+using Axes = Eigen::Matrix<double, 3, 3, Eigen::RowMajor>;
+using Eigen::Vector3d;
+
+// With their mirror images, these directions repel each other as evenly as sixteen such axes can.
+// No row of pixels runs along an axis, where it would meet a machined edge end on.
+Axes view_frame(int view) {
+  constexpr double kLong = 0.9116;
+  constexpr double kShort = 0.2907;
+  const Vector3d directions[] = {
+      {kShort, kShort, kLong}, {kLong, kShort, kShort}, {kShort, kLong, kShort}, {1, 1, 1}};
+  const Vector3d sideways[] = {{5, 2, -2}, {-2, 5, 2}, {2, -2, 5}, {3, -1, -2}};
+  const Vector3d signs[] = {{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}};
+  Axes frame;
+  frame.row(2) = directions[view / 4].normalized();
+  frame.row(1) = directions[view / 4].cross(sideways[view / 4]).normalized();
+  frame.row(0) = frame.row(1).cross(frame.row(2));
+  return frame * signs[view % 4].asDiagonal();
+}
+
+ViewAxes frames_times(const Axes& inner) {
+  static const auto frames = [] {
+    std::array<Axes, kViews> all;
+    for (int view = 0; view < kViews; ++view) all[view] = view_frame(view);
+    return all;
+  }();
+  ViewAxes axes;
+  for (int view = 0; view < kViews; ++view) {
+    const Axes frame = frames[view] * inner;
+    for (int i = 0; i < 9; ++i) axes.values[i][view] = static_cast<float>(frame.data()[i]);
+  }
+  return axes;
+}
+
+Stretch stretch_along(const Axes& axes, const Moments& moments) {
+  // Chosen on half of the Princeton Shape Benchmark's training classes.
+  constexpr double kPositionPower = 0.7;
+  constexpr double kNormalPower = 0.5;
+  constexpr double kThinnest = 0.03;  // Of the radius: a sheet is not blown up into a slab.
+
+  const auto& [mass, x, y, z, xx, xy, xz, yy, yz, zz] = moments;
+  const double inverse_weight = mass > 0 ? 1 / mass : 0;
+  const Vector3d centre = Vector3d(x, y, z) * inverse_weight;
+  Axes second;
+  second << xx, xy, xz, xy, yy, yz, xz, yz, zz;
+  const Eigen::Array3d variances =
+      (axes * (second * inverse_weight - centre * centre.transpose()) * axes.transpose())
+          .diagonal()
+          .array()
+          .max(1e-6);
+  const Eigen::Array3d widths = (variances + kThinnest * kThinnest * variances.sum()).sqrt();
+  Eigen::Array3d scales = widths.pow(-kPositionPower);
+  scales /= std::sqrt((scales.square() * variances).sum());
+
+  using Floats = Eigen::Matrix<float, 3, 3, Eigen::RowMajor>;
+  Stretch stretch;
+  Eigen::Vector3f::Map(stretch.centre) = centre.cast<float>();
+  Floats::Map(stretch.positions) = (scales.matrix().asDiagonal() * axes).cast<float>();
+  Floats::Map(stretch.normals) =
+      (widths.pow(kNormalPower).matrix().asDiagonal() * axes).cast<float>();
+  stretch.inverse_radius = static_cast<float>(1 / std::sqrt(variances.sum()));
+  stretch.inverse_weight = static_cast<float>(inverse_weight);
+  return stretch;
+}
+
+}  // namespace
+
+const ViewAxes& view_axes() {
+  static const ViewAxes axes = frames_times(Axes::Identity());
+  return axes;
+}
+
+Camera camera_for(const MeshView& mesh, const Pose& principal) {
+  constexpr double kWidestWindow = 3;  // In radii: a stray speck must not shrink the rest to a dot.
+  constexpr double kProbeReach = 0.8;  // In radii: to the faces of a cube.
+  const double window = std::min(reach(mesh, principal, false), kWidestWindow * principal.radius);
+  const double pixels_per_unit = (kViewSide / 2.0 - 1) / window;
+  Camera camera{frames_times(Axes::Map(principal.axes.data()) * pixels_per_unit),
+                {},
+                static_cast<float>(kProbeReach * principal.radius * pixels_per_unit)};
+  Eigen::Vector3f::Map(camera.centre) = Vector3d::Map(principal.centre.data()).cast<float>();
+  return camera;
+}
+
+Sampling Sampling::of_coverage(int pixels) {
+  // About how many pixels are taken. Twice as many retrieve no better.
+  constexpr float kSampleBudget = 3072;
+  constexpr std::size_t kAll = std::size_t{2} * kViews * kViewSide * kViewSide;
+  static_assert(kMostSamples * (kMostSamples - kAll / 64) >=
+                kAll * static_cast<int>(kSampleBudget));
+  const auto covered = static_cast<float>(std::max(pixels, 1));
+  return {std::min(64.0F, 64 * kSampleBudget / (2 * covered)), std::sqrt(kViews / covered)};
+}
+
+std::array<Stretch, kVisiblePoses> stretches(const Moments& moments, const Stance& stance) {
+  const Rotation upright = stance.upright();
+  return {stretch_along(Axes::Identity(), moments),
+          stretch_along(Axes::Map(upright.data()), moments)};
+}
+
+}  // namespace shapedex::kernels
