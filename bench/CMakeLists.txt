@@ -8,3 +8,6 @@ add_subdirectory(readers)
 
 add_executable(shapedex-bend bend.cpp)
 target_link_libraries(shapedex-bend PRIVATE shapedex shapedex_shapes)
+
+add_executable(shapedex-robustness robustness.cpp)
+target_link_libraries(shapedex-robustness PRIVATE shapedex shapedex_shapes)

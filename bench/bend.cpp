@@ -5,25 +5,12 @@
 
 #include <cstdio>
 
-#include "host/index/snapshot.h"
+#include "bench/originals.h"
 #include "host/index/writer.h"
-#include "host/mesh/model_file.h"
 #include "tools/shapes/edits.h"
 
 namespace shapedex::bench {
 namespace {
-
-std::vector<RawMesh> read_originals(const Index& index) {
-  const Roots& roots = index.snapshot().roots;
-  std::vector<RawMesh> originals(index.size());
-  tbb::parallel_for(std::size_t{0}, index.size(), [&](std::size_t i) {
-    const Place place = roots.place_of_name(index.names()[i]);
-    const PreparedMesh mesh = parse_model(open_model(roots[place.root].path, place.path));
-    for (const auto [x, y, z] : mesh.vertices) originals[i].vertices.push_back({x, y, z});
-    originals[i].faces = mesh.faces;
-  });
-  return originals;
-}
 
 void bend(const Index& index, std::size_t count, const fs::path& all_path,
           const fs::path& sample_path, Job& job) {
