@@ -1,4 +1,5 @@
 // An index of each released format, written by that release, opens whole.
+#include "host/io/file.h"
 #include "tests/support/collection.h"
 
 namespace shapedex::testing {
