@@ -35,7 +35,7 @@ add_library(shapedex_host STATIC
   schedule/selection.cpp schedule/walker.cpp
   search/channels.cpp search/class_means.cpp search/classify.cpp search/finder.cpp search/groups.cpp
   search/key.cpp search/key_index.cpp search/neighbor_graph.cpp search/page_budget.cpp
-  search/region.cpp search/reranker.cpp
+  search/harmonics.cpp search/region.cpp search/reranker.cpp
   search/comparison.cpp search/matrix.cpp search/nearest.cpp search/partial_matrix.cpp
   verify/backend_checker.cpp verify/verify.cpp)
 target_include_directories(shapedex_host PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -14,13 +14,13 @@ using Descriptor = std::vector<std::uint16_t>;
 // A descriptor under each transform, for others to be aligned with.
 class Reference {
  public:
-  Reference(const kernels::Symmetry& symmetry, const std::uint16_t* descriptor)
+  Reference(const kernels::Symmetry& symmetry, const Descriptor& descriptor)
       : bins_(symmetry.bins) {
     for (const std::uint16_t bin : symmetry.table) copies_.push_back(descriptor[bin]);
   }
 
   /// The least L1 distance, and the first transform that gives it.
-  [[nodiscard]] std::pair<std::int32_t, std::size_t> nearest(const std::uint16_t* other) const {
+  [[nodiscard]] std::pair<std::int32_t, std::size_t> nearest(const Descriptor& other) const {
     std::pair<std::int32_t, std::size_t> best{INT32_MAX, 0};
     for (std::size_t transform = 0; transform < copies_.size() / bins_; ++transform) {
       const std::uint16_t* copy = &copies_[transform * bins_];
@@ -36,35 +36,44 @@ class Reference {
   Descriptor copies_;
 };
 
-// An odd member would be a poor start, so this takes the most central of a sample.
-Descriptor central_member(const Term& term, const Metric& metric, const ModelList& members) {
-  const std::vector<Slot> slots = spread_slots(members, 16);
-  const ModelList sample{members.segments, slots};
-  const Operands operands({&term, 1}, metric, sample, sample);
-  const kernels::DescriptorList list = operands.channels[0].rows;
-  std::vector<std::int64_t> totals;
-  for (const std::uint16_t* candidate : list) {
-    const Reference reference(*term.symmetry, candidate);
-    std::int64_t& total = totals.emplace_back();
-    for (const std::uint16_t* other : list) total += reference.nearest(other).first;
+// One pose of one channel of a class's members, as the metric compares it.
+struct Members {
+  const Term& term;
+  std::size_t pose;
+  const Metric& metric;
+  ModelList models;
+
+  [[nodiscard]] Descriptor operator[](std::size_t i) const {
+    const ModelList one = part_of(models, {i, i + 1});
+    const Operands operands({&term, 1}, metric, one, one);
+    const std::uint16_t* first = operands.channels[0].rows[0] + pose * term.symmetry->bins;
+    return {first, first + term.symmetry->bins};
   }
-  const std::uint16_t* central =
-      list[std::min_element(totals.begin(), totals.end()) - totals.begin()];
-  return {central, central + term.symmetry->bins};
+};
+
+// An odd member would be a poor start, so this takes the most central of a sample.
+Descriptor central_member(const Members& members) {
+  const std::size_t size = members.models.size();
+  std::vector<Descriptor> sample(std::min<std::size_t>(size, 16));
+  for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = members[i * size / sample.size()];
+  std::vector<std::int64_t> totals;
+  for (const Descriptor& candidate : sample) {
+    const Reference reference(*members.term.symmetry, candidate);
+    std::int64_t& total = totals.emplace_back();
+    for (const Descriptor& other : sample) total += reference.nearest(other).first;
+  }
+  return sample[std::min_element(totals.begin(), totals.end()) - totals.begin()];
 }
 
-Descriptor aligned_mean(const Term& term, const Metric& metric, const ModelList& members,
-                        const std::function<void()>& after_each_member) {
+Descriptor aligned_mean(const Members& members, const std::function<void()>& after_each_member) {
   constexpr int kMostRounds = 4;
-  const kernels::Symmetry& symmetry = *term.symmetry;
-  Descriptor mean = central_member(term, metric, members);
+  const kernels::Symmetry& symmetry = *members.term.symmetry;
+  Descriptor mean = central_member(members);
   for (int round = 0; round < kMostRounds; ++round) {
-    const Reference reference(symmetry, mean.data());
+    const Reference reference(symmetry, mean);
     std::vector<double> sums(symmetry.bins);
-    for (std::size_t i = 0; i < members.size(); ++i) {
-      const ModelList one = part_of(members, {i, i + 1});
-      const Operands operands({&term, 1}, metric, one, one);
-      const std::uint16_t* member = operands.channels[0].rows[0];
+    for (std::size_t i = 0; i < members.models.size(); ++i) {
+      const Descriptor member = members[i];
       const auto moved = symmetry.permutation(reference.nearest(member).second);
       for (std::size_t bin = 0; bin < symmetry.bins; ++bin) sums[moved[bin]] += member[bin];
       after_each_member();
@@ -91,8 +100,13 @@ Record class_mean(const Encoder& encoder, const MetricTerms& terms, const ModelL
   fields[Encoder::kPoseField] = bytes_of(std::array{mean_pose(terms.metric(), members)});
   const std::vector<std::size_t> channels = chosen_channels(encoder.recipe(), terms.metric());
   for (std::size_t i = 0; i < channels.size(); ++i) {
-    const Descriptor mean =
-        aligned_mean(terms.exact()[i], terms.metric(), members, after_each_member);
+    const Term& term = terms.exact()[i];
+    Descriptor mean;
+    for (std::size_t pose = 0; pose < term.symmetry->poses; ++pose) {
+      const Descriptor part =
+          aligned_mean({term, pose, terms.metric(), members}, after_each_member);
+      mean.insert(mean.end(), part.begin(), part.end());
+    }
     fields[Encoder::descriptor_field(channels[i])] = bytes_of(mean);
     fields[Encoder::bound_field(channels[i])] =
         bytes_of(kernels::BoundKey(encoder.symmetry(channels[i])).of(mean));

@@ -8,9 +8,9 @@
 
 namespace shapedex {
 
-/// Before a channel is averaged, each member takes the transform, of those that the metric allows,
-/// that brings it nearest to the mean. The size is the geometric mean. Only the metric's channels
-/// are filled in.
+/// Before a pose of a channel is averaged, each member takes the transform, of those that the
+/// metric allows, that brings it nearest to the mean. The size is the geometric mean. Only the
+/// metric's channels are filled in.
 Record class_mean(const Encoder& encoder, const MetricTerms& terms, const ModelList& members,
                   const std::function<void()>& after_each_member);
 

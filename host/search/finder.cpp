@@ -113,10 +113,11 @@ kernels::SearchResult Finder::nearest_by_keys(ModelList row, std::size_t k, floa
   constexpr std::size_t kWidening = 3;
   kernels::SearchResult all{{{}}};
   const std::vector<Hit>& hits = all.hits[0];
+  const KeyIndex::Point point = keys_->point_of(row, 0);
   std::vector<std::uint32_t> tried;
   std::size_t count = candidates_for(k);
   for (int round = 0; round < kMostRounds; ++round, count *= kWidening) {
-    const std::vector<std::uint32_t> by_key = keys_->candidates(row, 0, count);
+    const std::vector<std::uint32_t> by_key = keys_->candidates(point, count);
     std::vector<std::uint32_t> fresh = by_key;
     std::sort(fresh.begin(), fresh.end());  // So that ties rank by name.
     std::erase_if(fresh, [&](std::uint32_t column) {

@@ -1,12 +1,13 @@
-// A short key that does not change when a model is turned or mirrored, whatever its principal axes:
-// the energies of spherical harmonics, after Kazhdan, Funkhouser and Rusinkiewicz 2003.
+// A short key that does not change when a model is turned or mirrored, whatever its principal axes.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "host/index/snapshot.h"
+#include "host/search/harmonics.h"
 #include "shapedex/search.h"
 
 namespace shapedex {
@@ -18,23 +19,25 @@ class InvariantKey {
   explicit InvariantKey(const Encoder& encoder, Metric metric = {});
 
   [[nodiscard]] std::size_t size() const { return size_; }
-  /// No value is negative, and no two keys are farther apart than this.
+  /// A length that keys stay well within.
   [[nodiscard]] double reach() const { return reach_; }
   [[nodiscard]] std::vector<float> of(const ModelList& models, std::size_t model) const;
 
  private:
-  // One channel, pooled into [cell][direction]. Without a direction axis there is one direction.
+  // One channel, pooled into [cell][point]: cells of its scalars, and the targets of its vectors.
   struct Part {
-    std::size_t field;
-    float weight;
-    std::vector<std::uint16_t> pool_of_bin;
-    std::size_t cells = 1;
-    std::size_t directions = 1;
-    std::size_t degrees = 1;
-    std::vector<float> analysis{1};  // [harmonic][direction]
-  };
+    Part(const Encoder& encoder, std::size_t number);
 
-  static Part part_of(const Encoder& encoder, std::size_t channel);
+    [[nodiscard]] std::size_t size() const { return cells * harmonics.set_sizes.size(); }
+    void add_pose(const std::uint16_t* bins, std::span<float> out) const;
+
+    std::size_t field;
+    std::size_t poses;
+    float weight;
+    std::size_t cells = 1;
+    std::vector<std::uint16_t> pool_of_bin;
+    Harmonics harmonics;
+  };
 
   Metric metric_;
   std::vector<Part> parts_;

@@ -68,7 +68,7 @@ KeyIndex::KeyIndex(InvariantKey key, const ModelList& models, PageBudget& pages,
   std::vector<std::int16_t> points(models.size() * width_);
   std::vector<std::uint64_t> hashes(models.size());
   share_out(models.size(), job.threads(), [&](std::size_t model) {
-    const std::vector<std::int16_t> point = point_of(models, model);
+    const Point point = point_of(models, model);
     std::copy(point.begin(), point.end(), &points[model * width_]);
     hashes[model] = short_hash(bytes_of(point));
     pages.after_reading(1);
@@ -98,18 +98,17 @@ KeyIndex::KeyIndex(InvariantKey key, const ModelList& models, PageBudget& pages,
 KeyIndex::~KeyIndex() = default;
 
 // Scaled so that neither a difference nor a squared distance can overflow.
-std::vector<std::int16_t> KeyIndex::point_of(const ModelList& models, std::size_t model) const {
+KeyIndex::Point KeyIndex::point_of(const ModelList& models, std::size_t model) const {
   const std::vector<float> key = key_.of(models, model);
-  const double scale = INT16_MAX / key_.reach();
-  std::vector<std::int16_t> point(width_);
+  const double length = std::sqrt(std::inner_product(key.begin(), key.end(), key.begin(), 0.0));
+  const double scale = (INT16_MAX >> 1) / std::max(key_.reach(), length);
+  Point point(width_);
   for (std::size_t i = 0; i < key.size(); ++i)
     point[i] = static_cast<std::int16_t>(std::lround(key[i] * scale));
   return point;
 }
 
-std::vector<std::uint32_t> KeyIndex::candidates(const ModelList& queries, std::size_t query,
-                                                std::size_t count) const {
-  const std::vector<std::int16_t> point = point_of(queries, query);
+std::vector<std::uint32_t> KeyIndex::candidates(const Point& point, std::size_t count) const {
   std::vector<std::pair<std::int32_t, hnswlib::labeltype>> found;
   for (const auto& shard : shards_) {
     const std::size_t share = (count + shards_.size() - 1) / shards_.size();

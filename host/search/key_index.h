@@ -21,16 +21,16 @@ class KeyIndex {
   KeyIndex(InvariantKey key, const ModelList& models, PageBudget& pages, Job& job);
   ~KeyIndex();
 
-  /// About `count` of the indexed models whose keys are nearest to that of `queries[query]`,
-  /// nearest first. It may be called from several threads at once.
-  [[nodiscard]] std::vector<std::uint32_t> candidates(const ModelList& queries, std::size_t query,
-                                                      std::size_t count) const;
+  /// A key as the graphs hold it. The model need not be one of those indexed.
+  using Point = std::vector<std::int16_t>;
+  [[nodiscard]] Point point_of(const ModelList& models, std::size_t model) const;
+
+  /// About `count` of the indexed models with the nearest keys, nearest first. It may be called
+  /// from several threads at once.
+  [[nodiscard]] std::vector<std::uint32_t> candidates(const Point& point, std::size_t count) const;
 
  private:
   class Shard;
-
-  [[nodiscard]] std::vector<std::int16_t> point_of(const ModelList& models,
-                                                   std::size_t model) const;
 
   InvariantKey key_;
   std::size_t width_;

@@ -62,7 +62,7 @@ TEST(Key, IsShortAndWithinItsReachAndExported) {
       const std::vector<float> own = key.of(index.snapshot().models(), model);
       EXPECT_TRUE(std::equal(own.begin(), own.end(),
                              reinterpret_cast<const float*>(values.data()) + model * key.size()));
-      EXPECT_LT(between(own, std::vector<float>(key.size())), key.reach() / std::sqrt(2));
+      EXPECT_LT(between(own, std::vector<float>(key.size())), key.reach());
     }
   }
 }

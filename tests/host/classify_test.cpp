@@ -50,8 +50,10 @@ TEST(Classify, TheMeanOfOneShapeUnderManyTransformsIsThatShape) {
         offset += field.bytes;
       const kernels::Symmetry& symmetry = encoder.symmetry(c);
       const auto moved = symmetry.permutation((transform + c) % symmetry.transforms());
-      for (std::size_t bin = 0; bin < moved.size(); ++bin)
-        original.copy(&record[offset + 2 * bin], 2, offset + 2 * moved[bin]);
+      for (std::size_t pose = 0; pose < symmetry.poses; ++pose, offset += 2 * moved.size()) {
+        for (std::size_t bin = 0; bin < moved.size(); ++bin)
+          original.copy(&record[offset + 2 * bin], 2, offset + 2 * moved[bin]);
+      }
     }
   }
   const HeldModels members(encoder, records);
