@@ -77,9 +77,9 @@ def exported(index: str) -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in Path("arrays").iterdir()}
 
 
-def interruptions(_: argparse.Namespace) -> Rows:
+def interruptions(arguments: argparse.Namespace) -> Rows:
     generate("10k", 10_000, 1000)
-    words = ["index", "10k", "--memory", "64M", "-o"]
+    words = ["index", "10k", "--preset", arguments.preset, "--memory", "64M", "-o"]
     whole = run(*words, fresh("whole.idx")).seconds
     expected = exported("whole.idx")
 
@@ -108,26 +108,26 @@ def interruptions(_: argparse.Namespace) -> Rows:
         return [*rows, ["full disk", "not run: mounting one needs root"]]
     try:
         message = run(*words, "disk/full.idx", status=1).err.splitlines()[-1]
-        subprocess.run("mount -o remount,size=200m disk", shell=True, check=True)
+        subprocess.run("mount -o remount,size=500m disk", shell=True, check=True)
         return [*rows, ["full disk", f"equal; kept {finish('disk/full.idx')} after: {message}"]]
     finally:
         subprocess.run(["umount", "disk"], check=True)
 
 
-def index_from_disk(folder: str) -> Outcome:
+def index_from_disk(folder: str, preset: str) -> Outcome:
     """Drops the meshes from the page cache, which might hold only the smaller collection."""
     for path in Path(folder).glob("*/*"):
         with path.open("rb") as file:
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-    return run("index", folder, "--memory", "1G", "-o", fresh(f"{folder}.idx"))
+    return run("index", folder, "--preset", preset, "--memory", "1G", "-o", fresh(f"{folder}.idx"))
 
 
-def many_files(_: argparse.Namespace) -> Rows:
+def many_files(arguments: argparse.Namespace) -> Rows:
     rows: Rows = []
     for folder, count in (("10k", 10_000), ("100k", 100_000)):
         generate(folder, count, 1000)
         words = ["index", folder, "--memory", "1G", "-o", f"{folder}.idx"]
-        first = min((index_from_disk(folder) for _ in range(3)), key=seconds_of)
+        first = min((index_from_disk(folder, arguments.preset) for _ in range(3)), key=seconds_of)
         again = min((run(*words) for _ in range(3)), key=seconds_of)
         rows.append([f"index {count} files", f"{first}, {count / first.seconds:.0f} files/s"])
         rows.append(["  again", f"{again}, {again.seconds / first.seconds:.1%} of the first"])
@@ -138,7 +138,7 @@ def seconds_of(outcome: Outcome) -> float:
     return outcome.seconds
 
 
-def huge_mesh(_: argparse.Namespace) -> Rows:
+def huge_mesh(arguments: argparse.Namespace) -> Rows:
     if not Path("huge.ply").exists():
         side = 3164
         u, v = np.meshgrid(*[np.linspace(0, 1, side, dtype="f4")] * 2)
@@ -152,14 +152,15 @@ def huge_mesh(_: argparse.Namespace) -> Rows:
         header += [f"element face {len(faces)}", "property list uchar int vertex_indices"]
         text = "\n".join([*header, "end_header\n"])
         Path("huge.ply").write_bytes(text.encode() + points.tobytes() + faces.tobytes())
-    done = run("index", "huge.ply", "-o", fresh("huge.idx"), "--memory", "1G", "--format", "json")
+    words = ["index", "huge.ply", "--preset", arguments.preset, "--memory", "1G", "--format=json"]
+    done = run(*words, "-o", fresh("huge.idx"))
     return [[f"index one mesh of {json.loads(done.out)['triangles']} triangles", str(done)]]
 
 
 def huge_matrix(_: argparse.Namespace) -> Rows:
     size = 46_400
     generate("46k", size, 100)
-    run("index", "46k", "-o", "46k.idx")
+    run("index", "46k", "-o", "46k.idx", "--preset", "paper")
     done = run("matrix", "46k.idx", "-o", "huge.npy", "--channels", "S", "--memory", "256M")
     matrix = np.load("huge.npy", mmap_mode="r")
     names = Path("huge.npy.rows.txt").read_text().splitlines()
@@ -199,7 +200,7 @@ def require_brute_force(matrix_file: str, found: str, skip_self: bool) -> None:
 def search(arguments: argparse.Namespace) -> Rows:
     if arguments.psb is None:
         return [["search", "not run: give --psb"]]
-    run("index", arguments.psb, "-o", "psb.idx")
+    run("index", arguments.psb, "-o", "psb.idx", "--preset", arguments.preset)
     plain = run("neighbors", "psb.idx", "--format", "csv")
     run("matrix", "psb.idx", "-o", "psb.npy")
     require_brute_force("psb.npy", plain.out, skip_self=True)
@@ -236,6 +237,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="for generated files, which are kept for reuse")
     parser.add_argument("--psb", type=os.path.abspath, help="the benchmark's db folder")
+    parser.add_argument("--preset", default="paper", help="keep a folder for each")
     parser.add_argument("--only", choices=PARTS, nargs="+", default=list(PARTS))
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)

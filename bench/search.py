@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 from report import print_table
 from scale import Outcome, Rows, Word, require, run
 
@@ -49,7 +50,7 @@ def rerank(arguments: argparse.Namespace) -> Rows:
         done = run("eval", index, "--labels", written(labels), "--rerank", "--format=json")
         scores = json.loads(done.out)
         plain, reranked = (
-            " / ".join(f"{100 * scores[prefix + key]:.1f}" for key in ("nn", "ft", "dcg"))
+            " / ".join(f"{100 * scores[prefix + name]:.1f}" for name in ("nn", "ft", "dcg"))
             for prefix in ("plain_", "")
         )
         return [title, f"NN / FT / DCG {plain} plain, {reranked} re-ranked"]
@@ -150,8 +151,43 @@ def rerank_cost(arguments: argparse.Namespace) -> Rows:
     ]
 
 
+def write_gear(file: Path, shape: tuple[int, float, float, float], turn: np.ndarray) -> None:
+    teeth, depth, hole, height = shape
+    steps = np.arange(4 * teeth)
+    circle = np.exp(2j * np.pi * steps / len(steps))
+    rim = circle * (1 - depth * (steps % 4 >= 2))
+    rings = ((rim, -height), (rim, height), (hole * circle, height), (hole * circle, -height))
+    points = np.vstack([np.c_[ring.real, ring.imag, np.full(len(ring), z)] for ring, z in rings])
+    number = np.arange(len(points)).reshape(4, -1)
+    corners = [np.roll(number, shift, (0, 1)) for shift in ((0, 0), (0, 1), (1, 1), (1, 0))]
+    lines = ["OFF", f"{len(points)} {len(points)} 0"]
+    lines += [f"{x} {y} {z}" for x, y, z in points @ turn]
+    lines += [f"4 {a} {b} {c} {d}" for a, b, c, d in np.stack(corners, -1).reshape(-1, 4)]
+    file.write_text("\n".join(lines) + "\n")
+
+
+def key(arguments: argparse.Namespace) -> Rows:
+    """Gears have no principal axes in their plane, so two turned copies get unrelated poses."""
+    count = 500
+    random = np.random.default_rng(1)
+    Path("gears").mkdir(exist_ok=True)
+    for number in range(count):
+        depth, hole, log_height = random.uniform([0, 0.1, -3], [0.3, 0.6, 0.3])
+        shape = (int(random.integers(3, 25)), depth, hole, np.exp(log_height))
+        for copy in "ab":
+            turn = np.linalg.qr(random.normal(size=(3, 3)))[0]
+            write_gear(Path(f"gears/{copy}{number:03}.off"), shape, turn)
+    run("index", "gears", "-o", "gears.idx", "--preset", arguments.preset)
+    run("export", "gears.idx", "-o", "gears.arrays")
+    keys = np.load("gears.arrays/keys.npy")
+    apart = np.linalg.norm(keys[:count, None] - keys[count:], axis=2)
+    ranks = 1 + (apart < np.diag(apart)[:, None]).sum(1)
+    result = f"its twin's key is nearest for {np.mean(ranks == 1):.1%}; at worst rank {ranks.max()}"
+    return [[f"{count} turned gears, {keys.shape[1]} values", result]]
+
+
 PARTS: dict[str, Callable[[argparse.Namespace], Rows]] = {
-    part.__name__: part for part in (rerank, classify, approximate, rerank_cost)
+    part.__name__: part for part in (rerank, classify, key, approximate, rerank_cost)
 }
 
 

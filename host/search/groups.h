@@ -13,6 +13,7 @@ class Groups {
   explicit Groups(std::span<const std::uint64_t> identities);
 
   [[nodiscard]] std::size_t size() const { return starts_.size() - 1; }
+  [[nodiscard]] std::size_t items() const { return members_.size(); }
   [[nodiscard]] std::uint32_t group_of(std::size_t item) const { return group_of_[item]; }
   /// In rising order.
   [[nodiscard]] std::span<const std::uint32_t> members(std::size_t group) const {

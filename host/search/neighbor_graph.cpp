@@ -50,6 +50,7 @@ std::vector<Diffusion> NeighborGraph::diffuse_from_models(Range models) {
     Region region(shape, lists_[shape]);
     while (!region.wanted().empty()) region.grow(lists_, {});
     results[i] = {with_itself(shape), region.discounts()};
+    job_->report({"queries", models.begin + i, shapes_.items()});
   });
   return results;
 }
