@@ -33,12 +33,13 @@ void gaussian_sum(State& state, const BackendPointer& backend) {
 }
 
 // Items are triangles.
-void describe(State& state, const BackendPointer& backend) {
+void describe(State& state, const BackendPointer& backend, const char* preset) {
+  const Encoder encoder(Recipe::preset(preset));
   const std::vector<PreparedMesh> meshes = varied_meshes(state.range(0), 7000);
   std::vector<kernels::MeshView> views;
   std::size_t triangles = 0;
   for (const PreparedMesh& mesh : meshes) triangles += views.emplace_back(mesh.view()).faces.size();
-  const auto grids = paper().grids().first(state.range(1));
+  const auto grids = encoder.grids().first(state.range(1));
   while (state.KeepRunning()) benchmark::DoNotOptimize(backend->describe(views, grids));
   state.SetItemsProcessed(state.iterations() * triangles);
 }
@@ -88,10 +89,13 @@ void add_backend(const BackendPointer& backend, bool is_gpu) {
                    ->ArgNames({"sources", "meshes"});
   for (const std::int64_t count : kSourceCounts) sums->Args({count, 1});
   if (is_gpu) sums->Args({7000, 400});
-  add("describe/" + backend->name(), describe, backend)
+  add("describe/" + backend->name(), describe, backend, "paper")
       ->ArgNames({"meshes", "channels"})
       ->Args({200, 0})
       ->Args({200, 3});
+  add("describe_default/" + backend->name(), describe, backend, "default")
+      ->ArgNames({"meshes", "channels"})
+      ->Args({200, 4});
   auto* matrices =
       add("inv_l1/" + backend->name(), inv_l1, backend)->ArgName("models")->Arg(kModels);
   if (is_gpu) matrices->Arg(20000);

@@ -5,6 +5,9 @@
 // 8 x 8, as 32 words of running overlap and 32 of best overlap. Sixteen bins at a time pass through
 // double-buffered shared memory. Bound by integer instructions: one packed minimum per two
 // comparisons, and a plain 32-bit addition, since neither half can carry.
+#include <thrust/copy.h>
+#include <thrust/transform.h>
+
 #include "kernels/cuda/stages.cuh"
 #include "kernels/math/distance.h"
 
@@ -115,10 +118,6 @@ struct MatchJob {
   unsigned transforms;
   unsigned column_tiles;
   bool symmetric;
-  // Each pose is a launch. All but the last leave their least distances here, for the next.
-  std::int32_t* least;
-  bool is_first_pose;
-  bool is_last_pose;
   float unit;
   float* matrix;
 };
@@ -134,15 +133,10 @@ __device__ __forceinline__ void add_to_matrix(const MatchJob& job, unsigned firs
       if (row >= job.rows.models || column >= job.columns.models) continue;
       if (job.symmetric && column > row) continue;
       const auto overlap = static_cast<std::int32_t>((best[r][c / 2] >> (c % 2 * 16)) & 0xFFFFU);
-      const std::size_t pair = row * job.columns.models + column;
-      std::int32_t l1 =
-          math::l1_from_overlap(job.rows.totals[row], job.columns.totals[column], overlap);
-      if (!job.is_first_pose) l1 = min(l1, job.least[pair]);
-      if (!job.is_last_pose) {
-        job.least[pair] = l1;
-        continue;
-      }
-      const float entry = job.matrix[pair] = math::add_channel(job.matrix[pair], job.unit, l1);
+      float& entry = job.matrix[row * job.columns.models + column];
+      entry = math::add_channel(
+          entry, job.unit,
+          math::l1_from_overlap(job.rows.totals[row], job.columns.totals[column], overlap));
       if (job.symmetric) job.matrix[column * job.columns.models + row] = entry;
     }
   }
@@ -197,38 +191,50 @@ __global__ void __launch_bounds__(kThreads, 2) match_tile(MatchJob job) {
   add_to_matrix(job, first_row, first_column, best);
 }
 
+void add_pose(Stream& stream, const MatchChannel& channel, std::size_t pose, float* matrix) {
+  const auto bins = static_cast<unsigned>(channel.symmetry->bins);
+  const unsigned slices = blocks_for(bins, kSliceBins);
+  const auto permutations =
+      stream.upload(channel.symmetry->padded_table(std::size_t{slices} * kSliceBins));
+  const bool symmetric = channel.is_symmetric();
+  const PackedList rows(stream, channel.rows, bins, pose);
+  const PackedList others(stream, symmetric ? DescriptorList() : channel.columns, bins, pose);
+  const MatchJob job{rows.view(),
+                     symmetric ? rows.view() : others.view(),
+                     permutations.get(),
+                     slices,
+                     static_cast<unsigned>(channel.symmetry->transforms()),
+                     blocks_for(channel.columns.size(), kTileModels),
+                     symmetric,
+                     channel.unit,
+                     matrix};
+  stream.launch<MatchShared>(
+      match_tile, blocks_for(channel.rows.size(), kTileModels) * job.column_tiles, kThreads, job);
+}
+
+struct Least {
+  SHAPEDEX_FORMULA float operator()(float a, float b) const { return a < b ? a : b; }
+};
+
 }  // namespace
 
 DeviceArray<float> distances(Stream& stream, std::span<const MatchChannel> channels) {
   const std::size_t pairs = channels.front().rows.size() * channels.front().columns.size();
   auto matrix = stream.zeros<float>(pairs);
   for (const MatchChannel& channel : channels) {
-    const auto bins = static_cast<unsigned>(channel.symmetry->bins);
-    const unsigned slices = blocks_for(bins, kSliceBins);
-    const auto permutations =
-        stream.upload(channel.symmetry->padded_table(std::size_t{slices} * kSliceBins));
-    const bool symmetric = channel.is_symmetric();
-    const std::size_t poses = channel.symmetry->poses;
-    const auto least = stream.allocate<std::int32_t>(poses > 1 ? pairs : 0);
-    for (std::size_t pose = 0; pose < poses; ++pose) {
-      const PackedList rows(stream, channel.rows, bins, pose);
-      const PackedList others(stream, symmetric ? DescriptorList() : channel.columns, bins, pose);
-      const MatchJob job{rows.view(),
-                         symmetric ? rows.view() : others.view(),
-                         permutations.get(),
-                         slices,
-                         static_cast<unsigned>(channel.symmetry->transforms()),
-                         blocks_for(channel.columns.size(), kTileModels),
-                         symmetric,
-                         least.get(),
-                         pose == 0,
-                         pose + 1 == poses,
-                         channel.unit,
-                         matrix.get()};
-      stream.launch<MatchShared>(match_tile,
-                                 blocks_for(channel.rows.size(), kTileModels) * job.column_tiles,
-                                 kThreads, job);
+    if (channel.symmetry->poses == 1) {
+      add_pose(stream, channel, 0, matrix.get());
+      continue;
     }
+    // Rounding keeps order, so the lesser of two sums has the bits of the sum with the lesser pose.
+    // The tile kernel has no register to spare for taking it.
+    static_assert(kVisiblePoses == 2);
+    const auto other = stream.allocate<float>(pairs);
+    thrust::copy_n(stream.thrust(), matrix.get(), pairs, other.get());
+    add_pose(stream, channel, 0, matrix.get());
+    add_pose(stream, channel, 1, other.get());
+    thrust::transform(stream.thrust(), matrix.get(), matrix.get() + pairs, other.get(),
+                      matrix.get(), Least());
   }
   return matrix;
 }
