@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 from report import print_table
-from scale import Outcome, Rows, Word, require, run
+from scale import Outcome, Rows, Word, models_in, require, run
 
 Labels = dict[str, int]
 HALVES: dict[str, tuple[int, ...]] = {"even": (0,), "odd": (1,), "all": (0, 1)}
@@ -109,7 +109,8 @@ def top_ten(*words: Word) -> Outcome:
 
 def recall(exact: Outcome, found: Outcome) -> str:
     def pairs(outcome: Outcome) -> set[tuple[str, str]]:
-        return {(row[0], row[2]) for row in list(csv.reader(outcome.out.splitlines()))[1:]}
+        rows = list(csv.reader(outcome.out.splitlines()))[1:]
+        return {(query, match) for query, _rank, match, _distance in rows if query != match}
 
     wanted = pairs(exact)
     return f"recall {len(wanted & pairs(found)) / len(wanted):.3f}"
@@ -125,16 +126,25 @@ def bent(arguments: argparse.Namespace, count: int) -> tuple[str, str]:
 
 def approximate(arguments: argparse.Namespace) -> Rows:
     rows = []
-    times = []
-    for count in (0, arguments.models // 10, arguments.models):
-        index = bent(arguments, count)[0] if count > 0 else indexed(arguments)
-        exact, found = top_ten(index), top_ten(index, "--approximate")
-        result = f"exact {cost(exact)}; approximate {cost(found)}, {recall(exact, found)}"
-        rows.append([f"top 10 of {count or 'the originals'}", result])
-        times.append(found.cpu_seconds)
+    for title, index in (
+        ("the originals", indexed(arguments)),
+        (str(arguments.models // 10), bent(arguments, arguments.models // 10)[0]),
+    ):
+        exact, small = top_ten(index), top_ten(index, "--approximate")
+        result = f"{cost(small)}, {recall(exact, small)}; exact {cost(exact)}"
+        rows.append([f"top 10 of {title}", result])
+
+    index, sample = bent(arguments, arguments.models)
+    exact, large = top_ten(sample, "--against", index, "-k11"), top_ten(index, "--approximate")
+    scaled = exact.cpu_seconds * arguments.models / models_in(sample)
+    result = f"{cost(large)}, {recall(exact, large)}; exact {scaled:.0f} CPU s"
+    rows.append([f"top 10 of {arguments.models}", f"{result} (recall and exact from a sample)"])
     alone = top_ten("psb.idx", "--approximate", "--threads=1")
     require(alone.out == top_ten("psb.idx", "--approximate").out, "threads change nothing")
-    return [*rows, ["ten times the models", f"{times[2] / times[1]:.1f}x the time"]]
+    return [
+        *rows,
+        ["ten times the models", f"{large.cpu_seconds / small.cpu_seconds:.1f}x the time"],
+    ]
 
 
 def rerank_cost(arguments: argparse.Namespace) -> Rows:
@@ -196,7 +206,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="for indexes, which are kept for reuse")
     parser.add_argument("psb", type=Path, help="the folder that holds db and classification")
     parser.add_argument("--preset", default="default")
-    parser.add_argument("--models", type=int, default=100_000, help="in the largest collection")
+    parser.add_argument("--models", type=int, default=50_000, help="in the largest collection")
     parser.add_argument("--only", choices=PARTS, nargs="+", default=list(PARTS))
     arguments = parser.parse_args()
     arguments.psb = arguments.psb.resolve()
