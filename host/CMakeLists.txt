@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(nanoflann REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(tomlplusplus REQUIRED)
@@ -45,12 +46,19 @@ target_link_libraries(shapedex_host
 target_include_directories(shapedex_host SYSTEM PRIVATE ${HNSWLIB_INCLUDE_DIR})
 target_link_libraries(shapedex_host PRIVATE Eigen3::Eigen)
 
+target_sources(shapedex_host PRIVATE
+  duplicates/candidates.cpp duplicates/duplicates.cpp duplicates/gauge.cpp duplicates/gauge_tree.cpp
+  duplicates/judge.cpp duplicates/links.cpp duplicates/mesh_store.cpp duplicates/pairs.cpp
+  duplicates/stock.cpp)
+target_link_libraries(shapedex_host PRIVATE nanoflann::nanoflann)
+
 add_library(shapedex INTERFACE)
 target_link_libraries(shapedex INTERFACE shapedex_host shapedex_cuda)
 
 add_executable(shapedex_cli
   cli/build_commands.cpp cli/compare_commands.cpp cli/console.cpp cli/inspect_commands.cpp
   cli/main.cpp cli/table.cpp)
+target_sources(shapedex_cli PRIVATE cli/duplicates_command.cpp)
 set_target_properties(shapedex_cli PROPERTIES OUTPUT_NAME shapedex)
 target_compile_definitions(shapedex_cli PRIVATE SHAPEDEX_VERSION="${PROJECT_VERSION}")
 target_link_libraries(shapedex_cli PRIVATE shapedex CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/align/deviation.h"
 #include "host/align/icp.h"
 #include "host/align/turns.h"
 
@@ -81,12 +82,13 @@ class Search {
     return result;
   }
 
-  [[nodiscard]] Refined descend(const Similarity& start, std::size_t samples) const {
+  [[nodiscard]] Refined descend(const Similarity& start, std::size_t samples,
+                                bool keep_scale = false) const {
     std::vector<Probe> points = probes(samples);
     // Samples alone would let a sheet slide, since few of them lie near its edge.
     for (const Vector& point : source_.extremes()) points.push_back({point, true});
     for (const Vector& point : target_.extremes()) points.push_back({point, false});
-    return refine(target_, source_, start, points, request_.scale.has_value());
+    return refine(target_, source_, start, points, keep_scale || request_.scale);
   }
 
   [[nodiscard]] bool was_tried(const Matrix& turn) const {
@@ -136,6 +138,7 @@ class Search {
     const Refined coarse = descend(start, kCoarseSamples);
     tried_.push_back(start.rotation);
     const auto cannot_win = [&](double rms) {
+      if (request_.prove) return rms > good_enough() / 2;
       return best_ && rms > std::max(badness(*best_), good_enough());
     };
     if (cannot_win(coarse.rms / 1.5)) return false;
@@ -144,17 +147,36 @@ class Search {
     // A second descent has the first one's worst points to pull on: a small hole in a disc may be
     // all that says how far to turn it.
     for (int pass = 0; pass < 2; ++pass) {
-      transform = descend(transform, Surface::kSamples).transform;
-      const auto [fit, worst] = measure(transform);
-      const bool good = fit.largest <= good_enough();
+      transform = descend(transform, request_.samples).transform;
+      auto [fit, worst] = measure(transform);
+      const bool good = fit.largest <= good_enough() && (!request_.prove || prove(fit, worst));
       const bool wins =
-          good || !best_ || (best_->largest > good_enough() && badness(fit) < badness(*best_));
-      if (wins) best_ = fit;
+          !best_ || (best_->largest > good_enough() && badness(fit) < badness(*best_));
+      if (good || (wins && !request_.prove)) best_ = fit;
       if (good) return true;
       if (fit.largest < kLocalMisfit * fit.rms) break;
       remember(worst);
     }
     return false;
+  }
+
+  // If it fails, the fit and its worst points take the point that is too far.
+  bool prove(Alignment& fit, std::array<Worst, 2>& worst) const {
+    const auto holds = [&](const Similarity& transform) {
+      const Deviation found = deviation(target_, source_, transform, good_enough());
+      fit = {transform, fit.rms, found.largest};
+      worst[found.where.on_source ? 1 : 0] = {found.where, found.largest};
+      return found.is_within;
+    };
+    const Similarity free = fit.transform;
+    const double change = std::abs(request_.likely_scale.value_or(0) / free.scale - 1);
+    if (request_.likely_scale && change <= request_.scale_slack) {
+      const Similarity held = Similarity::taking(source_.centre(), free(source_.centre()),
+                                                 free.rotation, *request_.likely_scale);
+      if (change < kRounding) return holds(held);
+      if (holds(descend(held, request_.samples, true).transform)) return true;
+    }
+    return holds(free);
   }
 
   // With the worst point of the target, and of the source.
@@ -175,7 +197,8 @@ class Search {
         return distance;
       };
       const auto stride = [&](std::size_t count) { return (count - 1) / request_.checked + 1; };
-      for (const Vector& point : surface.samples()) squares += std::pow(check(point, 0), 2);
+      for (const Vector& point : surface.samples().first(request_.samples))
+        squares += std::pow(check(point, 0), 2);
       for (const Vector& point : surface.extremes()) check(point, own.distance);
       for (std::size_t i = 0; i < surface.face_count(); i += stride(surface.face_count())) {
         const auto [a, b, c] = surface.corners(i);
@@ -185,7 +208,7 @@ class Search {
         check(surface.vertex(i), own.distance);
       }
     }
-    const double rms = std::sqrt(squares / (2 * Surface::kSamples));
+    const double rms = std::sqrt(squares / (2 * request_.samples));
     return {{transform, rms, std::max(worst[0].distance, worst[1].distance)}, worst};
   }
 

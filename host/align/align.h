@@ -33,17 +33,28 @@ struct Request {
   /// Each fit is checked at this many of each surface's vertices and as many face centres, evenly
   /// thinned, at about half a microsecond each. At least 1.
   std::size_t checked = 1024;
+  /// The samples on each surface that a fit rests on: a power of two from 64 to Surface::kSamples.
+  std::size_t samples = Surface::kSamples;
+  /// Returns only a fit under which every point is proved to be within `good_enough`, and gives up
+  /// early on starts that cannot lead to one.
+  bool prove = false;
+  /// With `prove`: a fit whose scale is within a share `scale_slack` of this one takes it instead,
+  /// if it is still good enough.
+  std::optional<double> likely_scale;
+  double scale_slack = 0;
 };
 
 /// Distances are from each surface to the other, in the target's coordinates.
 struct Alignment {
   Similarity transform;  ///< Takes the source onto the target.
   double rms;            ///< Over the samples by area.
-  /// Over those samples and the checked points: a lower bound of the Hausdorff distance.
+  /// Over those samples and the checked points: a lower bound of the Hausdorff distance. For a
+  /// proved fit, it is `Deviation::largest`.
   double largest;
 };
 
-/// The first fit that is good enough, or else the best; none only if every start was hopeless.
+/// The first fit that is good enough. Failing that, the best, unless every start was hopeless or
+/// a proof was asked for.
 /// It runs on the calling thread, and the same arguments give the same result.
 std::optional<Alignment> align(const Surface& target, const Surface& source,
                                const Request& request = {});

@@ -119,6 +119,20 @@ void FaceTree::build(std::uint32_t node, std::span<Item> items) {
   nodes_[node] = whole;
 }
 
+double FaceTree::distance_by_scan(const kernels::MeshView& mesh, const Vec3& point) {
+  Foot foot{point, std::numeric_limits<double>::infinity(), 0};
+  for (const kernels::Face face : mesh.faces) {
+    const auto t = kernels::math::triangle_at<double>(mesh.vertices.data(), face);
+    const auto gap = [](double at, double a, double b, double c) {
+      return at - std::min(std::max(at, std::min({a, b, c})), std::max({a, b, c}));
+    };
+    const Vec3 to_box{gap(point.x, t.a.x, t.b.x, t.c.x), gap(point.y, t.a.y, t.b.y, t.c.y),
+                      gap(point.z, t.a.z, t.b.z, t.c.z)};
+    if (dot(to_box, to_box) < foot.squared_distance) improve(foot, point, t, 0);
+  }
+  return std::sqrt(foot.squared_distance);
+}
+
 FaceTree::Foot FaceTree::nearest_on_face(const Vec3& point, std::uint32_t face) const {
   Foot foot{point, std::numeric_limits<double>::infinity(), face};
   improve(foot, point, kernels::math::triangle_at<double>(vertices_.data(), faces_[face]), face);

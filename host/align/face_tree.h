@@ -24,6 +24,9 @@ class FaceTree {
 
   explicit FaceTree(const kernels::MeshView& mesh);
 
+  /// For a single query, which would not repay a tree.
+  static double distance_by_scan(const kernels::MeshView& mesh, const Vec3& point);
+
   [[nodiscard]] kernels::MeshView mesh() const { return {vertices_, faces_}; }
   [[nodiscard]] Foot nearest_on_face(const Vec3& point, std::uint32_t face) const;
   /// Tries the face `hint` first, and settles for any point within `enough`.

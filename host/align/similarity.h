@@ -20,6 +20,10 @@ struct Similarity {
   }
 
   Vector operator()(const Vector& p) const { return scale * (rotation * p) + translation; }
+  /// `first`, and then this one.
+  Similarity operator*(const Similarity& first) const {
+    return {rotation * first.rotation, scale * first.scale, (*this)(first.translation)};
+  }
   [[nodiscard]] bool mirrors() const { return rotation.determinant() < 0; }
   [[nodiscard]] Similarity inverse() const {
     return taking(translation, Vector::Zero(), rotation.transpose(), 1 / scale);

@@ -38,6 +38,10 @@ class Surface {
                                 double enough = 0) const;
   [[nodiscard]] Nearest nearest_on_face(const Vector& point, std::uint32_t face) const;
 
+  /// For many queries in a row: the tree, and what takes its coordinates to the file's.
+  [[nodiscard]] const FaceTree& tree() const { return tree_; }
+  [[nodiscard]] Similarity placement() const { return {Matrix::Identity(), unit_, origin_}; }
+
   /// These four are integrals over the area, so that tessellation does not move them.
   [[nodiscard]] const Vector& centre() const { return centre_; }
   [[nodiscard]] const Matrix& axes() const { return axes_; }  ///< Rows, by falling variance.

@@ -8,6 +8,7 @@
 #include "host/cli/console.h"
 #include "host/cli/table.h"
 #include "shapedex/classify.h"
+#include "shapedex/duplicates.h"
 
 namespace shapedex::cli {
 
@@ -23,6 +24,7 @@ struct Arguments {
   std::string config;
   std::string from_list;
   IndexRequest index;
+  DuplicateRequest duplicates;
   LabelSource labels;
   Metric metric;
   std::optional<std::size_t> k;
@@ -43,6 +45,7 @@ int run_calibrate(Arguments& arguments, Console& console);
 int run_query(Arguments& arguments, Console& console);
 int run_neighbors(Arguments& arguments, Console& console);
 int run_matrix(Arguments& arguments, Console& console);
+int run_duplicates(Arguments& arguments, Console& console);
 int run_eval(Arguments& arguments, Console& console);
 int run_classify(Arguments& arguments, Console& console);
 

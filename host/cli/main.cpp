@@ -37,6 +37,7 @@ class Grammar {
         "Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some files were skipped.\n"
         "`shapedex COMMAND --help` gives a command's options and an example.");
     add_building_commands();
+    add_duplicates_command();
     add_comparing_commands();
     add_inspecting_commands();
   }
@@ -79,6 +80,12 @@ class Grammar {
             help)
         ->check(CLI::IsMember(words))
         ->option_text(fmt::format("{}", fmt::join(words, "|")));
+  }
+
+  static CLI::Option* add_assumed_unit(CLI::App* app, double& metres) {
+    return add_choice(app, "--assume-unit", metres,
+                      {{"mm", 0.001}, {"cm", 0.01}, {"m", 1}, {"in", 0.0254}, {"ft", 0.3048}},
+                      "The unit of files that declare none, such as STL (default: mm)");
   }
 
   void add_format(CLI::App* app) {
@@ -127,10 +134,7 @@ class Grammar {
     auto* size = app->add_option("--size-weight", a_.metric.size_weight,
                                  "Add W to a distance for each doubling in size (default: 0)");
     size->option_text("W");
-    add_choice(app, "--assume-unit", a_.metric.assumed_metres_per_unit,
-               {{"mm", 0.001}, {"cm", 0.01}, {"m", 1}, {"in", 0.0254}, {"ft", 0.3048}},
-               "The unit of files that declare none, such as STL (default: mm)")
-        ->needs(size);
+    add_assumed_unit(app, a_.metric.assumed_metres_per_unit)->needs(size);
     app->add_flag("--rerank", a_.metric.rerank,
                   "Bring forward the models that chains of close neighbours lead to");
     add_device(app);
@@ -244,6 +248,39 @@ class Grammar {
         ->required()
         ->option_text("FOLDER");
     add_resources(arrays);
+  }
+
+  void set_tolerance(const std::string& text) {
+    const bool is_percentage = text.ends_with('%');
+    const char* const end = text.data() + text.size() - (is_percentage ? 1 : 0);
+    const auto [stop, error] = std::from_chars(text.data(), end, a_.duplicates.tolerance);
+    if (error != std::errc() || stop != end)
+      throw CLI::ValidationError("--tolerance", "expected a share such as 0.5% or 0.005");
+    if (is_percentage) a_.duplicates.tolerance /= 100;
+  }
+
+  void add_duplicates_command() {
+    auto* app = command("duplicates", "List the copies in a collection, or across two",
+                        "train.idx --against test.idx --allow scaled,mirrored", run_duplicates);
+    add_index(app);
+    add_against(app);
+    app->add_option_function<std::string>(
+           "--tolerance", [this](const std::string& text) { set_tolerance(text); },
+           "The largest deviation, over the diameter: 0.01% to 10% (default: 0.5%)")
+        ->option_text("SHARE");
+    const auto allow = [this](const std::vector<std::string>& kinds) {
+      for (const std::string& kind : kinds)
+        (kind == "scaled" ? a_.duplicates.allow_scaled : a_.duplicates.allow_mirrored) = true;
+    };
+    app->add_option_function<std::vector<std::string>>(
+           "--allow", allow, "Group these copies too, instead of only listing them")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::IsMember({"scaled", "mirrored"}))
+        ->option_text("scaled,mirrored");
+    add_assumed_unit(app, a_.duplicates.assumed_metres_per_unit);
+    add_format(app);
+    add_resources(app);
   }
 
   void add_comparing_commands() {

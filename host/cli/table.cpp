@@ -80,13 +80,14 @@ std::vector<std::string> Table::texts_of(const std::vector<Cell>& row) const {
 
 void Table::add(const std::vector<Cell>& row) {
   constexpr std::size_t kMostHeld = 1000;
-  if (format_ == Format::kJson) {
-    print((rows_ == 0 ? "[\n  " : ",\n  ") + json_object(columns_, texts_of(row)));
-  } else {
-    held_.push_back(texts_of(row));
-    if (held_.size() == kMostHeld) print_held();
-  }
-  ++rows_;
+  if (format_ == Format::kJson) return add_json(json_object(columns_, texts_of(row)));
+  held_.push_back(texts_of(row));
+  if (held_.size() == kMostHeld) print_held();
+}
+
+void Table::add_json(std::string_view object) {
+  print(rows_++ == 0 ? "[\n  " : ",\n  ");
+  print(object);
 }
 
 void Table::print_held() {

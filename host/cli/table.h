@@ -28,6 +28,8 @@ class Table {
   Table(Format format, std::vector<std::string_view> columns);
 
   void add(const std::vector<Cell>& row);
+  /// For JSON only: a row that is an object already.
+  void add_json(std::string_view object);
   void finish();
 
   /// One row. As JSON it is an object by itself.

@@ -29,6 +29,8 @@ Snapshot read_snapshot(const fs::path& folder) {
       throw DataError(Catalog::path_in(folder).string() + " is damaged: a model has no shape");
     }
     snapshot.slots.push_back(slot_of(info - infos.begin(), row_of(model.slot)));
+    snapshot.contents.push_back(model.companions.empty() ? model.file_hash
+                                                         : catalog.shape_hash(model.slot));
     snapshot.names.push_back(std::move(model.name));
     return true;
   });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -32,6 +33,8 @@ struct Snapshot {
   std::vector<Segment> segments;
   std::vector<Slot> slots;
   std::vector<std::string> names;
+  /// Each model's ContentHash when it was indexed, with its companions.
+  std::vector<std::array<std::uint64_t, 2>> contents;
   std::vector<SkippedFile> skipped;
   /// With the slots of some models, stands for their descriptors.
   std::uint64_t segments_hash = 0;

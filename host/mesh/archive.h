@@ -36,6 +36,9 @@ class Archive {
   std::unique_ptr<State> state_;
 };
 
+/// The length of the part of a path that names an archive, or npos. A folder may be named like one.
+std::size_t archive_length(const std::filesystem::path& root, std::string_view path);
+
 /// A member by name. Takes time in proportion to the members before it.
 ModelFile open_member(const std::filesystem::path& root, std::string_view archive_below_root,
                       const std::string& member);

@@ -23,16 +23,6 @@ std::string read_whole(const ByteSource& source) {
   return bytes;
 }
 
-// The length of the part of a path that names an archive, or npos. A folder may be named like one.
-std::size_t archive_length(const fs::path& root, std::string_view path) {
-  std::size_t slash = path.find('/');
-  for (std::error_code absent; slash != std::string_view::npos; slash = path.find('/', slash + 1)) {
-    const std::string_view part = path.substr(0, slash);
-    if (packing_of(part) != Packing::kNone && fs::is_regular_file(root / part, absent)) break;
-  }
-  return slash;
-}
-
 // A symbolic link can lead out of the root as well as ".." can.
 bool stays_inside(const fs::path& root, const fs::path& file) {
   std::error_code error;
@@ -55,6 +45,15 @@ ModelFile only_model_in(const fs::path& folder, const std::string& name) {
 }
 
 }  // namespace
+
+std::size_t archive_length(const fs::path& root, std::string_view path) {
+  std::size_t slash = path.find('/');
+  for (std::error_code absent; slash != std::string_view::npos; slash = path.find('/', slash + 1)) {
+    const std::string_view part = path.substr(0, slash);
+    if (packing_of(part) != Packing::kNone && fs::is_regular_file(root / part, absent)) break;
+  }
+  return slash;
+}
 
 ModelFile open_model(const fs::path& root, std::string_view path_below_root) {
   const std::string name(path_below_root);

@@ -37,7 +37,7 @@ class Pipeline {
       if (visitor_->should_parse(item)) {
         const Stopwatch watch;
         const bool is_mesh =
-            survives(*visitor_, item, [&] { parse(item, std::move(loaded->file)); });
+            survives(*visitor_, item, [&] { parse_item(item, std::move(loaded->file)); });
         times.parse += watch.seconds();
         if (is_mesh && visitor_->should_process(item)) add_to_batch(std::move(item));
       }
@@ -50,19 +50,6 @@ class Pipeline {
     summary_.times.walk += times.walk;
     summary_.times.read += times.read;
     summary_.times.parse += times.parse;
-  }
-
-  static void parse(Item& item, ModelFile file) {
-    item.shape_hash = item.file_hash;
-    file.read_companion = [&item,
-                           read = std::move(file.read_companion)](std::string_view reference) {
-      item.companions.emplace_back(reference);
-      Companion companion = read(reference);
-      item.companions.back() = companion.path;
-      item.shape_hash = content_hash(companion.bytes, short_hash(bytes_of(item.shape_hash)));
-      return companion;
-    };
-    item.mesh = parse_model(std::move(file));
   }
 
   void add_to_batch(Item item) {
@@ -122,6 +109,18 @@ std::vector<const PreparedMesh*> meshes_of(std::span<const Item> batch) {
 ContentHash hash_of(const ModelFile& file) {
   const std::string_view name = file.name;
   return content_hash(file.bytes, short_hash(ascii_lower(name.substr(name.rfind('.') + 1))));
+}
+
+void parse_item(Item& item, ModelFile file) {
+  item.shape_hash = item.file_hash;
+  file.read_companion = [&item, read = std::move(file.read_companion)](std::string_view reference) {
+    item.companions.emplace_back(reference);
+    Companion companion = read(reference);
+    item.companions.back() = companion.path;
+    item.shape_hash = content_hash(companion.bytes, short_hash(bytes_of(item.shape_hash)));
+    return companion;
+  };
+  item.mesh = parse_model(std::move(file));
 }
 
 PipelineSummary run_pipeline(const Selection& selection, FileVisitor& visitor, Job& job) {

@@ -30,6 +30,9 @@ std::vector<const PreparedMesh*> meshes_of(std::span<const Item> batch);
 /// The same bytes under another ending may be another shape, so the ending counts.
 ContentHash hash_of(const ModelFile& file);
 
+/// Fills in the mesh, the companions and `shape_hash`, given `file_hash`.
+void parse_item(Item& item, ModelFile file);
+
 /// Decides how far each file goes. Calls come from many threads at once.
 class FileVisitor {
  public:

@@ -1,0 +1,34 @@
+// Proposes pairs from two kinds of index, neither of which depends on a model's pose: the graphs on
+// the descriptors' key, and k-d trees on the gauges, which noise and decimation move far less.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "host/duplicates/stock.h"
+
+namespace shapedex::duplicates {
+
+struct Candidate {
+  std::uint32_t shape;
+  bool differs_in_size;  ///< For certain, and it matters to the request.
+  float distance;
+
+  auto operator<=>(const Candidate&) const = default;  // NOLINT(modernize-use-nullptr)
+};
+
+/// For each shape of a stock, a few shapes that its gauge does not rule out, the likeliest first.
+using Candidates = std::vector<std::vector<Candidate>>;
+
+/// Among the shapes that outrank it.
+Candidates candidates_within(const Stock& stock, const DuplicateRequest& request, Job& job);
+
+struct CrossCandidates {
+  Candidates of_first, of_second;  ///< Among the shapes of the other stock.
+  Candidates within_first;         ///< As above, for the shapes that have any in `of_first`.
+};
+
+CrossCandidates candidates_across(const Stock& first, const Stock& second,
+                                  const DuplicateRequest& request, Job& job);
+
+}  // namespace shapedex::duplicates

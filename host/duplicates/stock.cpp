@@ -1,0 +1,214 @@
+#include "host/duplicates/stock.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <unordered_map>
+
+#include "host/mesh/archive.h"
+#include "host/search/groups.h"
+
+namespace shapedex::duplicates {
+namespace {
+
+// Takes some of an index's models through the pipeline, as far as their meshes.
+class Rereader : public FileVisitor {
+ public:
+  /// The models are in rising order.
+  Rereader(const Snapshot& snapshot, std::vector<std::uint32_t> models)
+      : snapshot_(snapshot), models_(std::move(models)) {}
+
+  void run(Job& job) {
+    Selection selection;
+    selection.roots = snapshot_.roots;
+    std::vector<Place>& starts = selection.starts;
+    for (const std::uint32_t model : models_) {
+      Place place = file_on_disk(snapshot_, model);
+      if (starts.empty() || starts.back() != place) starts.push_back(std::move(place));
+    }
+    run_pipeline(selection, *this, job);
+  }
+
+  bool should_read(Entry& entry) override {
+    return entry.kind == FileKind::kArchive || model_of(entry) || !entry.problem.empty();
+  }
+  void process(std::span<Item> /*batch*/, kernels::Backend& /*backend*/) final {}
+  void skip(const Entry& /*entry*/, std::string_view /*cause*/, bool /*lasting*/) override {}
+
+ protected:
+  [[nodiscard]] const Snapshot& snapshot() const { return snapshot_; }
+
+  [[nodiscard]] std::optional<std::uint32_t> model_of(const Entry& entry) const {
+    const std::string name = entry.name();
+    const auto found = std::ranges::partition_point(
+        models_, [&](std::uint32_t model) { return snapshot_.names[model] < name; });
+    if (found == models_.end() || snapshot_.names[*found] != name) return std::nullopt;
+    return *found;
+  }
+
+ private:
+  const Snapshot& snapshot_;
+  std::vector<std::uint32_t> models_;
+};
+
+std::vector<std::uint32_t> all_models(const Snapshot& snapshot) {
+  std::vector<std::uint32_t> models(snapshot.names.size());
+  std::iota(models.begin(), models.end(), 0);
+  return models;
+}
+
+// Checks each file against its hash, and gauges one file of each shape.
+class StockTaker final : public Rereader {
+ public:
+  explicit StockTaker(Stock& stock)
+      : Rereader(*stock.snapshot, all_models(*stock.snapshot)),
+        stock_(stock),
+        by_contents_(snapshot().slots),
+        gauges_(by_contents_.size()),
+        is_claimed_(by_contents_.size()) {}
+
+  bool should_read(Entry& entry) override {
+    if (!entry.is_member && entry.problem.empty()) {
+      const std::lock_guard lock(mutex_);
+      met_.emplace(entry.identity, entry.place);
+    }
+    return Rereader::should_read(entry);
+  }
+
+  bool should_parse(const Item& item) override {
+    const std::uint32_t model = *model_of(item.entry);
+    // They also differ for a model with companions, which only parsing can name.
+    if (item.file_hash != snapshot().contents[model]) return true;
+    keep(model, item.entry);
+    return !is_claimed_[by_contents_.group_of(model)].exchange(true);
+  }
+
+  bool should_process(const Item& item) override {
+    const std::uint32_t model = *model_of(item.entry);
+    if (item.shape_hash != snapshot().contents[model]) {
+      skip(item.entry, kChanged, true);
+      return false;
+    }
+    keep(model, item.entry);
+    const Gauge gauge(item.mesh);
+    const std::lock_guard lock(mutex_);
+    gauges_[by_contents_.group_of(model)] = gauge;
+    return false;
+  }
+
+  void skip(const Entry& entry, std::string_view cause, bool /*lasting*/) override {
+    if (const auto model = model_of(entry)) stock_.identities[*model] = 0;
+    const std::lock_guard lock(mutex_);
+    causes_.emplace(entry.name(), entry.is_gone ? kGone : cause);
+  }
+
+  void finish(Job& job) {
+    for (std::uint32_t model = 0; model < stock_.identities.size(); ++model) {
+      if (stock_.identities[model] == 0) {
+        account_for(model, job);
+      } else if (gauges_[by_contents_.group_of(model)].faces == 0) {
+        job.skipped(snapshot().names[model], "a file with the same contents could not be read");
+      }
+    }
+    for (std::size_t group = 0; group < by_contents_.size(); ++group) {
+      Shape shape{stock_.snapshot, {}, gauges_[group]};
+      for (const std::uint32_t model : by_contents_.members(group)) {
+        if (stock_.identities[model] != 0) shape.models.push_back(model);
+      }
+      if (!shape.models.empty() && shape.gauge.faces > 0) stock_.shapes.push_back(std::move(shape));
+    }
+    std::ranges::sort(stock_.shapes, [](const Shape& a, const Shape& b) {
+      return std::pair(b.gauge.faces, a.models[0]) < std::pair(a.gauge.faces, b.models[0]);
+    });
+  }
+
+ private:
+  static constexpr std::string_view kGone = "it is missing";
+
+  void keep(std::uint32_t model, const Entry& entry) {
+    std::string_view member;
+    if (entry.is_member) {
+      member = entry.place.path;
+      member.remove_prefix(std::min(archive_length(entry.root_path(), member), member.size()));
+    }
+    stock_.identities[model] = short_hash(member, entry.identity) | 1;
+  }
+
+  // The walk meets a file only once, so a name that it passed over may be a link to another.
+  void account_for(std::uint32_t model, Job& job) {
+    const std::string& name = snapshot().names[model];
+    const Place place = file_on_disk(snapshot(), model);
+    for (const std::string& own : {name, snapshot().roots.name_of(place)}) {
+      if (const auto cause = causes_.find(own); cause != causes_.end())
+        return job.skipped(name, cause->second);
+    }
+    struct stat status {};
+    const auto met = stat(snapshot().roots.path_of(place).c_str(), &status) == 0
+                         ? met_.find(identity_of(status))
+                         : met_.end();
+    if (met == met_.end() || met->second == place) return job.skipped(name, kGone);
+    if (!std::ranges::binary_search(snapshot().names, snapshot().roots.name_of(met->second)) &&
+        snapshot().roots.name_of(place) == name) {
+      return job.skipped(name, "it has become a link to a file that is not indexed");
+    }
+    ++stock_.further_names;
+  }
+
+  Stock& stock_;
+  Groups by_contents_;
+  std::vector<Gauge> gauges_;
+  std::vector<std::atomic<bool>> is_claimed_;
+  std::mutex mutex_;
+  std::map<std::string, std::string> causes_;
+  std::unordered_map<std::uint64_t, Place> met_;
+};
+
+class MeshTaker final : public Rereader {
+ public:
+  using Take = std::function<void(std::uint32_t model, const PreparedMesh&)>;
+
+  MeshTaker(const Snapshot& snapshot, std::vector<std::uint32_t> models, Take take)
+      : Rereader(snapshot, std::move(models)), take_(std::move(take)) {}
+
+  bool should_process(const Item& item) override {
+    const std::uint32_t model = *model_of(item.entry);
+    if (item.shape_hash == snapshot().contents[model]) take_(model, item.mesh);
+    return false;
+  }
+
+ private:
+  Take take_;
+};
+
+}  // namespace
+
+Stock::Stock(const Snapshot& snapshot, Job& job)
+    : snapshot(&snapshot), identities(snapshot.names.size()) {
+  StockTaker taker(*this);
+  taker.run(job);
+  taker.finish(job);
+}
+
+Place file_on_disk(const Snapshot& snapshot, std::uint32_t model) {
+  Place place = snapshot.roots.place_of_name(snapshot.names[model]);
+  place.path = place.path.substr(0, archive_length(snapshot.roots[place.root].path, place.path));
+  return place;
+}
+
+void read_shapes(std::span<const Shape* const> shapes, Job& job,
+                 const std::function<void(std::size_t, const PreparedMesh&)>& take) {
+  std::map<const Snapshot*, std::map<std::uint32_t, std::size_t>> places;
+  for (std::size_t i = 0; i < shapes.size(); ++i)
+    places[shapes[i]->snapshot][shapes[i]->models[0]] = i;
+  for (const auto& of_index : places) {
+    std::vector<std::uint32_t> models;
+    for (const auto& [model, place] : of_index.second) models.push_back(model);
+    MeshTaker(*of_index.first, std::move(models),
+              [&](std::uint32_t model, const PreparedMesh& mesh) {
+                take(of_index.second.at(model), mesh);
+              })
+        .run(job);
+  }
+}
+
+}  // namespace shapedex::duplicates

@@ -1,0 +1,47 @@
+// An index's models as their files are today.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "host/duplicates/gauge.h"
+#include "host/index/snapshot.h"
+#include "host/schedule/pipeline.h"
+
+namespace shapedex::duplicates {
+
+/// The files of one index that have the same contents.
+struct Shape {
+  const Snapshot* snapshot;
+  std::vector<std::uint32_t> models;  ///< In name order.
+  Gauge gauge;
+
+  [[nodiscard]] const ContentHash& contents() const { return snapshot->contents[models[0]]; }
+  [[nodiscard]] const std::string& name() const { return snapshot->names[models[0]]; }
+};
+
+struct Stock {
+  /// Reads every file once. Those that have changed or gone are reported to the job and left out,
+  /// and so, silently, is a further name for a file.
+  Stock(const Snapshot& snapshot, Job& job);
+
+  const Snapshot* snapshot;
+  std::vector<Shape> shapes;  ///< By rank: the most triangles first, and then by name.
+  /// By model, and equal for one file whatever leads to it.
+  std::vector<std::uint64_t> identities;
+  std::uint64_t further_names = 0;
+};
+
+inline constexpr std::string_view kChanged = "it has changed since it was indexed";
+
+/// The model's file, or the archive that holds it.
+Place file_on_disk(const Snapshot& snapshot, std::uint32_t model);
+
+/// Reads the shapes' first files, each archive in one pass, and hands on the meshes of those that
+/// are unchanged. `take` gets a shape's place in the list, and is called from many threads.
+void read_shapes(std::span<const Shape* const> shapes, Job& job,
+                 const std::function<void(std::size_t, const PreparedMesh&)>& take);
+
+}  // namespace shapedex::duplicates
