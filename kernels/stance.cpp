@@ -5,6 +5,7 @@
 #include <complex>
 #include <numbers>
 #include <utility>
+#include <vector>
 
 namespace shapedex::kernels {
 namespace {
@@ -54,6 +55,17 @@ class Squareness {
     return best;
   }
 
+  // The mean of (n . axis)^4.
+  [[nodiscard]] double along(const Vector3d& axis) const {
+    const Products square = products(axis, axis);
+    return square.dot(moments_ * square);
+  }
+
+  // Whether even the best frame is no better than any other, as on a dodecahedron.
+  [[nodiscard]] bool is_indifferent(const Axes& best) const {
+    return of(best) < 0.6 + 10 * kLeastGain;
+  }
+
  private:
   using Products = Eigen::Matrix<double, 6, 1>;
 
@@ -71,12 +83,7 @@ class Squareness {
   }
 
   [[nodiscard]] double of(const Axes& axes) const {
-    double sum = 0;
-    for (int row = 0; row < 3; ++row) {
-      const Products square = products(axes.row(row), axes.row(row));
-      sum += square.dot(moments_ * square);
-    }
-    return sum;
+    return along(axes.row(0)) + along(axes.row(1)) + along(axes.row(2));
   }
 
   // Jacobi's method: about one axis, squareness is a sinusoid of four times the angle.
@@ -114,15 +121,21 @@ class AngularReach {
     }
   }
 
-  // 0 for a round part.
-  [[nodiscard]] double best_angle() const {
+  // Whether the surface reaches out more along y than along x, whatever their signs.
+  [[nodiscard]] bool favours_y() const {
+    double lead = 0;
+    for (std::size_t m = 2; m < terms_.size(); m += 4) lead -= terms_[m].real();
+    return lead > kRounding;
+  }
+
+  // The first of the highest peaks. A part that is round to this order has none.
+  [[nodiscard]] std::optional<double> best_angle() const {
     constexpr int kSteps = 8 * kHarmonicOrders;
-    constexpr double kRounding = 1e-6;
     std::array<double, kSteps> values;
     for (int i = 0; i < kSteps; ++i) values[i] = at(2 * pi * i / kSteps).value;
     const double highest = *std::max_element(values.begin(), values.end());
-    double best_angle = 0;
-    double best = kRounding;
+    std::optional<double> best_angle;
+    double best = 10 * kRounding;
     for (int i = 0; i < kSteps; ++i) {
       // A step can miss a peak by 8% of its height, so the highest step need not be on the highest.
       if (values[i] < 0.9 * highest || values[i] < values[(i + 1) % kSteps] ||
@@ -133,7 +146,7 @@ class AngularReach {
       for (int newton = 0; newton < 3; ++newton) {
         if (const Derivatives d = at(angle); d.bend < 0) angle -= d.slope / d.bend;
       }
-      if (const double value = at(angle).value; value > best * (1 + 1e-4)) {
+      if (const double value = at(angle).value; value > best * (1 + 1e-4) + kRounding) {
         best = value;
         best_angle = angle;
       }
@@ -142,6 +155,8 @@ class AngularReach {
   }
 
  private:
+  static constexpr double kRounding = 1e-6;
+
   struct Derivatives {
     double value = 0, slope = 0, bend = 0;
   };
@@ -166,63 +181,99 @@ class AngularReach {
 };
 
 // The views favour no sign of an axis, but they do tell the axes apart.
-Axes by_falling_variance(Axes axes, const Vector3d& principal_variances) {
-  const auto variance = [&](int row) { return axes.row(row).cwiseAbs2().dot(principal_variances); };
+Axes in_order(Axes axes, const Vector3d& variances, const Squareness& squareness) {
+  const auto rank = [&](int row) {
+    return axes.row(row).cwiseAbs2().dot(variances) / variances.sum() +
+           kNearTie * squareness.along(axes.row(row));
+  };
   for (const int row : {0, 1, 0}) {
-    if (variance(row + 1) > variance(row) * (1 + 1e-5)) turn_about(axes, (row + 2) % 3, pi / 2);
+    if (rank(row + 1) > rank(row) + 1e-5) turn_about(axes, (row + 2) % 3, pi / 2);
   }
   return axes;
+}
+
+// Some vertices in a pose's axes: those that are farthest from the centre, to within rounding, once
+// their coordinates are multiplied by `counted`.
+std::vector<Vector3d> outermost(const MeshView& mesh, const Pose& pose, const Vector3d& counted) {
+  const Axes axes = counted.asDiagonal() * Axes::Map(pose.axes.data());
+  const auto placed = [&](const Point& p) -> Vector3d {
+    return axes * (Vector3d(p.x, p.y, p.z) - Vector3d::Map(pose.centre.data()));
+  };
+  double farthest = 0;
+  for (const Point& vertex : mesh.vertices)
+    farthest = std::max(farthest, placed(vertex).squaredNorm());
+  const double least = std::max(0.0, std::sqrt(farthest) * (1 - 2e-5) - 4 * mesh.rounding);
+  std::vector<Vector3d> found;
+  for (const Point& vertex : mesh.vertices) {
+    if (placed(vertex).squaredNorm() >= least * least) found.push_back(placed(vertex));
+  }
+  return found;
+}
+
+// The middle of the widest gap between some points, as seen along z: between two teeth of a gear.
+double widest_gap(const std::vector<Vector3d>& points) {
+  std::vector<double> angles;
+  for (const Vector3d& point : points) angles.push_back(std::atan2(point.y(), point.x()));
+  std::sort(angles.begin(), angles.end());
+  angles.push_back(angles.front() + 2 * pi);
+  std::size_t widest = 0;
+  const auto gap = [&](std::size_t i) { return angles[i + 1] - angles[i]; };
+  for (std::size_t i = 1; i < points.size(); ++i) {
+    if (gap(i) > gap(widest) + 1e-4) widest = i;
+  }
+  return angles[widest] + gap(widest) / 2;
 }
 
 }  // namespace
 
 Stance::Stance(const MeshView& mesh, const Pose& pose, const AxisSums& sums)
-    : pose_(pose), sums_(sums) {
+    : mesh_(mesh), pose_(pose), sums_(sums), turn_(stored(Axes::Identity())) {
   const double first_gap = 1 - sums[1] / sums[0];
   const double last_gap = sums[1] > 0 ? 1 - sums[2] / sums[1] : 0;
   const auto [narrow, wide] = std::minmax(first_gap, last_gap);
+  if (!(narrow < kNearTie)) return;
   Axes turn = Axes::Identity();
   // A nut as high as it is wide is still a nut, if one tie is far closer than the other.
   if (wide < kNearTie && wide < 10 * std::max(narrow, 1e-5)) {
-    turn = by_falling_variance(Squareness(sums, pose.area).best_frame(turn),
-                               Vector3d::Map(sums.data()));
-  } else if (narrow < kNearTie) {
-    if (last_gap < first_gap) turn << 0, 1, 0, 0, 0, 1, 1, 0, 0;
-    spindle_ = pose;
-    spindle_->axes = stored(turn * Axes::Map(pose.axes.data()));
-    spindle_->radius = std::max(reach(mesh, *spindle_, true), 1e-9);
+    const Squareness squareness(sums, pose.area);
+    turn = in_order(squareness.best_frame(turn), Vector3d::Map(sums.data()), squareness);
+    may_only_swap_ = !squareness.is_indifferent(turn);
+    if (!may_only_swap_) {
+      const Vector3d z = outermost(mesh, pose, {1, 1, 1}).front().normalized();
+      turn << z.unitOrthogonal().transpose(), z.cross(z.unitOrthogonal()).transpose(),
+          z.transpose();
+    }
+  } else if (last_gap < first_gap) {
+    turn << 0, 1, 0, 0, 0, 1, 1, 0, 0;
   }
   turn_ = stored(turn);
+  spindle_ = principal();
+  spindle_->radius =
+      outermost(mesh, *spindle_, {1, 1, 0}).front().norm() + 4 * mesh.rounding + 1e-9;
 }
 
 void Stance::settle(const Harmonics& harmonics) {
+  const AngularReach reach(harmonics, pose_.area);
+  std::optional<double> angle = reach.favours_y() ? pi / 2 : 0;
+  if (!may_only_swap_) angle = reach.best_angle();
   Axes turn = Axes::Map(turn_.data());
-  turn_about(turn, 2, AngularReach(harmonics, pose_.area).best_angle());
+  turn_about(turn, 2, angle ? *angle : widest_gap(outermost(mesh_, *spindle_, {1, 1, 0})));
   turn_ = stored(turn);
 }
 
 Pose Stance::principal() const {
   Pose frame = pose_;
   frame.axes = stored(Axes::Map(turn_.data()) * Axes::Map(pose_.axes.data()));
-  frame.radius *= std::sqrt((sums_[0] + sums_[1] + sums_[2]) / pose_.area);
   return frame;
+}
+
+std::array<double, 3> Stance::variances() const {
+  return {sums_[0] / pose_.area, sums_[1] / pose_.area, sums_[2] / pose_.area};
 }
 
 Rotation Stance::upright() const {
   const Axes turn = Axes::Map(turn_.data());
   return stored(Squareness(sums_, pose_.area).best_frame(turn) * turn.transpose());
-}
-
-double reach(const MeshView& mesh, const Pose& pose, bool from_z_axis) {
-  const Vector3d centre = Vector3d::Map(pose.centre.data());
-  const Vector3d ignored = Vector3d::Map(&pose.axes[6]) * (from_z_axis ? 1.0 : 0.0);
-  double farthest = 0;
-  for (const auto [x, y, z] : mesh.vertices) {
-    const Vector3d offset = Vector3d(x, y, z) - centre;
-    const double height = offset.dot(ignored);
-    farthest = std::max(farthest, offset.squaredNorm() - height * height);
-  }
-  return std::sqrt(farthest);
 }
 
 }  // namespace shapedex::kernels

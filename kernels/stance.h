@@ -14,7 +14,7 @@ namespace shapedex::kernels {
 /// xx, yy, zz, xy, xz, yz of the unit normal.
 using AxisSums = std::array<double, 3 + 21>;
 
-/// Enough for the teeth of most gears. A part of higher symmetry is round to within a pixel.
+/// Enough for the teeth of most gears. Beyond that, the outermost vertices choose.
 inline constexpr int kHarmonicOrders = 64;
 /// For m from 1, the real and imaginary parts of (m + 1)(m + 2) / 2 times the surface integral of
 /// (x + iy)^m, in a Pose.
@@ -23,30 +23,32 @@ using Harmonics = std::array<double, std::size_t{2} * kHarmonicOrders>;
 /// One unit axis to a row.
 using Rotation = std::array<double, 9>;
 
+/// Variances that nearly tie leave principal axes undefined. Where all three do, as a cube's, the
+/// normals choose or else the farthest vertex. What is left open is a turn about one axis.
 class Stance {
  public:
-  /// Where all three variances nearly tie, as a cube's do, the normals choose the principal axes.
+  /// The mesh must outlive this.
   Stance(const MeshView& mesh, const Pose& pose, const AxisSums& sums);
 
-  /// Where just two nearly tie, as a gear's do: a pose with the third for its z axis and the mesh
-  /// within its unit cylinder. Its harmonics must then be given to `settle`.
+  /// If a turn is left open: a pose with that axis for z, and the mesh within its unit cylinder.
+  /// Its harmonics must then be given to `settle`.
   [[nodiscard]] const std::optional<Pose>& spindle() const { return spindle_; }
-  /// Turns the tied axes to where the surface reaches out most.
   void settle(const Harmonics& harmonics);
 
-  /// The first frame, whose radius is the root mean square. It has the handedness of the Pose.
+  /// The first frame. It has the handedness of the Pose, and its centre and mean radius.
   [[nodiscard]] Pose principal() const;
   /// The second frame in the axes of the first: the one that the normals follow most closely.
   [[nodiscard]] Rotation upright() const;
+  /// Falling, in squared mean radii.
+  [[nodiscard]] std::array<double, 3> variances() const;
 
  private:
+  MeshView mesh_;
   Pose pose_;
   AxisSums sums_;
   Rotation turn_;  ///< The first frame in the axes of `pose_`.
   std::optional<Pose> spindle_;
+  bool may_only_swap_ = false;  ///< The open turn is none or a quarter.
 };
-
-/// The greatest distance of a vertex from a pose's centre, or only from its z axis.
-double reach(const MeshView& mesh, const Pose& pose, bool from_z_axis);
 
 }  // namespace shapedex::kernels

@@ -3,6 +3,8 @@
 #include <Eigen/Geometry>
 #include <algorithm>
 
+#include "kernels/math/scalar.h"
+
 namespace shapedex::kernels {
 namespace {
 
@@ -77,14 +79,23 @@ const ViewAxes& view_axes() {
   return axes;
 }
 
-Camera camera_for(const MeshView& mesh, const Pose& principal) {
-  constexpr double kWidestWindow = 3;  // In radii: a stray speck must not shrink the rest to a dot.
-  constexpr double kProbeReach = 0.8;  // In radii: to the faces of a cube.
-  const double window = std::min(reach(mesh, principal, false), kWidestWindow * principal.radius);
-  const double pixels_per_unit = (kViewSide / 2.0 - 1) / window;
-  Camera camera{frames_times(Axes::Map(principal.axes.data()) * pixels_per_unit),
-                {},
-                static_cast<float>(kProbeReach * principal.radius * pixels_per_unit)};
+Camera camera_for(const MeshView& mesh, const Stance& stance) {
+  // From the surface's spread and not from its farthest point, which one stray triangle can be. In
+  // standard deviations along the longest axis: a rod reaches 1.7 and a disc 2.
+  constexpr double kWindow = 2.9;
+  constexpr double kProbeReach = 0.8;  // In root-mean-square radii: to the faces of a cube.
+  // In mean radii. Only a speck very far away takes the root mean square past this.
+  constexpr double kWidestSpread = 1.5;
+  const Pose principal = stance.principal();
+  const auto [first, second, third] = stance.variances();
+  const double spread = std::sqrt(first + second + third);
+  const double window = kWindow * std::sqrt(first) * std::min(1.0, kWidestSpread / spread);
+  const double pixels_per_radius = (kViewSide / 2.0 - 1) / window;
+  Camera camera{
+      frames_times(Axes::Map(principal.axes.data()) * (pixels_per_radius / principal.radius)),
+      {},
+      static_cast<float>(kProbeReach * std::min(spread, kWidestSpread) * pixels_per_radius),
+      math::height_noise<float>(mesh, principal)};
   Eigen::Vector3f::Map(camera.centre) = Vector3d::Map(principal.centre.data()).cast<float>();
   return camera;
 }

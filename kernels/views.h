@@ -46,9 +46,10 @@ struct Camera {
   ViewAxes pixels;  ///< From the mesh's axes and unit.
   float centre[3];
   float probe_reach;  ///< The greatest probe height.
+  float least_width;  ///< In the mesh's unit. A thinner triangle is a line that rounding has bent.
 };
 
-Camera camera_for(const MeshView& mesh, const Pose& principal);
+Camera camera_for(const MeshView& mesh, const Stance& stance);
 
 /// Where a value lies in the images.
 struct Place {

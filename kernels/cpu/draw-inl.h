@@ -110,12 +110,15 @@ inline void draw(const MeshView& mesh, std::span<const Face> faces, const Camera
     const Floats view_starts = Floats::load(SpanQueue::counting() + view) * Floats(kViewFloats);
     for (const Face face : faces) {
       const auto corner = [&](std::uint32_t vertex) HWY_ATTR {
-        return projected(pixels, vector_of<Floats>(&mesh.vertices[vertex].x) - centre);
+        return vector_of<Floats>(&mesh.vertices[vertex].x) - centre;
       };
-      const Triangle<Floats> triangle{corner(face.a), corner(face.b), corner(face.c)};
+      const Triangle<Floats> centred{corner(face.a), corner(face.b), corner(face.c)};
+      const Triangle<Floats> triangle{projected(pixels, centred.a), projected(pixels, centred.b),
+                                      projected(pixels, centred.c)};
       auto [row, end] = rows_of(triangle);
       auto crossed = hn::Lt(row.v, end.v);
       if (hn::AllFalse(d, crossed)) continue;
+      if (hn::GetLane(squared_widths(centred, Floats(camera.least_width)).v) < 1) continue;
       const Scan<Floats> scan(triangle);
       do {
         queue.add(scan.at(row), row, view_starts, crossed);

@@ -44,7 +44,7 @@ void visit_visible(const SimdKernels& simd, const MeshView& mesh, const Pose& po
                    const std::function<void(std::size_t, const SourceColumns&)>& consume) {
   Stance stance(mesh, pose, sum_faces(simd.axis_sums, mesh, pose));
   if (stance.spindle()) stance.settle(sum_faces(simd.harmonics, mesh, *stance.spindle()));
-  const Samples samples = samples_of(simd, mesh, camera_for(mesh, stance.principal()));
+  const Samples samples = samples_of(simd, mesh, camera_for(mesh, stance));
   const auto poses = stretches(samples.moments, stance);
   for (std::size_t i = 0; i < poses.size(); ++i)
     consume(i, simd.stretched(samples.columns, poses[i]));

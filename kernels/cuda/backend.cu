@@ -40,7 +40,7 @@ void for_each_drawn_group(Stream& stream, const MeshBatch& batch, std::span<cons
     const auto group = std::span(all).subspan(first, std::min(kDrawnMeshes, all.size() - first));
     std::vector<Camera> host_cameras;
     for (std::size_t i = 0; i < group.size(); ++i)
-      host_cameras.push_back(camera_for(batch.meshes[first + i], group[i].principal()));
+      host_cameras.push_back(camera_for(batch.meshes[first + i], group[i]));
     const auto cameras = stream.upload(host_cameras);
     const auto end = std::find_if(rest.begin(), rest.end(), [&](const FaceChunk& chunk) {
       return chunk.mesh == first + group.size();

@@ -2,7 +2,8 @@
 //
 // A pixel is a stretch of its row's centre line, and keeps the exact extremes of the surface over
 // that stretch. Cutting a triangle up therefore changes nothing, and a wire marks every row that it
-// crosses, however thin it is. Column c spans x from c to c + 1, and row r lies at y = r.
+// crosses, however thin, short of rounding. Column c spans x from c to c + 1, and row r lies at y =
+// r.
 
 inline constexpr double kMiddleRow = (kViewSide - 1) / 2.0;
 
@@ -29,6 +30,16 @@ SHAPEDEX_FORMULA Matrix<T> matrix_of(const float* values, std::size_t stride) {
 template <class T>
 SHAPEDEX_FORMULA Vec3<T> vector_of(const float* values) {
   return {T(values[0]), T(values[1]), T(values[2])};
+}
+
+/// The square of a triangle's least height, over that of `width`.
+template <class T>
+SHAPEDEX_FORMULA T squared_widths(const Triangle<T>& t, const T& width) {
+  const Vec3<T> ab = t.b - t.a;
+  const Vec3<T> bc = t.c - t.b;
+  const Vec3<T> ca = t.a - t.c;
+  const Vec3<T> normal = cross(ab, bc) * (T(1) / width);
+  return dot(normal, normal) / maximum(dot(ab, ab), maximum(dot(bc, bc), dot(ca, ca)));
 }
 
 /// Of a point relative to the camera's centre.

@@ -80,7 +80,7 @@ SHAPEDEX_FORMULA void draw_triangle(const Camera& camera, int view, const Triang
   const Triangle<T> seen{projected(pixels, t.a - centre), projected(pixels, t.b - centre),
                          projected(pixels, t.c - centre)};
   const auto [first_row, end_row] = rows_of(seen);
-  if (!(first_row < end_row)) return;
+  if (!(first_row < end_row) || squared_widths(t, T(camera.least_width)) < 1) return;
   const Scan<T> scan(seen);
   for (int row = static_cast<int>(first_row); row < static_cast<int>(end_row); ++row) {
     const Span<T> span = scan.at(T(row));

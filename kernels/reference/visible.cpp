@@ -53,7 +53,7 @@ std::vector<double> depth_images(const MeshView& mesh, const Camera& camera) {
 
 VisibleSources visible_sources(const MeshView& mesh, const Pose& pose) {
   const Stance stance = stance_of(mesh, pose);
-  const Camera camera = camera_for(mesh, stance.principal());
+  const Camera camera = camera_for(mesh, stance);
   const std::vector<Sample> samples = samples_of(depth_images(mesh, camera), camera);
   Moments moments{};
   for (const Sample& sample : samples)

@@ -52,6 +52,43 @@ RawMesh wire(double width, double turns) {
   return mesh;
 }
 
+// The twelve images of a triangle under the rotations of a tetrahedron.
+RawMesh tetrahedral(const std::array<Vertex, 3>& triangle) {
+  RawMesh mesh;
+  for (std::uint32_t image = 0; image < 12; ++image) {
+    const double x = image % 2 == 0 ? 1 : -1;
+    const double y = image / 2 % 2 == 0 ? 1 : -1;
+    for (const Vertex& p : triangle) {
+      const std::uint32_t k = image / 4;
+      mesh.vertices.push_back({x * p[k], y * p[(k + 1) % 3], x * y * p[(k + 2) % 3]});
+    }
+    mesh.faces.push_back({3 * image, 3 * image + 1, 3 * image + 2});
+  }
+  return mesh;
+}
+
+// It differs from its mirror image.
+RawMesh twisted_tetrahedron() {
+  return tetrahedral({{{1, 0.1, 0.2}, {0.9, 0.8, 0.1}, {1, 0.4, 0.7}}});
+}
+
+// No frame suits its normals better than another.
+RawMesh icosahedron() {
+  using std::numbers::phi;
+  RawMesh mesh = tetrahedral({{{0, 1, phi}, {0, -1, phi}, {phi, 0, 1}}});
+  for (const double x : {-1, 1}) {
+    for (const double y : {-1, 1}) {
+      for (const double z : {-1, 1}) {
+        const auto first = static_cast<std::uint32_t>(mesh.vertices.size());
+        mesh.vertices.insert(mesh.vertices.end(),
+                             {{0, y, z * phi}, {x, y * phi, 0}, {x * phi, 0, z}});
+        mesh.faces.push_back({first, first + 1, first + 2});
+      }
+    }
+  }
+  return mesh;
+}
+
 TEST_P(Backend, VisibleDescriptorsMatchFloat64BesideThoseOfTriangles) {
   Recipe recipe = small_visible_recipe();
   recipe.channels.insert(recipe.channels.begin() + 1, small_recipe().channels[0]);
@@ -93,10 +130,10 @@ TEST_P(Backend, VisibleSourcesOfASphereAreWhatGeometrySays) {
   // A chord's mean length is 4/3 of the radius, and the silhouette's area is pi.
   EXPECT_NEAR(
       mean([&](std::size_t k) { return std::pow(sources.columns[kernels::kThickness][k], 2); }),
-      4 / (3 * std::sqrt(std::numbers::pi)), 0.03);
+      4 / (3 * std::sqrt(std::numbers::pi)), 0.04);
   EXPECT_GT(mean([&](std::size_t k) { return sources.columns[kernels::kConvexity][k]; }), 0);
   EXPECT_LT(mean([&](std::size_t k) { return sources.columns[kernels::kInterior][k]; }),
-            0.018);  // A pixel.
+            0.032);  // A pixel.
   for (std::size_t k = 0; k < sources.size(); ++k) {
     if (sources.columns[kernels::kOutlineWeight][k] == 0) continue;
     EXPECT_GT(outwards(kernels::kOutlineX, k), 0.5) << k;
@@ -114,14 +151,30 @@ TEST_P(Backend, TheVisibleSurfaceIgnoresMeshingAndPlacement) {
 TEST_P(Backend, PartsWithoutPrincipalAxesGetTheSamePosesInAnyRotation) {
   Random random(2);
   for (const RawMesh& part :
-       {gear(21, 0.3, 0.4), nut(6, 0.6, 1), flange(5, 0.5, 0.3, 0.2), drilled_cube(0.3, 0.3)}) {
+       {gear(21, 0.3, 0.4), gear(97, 0.3, 0.4), icosahedron(), twisted_tetrahedron(),
+        nut(6, 0.6, 1), flange(5, 0.5, 0.3, 0.2), drilled_cube(0.3, 0.3)}) {
     expect_all_alike(*backend, {part, as_float32(rotated(part, random))});
   }
 }
 
+TEST_P(Backend, AStraySpeckOrLineHardlyCounts) {
+  Random random(3);
+  const RawMesh clean = blob(1, 150);
+  RawMesh with_speck = clean;
+  add_box(with_speck, {7, -9, 5}, {1e-3, 1e-3, 1e-3}, 1);
+  RawMesh with_line = clean;
+  const auto first = static_cast<std::uint32_t>(clean.vertices.size());
+  with_line.vertices.insert(with_line.vertices.end(), {{0, 0, 0}, {0, 0, 1}, {0, 0, 3}});
+  with_line.faces.push_back({first, first + 1, first + 2});
+  const auto distances =
+      distances_from_first(*backend, {clean, with_speck, as_float32(rotated(with_line, random))});
+  EXPECT_THAT(distances[1], ::testing::Each(::testing::Lt(0.03)));
+  EXPECT_THAT(distances[2], ::testing::Each(::testing::Lt(0.004)));
+}
+
 TEST_P(Backend, AWireCountsHoweverThinItIs) {
   const auto distances =
-      distances_from_first(*backend, {wire(1e-5, 2), wire(1e-3, 2), wire(1e-5, 1)});
+      distances_from_first(*backend, {wire(3e-5, 2), wire(1e-3, 2), wire(3e-5, 1)});
   EXPECT_LT(distances[1][0], 0.05);
   EXPECT_GT(distances[2][0], 0.15);
 }

@@ -124,7 +124,7 @@ RawMesh drilled_cube(double radius, double depth) {
 }
 
 RawMesh symmetric_part(std::size_t number, Random& random) {
-  const auto count = static_cast<std::uint32_t>(random.below(54));
+  const auto count = static_cast<std::uint32_t>(random.below(120));
   const double first = random.between(0, 1);
   const double second = random.between(0, 1);
   const double third = random.between(0, 1);
@@ -134,7 +134,7 @@ RawMesh symmetric_part(std::size_t number, Random& random) {
     case 1:
       return nut(4 + 2 * (count % 3), 0.4 + 0.4 * first, 0.4 + 1.6 * second);
     case 2:
-      return flange(4 + count % 9, 0.3 + 0.4 * third, 0.2 + 0.3 * first, 0.08 + 0.3 * second);
+      return flange(4 + count % 15, 0.3 + 0.4 * third, 0.2 + 0.3 * first, 0.08 + 0.3 * second);
     default:
       return drilled_cube(0.15 + 0.35 * first, 0.1 + 0.35 * second);
   }
