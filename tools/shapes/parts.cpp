@@ -123,6 +123,65 @@ RawMesh drilled_cube(double radius, double depth) {
   return mesh;
 }
 
+RawMesh bolt(double shank_radius, double length) {
+  const Loop head = polygon(6, 8);
+  const Loop shank = circle(head.size(), shank_radius);
+  const Loop axis = circle(head.size(), 0);
+  const std::array loops{axis,
+                         head,
+                         at_height(head, 1),
+                         at_height(shank, 1),
+                         at_height(shank, 1 + length),
+                         at_height(axis, 1 + length)};
+  RawMesh mesh;
+  for (std::size_t i = 0; i + 1 < loops.size(); ++i) add_band(mesh, loops[i], loops[i + 1]);
+  return mesh;
+}
+
+RawMesh drilled_plate(std::uint32_t columns, std::uint32_t rows, std::uint32_t holes, double radius,
+                      double height) {
+  const auto placed = [](Loop loop, std::uint32_t column, std::uint32_t row) {
+    for (Vertex& point : loop) {
+      const auto [x, y, z] = point;
+      point = {2.0 * column + 1 + (x - y) / std::numbers::sqrt2,
+               2.0 * row + 1 + (x + y) / std::numbers::sqrt2, z};
+    }
+    return loop;
+  };
+  RawMesh mesh;
+  for (std::uint32_t cell = 0; cell < columns * rows; ++cell) {
+    const Loop hole = placed(circle(16, cell < holes ? radius : 0), cell % columns, cell / columns);
+    add_top_and_bottom(mesh, placed(polygon(4, 4), cell % columns, cell / columns), hole, height);
+    if (cell < holes) add_wall(mesh, hole, height);
+  }
+  const double width = 2.0 * columns;
+  const double depth = 2.0 * rows;
+  add_wall(mesh, {{0, 0, 0}, {width, 0, 0}, {width, depth, 0}, {0, depth, 0}}, height);
+  return mesh;
+}
+
+RawMesh embossed(RawMesh mesh, const Vertex& place, double letter, double relief) {
+  const auto add_stroke = [&](double x, double width, double length) {
+    add_box(mesh, {place[0] + x * letter, place[1], place[2] + relief / 2},
+            {width * letter, length * letter, relief}, 1);
+  };
+  for (const double x : {-0.5, 0.0, 0.5}) add_stroke(x, 0.15, 1);
+  add_stroke(-0.25, 0.35, 0.15);
+  return mesh;
+}
+
+RawMesh bracket(const Vertex& arms, double thickness) {
+  RawMesh mesh;
+  for (int axis = 0; axis < 3; ++axis) {
+    Vertex centre{};
+    Vertex sides{thickness, thickness, thickness};
+    centre[axis] = (thickness + arms[axis]) / 2;
+    sides[axis] = arms[axis];
+    add_box(mesh, centre, sides, 1);
+  }
+  return mesh;
+}
+
 RawMesh symmetric_part(std::size_t number, Random& random) {
   const auto count = static_cast<std::uint32_t>(random.below(120));
   const double first = random.between(0, 1);

@@ -1,4 +1,4 @@
-// Machined parts with too much symmetry to have principal axes. All are about 2 across.
+// Machined parts. The first four have too much symmetry for principal axes, and are about 2 across.
 #pragma once
 
 #include "tools/shapes/solids.h"
@@ -13,7 +13,17 @@ RawMesh flange(std::uint32_t holes, double hole_share, double bore, double heigh
 /// With a blind hole in each face.
 RawMesh drilled_cube(double radius, double depth);
 
-/// Each of the four kinds in turn, with random proportions.
+/// A hexagonal head, one high, on a round shank along z.
+RawMesh bolt(double shank_radius, double length);
+/// Of square cells about 2 across, in rows, the first `holes` of which are drilled through.
+RawMesh drilled_plate(std::uint32_t columns, std::uint32_t rows, std::uint32_t holes, double radius,
+                      double height);
+/// Stands the letters "HI", this tall, on the plane z = `place[2]`.
+RawMesh embossed(RawMesh mesh, const Vertex& place, double letter, double relief);
+/// Three arms of different lengths, which no turn lays on their mirror image.
+RawMesh bracket(const Vertex& arms, double thickness);
+
+/// Each of the first four kinds in turn, with random proportions.
 RawMesh symmetric_part(std::size_t number, Random& random);
 
 }  // namespace shapedex::shapes

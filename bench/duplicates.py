@@ -1,0 +1,194 @@
+"""Plants copies and look-alikes, and measures what `shapedex duplicates` finds and what it costs.
+
+`recall` and `alike` compare it with a file hash and with trimesh's identifier_hash, if trimesh is
+installed. The work folder keeps its meshes and indexes for a later run. `speed` needs about 70 KB
+of disk for each model.
+"""
+
+import argparse
+import csv
+import hashlib
+import importlib
+import importlib.util
+import io
+import json
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from report import print_table
+from scale import Outcome, Word, fresh, generate, run
+
+Row = dict[str, str]
+ROUNDS = ("exact", "decimated", "noisy", "all at once")
+
+
+@cache
+def file_hash(path: str) -> str:
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+@cache
+def trimesh_hash(path: str) -> str:
+    return str(importlib.import_module("trimesh").load(path, force="mesh").identifier_hash)
+
+
+def peers(wanted: bool) -> dict[str, Callable[[str], str]]:
+    found: dict[str, Callable[[str], str]] = {"file hash": file_hash}
+    if wanted and importlib.util.find_spec("trimesh"):
+        found["trimesh"] = trimesh_hash
+    return found
+
+
+def plant(mode: str, folder: str, *words: Word) -> list[Row]:
+    truth = Path(f"{folder}.csv")
+    if not truth.exists():
+        truth.write_text(run(mode, fresh(folder), *words, program="shapedex-plant").out)
+    return list(csv.DictReader(io.StringIO(truth.read_text())))
+
+
+@dataclass
+class Answer:
+    """What the command said, by path from the work folder."""
+
+    groups: dict[str, int]
+    listed: set[frozenset[str]]
+    outcome: Outcome
+
+    @staticmethod
+    def of(index: str, tolerance: float) -> "Answer":
+        outcome = run("duplicates", index, "--tolerance", str(tolerance), "--format", "json")
+        pairs = json.loads(outcome.out)
+        groups = {p[side]: p["group"] for p in pairs for side in "ab" if p["group"]}
+        answer = Answer(groups, set(), outcome)
+        answer.listed = {frozenset((answer.unit(p["a"]), answer.unit(p["b"]))) for p in pairs}
+        return answer
+
+    def unit(self, name: str) -> str:
+        return f"group {self.groups[name]}" if name in self.groups else name
+
+    def grouped(self, a: str, b: str) -> bool:
+        return self.unit(a) == self.unit(b)
+
+    def paired(self, a: str, b: str) -> bool:
+        """In one group, or with a row between them or between their groups."""
+        return self.grouped(a, b) or frozenset((self.unit(a), self.unit(b))) in self.listed
+
+
+def share(count: int, total: int) -> str:
+    return f"{100 * count / total:.1f}%" if total else "-"
+
+
+def measure_recall(tolerance: float, arguments: argparse.Namespace) -> None:
+    plant("parts", "parts", 700)
+    originals = ["parts"]
+    if arguments.models:
+        Path("models").unlink(missing_ok=True)
+        Path("models").symlink_to(arguments.models)
+        originals.append("models")
+    hashes = peers(arguments.trimesh)
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for kinds in arguments.rounds:
+        folder = f"{kinds} {tolerance}"
+        truth = plant("copies", folder, kinds, 1, str(tolerance), *originals)
+        index = f"{folder} {arguments.preset}.idx"
+        for root in (*originals, folder):
+            run("index", root, "--alias", root, "--preset", arguments.preset, "-o", index)
+        answer = Answer.of(index, tolerance)
+        for row in truth:
+            count, pair = counts[row["kind"]], (row["original"], row["copy"])
+            count[row["band"]] += 1
+            count[f"{row['band']} found"] += answer.paired(*pair)
+            if row["band"] != "half":
+                continue
+            count["grouped"] += answer.grouped(*pair)
+            for name, digest in hashes.items():
+                count[name] += digest(pair[0]) == digest(pair[1])
+            if arguments.misses and not answer.paired(*pair):
+                print("missed", *pair)
+        if arguments.misses:
+            print(folder, answer.outcome.cpu_seconds, answer.outcome.err)
+    print(f"Recall at a tolerance of {tolerance:.1%}, by true deviation")
+    print_table(
+        ["Copy", "Up to half", "Found", "Grouped", *hashes, "Up to whole", "Found", "Beyond", "Found"],
+        [
+            [kind, str(c["half"])]
+            + [share(c[key], c["half"]) for key in ("half found", "grouped", *hashes)]
+            + [t for b in ("whole", "beyond") for t in (str(c[b]), share(c[f"{b} found"], c[b]))]
+            for kind, c in counts.items()
+        ],
+    )
+
+
+def measure_alike(tolerance: float, arguments: argparse.Namespace) -> None:
+    truth = plant("alike", "alike", 40)
+    index = f"alike {arguments.preset}.idx"
+    run("index", "alike", "--preset", arguments.preset, "-o", index)
+    answer = Answer.of(index, tolerance)
+    judges = {"Listed": answer.paired, "Grouped": answer.grouped}
+    hashes = peers(arguments.trimesh)
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in truth:
+        count, a, b = counts[row["kind"]], row["first"], row["second"]
+        count["Pairs"] += 1
+        count.update(name for name, judge in judges.items() if judge(a, b))
+        count.update(name for name, digest in hashes.items() if digest(a) == digest(b))
+    columns = ["Pairs", *judges, *hashes]
+    print(f"Parts that are merely alike, at a tolerance of {tolerance:.1%}")
+    print_table(
+        ["Difference", *columns],
+        [[kind] + [str(c[key]) for key in columns] for kind, c in counts.items()],
+    )
+
+
+def measure_speed(models: int, arguments: argparse.Namespace) -> list[str]:
+    folder, copies = f"shapes{models}", f"copies{models}"
+    generate(folder, models * 9 // 10, 1000)
+    truth = [r for r in plant("copies", copies, "mixed", 9, "0.005", folder) if r["band"] == "half"]
+    index = fresh(f"{folder}.idx")
+    indexing = run("index", folder, copies, "--preset", arguments.preset, "-o", index)
+    answer = Answer.of(index, 0.005)
+    found = sum(answer.paired(row["original"], row["copy"]) for row in truth)
+    outcome = answer.outcome
+    return [
+        str(models),
+        f"{indexing.cpu_seconds:.1f}",
+        f"{outcome.cpu_seconds:.1f}",
+        f"{outcome.cpu_seconds / indexing.cpu_seconds:.2f}",
+        f"{outcome.seconds / indexing.seconds:.2f}",
+        f"{outcome.mebibytes:.0f}",
+        re.findall(r"aligned: (\d+)", outcome.err)[0],
+        str(len(json.loads(outcome.out))),
+        share(found, len(truth)),
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=("recall", "alike", "speed"))
+    parser.add_argument("work", type=Path, help="a folder for the collections")
+    parser.add_argument("--models", type=lambda p: Path(p).resolve(), help="more originals, as PSB")
+    parser.add_argument("--tolerances", type=float, nargs="+", default=[0.005, 0.03])
+    parser.add_argument("--rounds", choices=ROUNDS, nargs="+", default=ROUNDS)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--preset", default="default")
+    parser.add_argument("--no-trimesh", dest="trimesh", action="store_false")
+    parser.add_argument("--misses", action="store_true", help="name each copy that is missed")
+    arguments = parser.parse_args()
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    os.chdir(arguments.work)
+    if arguments.part == "speed":
+        header = ["Models", "index, CPU s", "duplicates, CPU s", "Ratio", "Of wall times"]
+        rows = [measure_speed(models, arguments) for models in arguments.sizes]
+        print_table([*header, "MiB", "Checks", "Rows", "Recall"], rows)
+        return
+    for tolerance in arguments.tolerances:
+        (measure_recall if arguments.part == "recall" else measure_alike)(tolerance, arguments)
+
+
+if __name__ == "__main__":
+    main()
