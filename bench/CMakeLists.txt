@@ -6,6 +6,9 @@ target_link_libraries(shapedex-bench PRIVATE
 
 add_subdirectory(readers)
 
+add_executable(shapedex-contexts contexts.cpp)
+target_link_libraries(shapedex-contexts PRIVATE shapedex shapedex_shapes)
+
 add_executable(shapedex-bend bend.cpp)
 target_link_libraries(shapedex-bend PRIVATE shapedex shapedex_shapes)
 

@@ -11,6 +11,7 @@
 
 #include "bench/float_baseline.h"
 #include "bench/workload.h"
+#include "host/contexts/settings.h"
 #include "host/schedule/devices.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/reference/reference.h"
@@ -52,6 +53,28 @@ void inv_l1(State& state, const BackendPointer& backend) {
   std::vector<float> matrix(state.range(0) * state.range(0));
   while (state.KeepRunning()) backend->distances(channels, matrix);
   state.SetItemsProcessed(state.iterations() * state.range(0) * (state.range(0) + 1) / 2);
+}
+
+// Items are whole matches, from samples to distance, at 100 samples and 288 bins.
+void shape_contexts(State& state, const BackendPointer& backend, Matching matching) {
+  namespace contexts = kernels::contexts;
+  ShapeContexts settings;
+  settings.matching = matching;
+  std::vector<contexts::Model> models;
+  std::vector<contexts::Cloud> clouds;
+  for (const PreparedMesh& mesh : varied_meshes(state.range(0), 500))
+    clouds.emplace_back(
+        models.emplace_back(contexts::describe(mesh.view(), sampling_of(settings))).samples);
+  std::vector<contexts::Pair> pairs;
+  for (std::uint32_t row = 0; row < models.size(); ++row) {
+    const contexts::Pairing pairing(pairing_rules_of(settings, true, false),
+                                    {&models[row].outline, clouds[row], row});
+    for (std::uint32_t column = 0; column < row; ++column)
+      pairs.push_back(pairing.with({&models[column].outline, clouds[column], column}));
+  }
+  while (state.KeepRunning())
+    benchmark::DoNotOptimize(backend->contexts().distances(matcher_of(settings), {clouds, pairs}));
+  state.SetItemsProcessed(state.iterations() * pairs.size());
 }
 
 void inv_l1_in_float32(State& state) {
@@ -99,6 +122,12 @@ void add_backend(const BackendPointer& backend, bool is_gpu) {
   auto* matrices =
       add("inv_l1/" + backend->name(), inv_l1, backend)->ArgName("models")->Arg(kModels);
   if (is_gpu) matrices->Arg(20000);
+  for (const auto& [name, matching] :
+       {std::pair{"hard", Matching::kHard}, {"soft", Matching::kSoft}}) {
+    add(std::string("contexts_") + name + "/" + backend->name(), shape_contexts, backend, matching)
+        ->ArgName("models")
+        ->Arg(is_gpu ? 500 : 100);
+  }
 }
 
 void add_all() {

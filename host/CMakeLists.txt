@@ -27,6 +27,9 @@ file(CONFIGURE OUTPUT presets.inc CONTENT "@presets@" @ONLY)
 
 # Everything but the CUDA back end, which the tests swap for its emulated twin.
 add_library(shapedex_host STATIC
+  contexts/codebook_fitter.cpp contexts/context_encoder.cpp contexts/match.cpp
+  contexts/match_files.cpp contexts/settings.cpp recipe/contexts_toml.cpp search/context_term.cpp
+  search/shortlist.cpp verify/context_checks.cpp
   eval/cla.cpp eval/evaluate.cpp eval/label_table.cpp eval/labels.cpp eval/matrix_file.cpp
   eval/matrix_graph.cpp eval/scorer.cpp
   index/absences.cpp index/catalog.cpp index/database.cpp index/export.cpp index/index.cpp
@@ -57,8 +60,7 @@ target_link_libraries(shapedex INTERFACE shapedex_host shapedex_cuda)
 
 add_executable(shapedex_cli
   cli/build_commands.cpp cli/compare_commands.cpp cli/console.cpp cli/inspect_commands.cpp
-  cli/main.cpp cli/table.cpp)
-target_sources(shapedex_cli PRIVATE cli/duplicates_command.cpp)
+  cli/duplicates_command.cpp cli/main.cpp cli/match_command.cpp cli/table.cpp)
 set_target_properties(shapedex_cli PROPERTIES OUTPUT_NAME shapedex)
 target_compile_definitions(shapedex_cli PRIVATE SHAPEDEX_VERSION="${PROJECT_VERSION}")
 target_link_libraries(shapedex_cli PRIVATE shapedex CLI11::CLI11 nlohmann_json::nlohmann_json)

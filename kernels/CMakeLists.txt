@@ -3,7 +3,8 @@ find_package(hwy REQUIRED)
 
 add_library(shapedex_kernels STATIC
   bound.cpp fixed_point.cpp grid.cpp octahedron.cpp pose.cpp stance.cpp symmetry.cpp views.cpp
-  contexts/sampling.cpp
+  contexts/backend.cpp contexts/model.cpp contexts/pairing.cpp contexts/sampling.cpp
+  contexts/shapemes.cpp cpu/contexts.cpp reference/contexts.cpp
   cpu/backend.cpp cpu/distances.cpp cpu/match_plan.cpp cpu/nearest.cpp cpu/simd.cpp
   cpu/visible.cpp reference/visible.cpp
   reference/backend.cpp reference/gauss_problem.cpp reference/ifgt.cpp reference/surface.cpp)
@@ -12,6 +13,10 @@ target_link_libraries(shapedex_kernels PUBLIC TBB::tbb PRIVATE Eigen3::Eigen sha
 # GCC's partial redundancy elimination keeps each integer accumulator twice, and spills them.
 set_source_files_properties(cpu/simd.cpp PROPERTIES
   COMPILE_OPTIONS "-ffp-contract=fast;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>")
+# Those of shape contexts must not be fused, to round alike on every device.
+set_source_files_properties(contexts/pairing.cpp cpu/contexts.cpp PROPERTIES
+  COMPILE_OPTIONS "-ffp-contract=off;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>")
+set_source_files_properties(cuda/context_costs.cu PROPERTIES COMPILE_OPTIONS -fmad=false)
 
 # One target of each width is enough. Those with sizeless vectors cannot be wrapped in a struct.
 add_library(shapedex_highway INTERFACE)
@@ -21,6 +26,7 @@ target_compile_definitions(shapedex_highway INTERFACE
 
 set(cuda_sources backend.cu curvature.cu draw.cu gauss.cu match.cu mesh_batch.cu
   nearest.cu poses.cu samples.cu sources.cu stream.cu)
+list(APPEND cuda_sources assignment.cu context_costs.cu contexts.cu)
 list(TRANSFORM cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/)
 set(SHAPEDEX_CUDA_SOURCES ${cuda_sources} PARENT_SCOPE)
 

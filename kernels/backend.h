@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/contexts/backend.h"
 #include "kernels/grid.h"
 #include "kernels/mesh_view.h"
 #include "kernels/pose.h"
@@ -121,6 +122,9 @@ class Backend {
 
   /// Exactly what sorting each row of `distances` would give, for fewer than 2^31 pairs.
   virtual SearchResult nearest(const Search& search) = 0;
+
+  /// Shape contexts on the same device.
+  virtual contexts::Backend& contexts() = 0;
 };
 
 }  // namespace shapedex::kernels

@@ -14,6 +14,14 @@ namespace shapedex::cli {
 
 enum ExitStatus { kDone = 0, kFailed = 1, kWrongUsage = 2, kSomeSkipped = 3 };
 
+struct MatchArguments {
+  std::vector<int> samples, seeds;  ///< For both meshes, or for each.
+  std::optional<ContextFrame> frame;
+  std::optional<double> outlier_cost;
+  std::vector<std::function<void(ShapeContexts&)>> changes;  ///< To the recipe's weights.
+  std::filesystem::path aligned, lines;
+};
+
 /// Every command's arguments. Each reads those that it declares.
 struct Arguments {
   std::string target;  ///< The index, matrix or mesh that comes first.
@@ -27,6 +35,7 @@ struct Arguments {
   DuplicateRequest duplicates;
   LabelSource labels;
   Metric metric;
+  MatchArguments match;
   std::optional<std::size_t> k;
   std::optional<float> radius;
   std::size_t sample = 20;
@@ -48,6 +57,7 @@ int run_matrix(Arguments& arguments, Console& console);
 int run_duplicates(Arguments& arguments, Console& console);
 int run_eval(Arguments& arguments, Console& console);
 int run_classify(Arguments& arguments, Console& console);
+int run_match(Arguments& arguments, Console& console);
 
 int run_info(Arguments& arguments, Console& console);
 int run_verify(Arguments& arguments, Console& console);

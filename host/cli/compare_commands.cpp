@@ -72,6 +72,8 @@ Evaluation evaluation_of(const Arguments& arguments) {
     throw UsageError(
         "--distinguish-mirrors and --size-weight need an index: a matrix's distances are fixed");
   }
+  if (metric.matching || metric.shortlist)
+    throw UsageError("--matching and --shortlist need an index: a matrix's distances are fixed");
   return (metric.rerank ? evaluate_reranked_matrix : evaluate_matrix)(
       arguments.target, arguments.labels, arguments.options);
 }

@@ -27,6 +27,19 @@ std::uint64_t bytes_of_size(const std::string& text) {
   throw CLI::ValidationError("--memory", "expected a size such as 512M or 1.5G");
 }
 
+std::array<double, 3> three_numbers(const char* option, const std::string& text) {
+  std::array<double, 3> numbers{};
+  const char* next = text.data();
+  const char* const end = next + text.size();
+  for (double& number : numbers) {
+    const auto [stop, error] = std::from_chars(next, end, number);
+    if (error != std::errc() || (&number == &numbers.back() ? stop != end : *stop != ','))
+      throw CLI::ValidationError(option, "expected three numbers such as 2,1,1, or auto");
+    next = stop + 1;
+  }
+  return numbers;
+}
+
 class Grammar {
  public:
   explicit Grammar(Arguments& arguments) : a_(arguments) {
@@ -39,6 +52,7 @@ class Grammar {
     add_building_commands();
     add_duplicates_command();
     add_comparing_commands();
+    add_match_command();
     add_inspecting_commands();
   }
 
@@ -122,6 +136,43 @@ class Grammar {
         ->option_text("FILE");
   }
 
+  void add_matching(CLI::App* app) {
+    add_choice(app, "--matching", a_.metric.matching,
+               {{"hard", Matching::kHard},
+                {"soft", Matching::kSoft},
+                {"representative", Matching::kRepresentative}},
+               "How shape contexts are matched (default: as in the recipe)");
+  }
+
+  Shortlist& shortlist() {
+    return a_.metric.shortlist ? *a_.metric.shortlist : a_.metric.shortlist.emplace();
+  }
+
+  void set_shortlist(const std::string& text) {
+    const bool is_share = text.ends_with('%');
+    const char* const end = text.data() + text.size() - (is_share ? 1 : 0);
+    const auto [stop, error] = is_share ? std::from_chars(text.data(), end, shortlist().share)
+                                        : std::from_chars(text.data(), end, shortlist().models);
+    if (error != std::errc() || stop != end)
+      throw CLI::ValidationError("--shortlist",
+                                 "expected a count such as 100, or a share such as 10%");
+    shortlist().share /= 100;
+  }
+
+  void add_shortlist(CLI::App* app) {
+    auto* size = app->add_option_function<std::string>(
+        "--shortlist", [this](const std::string& text) { set_shortlist(text); },
+        "Match shape contexts only with this many of the nearest models");
+    size->option_text("N|P%");
+    app->add_option_function<std::vector<std::string>>(
+           "--shortlist-by", [this](const std::vector<std::string>& by) { shortlist().by = by; },
+           "The channels that pick them, or `representatives` (default: all channels)")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->needs(size)
+        ->option_text("LIST");
+  }
+
   void add_metric(CLI::App* app) {
     app->add_option("--channels", a_.metric.channels, "Compare only these channels, such as R,T")
         ->delimiter(',')
@@ -137,6 +188,8 @@ class Grammar {
     add_assumed_unit(app, a_.metric.assumed_metres_per_unit)->needs(size);
     app->add_flag("--rerank", a_.metric.rerank,
                   "Bring forward the models that chains of close neighbours lead to");
+    add_matching(app);
+    add_shortlist(app);
     add_device(app);
   }
 
@@ -334,6 +387,54 @@ class Grammar {
     add_k(classify, "How many models or class averages vote (default: 10)");
     add_format(classify);
     add_metric(classify);
+  }
+
+  void add_weights(CLI::App* app, const char* name,
+                   std::optional<ShapeContexts::Weights> ShapeContexts::*member, const char* help) {
+    const auto set = [=, this](const std::string& text) {
+      std::optional<ShapeContexts::Weights> weights;
+      if (text != "auto") weights = three_numbers(name, text);
+      a_.match.changes.emplace_back([=](ShapeContexts& settings) { settings.*member = weights; });
+    };
+    app->add_option_function<std::string>(name, set, help)->option_text("X,Y,Z|auto");
+  }
+
+  void add_match_command() {
+    auto* match = command("match", "Find correspondences between two meshes, and lay B on A",
+                          "a.stl b.obj --aligned b-on-a.ply", run_match);
+    MatchArguments& own = a_.match;
+    match->add_option("A B", a_.paths, "Two mesh files")->required()->expected(2)->option_text(" ");
+    match->add_option("--aligned", own.aligned, "Write B, moved onto A: .obj, .ply, .off or .stl")
+        ->option_text("FILE");
+    match->add_option("--lines", own.lines, "Write the correspondences as lines: .obj or .ply")
+        ->option_text("FILE");
+    match->add_flag("--distinguish-mirrors", a_.metric.distinguish_mirrors, "Never mirror B");
+    add_recipe(match);
+    for (const auto& [name, values, help] :
+         {std::tuple{"--samples", &own.samples, "On both meshes, or on each (default: 100)"},
+          std::tuple{"--seed", &own.seeds, "For the samples of both, or of each (default: 1)"}}) {
+      match->add_option(name, *values, help)
+          ->delimiter(',')
+          ->expected(1, 2)
+          ->allow_extra_args(false)
+          ->option_text("N[,M]");
+    }
+    add_matching(match);
+    add_choice(match, "--frame", own.frame,
+               {{"principal", ContextFrame::kPrincipal},
+                {"file", ContextFrame::kFile},
+                {"centre", ContextFrame::kCentre}},
+               "The axes of each histogram (default: principal)");
+    add_weights(match, "--alpha", &ShapeContexts::alpha, "Weights of A's axes (default: auto)");
+    add_weights(match, "--beta", &ShapeContexts::beta, "Weights of B's axes (default: as --alpha)");
+    add_weights(match, "--gamma", &ShapeContexts::gamma,
+                "Weights of shape, appearance and position (default: 1,0,0)");
+    match
+        ->add_option("--outlier-cost", own.outlier_cost,
+                     "A sample that would cost more gets no partner (default: 0.6)")
+        ->option_text("C");
+    add_format(match);
+    add_device(match);
   }
 
   void add_inspecting_commands() {

@@ -11,6 +11,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "host/contexts/codebook_fitter.h"
 #include "host/recipe/encoder.h"
 #include "host/recipe/features.h"
 #include "host/schedule/pipeline.h"
@@ -81,7 +82,10 @@ double four_digits(double value) {
 class Calibrator final : public FileVisitor {
  public:
   Calibrator(Recipe recipe, Job& job)
-      : recipe_(std::move(recipe)), job_(&job), bandwidth_sums_(recipe_.channels.size()) {}
+      : recipe_(std::move(recipe)),
+        job_(&job),
+        codebook_(recipe_, job),
+        bandwidth_sums_(recipe_.channels.size()) {}
 
   void process(std::span<Item> batch, kernels::Backend& backend) override {
     const std::vector<kernels::MeshView> views = views_of(meshes_of(batch));
@@ -94,6 +98,7 @@ class Calibrator final : public FileVisitor {
       for (const kernels::VisibleSources& poses : backend.visible_sources(views))
         add(SurfaceKind::kVisible, poses[0], std::max<std::size_t>(poses[0].size(), 1));
     }
+    codebook_.add(views);
     models_ += views.size();
   }
 
@@ -108,6 +113,7 @@ class Calibrator final : public FileVisitor {
       for (Axis& axis : recipe_.channels[c].axes)
         fit(axis, recipe_.channels[c].surface, bandwidth_sums_[c]);
     }
+    codebook_.fit(recipe_, job_->backend(0).contexts());
     return {recipe_, models_, job_->skipped_count()};
   }
 
@@ -116,7 +122,9 @@ class Calibrator final : public FileVisitor {
 
   [[nodiscard]] bool uses(SurfaceKind surface) const {
     return std::any_of(recipe_.channels.begin(), recipe_.channels.end(),
-                       [surface](const Channel& channel) { return channel.surface == surface; });
+                       [surface](const Channel& channel) {
+                         return channel.surface == surface && !channel.axes.empty();
+                       });
   }
 
   void add(SurfaceKind surface, const kernels::Sources& sources, std::size_t count) {
@@ -167,6 +175,7 @@ class Calibrator final : public FileVisitor {
 
   Recipe recipe_;
   Job* job_;
+  CodebookFitter codebook_;
   std::mutex mutex_;
   std::atomic<std::size_t> models_ = 0;
   std::map<std::pair<SurfaceKind, kernels::Column>, Histogram> histograms_;

@@ -35,6 +35,8 @@ kernels::Axis targets_of(const Axis& axis) {
 
 kernels::Grid grid_of(const Channel& channel) {
   std::vector<kernels::Axis> axes;
+  if (channel.shapemes > 0)
+    axes.push_back(kernels::Axis::scalar(kernels::kR, channel.shapemes, 0, 1, 1));
   for (const Axis& axis : channel.axes) {
     const FeatureTraits& feature = traits(axis);
     const auto& h = axis.bandwidth;
@@ -56,12 +58,14 @@ Encoder::Encoder(Recipe recipe)
   check_limits(recipe_);
   for (const Channel& channel : recipe_.channels) {
     grids_.push_back(grid_of(channel));
+    if (channel.shapemes == 0) density_grids_.push_back(grids_.back());
     symmetries_.push_back(kernels::grid_symmetry(grids_.back(), kernels::kTransformCount));
     bounds_.emplace_back(symmetries_.back());
     const std::size_t bin_bytes = grids_.back().poses() * sizeof(std::uint16_t);
     fields_.push_back({"channel/" + channel.name, channel.bins() * bin_bytes});
     fields_.push_back({"bound/" + channel.name, bounds_.back().bins() * bin_bytes});
   }
+  if (recipe_.contexts) fields_.push_back({"contexts", contexts_.emplace(recipe_).field_bytes()});
   for (const Field& field : fields_) record_bytes_ += field.bytes;
 }
 
@@ -71,6 +75,9 @@ float Encoder::unit(std::size_t channel) const {
 }
 
 double Encoder::tolerance(std::size_t channel) const {
+  // A point on the edge of a bin can send its context, a hundredth of the whole, to another
+  // shapeme.
+  if (recipe_.channels[channel].shapemes > 0) return 0.1;
   // Float32 can tip a nearly flat or nearly cancelling fan, or a few pixels on an outline.
   return recipe_.channels[channel].surface == SurfaceKind::kVisible ? 1e-2 : 1e-3;
 }
@@ -89,16 +96,34 @@ std::vector<std::uint16_t> Encoder::stored(std::size_t channel, kernels::Gaussia
   return kernels::rounded(densities(channel, std::move(sums)), grids_[channel].bins());
 }
 
+std::vector<Encoder::Description> Encoder::measure(
+    kernels::Backend& backend, std::span<const kernels::MeshView> meshes) const {
+  std::vector<Description> result;
+  for (kernels::Description& one : backend.describe(meshes, density_grids_))
+    result.push_back({std::move(one), {}});
+  if (!contexts_) return result;
+  std::vector<ContextEncoder::Encoded> encoded = contexts_->encode(backend.contexts(), meshes);
+  const auto place =
+      std::ranges::find_if(recipe_.channels, &Channel::shapemes) - recipe_.channels.begin();
+  for (std::size_t i = 0; i < meshes.size(); ++i) {
+    auto& [field, shapemes] = encoded[i];
+    result[i].contexts = std::move(field);
+    if (!shapemes.empty())
+      result[i].sums.insert(result[i].sums.begin() + place, std::move(shapemes));
+  }
+  return result;
+}
+
 std::vector<Record> Encoder::describe(kernels::Backend& backend,
                                       std::span<const PreparedMesh* const> meshes) const {
-  const std::vector<kernels::Description> descriptions = backend.describe(views_of(meshes), grids_);
+  const std::vector<Description> descriptions = measure(backend, views_of(meshes));
   std::vector<Record> records;
   for (std::size_t i = 0; i < meshes.size(); ++i)
     records.push_back(encode(*meshes[i], descriptions[i]));
   return records;
 }
 
-Record Encoder::encode(const PreparedMesh& mesh, const kernels::Description& description) const {
+Record Encoder::encode(const PreparedMesh& mesh, const Description& description) const {
   const kernels::Pose& pose = description.pose;
   PoseRecord placed{{},
                     pose.axes,
@@ -117,6 +142,7 @@ Record Encoder::encode(const PreparedMesh& mesh, const kernels::Description& des
     record += bytes_of(descriptor);
     record += bytes_of(bounds_[channel].of(descriptor));
   }
+  record += description.contexts;
   return record;
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "host/contexts/context_encoder.h"
 #include "host/mesh/prepare.h"
 #include "kernels/backend.h"
 #include "kernels/bound.h"
@@ -43,8 +44,12 @@ class Encoder {
   static constexpr std::size_t descriptor_field(std::size_t channel) { return 1 + 2 * channel; }
   /// Empty for a channel that is its own bound.
   static constexpr std::size_t bound_field(std::size_t channel) { return 2 + 2 * channel; }
+  /// These two need a recipe with shape contexts.
+  [[nodiscard]] std::size_t contexts_field() const { return fields_.size() - 1; }
+  [[nodiscard]] const ContextEncoder& contexts() const { return *contexts_; }
 
   [[nodiscard]] const Recipe& recipe() const { return recipe_; }
+  /// One to a channel. That of shapemes is only a row of bins, with no density on it.
   [[nodiscard]] std::span<const kernels::Grid> grids() const { return grids_; }
   /// Under all 48 transforms.
   [[nodiscard]] const kernels::Symmetry& symmetry(std::size_t channel) const {
@@ -64,15 +69,23 @@ class Encoder {
   [[nodiscard]] std::vector<std::uint16_t> stored(std::size_t channel,
                                                   kernels::GaussianSums sums) const;
 
+  /// With sums for every channel, and the field of shape contexts if the recipe has them.
+  struct Description : kernels::Description {
+    std::string contexts;
+  };
+  std::vector<Description> measure(kernels::Backend& backend,
+                                   std::span<const kernels::MeshView> meshes) const;
+
   std::vector<Record> describe(kernels::Backend& backend,
                                std::span<const PreparedMesh* const> meshes) const;
 
  private:
-  [[nodiscard]] Record encode(const PreparedMesh& mesh,
-                              const kernels::Description& description) const;
+  [[nodiscard]] Record encode(const PreparedMesh& mesh, const Description& description) const;
 
   Recipe recipe_;
   std::vector<kernels::Grid> grids_;
+  std::vector<kernels::Grid> density_grids_;
+  std::optional<ContextEncoder> contexts_;
   std::vector<kernels::Symmetry> symmetries_;
   std::vector<kernels::BoundKey> bounds_;
   std::vector<Field> fields_;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "host/contexts/context_encoder.h"
+#include "host/contexts/settings.h"
 #include "host/io/output_file.h"
 #include "host/io/text.h"
 #include "host/recipe/features.h"
@@ -63,6 +65,33 @@ bool is_plain_name(const std::string& name) {
              std::string::npos;
 }
 
+void check_shapemes(const Channel& channel, const std::optional<ShapeContexts>& contexts) {
+  require(contexts.has_value(), channel, "shapemes need a [contexts] table");
+  require(channel.axes.empty() && channel.surface == SurfaceKind::kTriangles, channel,
+          "shapemes take no axes and no surface");
+  require(within(channel.shapemes, 2, 1024), channel, "shapemes must be from 2 to 1024");
+  const std::size_t bins = shapeme_bins_of(*contexts).count();
+  require(channel.shapemes * bins <= kMaxRecipeBytes / 2, channel,
+          fmt::format("shapemes times the contexts' bins is over {}", kMaxRecipeBytes / 2));
+  const auto fits = [&](const std::string& text) { return shapeme_of(text).size() == bins; };
+  require(channel.codebook.empty() || (std::ssize(channel.codebook) == channel.shapemes &&
+                                       std::ranges::all_of(channel.codebook, fits)),
+          channel,
+          fmt::format("its codebook is not {} shapemes of {} bins; remove it, and `shapedex "
+                      "calibrate` fits one",
+                      channel.shapemes, bins));
+}
+
+void check_contexts(const Recipe& recipe) {
+  if (const auto limit = broken_limit(*recipe.contexts)) throw DataError("contexts: " + *limit);
+  for (const Channel& channel : recipe.channels) {
+    require(channel.name != kContextsName && channel.name != kRepresentativesName, channel,
+            "the shape contexts go by this name");
+  }
+  if (std::ranges::count_if(recipe.channels, &Channel::shapemes) > 1)
+    throw DataError("a recipe has at most one channel of shapemes");
+}
+
 }  // namespace
 
 std::size_t target_count(const Axis& axis) {
@@ -74,6 +103,7 @@ std::size_t target_count(const Axis& axis) {
 }
 
 std::size_t Channel::bins() const {
+  if (shapemes > 0) return shapemes;
   std::size_t product = 1;
   for (const Axis& axis : axes) {
     product *= target_count(axis);
@@ -84,15 +114,20 @@ std::size_t Channel::bins() const {
 
 void check_limits(const Recipe& recipe) {
   constexpr std::size_t kMaxChannels = 32;
-  if (recipe.channels.empty() || recipe.channels.size() > kMaxChannels) {
+  if ((recipe.channels.empty() && !recipe.contexts) || recipe.channels.size() > kMaxChannels) {
     throw DataError(fmt::format("a recipe needs from 1 to {} channels", kMaxChannels));
   }
+  if (recipe.contexts) check_contexts(recipe);
   std::set<std::string> names;
   for (const Channel& channel : recipe.channels) {
     require(is_plain_name(channel.name), channel, "a name is 1 to 32 letters, digits, '_' or '-'");
     require(names.insert(ascii_lower(channel.name)).second, channel,
             "another channel has this name");
     require(within(channel.weight, 1e-6, 1e6), channel, "weight must be from 0.000001 to 1000000");
+    if (channel.shapemes != 0 || !channel.codebook.empty()) {
+      check_shapemes(channel, recipe.contexts);
+      continue;
+    }
     require(!channel.axes.empty(), channel, "it has no axes");
     std::set<Feature> features;
     std::size_t components = 0;
@@ -111,8 +146,11 @@ void check_limits(const Recipe& recipe) {
 std::string difference(const Recipe& a, const Recipe& b) {
   const auto [in_a, in_b] =
       std::mismatch(a.channels.begin(), a.channels.end(), b.channels.begin(), b.channels.end());
-  return fmt::format("'{}' and '{}' differ in channel {}; `shapedex info` shows an index's recipe",
-                     a.name, b.name, (in_a != a.channels.end() ? in_a : in_b)->name);
+  const std::string part = a.channels == b.channels
+                               ? "their shape contexts"
+                               : "channel " + (in_a != a.channels.end() ? in_a : in_b)->name;
+  return fmt::format("'{}' and '{}' differ in {}; `shapedex info` shows an index's recipe", a.name,
+                     b.name, part);
 }
 
 std::vector<std::string> Recipe::preset_names() {

@@ -5,55 +5,17 @@
 #include <algorithm>
 #include <sstream>
 
+#include "host/recipe/contexts_toml.h"
 #include "host/recipe/features.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
 namespace {
 
+using namespace toml_values;
+
 // Rises when the same recipe would give another descriptor.
 constexpr int kAlgorithm = 1;
-
-[[noreturn]] void fail(const toml::node& node, std::string_view cause) {
-  throw DataError(fmt::format("line {}: {}", node.source().begin.line, cause));
-}
-
-const toml::table& table_of(const toml::node& node, std::initializer_list<std::string_view> keys) {
-  if (!node.is_table()) fail(node, "expected a table");
-  for (const auto& [key, value] : *node.as_table()) {
-    if (std::find(keys.begin(), keys.end(), key.str()) == keys.end()) {
-      fail(value,
-           fmt::format("unknown key '{}'; expected one of: {}", key.str(), fmt::join(keys, ", ")));
-    }
-  }
-  return *node.as_table();
-}
-
-template <class T>
-T value_of(const toml::node& node) {
-  const std::optional<T> value =
-      node.is_boolean() != std::is_same_v<T, bool> ? std::nullopt : node.value<T>();
-  if (value) return *value;
-  fail(node, std::is_same_v<T, std::string> ? "expected text in quotes"
-             : std::is_same_v<T, bool>      ? "expected true or false"
-             : std::is_integral_v<T>        ? "expected a whole number"
-                                            : "expected a number");
-}
-
-template <class T>
-T value_or(const toml::table& table, std::string_view key, T fallback) {
-  return table.contains(key) ? value_of<T>(*table.get(key)) : fallback;
-}
-
-const toml::node& required(const toml::table& table, std::string_view key) {
-  if (!table.contains(key)) fail(table, fmt::format("'{}' is missing", key));
-  return *table.get(key);
-}
-
-const toml::array& array_of(const toml::node& node) {
-  if (!node.is_array()) fail(node, "expected a list");
-  return *node.as_array();
-}
 
 // Whether a key, which may hold either word and defaults to the first, holds the second.
 bool is_second(const toml::table& table, std::string_view key, const char* first,
@@ -108,20 +70,27 @@ Axis axis_of(const toml::node& node) {
 }
 
 Recipe recipe_of(const toml::table& document) {
-  table_of(document, {"name", "algorithm", "channel"});
+  table_of(document, {"name", "algorithm", "contexts", "channel"});
   if (const int algorithm = value_or(document, "algorithm", kAlgorithm); algorithm != kAlgorithm) {
     fail(*document.get("algorithm"),
          fmt::format("this shapedex has algorithm {}, not {}", kAlgorithm, algorithm));
   }
   Recipe recipe{value_or<std::string>(document, "name", "custom"), {}};
-  for (const toml::node& node : array_of(required(document, "channel"))) {
-    const auto& table = table_of(node, {"name", "weight", "surface", "square_root", "axes"});
+  if (const toml::node* contexts = document.get("contexts"))
+    recipe.contexts = contexts_of(*contexts);
+  const toml::array none;
+  const bool has_channels = document.contains("channel") || !recipe.contexts;
+  for (const toml::node& node : has_channels ? array_of(required(document, "channel")) : none) {
+    const auto& table = table_of(
+        node, {"name", "weight", "surface", "square_root", "axes", "shapemes", "codebook"});
     Channel channel{
         value_of<std::string>(required(table, "name")), value_or(table, "weight", 1.0), {}};
     if (is_second(table, "surface", "triangles", "visible"))
       channel.surface = SurfaceKind::kVisible;
     channel.square_root = value_or(table, "square_root", false);
-    for (const toml::node& axis : array_of(required(table, "axes")))
+    read_shapemes(table, channel);
+    const bool has_axes = table.contains("axes") || !table.contains("shapemes");
+    for (const toml::node& axis : has_axes ? array_of(required(table, "axes")) : none)
       channel.axes.push_back(axis_of(axis));
     recipe.channels.push_back(std::move(channel));
   }
@@ -167,11 +136,16 @@ Recipe Recipe::parse(std::string_view toml, const std::string& source) {
 
 std::string Recipe::toml() const {
   std::string text = fmt::format("name = {}\nalgorithm = {}\n", quoted(name), kAlgorithm);
+  if (contexts) text += contexts_text(*contexts);
   for (const Channel& channel : channels) {
     text += fmt::format("\n[[channel]]\nname = {}\nweight = {}\n", quoted(channel.name),
                         channel.weight);
     if (channel.surface == SurfaceKind::kVisible) text += "surface = \"visible\"\n";
     if (channel.square_root) text += "square_root = true\n";
+    if (channel.shapemes > 0) {
+      text += shapemes_text(channel);
+      continue;
+    }
     text += "axes = [\n";
     for (const Axis& axis : channel.axes) text += fmt::format("  {{ {} }},\n", axis_text(axis));
     text += "]\n";

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "host/contexts/settings.h"
 #include "host/recipe/encoder.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/cuda/cuda.h"
@@ -38,6 +39,22 @@ Recipe test_recipe() {
   return recipe;
 }
 
+bool contexts_agree(const kernels::MeshView& mesh, kernels::Backend& cpu, kernels::Backend& gpu) {
+  namespace contexts = kernels::contexts;
+  const auto first = contexts::describe(mesh, {12, 1, true}).samples;
+  const auto second = contexts::describe(mesh, {16, 2, true}).samples;
+  const std::array<contexts::Cloud, 2> clouds{first, second};
+  const contexts::Pair pair{{0}, {1}, {{0.5F, 0.3F, 0.2F}, {0.4F, 0.3F, 0.3F}, {0.6F, 0.2F, 0.2F}}};
+  ShapeContexts settings;
+  settings.sectors = {2, 4};
+  settings.frame = ContextFrame::kCentre;
+  return std::ranges::all_of(std::array{Matching::kHard, Matching::kSoft}, [&](Matching matching) {
+    settings.matching = matching;
+    return cpu.contexts().distances(matcher_of(settings), {clouds, {&pair, 1}}) ==
+           gpu.contexts().distances(matcher_of(settings), {clouds, {&pair, 1}});
+  });
+}
+
 bool agrees_with_cpu(kernels::Backend& gpu) {
   const Encoder encoder(test_recipe());
   const auto cpu = kernels::cpu::make_backend();
@@ -62,7 +79,8 @@ bool agrees_with_cpu(kernels::Backend& gpu) {
   gpu.distances(channels, on_gpu);
   const std::array limits{1e9F, 1e9F};
   const kernels::Search search{channels, channels, 2, limits};
-  return on_cpu == on_gpu && cpu->nearest(search).hits == gpu.nearest(search).hits;
+  return on_cpu == on_gpu && cpu->nearest(search).hits == gpu.nearest(search).hits &&
+         contexts_agree(views[0], *cpu, gpu);
 }
 
 // Why a GPU cannot be used, or nothing.

@@ -41,6 +41,7 @@ std::vector<std::size_t> chosen_channels(const Recipe& recipe, const Metric& met
     }
     names.push_back(channel.name);
   }
+  if (recipe.contexts) names.emplace_back(kContextsName);
   for (const std::string& name : metric.channels) {
     if (std::count(names.begin(), names.end(), name) > 0) continue;
     throw UsageError(
@@ -61,8 +62,13 @@ MetricTerms::MetricTerms(const Encoder& encoder, Metric metric) : metric_(std::m
     throw UsageError("the size weight must be from 0 to 1e6");
   if (!(metric_.assumed_metres_per_unit > 0 && std::isfinite(metric_.assumed_metres_per_unit)))
     throw UsageError("the assumed unit must be a positive number of metres");
-  for (const std::size_t channel : chosen_channels(encoder.recipe(), metric_))
-    add_channel(encoder, channel);
+  const Recipe& recipe = encoder.recipe();
+  if (!recipe.contexts || recipe.contexts->with_channels || !metric_.channels.empty()) {
+    for (const std::size_t channel : chosen_channels(recipe, metric_))
+      add_channel(encoder, channel);
+  }
+  if (ContextTerm::is_in(recipe, metric_))
+    model_bytes_ += contexts_.emplace(encoder, metric_).model_bytes();
   if (metric_.size_weight > 0) {
     const auto unit = static_cast<float>(metric_.size_weight / kStepsPerDoubling);
     exact_.push_back({Term::Values::kSize, Encoder::kPoseField, identity(1), unit, {}});
@@ -109,7 +115,8 @@ double MetricTerms::core_seconds(double pairs) const {
   double comparisons = 0;
   for (const Term& term : exact_)
     comparisons += static_cast<double>(term.symmetry->poses * term.symmetry->table.size());
-  return pairs * comparisons / kComparisonsPerCoreSecond;
+  return pairs * comparisons / kComparisonsPerCoreSecond +
+         (contexts_ ? contexts_->core_seconds(pairs) : 0);
 }
 
 Operands::Operands(std::span<const Term> terms, const Metric& metric, ModelList rows,

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "host/search/context_term.h"
 #include "host/search/lists.h"
 #include "shapedex/search.h"
 
@@ -45,10 +46,13 @@ class MetricTerms {
   MetricTerms& operator=(const MetricTerms&) = delete;
 
   [[nodiscard]] const Metric& metric() const { return metric_; }
-  /// One to each of `chosen_channels`, and then one for size if that counts.
+  /// One to each of `chosen_channels`, and then one for size if that counts. Beside shape contexts
+  /// there may be none.
   [[nodiscard]] std::span<const Term> exact() const { return exact_; }
   /// Term by term, something cheap that is never farther.
   [[nodiscard]] std::span<const Term> bounds() const { return bounds_; }
+  /// It has no bound.
+  [[nodiscard]] const std::optional<ContextTerm>& contexts() const { return contexts_; }
 
   /// What a model in a tile costs.
   [[nodiscard]] std::uint64_t model_bytes() const { return model_bytes_; }
@@ -63,6 +67,7 @@ class MetricTerms {
   std::deque<kernels::Symmetry> symmetries_;
   std::vector<Term> exact_;
   std::vector<Term> bounds_;
+  std::optional<ContextTerm> contexts_;
   std::uint64_t model_bytes_ = 0;
 };
 

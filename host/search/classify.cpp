@@ -23,6 +23,8 @@ class Classifier::Voters {
     const MetricTerms terms(encoder(), request.metric);
     if (request.method == ClassifyBy::kClassMeans && request.metric.rerank)
       throw UsageError("re-ranking needs neighbours: class means have no graph");
+    if (request.method == ClassifyBy::kClassMeans && terms.contexts())
+      throw UsageError("shape contexts have no mean: choose channels to average");
     LabelledModels found = labelled_models(index.names(), request.labels);
     class_names_ = std::move(found.class_names);
     // Ties rank by name, whatever the label file's order.

@@ -4,6 +4,7 @@
 
 #include "host/recipe/features.h"
 #include "host/schedule/workers.h"
+#include "host/search/shortlist.h"
 
 namespace shapedex {
 namespace {
@@ -26,14 +27,40 @@ void require_same_recipe(const Index& a, const Index& b) {
                    difference(a.recipe(), b.recipe()));
 }
 
+kernels::SearchResult nearest_in(std::span<const float> tile, std::size_t k,
+                                 std::span<const float> limits) {
+  const std::size_t width = tile.size() / limits.size();
+  kernels::SearchResult found{{}, tile.size()};
+  std::vector<kernels::Hit> hits;
+  for (std::size_t row = 0; row < limits.size(); ++row) {
+    hits.clear();
+    for (std::uint32_t column = 0; column < width; ++column) {
+      const float distance = tile[row * width + column];
+      if (distance <= limits[row]) hits.push_back({distance, column});
+    }
+    kernels::keep_nearest(hits, k);
+    found.hits.push_back(hits);
+  }
+  return found;
+}
+
 Comparison::Comparison(const Encoder& encoder, const Metric& metric, ModelList rows,
                        ModelList columns, double work_share, Job& job)
-    : rows_(rows), columns_(columns), terms_(encoder, metric) {
+    : rows_(rows), columns_(columns), terms_(encoder, metric), job_(&job) {
   const double pairs = static_cast<double>(rows.size()) * static_cast<double>(columns.size());
   backend_ = &job.backend(terms_.core_seconds(work_share * pairs));
   appetite_ = backend_->appetite();
   appetite_.calls = std::min<std::size_t>(appetite_.calls, job.threads());
   tile_memory_ = job.memory() / 2 / appetite_.calls;
+  if (metric.shortlist)
+    shortlisted_ = std::make_unique<ShortlistedTiles>(encoder, metric, rows, columns, job);
+}
+
+Comparison::~Comparison() = default;
+
+bool Comparison::is_symmetric() const {
+  return is_same_list(rows_, columns_) && !shortlisted_ &&
+         (!terms_.contexts() || terms_.contexts()->is_symmetric());
 }
 
 Operands Comparison::operands(std::span<const Term> terms, Range rows, Range columns) const {
@@ -54,7 +81,8 @@ void Comparison::finish_tile() const {
 
 std::vector<float> Comparison::distances(Range rows, Range columns) const {
   std::vector<float> values(rows.size() * columns.size());
-  if (!values.empty()) fill(rows, columns, values);
+  if (!values.empty() && !terms_.exact().empty()) fill(rows, columns, values);
+  if (!values.empty() && terms_.contexts()) add_contexts(rows, columns, values);
   finish_tile();
   return values;
 }
@@ -73,12 +101,38 @@ void Comparison::fill(Range rows, Range columns, std::span<float> out) const {
     return;
   }
   for (const Range half : halves(columns)) {
-    const std::vector<float> part = distances(rows, half);
+    std::vector<float> part(rows.size() * half.size());
+    fill(rows, half, part);
     for (std::size_t row = 0; row < rows.size(); ++row) {
       std::copy_n(&part[row * half.size()], half.size(),
                   &out[row * columns.size() + half.begin - columns.begin]);
     }
   }
+}
+
+// A tile of these takes minutes, so it reports as it goes.
+void Comparison::add_contexts(Range rows, Range columns, std::span<float> out) const {
+  const ContextTerm& term = *terms_.contexts();
+  const std::uint64_t total =
+      rows_.size() * (shortlisted_ ? shortlisted_->size() : columns_.size());
+  const auto report = [&](std::size_t pairs) {
+    job_->report({"matches", std::min<std::uint64_t>(matched_ += pairs, total), total});
+  };
+  if (shortlisted_) {
+    ContextTerm::Batch batch(term, *backend_, rows_, columns_, report);
+    shortlisted_->add_to(out, rows, columns, term, batch);
+  } else {
+    term.add_to(out, *backend_, part_of(rows_, rows), part_of(columns_, columns), report);
+  }
+}
+
+kernels::SearchResult Comparison::nearest(Range rows, Range columns, std::size_t k,
+                                          std::span<const float> limits) const {
+  if (!terms_.contexts()) {
+    return backend_->nearest({operands(terms_.exact(), rows, columns).channels,
+                              operands(terms_.bounds(), rows, columns).channels, k, limits});
+  }
+  return nearest_in(distances(rows, columns), k, limits);
 }
 
 void Comparison::add_nearest(Range rows, Range columns, std::size_t k, float radius,
@@ -88,9 +142,7 @@ void Comparison::add_nearest(Range rows, Range columns, std::size_t k, float rad
   for (const auto& so_far : hits)
     limits.push_back(so_far.size() == k ? so_far.back().distance : radius);
   try {
-    const kernels::SearchResult found =
-        backend_->nearest({operands(terms_.exact(), rows, columns).channels,
-                           operands(terms_.bounds(), rows, columns).channels, k, limits});
+    const kernels::SearchResult found = nearest(rows, columns, k, limits);
     for (std::size_t row = 0; row < hits.size(); ++row) {
       std::vector<kernels::Hit>& all = hits[row];
       const auto earlier = static_cast<std::ptrdiff_t>(all.size());

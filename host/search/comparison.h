@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -14,16 +16,24 @@ namespace shapedex {
 /// Throws a UsageError unless the two have one recipe.
 void require_same_recipe(const Index& a, const Index& b);
 
+/// What `Backend::nearest` would give, from every distance of a tile. There is a limit for each
+/// row.
+kernels::SearchResult nearest_in(std::span<const float> tile, std::size_t k,
+                                 std::span<const float> limits);
+
+class ShortlistedTiles;
+
 /// Two lists of models under one metric, compared a tile at a time.
 class Comparison {
  public:
   /// `work_share` is about how much of the whole matrix's work will be done, for choosing a device.
   Comparison(const Encoder& encoder, const Metric& metric, ModelList rows, ModelList columns,
              double work_share, Job& job);
+  ~Comparison();
 
   [[nodiscard]] std::size_t rows() const { return rows_.size(); }
   [[nodiscard]] std::size_t columns() const { return columns_.size(); }
-  [[nodiscard]] bool is_symmetric() const { return is_same_list(rows_, columns_); }
+  [[nodiscard]] bool is_symmetric() const;
   [[nodiscard]] const kernels::Appetite& appetite() const { return appetite_; }
 
   /// What each of `appetite().calls` concurrent tiles may use, and what a model in one costs.
@@ -44,6 +54,9 @@ class Comparison {
  private:
   [[nodiscard]] Operands operands(std::span<const Term> terms, Range rows, Range columns) const;
   void fill(Range rows, Range columns, std::span<float> out) const;
+  void add_contexts(Range rows, Range columns, std::span<float> out) const;
+  [[nodiscard]] kernels::SearchResult nearest(Range rows, Range columns, std::size_t k,
+                                              std::span<const float> limits) const;
   void finish_tile() const;
 
   ModelList rows_;
@@ -52,6 +65,9 @@ class Comparison {
   kernels::Backend* backend_;
   kernels::Appetite appetite_;
   std::uint64_t tile_memory_;
+  Job* job_;
+  std::unique_ptr<ShortlistedTiles> shortlisted_;
+  mutable std::atomic<std::uint64_t> matched_ = 0;
 };
 
 }  // namespace shapedex

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/schedule/workers.h"
+#include "host/search/shortlist.h"
 #include "kernels/cpu/cpu.h"
 
 namespace shapedex {
@@ -34,12 +35,19 @@ Finder::Finder(const Encoder& encoder, const Metric& metric, ModelList queries, 
       pages_(encoder,
              is_same_list(queries, columns) ? std::vector{columns} : std::vector{queries, columns},
              job) {
-  if (approximate)
+  if (metric.shortlist) {
+    shortlister_ = std::make_unique<Finder>(encoder, shortlisting_metric(encoder.recipe(), metric),
+                                            queries, columns, approximate, job);
+  } else if (approximate) {
+    if (chosen_channels(encoder.recipe(), metric).empty())
+      throw UsageError("approximate search needs a channel to make its keys from");
     keys_ = std::make_unique<KeyIndex>(InvariantKey(encoder, metric), columns, pages_, job);
+  }
 }
 
 void Finder::find(ModelList rows, std::size_t k, float radius, const HitSink& sink) {
   k = std::clamp<std::size_t>(columns_.size(), 1, k);
+  if (shortlister_) return add_to(summary_, find_by_shortlist(rows, k, radius, sink));
   const bool is_by_keys = keys_ && candidates_for(k) < columns_.size();
   add_to(summary_,
          is_by_keys ? find_by_keys(rows, k, radius, sink) : find_exactly(rows, k, radius, sink));
@@ -106,6 +114,37 @@ SearchSummary Finder::find_by_keys(ModelList rows, std::size_t k, float radius,
   return {rows.size() * columns_.size(), refined};
 }
 
+SearchSummary Finder::find_by_shortlist(ModelList rows, std::size_t k, float radius,
+                                        const HitSink& sink) {
+  const ContextTerm& term = *terms_.contexts();
+  const std::size_t size = shortlist_size(*terms_.metric().shortlist, rows, columns_);
+  SearchSummary summary{rows.size() * columns_.size(), 0};
+  ContextTerm::Batch batch(term, job_->backend(0), rows, columns_, [&](std::size_t pairs) {
+    pages_.after_reading(pairs);
+    job_->report({"matches", summary.refined += pairs, rows.size() * size});
+  });
+  std::vector<std::vector<Hit>> waiting;  // Rows whose last pairs may still be in the batch.
+  shortlister_->find(rows, size, kAnyDistance, [&](std::size_t row, std::span<const Hit> listed) {
+    std::vector<std::uint32_t> columns;
+    for (const Hit& hit : listed) columns.push_back(hit.column);
+    const std::vector<float> others = channel_distances(part_of(rows, {row, row + 1}), columns);
+    std::vector<Hit>& hits = waiting.emplace_back(listed.size());
+    for (std::size_t i = 0; i < hits.size(); ++i) {
+      hits[i] = {others[i], columns[i]};
+      batch.add(row, columns[i], hits[i].distance);
+    }
+    if ((waiting.size() + 1) * size <= term.batch_pairs() && row + 1 < rows.size()) return;
+    batch.finish();
+    for (std::size_t i = 0; i < waiting.size(); ++i) {
+      std::erase_if(waiting[i], [&](const Hit& hit) { return hit.distance > radius; });
+      kernels::keep_nearest(waiting[i], k);
+      sink(row + 1 - waiting.size() + i, waiting[i]);
+    }
+    waiting.clear();
+  });
+  return summary;
+}
+
 // Where the key ranks well, the hits come early among the candidates. Where some come late, more
 // are likely to lie beyond, and the search widens.
 kernels::SearchResult Finder::nearest_by_keys(ModelList row, std::size_t k, float radius) {
@@ -145,10 +184,12 @@ void Finder::add_nearest(ModelList row, std::span<const std::uint32_t> columns, 
   const std::vector<Slot> slots = slots_at(columns_, columns);
   const ModelList chosen{columns_.segments, slots};
   const kernels::SearchResult found =
-      cpu_->nearest({Operands(terms_.exact(), terms_.metric(), row, chosen).channels,
-                     Operands(terms_.bounds(), terms_.metric(), row, chosen).channels,
-                     k,
-                     {&limit, 1}});
+      terms_.contexts()
+          ? nearest_in(distances(row, 0, columns), k, {&limit, 1})
+          : cpu_->nearest({Operands(terms_.exact(), terms_.metric(), row, chosen).channels,
+                           Operands(terms_.bounds(), terms_.metric(), row, chosen).channels,
+                           k,
+                           {&limit, 1}});
   pages_.after_reading(columns.size());
   for (const auto [distance, place] : found.hits[0]) hits.push_back({distance, columns[place]});
   kernels::keep_nearest(hits, k);
@@ -157,10 +198,22 @@ void Finder::add_nearest(ModelList row, std::span<const std::uint32_t> columns, 
 
 std::vector<float> Finder::distances(ModelList rows, std::size_t row,
                                      std::span<const std::uint32_t> columns) {
+  std::vector<float> values = channel_distances(part_of(rows, {row, row + 1}), columns);
+  if (!terms_.contexts()) return values;
+  ContextTerm::Batch batch(*terms_.contexts(), *cpu_, rows, columns_,
+                           [&](std::size_t pairs) { pages_.after_reading(pairs); });
+  for (std::size_t i = 0; i < columns.size(); ++i) batch.add(row, columns[i], values[i]);
+  batch.finish();
+  return values;
+}
+
+std::vector<float> Finder::channel_distances(ModelList row,
+                                             std::span<const std::uint32_t> columns) {
   std::vector<float> values(columns.size());
+  if (terms_.exact().empty()) return values;
   const std::vector<Slot> slots = slots_at(columns_, columns);
   for (const Range some : pieces({0, columns.size()}, pages_.stride())) {
-    const Operands operands(terms_.exact(), terms_.metric(), part_of(rows, {row, row + 1}),
+    const Operands operands(terms_.exact(), terms_.metric(), row,
                             part_of({columns_.segments, slots}, some));
     cpu_->distances(operands.channels, std::span(values).subspan(some.begin, some.size()));
     pages_.after_reading(some.size());
@@ -169,6 +222,10 @@ std::vector<float> Finder::distances(ModelList rows, std::size_t row,
 }
 
 void Finder::note_recall(ModelList rows, std::size_t k, float radius, bool skip_first) {
+  if (shortlister_) {
+    const std::size_t size = shortlist_size(*terms_.metric().shortlist, rows, columns_);
+    return shortlister_->note_recall(rows, size, kAnyDistance, skip_first);
+  }
   if (!keys_ || rows.size() == 0 || candidates_for(std::min(k, columns_.size())) >= columns_.size())
     return;
   // Enough for about two digits, at a cost that grows only with the columns.

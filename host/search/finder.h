@@ -47,6 +47,8 @@ class Finder {
  private:
   SearchSummary find_exactly(ModelList rows, std::size_t k, float radius, const HitSink& sink);
   SearchSummary find_by_keys(ModelList rows, std::size_t k, float radius, const HitSink& sink);
+  SearchSummary find_by_shortlist(ModelList rows, std::size_t k, float radius, const HitSink& sink);
+  std::vector<float> channel_distances(ModelList row, std::span<const std::uint32_t> columns);
   kernels::SearchResult nearest_by_keys(ModelList row, std::size_t k, float radius);
   void add_nearest(ModelList row, std::span<const std::uint32_t> columns, std::size_t k,
                    float radius, kernels::SearchResult& so_far);
@@ -59,6 +61,7 @@ class Finder {
   std::unique_ptr<kernels::Backend> cpu_;
   PageBudget pages_;
   std::unique_ptr<KeyIndex> keys_;
+  std::unique_ptr<Finder> shortlister_;
   SearchSummary summary_;
 };
 

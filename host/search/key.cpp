@@ -65,9 +65,12 @@ InvariantKey::Part::Part(const Encoder& encoder, std::size_t number)
     for (std::size_t bin = 0; bin < grid.bins(); ++bin)
       pool_of_bin[bin] = pool_of_bin[bin] * kept + bin / stride % size * kept / size;
   };
-  const std::vector<std::size_t> kept = cells_of(axes, position    ? kMostMomentCells
-                                                       : direction ? kMostSphericalCells
-                                                                   : kMostPlainCells);
+  const std::vector<std::size_t> kept =
+      cells_of(axes, position    ? kMostMomentCells
+                     : direction ? kMostSphericalCells
+                     // Neighbouring shapemes are not alike, so they cannot be pooled.
+                     : channel.shapemes > 0 ? grid.bins()
+                                            : kMostPlainCells);
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
     add_axis(axis, kept[axis]);
     cells *= kept[axis];

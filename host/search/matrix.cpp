@@ -92,10 +92,15 @@ void write_matrix(const Index& index, const MatrixRequest& request, const fs::pa
     const Metric& metric = request.metric;
     const Comparison comparison(*own.encoder, metric, rows, columns,
                                 request.against || metric.rerank ? 1 : 0.5, job);
-    const std::string settings = fmt::format(
+    std::string settings = fmt::format(
         "{} {} {} {} {} {} {} {}", index.recipe().toml(), fmt::join(metric.channels, ","),
         metric.invariant, metric.distinguish_mirrors, metric.size_weight,
         metric.assumed_metres_per_unit, metric.rerank, comparison.is_symmetric());
+    if (metric.matching)
+      settings += fmt::format(" matching {}", static_cast<int>(*metric.matching));
+    if (const auto& list = metric.shortlist)
+      settings +=
+          fmt::format(" shortlist {} {} {}", list->models, list->share, fmt::join(list->by, ","));
     PartialMatrix matrix(
         file, rows.size(), columns.size(),
         hash_of(other, columns.slots, hash_of(own, rows.slots, short_hash(settings))));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/verify/context_checks.h"
 #include "kernels/fixed_point.h"
 #include "kernels/reference/reference.h"
 
@@ -77,9 +78,10 @@ void BackendChecker::check_sums(const std::string& name, const kernels::Sources&
 void BackendChecker::add(const std::string& name, const PreparedMesh& mesh) {
   const std::array views{mesh.view()};
   const auto grids = encoder_->grids();
-  const std::vector<kernels::GaussianSums> exact = direct_->describe(views, grids).front().sums;
+  const Encoder::Description reference = encoder_->measure(*direct_, views).front();
+  const std::vector<kernels::GaussianSums>& exact = reference.sums;
   for (kernels::Backend* backend : tuned_) {
-    const kernels::Description whole = backend->describe(views, grids).front();
+    const Encoder::Description whole = encoder_->measure(*backend, views).front();
     for (std::size_t c = 0; c < grids.size(); ++c) {
       record(backend->name(), "whole descriptor against float64 (L1)", encoder_->tolerance(c),
              worst_pose(encoder_->symmetry(c), encoder_->densities(c, whole.sums[c]),
@@ -91,6 +93,7 @@ void BackendChecker::add(const std::string& name, const PreparedMesh& mesh) {
   const kernels::VisibleSources visible =
       kernels::reference::visible_sources(views[0], surface.pose);
   for (std::size_t c = 0; c < grids.size(); ++c) {
+    if (encoder_->recipe().channels[c].shapemes > 0) continue;
     const bool is_visible = grids[c].origin() == kernels::Origin::kVisible;
     check_sums(name, is_visible ? visible[0] : surface.sources, grids[c],
                std::span(exact[c]).first(grids[c].bins()));
@@ -98,6 +101,7 @@ void BackendChecker::add(const std::string& name, const PreparedMesh& mesh) {
   if (names_.size() == kMostCompared) return;
   names_.push_back(name);
   exact_.push_back(exact);
+  if (encoder_->recipe().contexts) contexts_.push_back(reference.contexts);
 }
 
 void BackendChecker::check_distances(std::size_t channel) {
@@ -143,6 +147,11 @@ void BackendChecker::check_distances(std::size_t channel) {
 std::vector<Check> BackendChecker::finish() {
   for (std::size_t channel = 0; channel < encoder_->grids().size() && !names_.empty(); ++channel)
     check_distances(channel);
+  for (kernels::Backend* backend : tuned_) {
+    for (const auto& [test, limit, value, a, b] :
+         check_contexts(*encoder_, contexts_, backend->contexts(), direct_->contexts()))
+      record(backend->name(), test, limit, value, names_[a] + " to " + names_[b]);
+  }
   std::stable_sort(checks_.begin(), checks_.end(),
                    [](const Check& a, const Check& b) { return a.subject > b.subject; });
   return checks_;

@@ -32,6 +32,7 @@ class BackendChecker {
   std::unique_ptr<kernels::Backend> ifgt_;
   std::vector<std::string> names_;
   std::vector<std::vector<kernels::GaussianSums>> exact_;  // [model][channel]
+  std::vector<std::string> contexts_;  // Each model's field, if the recipe has one.
   std::vector<Check> checks_;
 };
 

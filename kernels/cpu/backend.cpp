@@ -1,11 +1,11 @@
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 
 #include "kernels/cpu/chunks.h"
+#include "kernels/cpu/contexts.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/distances.h"
 #include "kernels/cpu/nearest.h"
+#include "kernels/cpu/parallel_map.h"
 #include "kernels/cpu/simd.h"
 #include "kernels/cpu/visible.h"
 
@@ -17,17 +17,10 @@ void append(const SourceColumns& part, Sources& to) {
     to.columns[c].insert(to.columns[c].end(), part.columns[c], part.columns[c] + part.size);
 }
 
-template <class Input, class Function>
-auto parallel_map(std::span<const Input> inputs, const Function& function) {
-  std::vector<decltype(function(inputs[0]))> results(inputs.size());
-  tbb::parallel_for(std::size_t{0}, inputs.size(),
-                    [&](std::size_t i) { results[i] = function(inputs[i]); });
-  return results;
-}
-
 class CpuBackend final : public Backend {
  public:
-  explicit CpuBackend(InstructionSet set) : simd_(simd_kernels(set)) {}
+  explicit CpuBackend(InstructionSet set)
+      : simd_(simd_kernels(set)), contexts_(make_context_backend(set)) {}
 
   [[nodiscard]] std::string name() const override {
     return std::string("CPU (") + simd_.name + ")";
@@ -93,6 +86,8 @@ class CpuBackend final : public Backend {
 
   SearchResult nearest(const Search& search) override { return cpu::nearest(simd_, search); }
 
+  contexts::Backend& contexts() override { return *contexts_; }
+
  private:
   [[nodiscard]] Pose pose_of(const MeshView& mesh) const {
     const Pose principal = principal_pose(sum_faces(simd_.moments, mesh));
@@ -125,6 +120,7 @@ class CpuBackend final : public Backend {
   }
 
   SimdKernels simd_;
+  std::unique_ptr<contexts::Backend> contexts_;
 };
 
 }  // namespace

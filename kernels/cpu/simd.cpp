@@ -7,6 +7,7 @@
 #include <numeric>
 #include <type_traits>
 
+#include "kernels/cpu/dispatch.h"
 #include "kernels/cpu/flush_denormals.h"
 #include "kernels/cpu/scratch.h"
 #include "kernels/math/distance.h"
@@ -68,14 +69,7 @@ HWY_EXPORT(kernels);
 std::vector<InstructionSet> instruction_sets() { return hwy::SupportedAndGeneratedTargets(); }
 
 const SimdKernels& simd_kernels([[maybe_unused]] InstructionSet set) {
-#if (HWY_TARGETS & (HWY_TARGETS - 1)) == 0
-  return *HWY_STATIC_DISPATCH(kernels)();
-#else
-  // Not Highway's process-wide choice, so that back ends of several widths can live side by side.
-  hwy::ChosenTarget chosen;
-  chosen.Update(set);
-  return *HWY_DISPATCH_TABLE(kernels)[chosen.GetIndex()]();
-#endif
+  return *SHAPEDEX_FOR_SET(kernels, set)();
 }
 
 }  // namespace shapedex::kernels::cpu

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "kernels/cuda/context_stages.cuh"
 #include "kernels/cuda/cuda.h"
 #include "kernels/cuda/stages.cuh"
 #include "kernels/cuda/stream_pool.cuh"
@@ -192,6 +193,8 @@ class CudaBackend final : public Backend {
     return streams_.run([&](Stream& stream) { return cuda::nearest(stream, search); });
   }
 
+  contexts::Backend& contexts() override { return *contexts_; }
+
  private:
   // After each allocation failure, halves the batch or, once that is one mesh, its slabs.
   template <class Item, class Work,
@@ -216,6 +219,7 @@ class CudaBackend final : public Backend {
 
   std::vector<Device> devices_;
   StreamPool streams_;
+  std::unique_ptr<contexts::Backend> contexts_ = make_context_backend(streams_);
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "kernels/math/distance.h"
+#include "kernels/reference/contexts.h"
 #include "kernels/reference/gauss_problem.h"
 #include "kernels/reference/ifgt.h"
 #include "kernels/reference/reference.h"
@@ -91,9 +92,12 @@ class ReferenceBackend final : public Backend {
     return result;
   }
 
+  contexts::Backend& contexts() override { return *contexts_; }
+
  private:
   std::string name_;
   Summation sum_;
+  std::unique_ptr<contexts::Backend> contexts_ = make_context_backend();
 };
 
 }  // namespace

@@ -5,6 +5,7 @@ add_executable(shapedex-host-tests
   recipe_test.cpp released_test.cpp search_test.cpp)
 target_sources(shapedex-host-tests PRIVATE
   approximate_test.cpp classify_test.cpp metric_test.cpp rerank_test.cpp)
+target_sources(shapedex-host-tests PRIVATE contexts_test.cpp match_test.cpp)
 target_link_libraries(shapedex-host-tests PRIVATE
   shapedex_test_collections shapedex GTest::gtest_main nlohmann_json::nlohmann_json)
 set_source_files_properties(command.cpp PROPERTIES

@@ -38,6 +38,20 @@ inline unsigned __reduce_add_sync(unsigned /*mask*/, unsigned value) {
   return static_cast<unsigned>(std::accumulate(lanes.begin(), lanes.end(), std::uint64_t{0}));
 }
 
+inline int __reduce_min_sync(unsigned /*mask*/, int value) {
+  for (const auto lane : simt::exchange(value)) value = min(value, static_cast<int>(lane));
+  return value;
+}
+
+inline unsigned __ballot_sync(unsigned /*mask*/, bool vote) {
+  const auto lanes = simt::exchange(vote ? 1 : 0);
+  unsigned votes = 0;
+  for (unsigned lane = 0; lane < simt::kWarpSize; ++lane) votes |= lanes[lane] << lane;
+  return votes;
+}
+
+inline int __ffs(unsigned bits) { return bits == 0 ? 0 : std::countr_zero(bits) + 1; }
+
 template <class T>
 T atomicAdd(T* address, T value) {
   return std::exchange(*address, *address + value);

@@ -1,6 +1,8 @@
 // What only an emulated machine can stage: several GPUs, a full one, and one that fails.
+#include "host/contexts/settings.h"
 #include "host/io/file.h"
 #include "host/schedule/job.h"
+#include "kernels/cpu/cpu.h"
 #include "kernels/cuda/cuda.h"
 #include "shapedex/error.h"
 #include "tests/backend/backend_test.h"
@@ -45,6 +47,28 @@ TEST(EmulatedMachine, AFullGpuComparesInSmallerTiles) {
   simt::reset({.memory_bytes = kSelfTestBytes});
   EXPECT_EQ(all_neighbors(index, {.k = 3}, on_gpu), expected);
   EXPECT_GT(simt::usage().failed_allocations, 0);
+}
+
+TEST(EmulatedMachine, AFullGpuMatchesShapeContextsInSmallerBatches) {
+  namespace contexts = kernels::contexts;
+  const Batch batch({shapes::blob(1, 100)});
+  std::vector<contexts::Model> models;
+  std::vector<contexts::Cloud> clouds;
+  std::vector<contexts::Pair> pairs;
+  for (std::uint32_t i = 0; i < 9; ++i) {
+    clouds.emplace_back(
+        models.emplace_back(contexts::describe(batch.views[0], {12, i, true})).samples);
+    pairs.push_back({{i}, {i / 2}, {{1, 1, 1}, {1, 1, 1}, {1, 0, 0}}});
+  }
+  const auto distances = [&](const std::unique_ptr<kernels::Backend>& backend) {
+    return backend->contexts().distances(matcher_of({}), {clouds, pairs});
+  };
+  simt::reset({.memory_bytes = 40'000});
+  EXPECT_EQ(distances(kernels::cuda::make_backend()), distances(kernels::cpu::make_backend()));
+  EXPECT_GT(simt::usage().failed_allocations, 1);
+  simt::reset({.memory_bytes = 4'000});
+  EXPECT_THROW(distances(kernels::cuda::make_backend()), kernels::OutOfDeviceMemory);
+  EXPECT_EQ(simt::usage().live_bytes, 0);
 }
 
 TEST(EmulatedMachine, IndexingUsesEveryGpuAndSeveralStreams) {

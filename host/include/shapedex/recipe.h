@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "shapedex/contexts.h"
 #include "shapedex/options.h"
 
 namespace shapedex {
@@ -49,6 +50,10 @@ struct Channel {
   SurfaceKind surface = SurfaceKind::kTriangles;
   /// Store square roots, rescaled to sum 1, so that small parts count for more.
   bool square_root = false;
+  /// Above 0, the channel has no axes. It counts the recipe's shape contexts by the nearest of this
+  /// many shapemes, which `calibrate` puts in the codebook.
+  int shapemes = 0;
+  std::vector<std::string> codebook{};
 
   /// In one pose.
   [[nodiscard]] std::size_t bins() const;
@@ -59,6 +64,7 @@ struct Channel {
 struct Recipe {
   std::string name;
   std::vector<Channel> channels;
+  std::optional<ShapeContexts> contexts{};
 
   static std::vector<std::string> preset_names();
   static Recipe preset(std::string_view name);
@@ -75,7 +81,9 @@ struct Recipe {
   static void check_destination(const std::filesystem::path& file);
 
   /// The name is a label, and does not count.
-  bool operator==(const Recipe& other) const { return channels == other.channels; }
+  bool operator==(const Recipe& other) const {
+    return channels == other.channels && contexts == other.contexts;
+  }
 };
 
 struct Calibration {
@@ -84,8 +92,8 @@ struct Calibration {
   std::size_t skipped = 0;
 };
 
-/// Refits the ranges of R, D, H and I, and every bandwidth, to the meshes in some files and
-/// folders.
+/// Refits the ranges of R, D, H and I, every bandwidth and every codebook to the meshes in some
+/// files and folders.
 Calibration calibrate(std::span<const std::filesystem::path> paths, Recipe start,
                       const Options& options = {});
 

@@ -16,9 +16,19 @@
 
 namespace shapedex {
 
-/// The weighted sum of L1 over channels.
+/// The models that are worth matching with a query by shape contexts. A search finds no others. In
+/// a matrix, and for scores, they come behind, in the order of the distance that left them out.
+struct Shortlist {
+  /// The larger of the two holds.
+  std::size_t models = 0;
+  double share = 0;
+  /// Channels, or "representatives". None for all of the recipe's channels.
+  std::vector<std::string> by{};
+};
+
+/// The weighted sum of L1 over channels, and of the cost of shape contexts.
 struct Metric {
-  std::vector<std::string> channels;  ///< None for all of the recipe's.
+  std::vector<std::string> channels;  ///< "contexts" is one too. None for the recipe's choice.
   bool invariant = true;              ///< Inv-L1: each channel takes its best of 48 transforms.
   /// Takes only the 24 rotations, so that a left and a right bracket differ.
   bool distinguish_mirrors = false;
@@ -29,6 +39,9 @@ struct Metric {
   /// Shrinks a query's distance to each model that diffusion reaches from it on the searched
   /// collection's neighbour graph. Such distances are not symmetric.
   bool rerank = false;
+  /// For shape contexts; by default as in the recipe.
+  std::optional<Matching> matching{};
+  std::optional<Shortlist> shortlist{};
 };
 
 /// The `k` nearest models that are no farther than `radius`. Ties rank by name.

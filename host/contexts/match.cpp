@@ -1,0 +1,170 @@
+#include "shapedex/match.h"
+
+#include <Eigen/Dense>
+
+#include "host/align/align.h"
+#include "host/contexts/settings.h"
+#include "host/schedule/job.h"
+#include "kernels/math/contexts.h"
+
+namespace shapedex {
+namespace {
+
+namespace contexts = kernels::contexts;
+using align::Matrix;
+using align::Similarity;
+using align::Vector;
+
+// Enough for one small part to tell a model from its mirror image.
+constexpr std::size_t kCheckedPoints = std::size_t{1} << 16;
+
+struct Link {
+  unsigned row, column;
+  double weight;
+};
+
+std::vector<Link> links_of(contexts::Backend& backend, const contexts::Matcher& matcher,
+                           const contexts::CostMatrix& matrix) {
+  std::vector<Link> links;
+  if (matcher.matching == contexts::Matching::kHard) {
+    const auto columns = backend.assign({&matrix, 1}, matcher.outlier_cost).front().columns;
+    for (unsigned row = 0; row < matrix.rows; ++row) {
+      if (columns[row] == contexts::Assignment::kDummy) continue;
+      links.push_back({row, static_cast<unsigned>(columns[row]), 1});
+    }
+    return links;
+  }
+  const float softness = matcher.matching == contexts::Matching::kSoft ? matcher.softness : 0;
+  for (unsigned row = 0; row < matcher.rows_used(matrix.rows); ++row) {
+    const kernels::math::CostLine line{&matrix.costs[row * matrix.columns], matrix.columns, 1};
+    const auto weight = kernels::math::SoftWeights::of(line, softness);
+    double sum = 0;
+    for (unsigned column = 0; column < line.count; ++column) sum += weight(line[column]);
+    for (unsigned column = 0; column < line.count; ++column) {
+      if (weight(line[column]) > 0) links.push_back({row, column, weight(line[column]) / sum});
+    }
+  }
+  return links;
+}
+
+std::array<double, 3> in_file(const PreparedMesh& mesh, const kernels::Point& p) {
+  const auto [x, y, z] = mesh.origin;
+  return {x + mesh.unit * p.x, y + mesh.unit * p.y, z + mesh.unit * p.z};
+}
+
+void find_correspondences(const PreparedMesh& a, const PreparedMesh& b,
+                          const std::array<ShapeContexts, 2>& settings, bool distinguish_mirrors,
+                          contexts::Backend& backend, Match& result) {
+  const contexts::Model rows = contexts::describe(a.view(), sampling_of(settings[0]));
+  const contexts::Model columns = contexts::describe(b.view(), sampling_of(settings[1]));
+  const std::array<contexts::Cloud, 2> clouds{rows.samples, columns.samples};
+  const contexts::Pair pair =
+      contexts::Pairing(pairing_rules_of(settings[0], true, distinguish_mirrors),
+                        {&rows.outline, clouds[0], 0})
+          .with({&columns.outline, clouds[1], 1});
+  const contexts::Pairs pairs{clouds, {&pair, 1}};
+  const contexts::Matcher matcher = matcher_of(settings[0]);
+  result.cost = backend.distances(matcher, pairs).front();
+  const contexts::CostMatrix matrix = backend.cost_matrices(matcher.bins, pairs).front();
+  for (const auto [row, column, weight] : links_of(backend, matcher, matrix)) {
+    const double cost = 1.0 * matrix.costs[row * matrix.columns + column] / contexts::kFullCost;
+    result.correspondences.push_back(
+        {in_file(a, rows.places[row]), in_file(b, columns.places[column]), cost, weight});
+  }
+}
+
+// The best rotation of each hand (Kabsch 1976). The surfaces know their centres and radii far
+// better than a hundred correspondences do.
+std::vector<Similarity> starts_from(std::span<const Correspondence> pairs, const align::Surface& a,
+                                    const align::Surface& b) {
+  if (pairs.empty()) return {};
+  Matrix covariance = Matrix::Zero();
+  for (const Correspondence& pair : pairs) {
+    covariance += pair.weight * (Vector(pair.a.data()) - a.centre()) *
+                  (Vector(pair.b.data()) - b.centre()).transpose();
+  }
+  const Eigen::JacobiSVD<Matrix> svd(covariance, Eigen::ComputeFullU | Eigen::ComputeFullV);
+  std::vector<Similarity> starts;
+  for (const double sign : {1, -1}) {
+    const Matrix turn = svd.matrixU() * Vector(1, 1, sign).asDiagonal() * svd.matrixV().transpose();
+    starts.push_back(
+        Similarity::taking(b.centre(), a.centre(), turn, a.rms_radius() / b.rms_radius()));
+  }
+  return starts;
+}
+
+Transform rows_of(const Eigen::Matrix4d& matrix) {
+  Transform rows;
+  for (int i = 0; i < 4; ++i) Eigen::RowVector4d::Map(rows[i].data()) = matrix.row(i);
+  return rows;
+}
+
+// Solves for the least correction to the similarity, in radii about the first mesh's centre.
+void fit_affine(const align::Surface& a, const Similarity& similarity, Match& result) {
+  const double radius = a.rms_radius();
+  const auto place_and_gap = [&](const Correspondence& pair) {
+    const Vector moved = similarity(Vector(pair.b.data()));
+    return std::pair<Eigen::Vector4d, Vector>(((moved - a.centre()) / radius).homogeneous(),
+                                              Vector(pair.a.data()) - moved);
+  };
+  Eigen::Matrix4d normal = Eigen::Matrix4d::Zero();
+  Eigen::Matrix<double, 4, 3> right = Eigen::Matrix<double, 4, 3>::Zero();
+  for (const Correspondence& pair : result.correspondences) {
+    const auto [place, gap] = place_and_gap(pair);
+    normal += pair.weight * place * place.transpose();
+    right += pair.weight * place * gap.transpose();
+  }
+  Eigen::JacobiSVD<Eigen::Matrix4d> svd(normal, Eigen::ComputeFullU | Eigen::ComputeFullV);
+  svd.setThreshold(1e-9);  // Thinner than this, squared, a mesh is flat but for rounding.
+  const Eigen::Matrix<double, 3, 4> correction = svd.solve(right).transpose();
+
+  double squares = 0;
+  for (const Correspondence& pair : result.correspondences) {
+    const auto [place, gap] = place_and_gap(pair);
+    squares += pair.weight * (gap - correction * place).squaredNorm();
+  }
+  result.affine_residual = squares > 0 ? std::sqrt(squares / normal(3, 3)) : 0;
+  const auto in_radii =
+      Similarity::taking(a.centre(), Vector::Zero(), Matrix::Identity(), 1 / radius);
+  Eigen::Matrix4d affine = similarity.matrix();
+  affine.topRows<3>() += correction * in_radii.matrix() * similarity.matrix();
+  result.affine = rows_of(affine);
+}
+
+void find_transforms(const PreparedMesh& a, const PreparedMesh& b, bool distinguish_mirrors,
+                     Match& result) {
+  const align::Surface target(a);
+  const align::Surface source(b);
+  const std::vector<Similarity> starts = starts_from(result.correspondences, target, source);
+  align::Request request;
+  if (distinguish_mirrors) request.handedness = align::Handedness::kSame;
+  request.starts = starts;
+  request.checked = kCheckedPoints;
+  const align::Alignment fit = align::align(target, source, request).value();
+  result.transform = rows_of(fit.transform.matrix());
+  result.scale = fit.transform.scale;
+  result.mirrored = fit.transform.mirrors();
+  result.residual = fit.rms;
+  result.largest_residual = fit.largest;
+  fit_affine(target, fit.transform, result);
+}
+
+}  // namespace
+
+Match match(const Mesh& a, const Mesh& b, const MatchRequest& request, const Options& options) {
+  std::array settings{request.contexts, request.contexts};
+  settings[1].samples = request.samples_b.value_or(settings[0].samples);
+  settings[1].seed = request.seed_b.value_or(settings[0].seed);
+  for (const ShapeContexts& own : settings) {
+    if (const auto limit = broken_limit(own)) throw UsageError(*limit);
+  }
+  return run_job(options, [&](Job& job) {
+    Match result{};
+    find_correspondences(a.prepared(), b.prepared(), settings, request.distinguish_mirrors,
+                         job.backend(0).contexts(), result);
+    find_transforms(a.prepared(), b.prepared(), request.distinguish_mirrors, result);
+    return result;
+  });
+}
+
+}  // namespace shapedex
