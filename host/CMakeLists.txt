@@ -8,9 +8,10 @@ find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_path(HNSWLIB_INCLUDE_DIR hnswlib/hnswlib.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-add_library(shapedex_io STATIC io/file.cpp io/mapped_file.cpp io/npy.cpp io/output_file.cpp)
+add_library(shapedex_io STATIC io/file.cpp io/mapped_file.cpp io/npy.cpp io/output_file.cpp
+  io/json_text.cpp io/output_folder.cpp)
 target_include_directories(shapedex_io PUBLIC include ${XXHASH_INCLUDE_DIR})
-target_link_libraries(shapedex_io PUBLIC fmt::fmt)
+target_link_libraries(shapedex_io PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
 
 add_subdirectory(mesh)
 add_subdirectory(align)
@@ -31,7 +32,8 @@ add_library(shapedex_host STATIC
   contexts/match_files.cpp contexts/settings.cpp recipe/contexts_toml.cpp search/context_term.cpp
   search/shortlist.cpp verify/context_checks.cpp
   eval/cla.cpp eval/evaluate.cpp eval/label_table.cpp eval/labels.cpp eval/matrix_file.cpp
-  eval/matrix_graph.cpp eval/scorer.cpp
+  eval/fusion.cpp eval/map_maker.cpp eval/matrix_graph.cpp eval/ranked_lists.cpp eval/roster.cpp
+  eval/row_source.cpp eval/scorer.cpp eval/statistics.cpp
   index/absences.cpp index/catalog.cpp index/database.cpp index/export.cpp index/index.cpp
   index/locate.cpp index/merge.cpp index/segment.cpp index/update.cpp index/writer.cpp
   recipe/calibrate.cpp recipe/encoder.cpp recipe/recipe.cpp recipe/recipe_toml.cpp
@@ -55,12 +57,20 @@ target_sources(shapedex_host PRIVATE
   duplicates/stock.cpp)
 target_link_libraries(shapedex_host PRIVATE nanoflann::nanoflann)
 
-add_library(shapedex INTERFACE)
-target_link_libraries(shapedex INTERFACE shapedex_host shapedex_cuda)
+target_sources(shapedex_host PRIVATE eval/sensitivity.cpp recipe/scott.cpp)
+target_link_libraries(shapedex_host PRIVATE shapedex_shapes)
 
-add_executable(shapedex_cli
-  cli/build_commands.cpp cli/compare_commands.cpp cli/console.cpp cli/inspect_commands.cpp
-  cli/duplicates_command.cpp cli/main.cpp cli/match_command.cpp cli/table.cpp)
+# For code that only hands work on, which takes far longer to optimise than to run.
+set(plumbing_options $<$<CONFIG:Release>:-Og>)
+add_subdirectory(report)
+add_subdirectory(commands)
+add_subdirectory(jobs)
+
+add_library(shapedex INTERFACE)
+target_link_libraries(shapedex INTERFACE shapedex_jobs shapedex_host shapedex_cuda)
+
+add_executable(shapedex_cli cli/command_line.cpp cli/main.cpp cli/run_command.cpp cli/terminal.cpp)
+target_compile_options(shapedex_cli PRIVATE ${plumbing_options})
 set_target_properties(shapedex_cli PROPERTIES OUTPUT_NAME shapedex)
 target_compile_definitions(shapedex_cli PRIVATE SHAPEDEX_VERSION="${PROJECT_VERSION}")
-target_link_libraries(shapedex_cli PRIVATE shapedex CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(shapedex_cli PRIVATE shapedex CLI11::CLI11)

@@ -12,5 +12,6 @@ target_link_libraries(shapedex_test_collections PUBLIC shapedex_test_support sha
 add_subdirectory(align)
 add_subdirectory(backend)
 add_subdirectory(host)
+add_subdirectory(jobs)
 add_subdirectory(mesh)
 add_subdirectory(simt)

@@ -11,30 +11,38 @@
 
 namespace shapedex {
 
-/// The bytes of a square matrix, read a row at a time. Messages do not name the file.
-class SquareMatrix {
+/// The bytes of a matrix, read a row at a time. Messages do not name the file.
+class MatrixFile {
  public:
-  /// Calls `on_progress` now and then if it has to read through the bytes.
-  SquareMatrix(
-      std::string_view bytes, MatrixFormat format,
+  /// A bare file has no shape of its own: it has `bare_columns`, or is square if that is 0. Calls
+  /// `on_progress` now and then if it has to read through the bytes.
+  MatrixFile(
+      std::string_view bytes, MatrixFormat format, std::size_t bare_columns = 0,
       const std::function<void()>& on_progress = [] {});
 
-  [[nodiscard]] std::size_t size() const { return size_; }
-  /// Throws a DataError for a value that is not a number.
+  [[nodiscard]] std::size_t rows() const { return rows_; }
+  [[nodiscard]] std::size_t columns() const { return columns_; }
+  /// Throws a DataError for a value that is not a number, unless it is on a square's diagonal.
   [[nodiscard]] std::vector<float> row(std::size_t row) const;
 
  private:
   void read_npy_header();
+  void find_bare_shape(std::size_t columns);
   [[nodiscard]] std::vector<float> text_row(std::size_t row) const;
+  [[nodiscard]] std::vector<float> binary_row(std::size_t row) const;
 
   std::string_view bytes_;
-  std::size_t size_ = 0;
+  std::size_t rows_ = 0;
+  std::size_t columns_ = 0;
   std::size_t value_bytes_ = sizeof(float);
   bool is_by_column_ = false;
-  std::vector<std::string_view> lines_;  // Of a CSV file.
+  std::vector<std::string_view> lines_;  // Of a text file.
 };
 
-/// The names in FILE.rows.txt, if there is one. FILE.columns.txt must agree with it.
-std::optional<std::vector<std::string>> read_row_names(const fs::path& matrix);
+/// Also takes the endings of SHREC's text form, which is read like CSV.
+MatrixFormat readable_matrix_format(const fs::path& file);
+
+/// One to a line, if the file exists.
+std::optional<std::vector<std::string>> read_names(const fs::path& file);
 
 }  // namespace shapedex

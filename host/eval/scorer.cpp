@@ -3,14 +3,20 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/eval/labels.h"
+#include "host/eval/measures.h"
 #include "kernels/backend.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
 namespace {
 
-constexpr std::size_t kLeastClassSize = 3;
+std::vector<std::vector<std::uint32_t>> members_of(const Labels& labels) {
+  std::vector<std::vector<std::uint32_t>> members(labels.class_names.size());
+  for (std::uint32_t model = 0; model < labels.classes.size(); ++model) {
+    if (labels.classes[model] != kNoClass) members[labels.classes[model]].push_back(model);
+  }
+  return members;
+}
 
 // The ranks, from 1, of the query's classmates. Only they are sorted; the rest are counted.
 std::vector<std::size_t> ranks_of(std::span<const std::uint32_t> members, std::size_t query,
@@ -51,69 +57,95 @@ Scores scores_of(const std::vector<std::size_t>& ranks, std::size_t others) {
   return scores;
 }
 
-class Mean {
- public:
-  void add(const Scores& scores) {
-    for (const auto measure : kMeasures) sum_.*measure += scores.*measure;
-    ++count_;
+PrecisionCurve curve_of(const std::vector<std::size_t>& ranks) {
+  PrecisionCurve curve{};
+  double best = 0;
+  std::size_t hits = ranks.size();
+  for (std::size_t level = curve.size(); level > 0; --level) {
+    for (; hits * curve.size() >= level * ranks.size(); --hits)
+      best = std::max(best, static_cast<double>(hits) / static_cast<double>(ranks[hits - 1]));
+    curve[level - 1] = best;
   }
-
-  [[nodiscard]] std::size_t count() const { return count_; }
-  [[nodiscard]] Scores value() const {
-    Scores mean;
-    for (const auto measure : kMeasures)
-      mean.*measure = sum_.*measure / static_cast<double>(count_);
-    return mean;
-  }
-
- private:
-  static constexpr double Scores::*kMeasures[] = {
-      &Scores::nearest_neighbor, &Scores::first_tier, &Scores::second_tier,
-      &Scores::e_measure,        &Scores::dcg,        &Scores::mean_average_precision};
-  Scores sum_;
-  std::size_t count_ = 0;
-};
+  return curve;
+}
 
 }  // namespace
 
-Scorer::Scorer(std::vector<std::int32_t> classes)
-    : classes_(std::move(classes)), scores_(classes_.size()) {
-  for (std::uint32_t model = 0; model < classes_.size(); ++model) {
-    if (classes_[model] == kNoClass) continue;
-    members_.resize(std::max<std::size_t>(members_.size(), classes_[model] + 1));
-    members_[classes_[model]].push_back(model);
+QueryChoice choose_queries(const Roster& roster, const Benchmark& benchmark) {
+  if (benchmark.sample == 0) throw UsageError("a sample needs at least one query");
+  if (benchmark.fold >= benchmark.folds)
+    throw UsageError("a fold's number must be below the number of folds");
+  // psbTable passes over classes of two, but a separate query needs only one relevant target.
+  const std::size_t least_classmates = roster.is_one_set ? 2 : 1;
+  const auto members = members_of(roster.targets.labels);
+  QueryChoice choice{{}, {.unlabelled = roster.unlabelled}};
+  std::vector<std::uint32_t> able;
+  for (std::uint32_t query = 0; query < roster.queries.size(); ++query) {
+    const std::int32_t own = roster.queries.labels.classes[query];
+    const std::uint32_t self = roster.selves[query];
+    const bool is_member = self != kNotATarget && roster.targets.labels.classes[self] == own;
+    if (own == kNoClass) {
+      ++choice.left_out.classless;
+    } else if (members[own].size() < least_classmates + (is_member ? 1 : 0)) {
+      ++choice.left_out.too_few_classmates;
+    } else if (own % benchmark.folds != benchmark.fold) {
+      ++choice.left_out.unsampled;
+    } else {
+      able.push_back(query);
+    }
   }
-  if (std::none_of(members_.begin(), members_.end(),
-                   [](const auto& members) { return members.size() >= kLeastClassSize; })) {
-    throw DataError(
-        "there is nothing to score: no class has three or more models. Classes come from a label "
-        "file, a label pattern, or the first folder below each root");
+  if (able.empty() && choice.left_out.unsampled > 0)
+    throw NothingToScore("there is nothing to score: no class in this fold has queries");
+  if (able.empty()) {
+    throw NothingToScore(
+        std::string("there is nothing to score: ") +
+        (roster.is_one_set ? "no class has three or more models"
+                           : "no query's class has a target") +
+        ". Classes come from a label file, a label pattern, or the first folder below each root");
   }
+  const std::size_t count = std::min(benchmark.sample, able.size());
+  for (std::size_t i = 0; i < count; ++i) choice.queries.push_back(able[i * able.size() / count]);
+  choice.left_out.unsampled += able.size() - count;
+  return choice;
 }
 
-bool Scorer::is_query(std::size_t model) const {
-  return classes_[model] != kNoClass && members_[classes_[model]].size() >= kLeastClassSize;
-}
+Scorer::Scorer(const Roster& roster, const QueryChoice& choice)
+    : roster_(&roster),
+      choice_(&choice),
+      members_(members_of(roster.targets.labels)),
+      scores_(choice.queries.size()),
+      curves_(choice.queries.size()) {}
 
-void Scorer::add(std::size_t model, std::span<const float> distances) {
-  if (is_query(model))
-    scores_[model] =
-        scores_of(ranks_of(members_[classes_[model]], model, distances), distances.size() - 1);
+void Scorer::add(std::size_t chosen, std::span<const float> distances) {
+  const std::uint32_t query = choice_->queries[chosen];
+  const std::uint32_t self = roster_->selves[query];
+  const std::vector<std::size_t> ranks =
+      ranks_of(members_[roster_->queries.labels.classes[query]], self, distances);
+  scores_[chosen] = scores_of(ranks, distances.size() - (self == kNotATarget ? 0 : 1));
+  curves_[chosen] = curve_of(ranks);
 }
 
 Evaluation Scorer::evaluation() const {
-  Mean micro;
-  Mean macro;
-  for (const auto& members : members_) {
-    if (members.size() < kLeastClassSize) continue;
-    Mean of_class;
-    for (const std::uint32_t model : members) {
-      micro.add(scores_[model]);
-      of_class.add(scores_[model]);
+  const Labels& labels = roster_->queries.labels;
+  Evaluation result{
+      .micro = {}, .macro = {}, .models = roster_->targets.size(), .left_out = choice_->left_out};
+  std::vector<std::optional<std::uint32_t>> numbers(members_.size());
+  for (std::size_t i = 0; i < scores_.size(); ++i) {
+    const std::uint32_t query = choice_->queries[i];
+    std::optional<std::uint32_t>& number = numbers[labels.classes[query]];
+    if (!number) {
+      number = result.per_class.size();
+      result.per_class.push_back({labels.class_names[labels.classes[query]], 0, {}});
     }
-    macro.add(of_class.value());
+    result.per_query.push_back({labels.models[query], *number, scores_[i]});
   }
-  return {micro.value(), macro.value(), classes_.size(), micro.count(), macro.count()};
+  average_queries(result);
+  for (std::size_t i = 0; i < curves_.size(); ++i) {
+    const std::size_t in_class = result.per_class[result.per_query[i].class_number].queries;
+    add_to(result.micro_precision, curves_[i], 1 / static_cast<double>(result.queries));
+    add_to(result.macro_precision, curves_[i], 1 / static_cast<double>(in_class * result.classes));
+  }
+  return result;
 }
 
 }  // namespace shapedex

@@ -1,30 +1,43 @@
-// The measures of Princeton's psbTable, and mean average precision.
+// The measures of Princeton's psbTable, mean average precision, and precision against recall.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "shapedex/eval.h"
+#include "host/eval/roster.h"
+#include "shapedex/error.h"
 
 namespace shapedex {
 
+class NothingToScore : public DataError {
+  using DataError::DataError;
+};
+
+struct QueryChoice {
+  std::vector<std::uint32_t> queries;
+  LeftOut left_out;
+};
+
+/// The benchmark's share of the queries that have enough classmates. Throws NothingToScore if that
+/// is none.
+QueryChoice choose_queries(const Roster& roster, const Benchmark& benchmark);
+
 class Scorer {
  public:
-  /// Throws a DataError if no class has the three members that a query needs.
-  explicit Scorer(std::vector<std::int32_t> classes);
+  Scorer(const Roster& roster, const QueryChoice& choice);
 
-  /// Scores a model from its distances to all; ties go to the lower number. Different models may be
-  /// scored at once.
-  void add(std::size_t model, std::span<const float> distances);
+  /// Scores one of the chosen queries from its distances to all targets; ties go to the lower
+  /// number. Different queries may be scored at once.
+  void add(std::size_t chosen, std::span<const float> distances);
   [[nodiscard]] Evaluation evaluation() const;
 
  private:
-  [[nodiscard]] bool is_query(std::size_t model) const;
-
-  std::vector<std::int32_t> classes_;
+  const Roster* roster_;
+  const QueryChoice* choice_;
   std::vector<std::vector<std::uint32_t>> members_;
   std::vector<Scores> scores_;
+  std::vector<PrecisionCurve> curves_;
 };
 
 }  // namespace shapedex

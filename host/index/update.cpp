@@ -4,7 +4,7 @@
 #include "host/index/locate.h"
 #include "host/index/writer.h"
 #include "host/io/text.h"
-#include "host/schedule/pipeline.h"
+#include "host/schedule/mesh_cache.h"
 
 namespace shapedex {
 namespace {
@@ -179,9 +179,9 @@ class Updater final : public FileVisitor {
 };
 
 PipelineSummary run_and_commit(const Selection& selection, Updater& updater, IndexWriter& writer,
-                               Job& job) {
+                               Job& job, MeshCache* cache) {
   try {
-    const PipelineSummary summary = run_pipeline(selection, updater, job);
+    const PipelineSummary summary = run_pipeline(selection, updater, job, cache);
     writer.commit();
     return summary;
   } catch (...) {
@@ -194,6 +194,11 @@ PipelineSummary run_and_commit(const Selection& selection, Updater& updater, Ind
 
 IndexSummary update_index(const fs::path& folder, const IndexRequest& request,
                           const Options& options) {
+  return update_index(folder, request, options, nullptr);
+}
+
+IndexSummary update_index(const fs::path& folder, const IndexRequest& request,
+                          const Options& options, MeshCache* cache) {
   if (request.shard >= request.shards)
     throw UsageError("a shard's number must be below the number of shards");
   return run_job(options, [&](Job& job) {
@@ -204,7 +209,7 @@ IndexSummary update_index(const fs::path& folder, const IndexRequest& request,
         writer.with_catalog([&](Catalog& catalog) { return locate(request, catalog, job); });
     const Selection& selection = location.selection;
     Updater updater(writer, selection, job);
-    const PipelineSummary done = run_and_commit(selection, updater, writer, job);
+    const PipelineSummary done = run_and_commit(selection, updater, writer, job, cache);
 
     IndexSummary summary = updater.finish(request, location.may_prune);
     writer.commit();

@@ -8,13 +8,13 @@
 #include <cmath>
 #include <map>
 #include <mutex>
-#include <numbers>
 #include <numeric>
 
 #include "host/contexts/codebook_fitter.h"
 #include "host/recipe/encoder.h"
 #include "host/recipe/features.h"
-#include "host/schedule/pipeline.h"
+#include "host/recipe/scott.h"
+#include "host/schedule/mesh_cache.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -52,26 +52,6 @@ class Histogram {
   std::vector<std::uint64_t> cells_ =
       std::vector<std::uint64_t>(cell_of(kMost) - cell_of(kLeast) + 1);
 };
-
-double weighted_deviation(std::span<const float> values, std::span<const float> weights) {
-  double mass = 0;
-  double sum = 0;
-  double squares = 0;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const double weight = weights[i];
-    mass += weight;
-    sum += weight * values[i];
-    squares += weight * values[i] * values[i];
-  }
-  return mass == 0 ? 0 : std::sqrt(std::max(0.0, squares / mass - sum * sum / (mass * mass)));
-}
-
-// Scott's h / sigma for K sources and m components.
-double scott_factor(const Channel& channel, std::size_t sources) {
-  double m = 0;
-  for (const Axis& axis : channel.axes) m += traits(axis).components();
-  return std::pow(4 / (static_cast<double>(sources) * (m + 2)), 1 / (m + 4));
-}
 
 double four_digits(double value) {
   const std::string text = fmt::format("{:.3e}", value);
@@ -156,12 +136,8 @@ class Calibrator final : public FileVisitor {
     } else if (!axis.range) {
       axis.range = feature.range;
     }
-    // Any narrower, and a source midway between two targets would be lost to both.
-    const double spacing =
-        feature.kind != FeatureTraits::kDirection
-            ? ((*axis.range)[1] - (*axis.range)[0]) / axis.bins
-            : std::sqrt(4 * std::numbers::pi / static_cast<double>(target_count(axis)));
-    const double floor = std::max(spacing / 4, 1e-4);
+    if (is_per_mesh(axis)) return;
+    const double floor = least_bandwidth(axis);
     const auto sums = std::span(bandwidth_sums).subspan(feature.column, feature.components());
     // A visible pose's axes come in no reliable order, so there the components are tied.
     const double tied = std::reduce(sums.begin(), sums.end()) / feature.components();
@@ -185,10 +161,16 @@ class Calibrator final : public FileVisitor {
 }  // namespace
 
 Calibration calibrate(std::span<const fs::path> paths, Recipe start, const Options& options) {
+  return with_library_errors(
+      [&] { return calibrate(Selection::of(paths), std::move(start), options, nullptr); });
+}
+
+Calibration calibrate(const Selection& selection, Recipe start, const Options& options,
+                      MeshCache* cache) {
   check_limits(start);
   return run_job(options, [&](Job& job) {
     Calibrator calibrator(std::move(start), job);
-    run_pipeline(Selection::of(paths), calibrator, job);
+    run_pipeline(selection, calibrator, job, cache);
     return calibrator.finish();
   });
 }

@@ -7,6 +7,7 @@
 
 #include "host/io/hash.h"
 #include "host/recipe/features.h"
+#include "host/recipe/scott.h"
 #include "kernels/fixed_point.h"
 #include "kernels/octahedron.h"
 #include "shapedex/error.h"
@@ -19,7 +20,8 @@ static_assert(sizeof(PoseRecord) == 128 && std::endian::native == std::endian::l
 
 kernels::Axis targets_of(const Axis& axis) {
   const FeatureTraits& feature = traits(axis);
-  const auto& h = axis.bandwidth;
+  // Until a mesh brings its own, any bandwidth will do.
+  const std::vector<double> h = is_per_mesh(axis) ? std::vector(3, 1.0) : axis.bandwidth;
   if (feature.kind == FeatureTraits::kDirection) {
     return kernels::Axis::direction(feature.column,
                                     axis.directions == Directions::kCube
@@ -49,6 +51,23 @@ kernels::Grid grid_of(const Channel& channel) {
   return kernels::Grid(std::move(axes), channel.surface == SurfaceKind::kVisible
                                             ? kernels::Origin::kVisible
                                             : kernels::Origin::kTriangles);
+}
+
+// Replaces the sums of the channels that take each mesh's own bandwidths. `grids` are those of the
+// channels with axes.
+void sum_per_mesh(const Recipe& recipe, std::span<const kernels::Grid> grids,
+                  kernels::Backend& backend, const kernels::MeshView& mesh,
+                  std::vector<kernels::GaussianSums>& sums) {
+  std::optional<kernels::Sources> sources;
+  std::size_t density = 0;
+  for (const Channel& channel : recipe.channels) {
+    if (is_per_mesh(channel)) {
+      if (!sources) sources = std::move(backend.surfaces({&mesh, 1})[0].sources);
+      const kernels::Grid own = grid_for_mesh(channel, grids[density], *sources, mesh.faces.size());
+      sums[density] = backend.gaussian_sums({&*sources, 1}, own)[0];
+    }
+    if (channel.shapemes == 0) ++density;
+  }
 }
 
 }  // namespace
@@ -101,6 +120,8 @@ std::vector<Encoder::Description> Encoder::measure(
   std::vector<Description> result;
   for (kernels::Description& one : backend.describe(meshes, density_grids_))
     result.push_back({std::move(one), {}});
+  for (std::size_t i = 0; i < meshes.size(); ++i)
+    sum_per_mesh(recipe_, density_grids_, backend, meshes[i], result[i].sums);
   if (!contexts_) return result;
   std::vector<ContextEncoder::Encoded> encoded = contexts_->encode(backend.contexts(), meshes);
   const auto place =

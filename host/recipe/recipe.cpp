@@ -10,6 +10,7 @@
 #include "host/io/output_file.h"
 #include "host/io/text.h"
 #include "host/recipe/features.h"
+#include "host/recipe/scott.h"
 #include "kernels/fixed_point.h"
 #include "kernels/grid.h"
 #include "shapedex/error.h"
@@ -53,6 +54,10 @@ void check_axis(const Channel& channel, const Axis& axis) {
           channel, "the range of a position must be from -x to x");
   require(axis.bandwidth.empty() || std::ssize(axis.bandwidth) == traits(axis).components(),
           channel, "a scalar takes one bandwidth, and a direction or a position one or three");
+  if (is_per_mesh(axis)) {
+    return require(channel.surface == SurfaceKind::kTriangles, channel,
+                   "a bandwidth of each mesh's own needs surface = \"triangles\"");
+  }
   for (const double bandwidth : axis.bandwidth) {
     require(within(bandwidth, 1e-4, 100), channel, "a bandwidth must be from 0.0001 to 100");
   }

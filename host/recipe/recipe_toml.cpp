@@ -7,6 +7,7 @@
 
 #include "host/recipe/contexts_toml.h"
 #include "host/recipe/features.h"
+#include "host/recipe/scott.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -59,12 +60,17 @@ Axis axis_of(const toml::node& node) {
     axis.range = {value_of<double>(ends[0]), value_of<double>(ends[1])};
   }
   if (const toml::node* bandwidth = table.get("bandwidth")) {
-    if (!bandwidth->is_array()) {
-      axis.bandwidth.assign(traits(axis).components(), value_of<double>(*bandwidth));
+    if (table["bandwidth"] == "per-mesh") {
+      axis.bandwidth.assign(traits(axis).components(), 0);
       return axis;
     }
-    for (const toml::node& one : array_of(*bandwidth))
-      axis.bandwidth.push_back(value_of<double>(one));
+    if (bandwidth->is_array()) {
+      for (const toml::node& one : array_of(*bandwidth))
+        axis.bandwidth.push_back(value_of<double>(one));
+    } else {
+      axis.bandwidth.assign(traits(axis).components(), value_of<double>(*bandwidth));
+    }
+    if (is_per_mesh(axis)) fail(*bandwidth, R"(a bandwidth must be above 0, or "per-mesh")");
   }
   return axis;
 }
@@ -115,6 +121,7 @@ std::string axis_text(const Axis& axis) {
   }
   if (axis.range && !is_direction)
     text += fmt::format(", range = [{}]", fmt::join(*axis.range, ", "));
+  if (is_per_mesh(axis)) return text + R"(, bandwidth = "per-mesh")";
   if (axis.bandwidth.size() == 1) text += fmt::format(", bandwidth = {}", axis.bandwidth[0]);
   if (axis.bandwidth.size() > 1)
     text += fmt::format(", bandwidth = [{}]", fmt::join(axis.bandwidth, ", "));

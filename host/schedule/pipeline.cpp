@@ -4,6 +4,7 @@
 
 #include "host/io/text.h"
 #include "host/schedule/feed.h"
+#include "host/schedule/mesh_cache.h"
 #include "host/schedule/stopwatch.h"
 #include "host/schedule/workers.h"
 
@@ -12,9 +13,10 @@ namespace {
 
 class Pipeline {
  public:
-  Pipeline(const Selection& selection, FileVisitor& visitor, Job& job)
+  Pipeline(const Selection& selection, FileVisitor& visitor, Job& job, MeshCache* cache)
       : visitor_(&visitor),
         job_(&job),
+        cache_(cache),
         // The rest is for results that await a commit, the catalogue's cache and lists of names.
         gate_(job.memory() / 4 * 3, [this] { process(take_batch(0)); }),
         feed_(selection, visitor, job, gate_) {}
@@ -36,8 +38,10 @@ class Pipeline {
       Item& item = loaded->item;
       if (visitor_->should_parse(item)) {
         const Stopwatch watch;
-        const bool is_mesh =
-            survives(*visitor_, item, [&] { parse_item(item, std::move(loaded->file)); });
+        const bool is_mesh = survives(*visitor_, item, [&] {
+          if (cache_ != nullptr) return cache_->parse(item, std::move(loaded->file));
+          parse_item(item, std::move(loaded->file));
+        });
         times.parse += watch.seconds();
         if (is_mesh && visitor_->should_process(item)) add_to_batch(std::move(item));
       }
@@ -89,6 +93,7 @@ class Pipeline {
 
   FileVisitor* visitor_;
   Job* job_;
+  MeshCache* cache_;
   MemoryGate gate_;
   Feed feed_;
   double expected_seconds_ = 0;
@@ -124,7 +129,12 @@ void parse_item(Item& item, ModelFile file) {
 }
 
 PipelineSummary run_pipeline(const Selection& selection, FileVisitor& visitor, Job& job) {
-  return Pipeline(selection, visitor, job).run();
+  return run_pipeline(selection, visitor, job, nullptr);
+}
+
+PipelineSummary run_pipeline(const Selection& selection, FileVisitor& visitor, Job& job,
+                             MeshCache* cache) {
+  return Pipeline(selection, visitor, job, cache).run();
 }
 
 }  // namespace shapedex

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/recipe/scott.h"
 #include "host/verify/context_checks.h"
 #include "kernels/fixed_point.h"
 #include "kernels/reference/reference.h"
@@ -95,8 +96,10 @@ void BackendChecker::add(const std::string& name, const PreparedMesh& mesh) {
   for (std::size_t c = 0; c < grids.size(); ++c) {
     if (encoder_->recipe().channels[c].shapemes > 0) continue;
     const bool is_visible = grids[c].origin() == kernels::Origin::kVisible;
-    check_sums(name, is_visible ? visible[0] : surface.sources, grids[c],
-               std::span(exact[c]).first(grids[c].bins()));
+    check_sums(
+        name, is_visible ? visible[0] : surface.sources,
+        grid_for_mesh(encoder_->recipe().channels[c], grids[c], surface.sources, mesh.faces.size()),
+        std::span(exact[c]).first(grids[c].bins()));
   }
   if (names_.size() == kMostCompared) return;
   names_.push_back(name);

@@ -1,10 +1,11 @@
-// The libFuzzer target for label and matrix files; SHAPEDEX_FUZZ_FORMAT picks cla, csv or npy. Any
-// input must give a DataError or something that can be scored.
+// The libFuzzer target for label, matrix and job files; SHAPEDEX_FUZZ_FORMAT picks cla, csv, npy or
+// toml. Any input must give an error or something that can be used.
 #include <cstdlib>
 #include <string_view>
 
 #include "host/eval/labels.h"
 #include "host/eval/matrix_file.h"
+#include "host/jobs/variants.h"
 
 namespace shapedex {
 namespace {
@@ -18,11 +19,25 @@ void read_as_labels(Labels (*parse)(std::string_view), std::string_view bytes) t
 }
 
 void read_as_matrix(MatrixFormat format, std::string_view bytes) try {
-  const SquareMatrix matrix(bytes, format);
-  for (std::size_t row = 0; row < matrix.size(); ++row) {
-    if (matrix.row(row).size() != matrix.size()) std::abort();
+  const MatrixFile matrix(bytes, format);
+  for (std::size_t row = 0; row < matrix.rows(); ++row) {
+    if (matrix.row(row).size() != matrix.columns()) std::abort();
   }
 } catch (const DataError&) {
+  return;
+}
+
+// The first line is an override.
+void read_as_job(std::string_view bytes) try {
+  const std::string assignment(take_line(bytes));
+  const jobs::Node job = jobs::parse_document(bytes, "job", {&assignment, 1});
+  for (const jobs::Variant& variant : jobs::variants_of(job)) {
+    jobs::label_of(variant.settings);
+    for (const jobs::Node& item : variant.table.items) {
+      if (item.toml().empty()) std::abort();
+    }
+  }
+} catch (const UsageError&) {
   return;
 }
 
@@ -39,8 +54,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   } else if (format == "csv") {
     read_as_labels(parse_label_table, bytes);
     read_as_matrix(MatrixFormat::kCsv, bytes);
+    read_as_matrix(MatrixFormat::kBare, bytes);
   } else if (format == "npy") {
     read_as_matrix(MatrixFormat::kNpy, bytes);
+  } else if (format == "toml") {
+    read_as_job(bytes);
   } else {
     std::abort();
   }

@@ -112,7 +112,7 @@ TEST(Eval, AMatrixOfTheWrongSizeSaysSo) {
   fails("d.matrix", line_matrix({1, 2, 3}), "wrong size: it is 3 x 3, but");
   fails("d.matrix", "12345", "wrong size: 5 bytes");
   fails("d.matrix", "", "wrong size: it is 0 x 0");
-  fails("d.npy", NpyHeader{"<f4", {8, 7}}.bytes(), "8 x 7 is not square");
+  fails("d.npy", NpyHeader{"<f4", {8, 7}}.bytes() + std::string(224, 0), "it is 8 x 7, but");
   fails("d.npy", NpyHeader{"<f8", {8, 8}}.bytes() + "1234", "cut short");
   fails("d.npy", NpyHeader{"<i4", {8, 8}}.bytes(), "not float32");
   fails("d.matrix", line_matrix({1, 2, 3, 4, NAN, 6, 7, 8}), "is not a number");

@@ -1,0 +1,6 @@
+add_library(shapedex_commands STATIC
+  build_commands.cpp compare_commands.cpp console.cpp duplicates_command.cpp eval_commands.cpp
+  grammar.cpp inspect_commands.cpp match_command.cpp option.cpp page.cpp report_command.cpp
+  score_tables.cpp sensitivity_command.cpp shared_options.cpp table.cpp)
+target_link_libraries(shapedex_commands PUBLIC shapedex_report)
+target_compile_options(shapedex_commands PRIVATE ${plumbing_options})

@@ -1,0 +1,276 @@
+// Each command's options and help.
+#include <cmath>
+
+#include "host/commands/shared_options.h"
+
+namespace shapedex::commands {
+namespace {
+
+using Commands = std::vector<Command>;
+
+Commands building_commands() {
+  const Option files = paths_argument("paths", "PATH", "Files, archives and folders");
+  return {
+      {"index", "Create or update an index from mesh files and folders", "models/ -o models.idx",
+       run_index,
+       joined(
+           files, output_option("DB", "The index, a folder").required(), recipe_options(),
+           text("from-list", "FILE",
+                "Also the paths in this file, one to a line; - reads standard input",
+                FIELD(from_list))
+               .as(Option::kInput),
+           texts("exclude", "GLOB", "Leave out the files and folders that match; may be repeated",
+                 FIELD(index.exclude)),
+           flag("prune", "Drop the models under PATH whose files are gone", FIELD(index.prune)),
+           flag("force", "Prune even what looks like an unplugged drive", FIELD(index.force))
+               .needing("prune"),
+           text("alias", "NAME",
+                "Start this folder's model names with NAME, or point a known NAME at it",
+                FIELD(index.alias)),
+           Option{"shard", "I/N", "Take part I of N, for `merge`; count from 0 or from 1",
+                  [](Arguments& a, const std::string& part) {
+                    std::tie(a.index.shard, a.index.shards) = part_of_many(part);
+                  }},
+           format_option(), device_options())},
+      {"calibrate", "Fit a recipe's ranges and bandwidths to a collection",
+       "models/ -o recipe.toml", run_calibrate,
+       joined(files.required(),
+              output_option("FILE", "Where the recipe goes (default: standard output)"),
+              recipe_options(), device_options())},
+      {"merge", "Join indexes that share a recipe", "part1.idx part2.idx -o all.idx", run_merge,
+       joined(paths_argument("parts", "DB", "The parts").required(),
+              output_option("DB", "The index to create or add to").required(), resource_options())},
+      {"export", "Write descriptors, keys, poses and names for NumPy", "models.idx -o arrays/",
+       run_export,
+       joined(index_argument(),
+              output_option("FOLDER", "A new folder, or an earlier export").required(),
+              resource_options())}};
+}
+
+Option approximate_option() {
+  return flag("approximate", "Compare only models with near keys: for large collections",
+              FIELD(approximate));
+}
+
+OptionList duplicate_options() {
+  const auto allow = [](Arguments& a, const std::string& list) {
+    for (const std::string& word : comma_separated(list)) {
+      if (word != "scaled" && word != "mirrored")
+        throw UsageError("'" + word + "' is not one of: scaled, mirrored");
+      (word == "scaled" ? a.duplicates.allow_scaled : a.duplicates.allow_mirrored) = true;
+    }
+  };
+  const auto tolerate = [](Arguments& a, const std::string& share) {
+    const bool is_percentage = share.ends_with('%');
+    a.duplicates.tolerance = is_percentage
+                                 ? number_of(share.substr(0, share.size() - 1), 0.01, 10) / 100
+                                 : number_of(share, 1e-4, 0.1);
+  };
+  return {{"tolerance", "SHARE",
+           "The largest deviation, over the diameter: 0.01% to 10% (default: 0.5%)", tolerate},
+          {"allow", "scaled,mirrored", "Group these copies too, instead of only listing them",
+           allow, Option::kRepeated}};
+}
+
+Commands comparing_commands() {
+  return {
+      {"query", "Find the models nearest to some meshes", "models.idx part.stl -k 5", run_query,
+       joined(index_argument(), paths_argument("meshes", "MESH", "Mesh files").required(),
+              search_options())},
+      {"neighbors", "Find the nearest models to every model", "models.idx -k 5 --format csv",
+       run_neighbors,
+       joined(index_argument(), against_option(), approximate_option(), search_options())},
+      {"matrix", "Write the distance between every two models", "models.idx -o distances.npy",
+       run_matrix,
+       joined(index_argument(), output_option("OUT", "A .npy, .matrix or .csv file").required(),
+              against_option(),
+              text("labels", "FILE", "Take the rows, and their order, from a .cla or .csv file",
+                   FIELD(benchmark.labels.file))
+                  .as(Option::kInput),
+              metric_options())},
+      {"duplicates", "List the copies in a collection, or across two",
+       "train.idx --against test.idx --allow scaled,mirrored", run_duplicates,
+       joined(index_argument(), against_option(), duplicate_options(), unit_option(), html_option(),
+              title_option(), format_option(), resource_options())},
+      {"classify", "Label meshes from an index whose classes are known",
+       "models.idx part.stl --labels classes.csv", run_classify,
+       joined(index_argument(),
+              paths_argument("meshes", "MESH|DB2", "Mesh files, or an index of them").required(),
+              label_options(),
+              choice<ClassifyBy>(
+                  "method", {"neighbors", "means"},
+                  "A vote of the nearest models (the default), or the nearest class average",
+                  FIELD(method)),
+              k_option("How many models or class averages vote (default: 10)"), format_option(),
+              metric_options())}};
+}
+
+Option weights_option(std::string name,
+                      std::optional<ShapeContexts::Weights> ShapeContexts::*member,
+                      std::string help) {
+  return {std::move(name), "X,Y,Z|auto", std::move(help),
+          [member](Arguments& a, const std::string& list) {
+            std::optional<ShapeContexts::Weights> weights;
+            if (list != "auto") {
+              const std::vector<std::string> numbers = comma_separated(list);
+              if (numbers.size() != 3)
+                throw UsageError("expected three numbers such as 2,1,1, or auto");
+              weights.emplace();
+              for (int i = 0; i < 3; ++i) (*weights)[i] = number_of(numbers[i], 0, HUGE_VAL);
+            }
+            a.match.changes.emplace_back([=](ShapeContexts& own) { own.*member = weights; });
+          }};
+}
+
+Option one_or_two(std::string name, std::vector<int> MatchArguments::*member, std::string help) {
+  return {std::move(name), "N[,M]", std::move(help),
+          [member](Arguments& a, const std::string& list) {
+            for (const std::string& number : comma_separated(list))
+              (a.match.*member).push_back(whole_number_of(number, INT32_MIN, INT32_MAX));
+            if ((a.match.*member).size() > 2) throw UsageError("expected one number or two");
+          }};
+}
+
+Command match_command() {
+  return {
+      "match", "Find correspondences between two meshes, and lay B on A",
+      "a.stl b.obj --aligned b-on-a.ply", run_match,
+      joined(
+          paths_argument("meshes", "A B", "Two mesh files").required(),
+          text("aligned", "FILE", "Write B, moved onto A: .obj, .ply, .off or .stl",
+               FIELD(match.aligned))
+              .as(Option::kOutput),
+          text("lines", "FILE", "Write the correspondences as lines: .obj or .ply",
+               FIELD(match.lines))
+              .as(Option::kOutput),
+          flag("distinguish-mirrors", "Never mirror B", FIELD(metric.distinguish_mirrors)),
+          recipe_options(),
+          one_or_two("samples", &MatchArguments::samples,
+                     "On both meshes, or on each (default: 100)"),
+          one_or_two("seed", &MatchArguments::seeds,
+                     "For the samples of both, or of each (default: 1)"),
+          matching_option(),
+          choice<ContextFrame>("frame", {"principal", "file", "centre"},
+                               "The axes of each histogram (default: principal)",
+                               FIELD(match.frame)),
+          weights_option("alpha", &ShapeContexts::alpha, "Weights of A's axes (default: auto)"),
+          weights_option("beta", &ShapeContexts::beta, "Weights of B's axes (default: as --alpha)"),
+          weights_option("gamma", &ShapeContexts::gamma,
+                         "Weights of shape, appearance and position (default: 1,0,0)"),
+          Option{"outlier-cost", "C",
+                 "A sample that would cost more gets no partner (default: 0.6)",
+                 [](Arguments& a, const std::string& cost) {
+                   a.match.outlier_cost = number_of(cost, 0, HUGE_VAL);
+                 }},
+          html_option(), title_option(), format_option(), device_options())};
+}
+
+Option sample_option(std::string help) {
+  return {"sample", "N", std::move(help), [](Arguments& a, const std::string& n) {
+            a.benchmark.sample = whole_number_of(n, 1, INT64_MAX);
+          }};
+}
+
+Commands scoring_commands() {
+  const Option sources =
+      texts("collection", "DB|MATRIX", "An index, or a .npy, .matrix, .csv or .txt file",
+            FIELD(eval.sources))
+          .as(Option::kIndex)
+          .positional()
+          .required();
+  Option source = sources;
+  source.form = Option::kValue;
+  return {
+      {"eval", "Score retrieval against known classes, and compare methods",
+       "psb.idx --labels train.cla", run_eval,
+       joined(
+           sources, benchmark_options(),
+           flag("macro", "Average over classes instead of over queries", FIELD(eval.macro)),
+           choice<ScoreTable>("show", {"scores", "summary", "classes", "queries", "curve", "gains"},
+                              "The table to print (default: scores)", FIELD(eval.table)),
+           Option{"bootstrap", "N", "Add 95% intervals from N resamples, such as 1000",
+                  [](Arguments& a, const std::string& n) {
+                    a.eval.resamples = whole_number_of(n, 40, 1'000'000);
+                  }},
+           Option{"fold", "I/N", "Take as queries every Nth class, from class I; count from 0",
+                  [](Arguments& a, const std::string& part) {
+                    std::tie(a.benchmark.fold, a.benchmark.folds) = part_of_many(part);
+                  }},
+           sample_option("Score at most N queries, evenly spread"), fusion_options(), html_option(),
+           title_option(), format_option(), metric_options())},
+      {"rank", "Write a ranked list for each query, as SHREC tracks ask",
+       "queries.idx --against targets.idx -o lists/", run_rank,
+       joined(source, output_option("FOLDER", "A new folder, or earlier lists").required(),
+              choice<ListStyle>("style", {"plain", "headed", "distance-first", "shapenet"},
+                                "The form of a list (default: plain)", FIELD(eval.list_style)),
+              k_option("The length of a list (default: all targets)"), benchmark_options(),
+              fusion_options(), metric_options())},
+      {"sensitivity", "Measure how resolution, noise or rotation moves a descriptor",
+       "sphere --vary noise --preset paper", run_sensitivity,
+       joined(choice<Solid>("solid", {"cone", "sphere", "cylinder"}, "The shape to generate",
+                            FIELD(sensitivity.solid))
+                  .positional()
+                  .required(),
+              choice<Nuisance>("vary", {"resolution", "noise", "rotation", "samples"},
+                               "What changes", FIELD(sensitivity.nuisance))
+                  .required(),
+              Option{"levels", "LIST", "Segments, shares of the diagonal, degrees, or samples",
+                     [](Arguments& a, const std::string& list) {
+                       for (const std::string& level : comma_separated(list))
+                         a.sensitivity.levels.push_back(number_of(level, 0, HUGE_VAL));
+                     }},
+              Option{"trials", "N", "Random copies at each level (default: 5)",
+                     [](Arguments& a, const std::string& n) {
+                       a.sensitivity.trials = whole_number_of(n, 1, 10'000);
+                     }},
+              recipe_options(), html_option(), title_option(), format_option(), device_options())},
+      {"report", "Write pages with each model's neighbours, scores and the skipped files",
+       "models.idx -o report/", run_report,
+       joined(index_argument(),
+              output_option("FOLDER", "A new folder or an earlier report; or one .html file")
+                  .required(),
+              title_option(), k_option("How many neighbours (default: 10)"), benchmark_options(),
+              flag("no-classes", "Neither show classes nor score them", FIELD(report.no_classes))
+                  .excluding("labels"),
+              sample_option("Score at most N queries (default: fewer as the index grows)"),
+              flag("duplicates", "Also find duplicates", FIELD(report.duplicates)),
+              approximate_option(),
+              flag("exact", "Search exactly, even among over 20,000 models", FIELD(report.exact))
+                  .excluding("approximate"),
+              metric_options())}};
+}
+
+Commands inspecting_commands() {
+  return {
+      {"info", "Describe an index or a mesh", "part.stl --format json", run_info,
+       joined(text("target", "DB|MESH", "An index or a mesh file", FIELD(target))
+                  .positional()
+                  .required(),
+              format_option())},
+      {"verify", "Check the fast kernels on your meshes, or an index for damage", "models/",
+       run_verify,
+       joined(paths_argument("paths", "DB|PATH", "An index, or mesh files and folders").required(),
+              Option{"sample", "N", "Check the kernels on at most this many meshes (default: 20)",
+                     [](Arguments& a, const std::string& n) {
+                       a.sample = whole_number_of(n, 0, INT64_MAX);
+                     }},
+              recipe_options(), format_option(), device_options())},
+      {"devices", "List the processor and the GPUs", "--format json", run_devices,
+       joined(format_option())}};
+}
+
+}  // namespace
+
+std::span<const Command> single_commands() {
+  static const Commands all = [] {
+    Commands list;
+    for (const Commands& some :
+         {building_commands(), comparing_commands(), Commands{match_command()}, scoring_commands(),
+          inspecting_commands()})
+      list.insert(list.end(), some.begin(), some.end());
+    return list;
+  }();
+  return all;
+}
+
+}  // namespace shapedex::commands

@@ -1,0 +1,167 @@
+#include "host/eval/roster.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+#include <unordered_map>
+
+#include "host/eval/class_numbers.h"
+#include "host/eval/matrix_file.h"
+#include "host/index/snapshot.h"
+
+namespace shapedex {
+namespace {
+
+// Two indexes may hold one file under different names.
+std::vector<std::uint32_t> twins_of(const Index& rows, const Index& columns) {
+  const auto path_of = [](const Index& index, std::size_t model) {
+    const Roots& roots = index.snapshot().roots;
+    return roots.path_of(roots.place_of_name(index.names()[model])).native();
+  };
+  std::unordered_map<std::string, std::uint32_t> by_path;
+  for (std::uint32_t i = 0; i < columns.size(); ++i) by_path.emplace(path_of(columns, i), i);
+  std::vector<std::uint32_t> twins(rows.size(), kNotATarget);
+  for (std::size_t i = 0; i < twins.size(); ++i) {
+    if (const auto found = by_path.find(path_of(rows, i)); found != by_path.end())
+      twins[i] = found->second;
+  }
+  return twins;
+}
+
+template <class Keep>
+Side part_of(const Side& whole, const Keep& keep) {
+  Side part;
+  part.labels = {whole.labels.source, {}, {}, whole.labels.class_names};
+  part.unnamed_size = whole.unnamed_size;
+  for (std::size_t i = 0; i < whole.size(); ++i) {
+    if (!keep(i)) continue;
+    part.labels.models.push_back(whole.labels.models[i]);
+    part.labels.classes.push_back(whole.labels.classes[i]);
+    part.names.push_back(whole.names[i]);
+    part.first_places.push_back(whole.first_places[i]);
+    part.unnamed_places.push_back(whole.unnamed_places[i]);
+  }
+  return part;
+}
+
+Side side_of(const Names& names, const LabelSource& source) {
+  if (!source.file.empty() && !source.pattern.empty())
+    throw UsageError("give a label file or a label pattern, not both");
+  Side side;
+  if (!source.file.empty()) {
+    side.labels = read_labels(source.file);
+  } else if (names) {
+    LabelledModels found = labelled_models(*names, source);
+    side.labels = {"the first source", *names, std::move(found.classes),
+                   std::move(found.class_names)};
+  } else {
+    throw UsageError("without a FILE.rows.txt beside it, a matrix needs a label file");
+  }
+  side.unnamed_size = side.labels.models.size();
+  side.unnamed_places = first_numbers(side.unnamed_size);
+  side.first_places = source.file.empty() ? side.unnamed_places : side.places_in(names);
+  for (const std::uint32_t place : side.first_places)
+    side.names.push_back(names ? (*names)[place] : side.labels.models[place]);
+  return side;
+}
+
+// One label file for the models of two lists.
+std::pair<Side, Side> sides_of(const SourceNames& first, const LabelSource& source) {
+  std::vector<std::string> all = *first.rows;
+  all.insert(all.end(), first.columns->begin(), first.columns->end());
+  const Side both = side_of(all, source);
+  const std::size_t rows = first.rows->size();
+  std::pair sides{part_of(both, [&](std::size_t i) { return both.first_places[i] < rows; }),
+                  part_of(both, [&](std::size_t i) { return both.first_places[i] >= rows; })};
+  for (std::uint32_t& place : sides.second.first_places) place -= rows;
+  for (Side* side : {&sides.first, &sides.second}) {
+    if (side->size() == 0) {
+      throw DataError(
+          fmt::format("{} labels no {}; with two label files, the second goes in --target-labels",
+                      source.file.string(), side == &sides.first ? "query" : "target"));
+    }
+    side->unnamed_size = side->size();
+    side->unnamed_places = first_numbers(side->size());
+  }
+  return sides;
+}
+
+void number_classes_alike(Labels& queries, Labels& targets) {
+  ClassNumbers number_of;
+  for (Labels* labels : {&queries, &targets}) {
+    for (std::int32_t& number : labels->classes) {
+      if (number != kNoClass) number = number_of(labels->class_names[number]);
+    }
+  }
+  queries.class_names = targets.class_names = number_of.names();
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> first_numbers(std::size_t count) {
+  std::vector<std::uint32_t> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
+SourceNames SourceNames::of(const DistanceSource& source) {
+  if (source.index.has_value() == !source.matrix.empty())
+    throw UsageError("a source of distances is an index or a matrix");
+  SourceNames names;
+  if (source.index) {
+    const Index& targets = source.against ? *source.against : *source.index;
+    names.rows.emplace(source.index->names().begin(), source.index->names().end());
+    names.columns.emplace(targets.names().begin(), targets.names().end());
+    if (source.against) names.twins = twins_of(*source.index, targets);
+    names.are_one_list = !source.against || (names.rows == names.columns &&
+                                             names.twins == first_numbers(targets.size()));
+  } else {
+    if (source.against) throw UsageError("--against needs an index: a matrix's targets are fixed");
+    if (!fs::exists(source.matrix)) throw FileError(source.matrix.string() + " does not exist");
+    names.rows = read_names(row_names_path(source.matrix));
+    names.columns = names.rows ? read_names(column_names_path(source.matrix)) : std::nullopt;
+    if (!names.columns) names.columns = names.rows;
+    names.are_one_list = names.rows == names.columns;
+    if (names.rows) names.twins.assign(names.rows->size(), kNotATarget);
+  }
+  if (names.rows && names.are_one_list) names.twins = first_numbers(names.rows->size());
+  return names;
+}
+
+std::vector<std::uint32_t> Side::places_in(const Names& other) const {
+  return other ? models_of(labels, *other) : unnamed_places;
+}
+
+Roster::Roster(const SourceNames& first, const Benchmark& benchmark) {
+  const LabelSource& own = benchmark.labels;
+  const LabelSource& other = benchmark.target_labels;
+  const bool has_target_labels = (!other.file.empty() || !other.pattern.empty()) &&
+                                 (other.file != own.file || other.pattern != own.pattern);
+  is_one_set = first.are_one_list && !has_target_labels;
+  if (is_one_set) {
+    targets = queries = side_of(first.rows, own);
+  } else if (!has_target_labels && !own.file.empty()) {
+    std::tie(queries, targets) = sides_of(first, own);
+  } else {
+    queries = side_of(first.rows, own);
+    targets = side_of(first.columns, has_target_labels ? other : own);
+    if (has_target_labels && other.file.empty()) {
+      targets =
+          part_of(targets, [&](std::size_t i) { return targets.labels.classes[i] != kNoClass; });
+    }
+  }
+  number_classes_alike(queries.labels, targets.labels);
+
+  selves = is_one_set ? first_numbers(queries.size())
+                      : std::vector<std::uint32_t>(queries.size(), kNotATarget);
+  if (!first.rows) return;
+  unlabelled = first.rows->size() - queries.size();
+  std::vector<std::uint32_t> target_of_column(first.columns->size(), kNotATarget);
+  for (std::uint32_t i = 0; i < targets.size(); ++i) target_of_column[targets.first_places[i]] = i;
+  for (std::size_t i = 0; i < queries.size(); ++i) {
+    const std::uint32_t twin = first.twins[queries.first_places[i]];
+    if (twin != kNotATarget) selves[i] = target_of_column[twin];
+  }
+}
+
+}  // namespace shapedex

@@ -1,0 +1,39 @@
+// One source's distances from some queries to all targets, a band of rows at a time.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "host/eval/roster.h"
+#include "host/search/neighbor_graph.h"
+
+namespace shapedex {
+
+/// The places of the rows and columns in a source.
+struct Placement {
+  std::vector<std::uint32_t> rows, columns;
+  std::vector<std::uint32_t> selves;  ///< For each row, its column or kNotATarget.
+};
+
+class RowSource {
+ public:
+  virtual ~RowSource() = default;
+
+  /// The most rows that are worth loading at once.
+  [[nodiscard]] virtual std::size_t band_rows() const = 0;
+  virtual void load(Range rows) = 0;
+  /// Of the rows last loaded. It may be called from several threads at once.
+  [[nodiscard]] virtual std::vector<float> row(std::size_t row) const = 0;
+
+  /// These two are for a source that re-ranks.
+  virtual std::vector<Diffusion> diffuse(Range rows) = 0;
+  virtual NeighborGraph& graph() = 0;
+};
+
+std::unique_ptr<RowSource> open_index_rows(const DistanceSource& source, Placement placement,
+                                           Job& job);
+std::unique_ptr<RowSource> open_matrix_rows(const DistanceSource& source, const SourceNames& names,
+                                            const Roster& roster, Placement placement, Job& job);
+
+}  // namespace shapedex

@@ -1,0 +1,78 @@
+// A job file, checked and multiplied out.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/jobs/recipes.h"
+#include "shapedex/job.h"
+
+namespace shapedex::jobs {
+
+struct Collection {
+  std::string name;
+  IndexRequest request;
+  fs::path given_index;  ///< One that the job only reads, instead of paths.
+  Resolved resolved;
+};
+
+struct PlannedIndex {
+  std::string name;
+  std::size_t collection;
+  std::shared_ptr<const PlannedRecipe> recipe;  ///< None for a given index.
+  fs::path output{};                            ///< None for one that stays in the cache.
+};
+
+/// One run of a command.
+struct Task {
+  Settings settings;
+  commands::Arguments arguments;
+  Resolved resolved;
+  std::optional<std::size_t> index{}, against{};  ///< Into `Plan::indexes`.
+  std::shared_ptr<const PlannedRecipe> recipe{};  ///< For a command that takes no index.
+  std::vector<fs::path> files{}, meshes{};        ///< That it reads.
+  fs::path printed{};                             ///< Gets what the command prints.
+  std::vector<fs::path> outputs{};                ///< With that one.
+};
+
+struct Step {
+  const commands::Command* command;
+  std::string name;  ///< Such as "eval.main".
+  std::string title;
+  std::vector<Task> tasks{};
+  std::string average_over{};
+
+  /// Its tasks share one table and one view, and the first one's outputs.
+  [[nodiscard]] bool gathers() const {
+    return command->name == "eval" || command->name == "sensitivity";
+  }
+};
+
+struct PlannedReport {
+  std::string title;
+  fs::path output;
+};
+
+struct Plan {
+  Plan(const JobRequest& request, const Options& given);
+
+  std::string title;
+  fs::path output;
+  Options options;
+  std::vector<Collection> collections;
+  std::vector<PlannedIndex> indexes;
+  std::vector<Step> steps;
+  std::optional<PlannedReport> report;
+
+  [[nodiscard]] std::size_t collection_named(const Node& name) const;
+  [[nodiscard]] fs::path manifest() const { return output / "manifest.json"; }
+};
+
+/// The keys of a gathering step that shape its table, and not its results.
+bool is_presentation(std::string_view key);
+
+/// Throws whatever a command would about its arguments, as far as that shows without its work.
+void check_task(const Plan& plan, const Step& step, const Task& task);
+
+}  // namespace shapedex::jobs

@@ -1,0 +1,92 @@
+#include "host/jobs/run.h"
+
+#include <fmt/chrono.h>
+
+#include "host/schedule/job.h"
+#include "host/schedule/stopwatch.h"
+
+namespace shapedex {
+namespace jobs {
+namespace {
+
+// A sweep would name its device, and each broken file, once for every task.
+Options without_repeats(Options options, Run& run) {
+  options.note = [&run, note = options.note](std::string_view text) {
+    constexpr std::string_view kDevice = "device: ";
+    if (text.starts_with(kDevice) && !run.devices.emplace(text.substr(kDevice.size())).second)
+      return;
+    if (note) note(text);
+  };
+  options.skipped = [&run, skipped = options.skipped](std::string_view name,
+                                                      std::string_view cause) {
+    if (run.skipped_names.emplace(name).second && skipped) skipped(name, cause);
+  };
+  return options;
+}
+
+void check_outputs(const Run& run) {
+  run.store.check(run.plan.manifest());
+  if (run.plan.report) run.store.check(run.plan.report->output);
+  for (const PlannedIndex& index : run.plan.indexes) {
+    if (!index.output.empty()) run.store.check(index.output);
+  }
+  for (const Step& step : run.plan.steps) {
+    for (const Task& task : step.tasks) {
+      for (const fs::path& output : task.outputs) run.store.check(output);
+    }
+  }
+}
+
+}  // namespace
+
+Run::Run(const JobRequest& request, const Options& given, bool dry)
+    : request(&request),
+      is_dry(dry),
+      plan(request, without_repeats(given, *this)),
+      store(plan.output, plan.options),
+      indexes(plan.indexes.size()) {
+  const Job resources(plan.options);
+  plan.options.threads = resources.threads();
+  plan.options.memory = resources.memory();
+  summary.manifest = plan.manifest();
+  if (plan.report) summary.report = Report::page_of(plan.report->output);
+  check_outputs(*this);
+}
+
+void Run::note(std::string_view text) const {
+  if (!is_dry) plan.options.note(text);
+}
+
+}  // namespace jobs
+
+JobSummary plan_job_file(const JobRequest& request, const Options& options) {
+  return with_library_errors([&] {
+    jobs::Run run(request, options, true);
+    run_indexes(run);
+    run_steps(run);
+    return std::move(run.summary);
+  });
+}
+
+JobSummary run_job_file(const JobRequest& request, const Options& options) {
+  return with_library_errors([&] {
+    const std::string started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
+    const Stopwatch watch;
+    jobs::Run run(request, options, false);
+    run.store.open();
+    // The last run's manifest must not outlive the outputs that it describes.
+    run.store.claim(run.plan.manifest());
+    try {
+      run_indexes(run);
+      run_steps(run);
+    } catch (const Error& error) {
+      write_manifest(run, started, watch.seconds(), error.what());
+      throw;
+    }
+    run.summary.skipped = run.skipped_names.size();
+    write_manifest(run, started, watch.seconds(), "");
+    return std::move(run.summary);
+  });
+}
+
+}  // namespace shapedex

@@ -1,0 +1,30 @@
+find_package(PNG REQUIRED)
+find_library(NETTLE_LIBRARY nettle REQUIRED)
+
+# The page is compiled in, so the command needs no files beside it.
+set(scripts common.js charts.js gallery.js scores.js duplicates.js match.js lists.js main.js)
+foreach(name IN ITEMS head.html style.css ${scripts})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${name})
+  file(READ page/${name} text)
+  cmake_path(GET name EXTENSION ending)
+  string(APPEND page${ending} "${text}")
+endforeach()
+file(CONFIGURE OUTPUT page.inc @ONLY CONTENT [[
+constexpr std::string_view kHead = R"page(@page.html@<style>
+@page.css@</style>
+<body>
+<noscript>This report needs JavaScript.</noscript>
+)page";
+constexpr std::string_view kTail = R"page(<script>
+@page.js@</script>
+)page";
+]])
+
+add_library(shapedex_report STATIC
+  camera.cpp duplicates_view.cpp gallery_view.cpp match_view.cpp painter.cpp png.cpp rasteriser.cpp
+  report.cpp scores_view.cpp)
+set_source_files_properties(report.cpp PROPERTIES
+  COMPILE_DEFINITIONS SHAPEDEX_VERSION="${PROJECT_VERSION}")
+target_include_directories(shapedex_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(shapedex_report
+  PUBLIC shapedex_host PRIVATE Eigen3::Eigen PNG::PNG ${NETTLE_LIBRARY})

@@ -1,0 +1,203 @@
+#include "host/report/camera.h"
+
+#include <Eigen/Geometry>
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "kernels/pose.h"
+
+namespace shapedex {
+namespace {
+
+using Eigen::Vector3f;
+using Axes = Eigen::Matrix<float, 3, 3, Eigen::RowMajor>;
+
+constexpr std::size_t kSamples = 256;
+constexpr float kParallel = 0.998F;  // Within about four degrees.
+
+struct Sample {
+  Vector3f point;
+  Vector3f normal;
+};
+
+Vector3f vector_of(const kernels::Point& p) { return {p.x, p.y, p.z}; }
+
+// Evenly by area.
+std::vector<Sample> samples_of(const PreparedMesh& mesh) {
+  const auto corners_of = [&](const kernels::Face& face) {
+    return std::array{vector_of(mesh.vertices[face.a]), vector_of(mesh.vertices[face.b]),
+                      vector_of(mesh.vertices[face.c])};
+  };
+  double total = 0;
+  for (const kernels::Face& face : mesh.faces) {
+    const auto [a, b, c] = corners_of(face);
+    total += (b - a).cross(c - a).norm();
+  }
+  std::vector<Sample> samples;
+  double passed = 0;
+  for (const kernels::Face& face : mesh.faces) {
+    const auto [a, b, c] = corners_of(face);
+    const Vector3f normal = (b - a).cross(c - a);
+    passed += normal.norm();
+    while ((static_cast<double>(samples.size()) + 0.5) * total < passed * kSamples) {
+      // The R2 sequence spreads those of one large triangle.
+      const auto n = static_cast<float>(samples.size());
+      const float u = std::sqrt(std::fmod(0.5F + 0.7548777F * n, 1.0F));
+      const float v = std::fmod(0.5F + 0.5698403F * n, 1.0F);
+      samples.push_back({a + u * (b - a) + u * v * (c - b), normal.normalized()});
+    }
+  }
+  return samples;
+}
+
+std::size_t count_facing(std::span<const Sample> samples, const Vector3f& direction) {
+  return std::ranges::count_if(
+      samples, [&](const Sample& one) { return std::abs(one.normal.dot(direction)) > kParallel; });
+}
+
+// The normal of the most flat area, if that is much, among those at right angles to `across`.
+std::optional<Vector3f> dominant_normal(std::span<const Sample> samples, const Vector3f& across,
+                                        std::size_t least) {
+  std::optional<Vector3f> best;
+  for (std::size_t i = 0; i < samples.size(); i += 3) {
+    if (std::abs(samples[i].normal.dot(across)) > 0.05F) continue;
+    const std::size_t count = count_facing(samples, samples[i].normal);
+    if (count <= least) continue;
+    least = count;
+    best = samples[i].normal;
+  }
+  return best;
+}
+
+Axes principal_axes(std::span<const Sample> samples) {
+  kernels::Moments sums{};
+  for (const Sample& sample : samples) {
+    const double x = sample.point.x();
+    const double y = sample.point.y();
+    const double z = sample.point.z();
+    kernels::accumulate(sums, {1, x, y, z, x * x, x * y, x * z, y * y, y * z, z * z});
+  }
+  return Eigen::Matrix<double, 3, 3, Eigen::RowMajor>(kernels::principal_pose(sums).axes.data())
+      .cast<float>();
+}
+
+// Most files are modelled along their axes. Nothing for those; else axes of the shape's own.
+std::optional<Axes> own_axes(std::span<const Sample> samples) {
+  std::size_t along_file = 0;
+  for (int axis = 0; axis < 3; ++axis) along_file += count_facing(samples, Vector3f::Unit(axis));
+  if (along_file > kSamples / 12) return std::nullopt;
+  const Axes principal = principal_axes(samples);
+  const auto first = dominant_normal(samples, Vector3f::Zero(), kSamples / 8);
+  // One axis is enough: a figure may lean, but it is seldom rolled as well.
+  if (!first && principal.cwiseAbs().maxCoeff() > 0.99F) return std::nullopt;
+  if (!first) return principal;
+  const Vector3f longest = principal.row(std::abs(principal.row(0).dot(*first)) < 0.7F ? 0 : 1);
+  const Vector3f second = dominant_normal(samples, *first, kSamples / 24).value_or(longest);
+  Axes axes;
+  axes.row(0) = *first;
+  axes.row(1) = (second - second.dot(*first) * *first).normalized();
+  axes.row(2) = axes.row(0).cross(axes.row(1));
+  return axes;
+}
+
+Eigen::AlignedBox3f bounds_of(const PreparedMesh& mesh, const Axes& axes) {
+  Eigen::AlignedBox3f bounds;
+  for (const kernels::Point& vertex : mesh.vertices) bounds.extend(axes * vector_of(vertex));
+  return bounds;
+}
+
+// For each of +x, +y, +z, -x, -y and -z as up: the share of the plan that its feet span.
+std::array<float, 6> footprints_of(const PreparedMesh& mesh, const Axes& axes,
+                                   const Eigen::AlignedBox3f& bounds) {
+  const Vector3f sides = bounds.sizes().cwiseMax(1e-6F);
+  std::array<Eigen::AlignedBox3f, 6> feet;
+  for (const kernels::Point& vertex : mesh.vertices) {
+    const Vector3f p = (axes * vector_of(vertex) - bounds.min()).cwiseQuotient(sides);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (p[axis] < 0.02F) feet[axis].extend(p);
+      if (p[axis] > 0.98F) feet[3 + axis].extend(p);
+    }
+  }
+  std::array<float, 6> shares{};
+  for (int up = 0; up < 6; ++up) {
+    if (!feet[up].isEmpty())
+      shares[up] = feet[up].sizes()[(up + 1) % 3] * feet[up].sizes()[(up + 2) % 3];
+  }
+  return shares;
+}
+
+// The mean gap between the samples and their mirror images, by rank along an axis. Things stand
+// on an axis in which they are lopsided.
+float lopsidedness(std::span<const Sample> samples, const Vector3f& axis, float side) {
+  std::vector<float> heights;
+  for (const Sample& sample : samples) heights.push_back(sample.point.dot(axis));
+  std::ranges::sort(heights);
+  const float middle = heights.front() + heights.back();
+  float gaps = 0;
+  for (std::size_t i = 0; i < heights.size(); ++i)
+    gaps += std::abs(heights[i] + heights[heights.size() - 1 - i] - middle);
+  return gaps / static_cast<float>(heights.size()) / std::max(side, 1e-6F);
+}
+
+int up_of(const PreparedMesh& mesh, std::span<const Sample> samples, const Axes& axes,
+          const Eigen::AlignedBox3f& bounds, bool are_file_axes) {
+  // Modellers put y or z up.
+  constexpr std::array<float, 6> kHabit{-0.7F, 0.3F, 0.1F, -0.8F, -0.6F, -0.6F};
+  std::array<float, 6> scores = footprints_of(mesh, axes, bounds);
+  for (int up = 0; up < 6; ++up) {
+    scores[up] =
+        0.6F * std::sqrt(scores[up]) + (are_file_axes ? kHabit[up] : 0) +
+        std::min(3 * lopsidedness(samples, axes.row(up % 3), bounds.sizes()[up % 3]), 0.4F);
+  }
+  return static_cast<int>(std::ranges::max_element(scores) - scores.begin());
+}
+
+Rotation rotation_of(const Axes& axes) {
+  Rotation rotation;
+  Axes::Map(rotation.data()) = axes;
+  return rotation;
+}
+
+}  // namespace
+
+Rotation natural_view(const PreparedMesh& mesh) {
+  const std::vector<Sample> samples = samples_of(mesh);
+  if (samples.empty()) return rotation_of(Axes::Identity());
+  const std::optional<Axes> own = own_axes(samples);
+  const Axes axes = own.value_or(Axes::Identity());
+  const Eigen::AlignedBox3f bounds = bounds_of(mesh, axes);
+  const Vector3f sides = bounds.sizes();
+  const int up = up_of(mesh, samples, axes, bounds, !own);
+  const int wide = (up + (sides[(up + 1) % 3] >= sides[(up + 2) % 3] ? 1 : 2)) % 3;
+
+  Axes upright;
+  upright.row(0) = axes.row(wide);
+  upright.row(1) = axes.row(up % 3) * (up < 3 ? 1.0F : -1.0F);
+  upright.row(2) = upright.row(0).cross(upright.row(1));
+  // What is tall at one end, such as a chair, shows the viewer its low end.
+  float lean = 0;
+  const Vector3f centre = axes.transpose() * bounds.center();
+  for (const Sample& sample : samples) {
+    const Vector3f p = upright * (sample.point - centre);
+    lean += p.y() * p.z();
+  }
+  const float turn = lean > 0.02F * sides[up % 3] * sides[wide] * kSamples ? EIGEN_PI : 0;
+  const float elevation = sides[up % 3] < 0.3F * sides[3 - wide - up % 3] ? 0.8F : 0.42F;
+  return rotation_of((Eigen::AngleAxisf(elevation, Vector3f::UnitX()) *
+                      Eigen::AngleAxisf(turn - 0.6F, Vector3f::UnitY()))
+                         .toRotationMatrix() *
+                     upright);
+}
+
+Rotation view_of_copy(const Rotation& original, const std::array<double, 9>& onto_original) {
+  const Axes turn = Eigen::Matrix<double, 3, 3, Eigen::RowMajor>(onto_original.data())
+                        .rowwise()
+                        .normalized()
+                        .cast<float>();
+  Axes view = Axes(original.data()) * turn;
+  if (view.determinant() < 0) view.row(0) *= -1;
+  return rotation_of(view);
+}
+
+}  // namespace shapedex

@@ -1,0 +1,93 @@
+// Queries and their neighbours. The queries are the view's first models, and model n has picture n.
+#include "host/eval/fusion.h"
+#include "host/report/view.h"
+
+namespace shapedex {
+namespace {
+
+constexpr std::uint32_t kAbsent = UINT32_MAX;
+
+struct Classes {
+  std::vector<std::string> names;
+  std::vector<std::int32_t> of_queries, of_targets;
+};
+
+Classes classes_of(const Gallery& gallery, const Index& queries) {
+  Classes classes{{},
+                  std::vector(std::max(queries.size(), gallery.outsiders.size()), kNoClass),
+                  std::vector(gallery.targets.size(), kNoClass)};
+  if (!gallery.classes) return classes;
+  DistanceSource source{.index = queries};
+  if (gallery.queries) source.against = gallery.targets;
+  const Roster roster = roster_of({{source}}, *gallery.classes);
+  classes.names = roster.queries.labels.class_names;
+  const auto spread = [](const Side& side, std::vector<std::int32_t>& numbers) {
+    for (std::size_t i = 0; i < side.size(); ++i)
+      numbers[side.first_places[i]] = side.labels.classes[i];
+  };
+  spread(roster.targets, classes.of_targets);
+  if (!gallery.outsiders.empty()) return classes;
+  if (!gallery.queries) classes.of_queries = classes.of_targets;
+  spread(roster.queries, classes.of_queries);
+  return classes;
+}
+
+}  // namespace
+
+void Gallery::add(std::span<const Neighbor> found) {
+  found = found.first(std::min(found.size(), kMostNeighbors));
+  neighbors.emplace_back(found.begin(), found.end());
+}
+
+void Report::add_gallery(const std::string& title, const Gallery& gallery) {
+  const Index& queries = gallery.queries ? *gallery.queries : gallery.targets;
+  const bool has_outsiders = !gallery.outsiders.empty();
+  if (gallery.neighbors.size() != (has_outsiders ? gallery.outsiders.size() : queries.size()))
+    throw UsageError("a gallery needs one list of neighbours for each query");
+  const Classes all = classes_of(gallery, queries);
+
+  View view{"gallery", title};
+  std::vector<std::string_view> names;
+  std::vector<std::int32_t> classes;
+  const auto add_model = [&](const Index& index, std::uint32_t model, std::int32_t own_class) {
+    names.push_back(index.names()[model]);
+    classes.push_back(own_class);
+    return view.add_picture(index, names.back());
+  };
+  for (const auto& [name, png] : gallery.outsiders) {
+    names.push_back(name);
+    classes.push_back(kNoClass);
+    view.add_picture(png);
+  }
+  std::vector<std::uint32_t> shown(gallery.targets.size(), kAbsent);
+  for (std::uint32_t model = 0; !has_outsiders && model < queries.size(); ++model) {
+    add_model(queries, model, all.of_queries[model]);
+    if (!gallery.queries) shown[model] = model;
+  }
+
+  std::vector<std::uint32_t> starts{0};
+  std::vector<std::uint32_t> matches;
+  std::vector<float> distances;
+  for (const std::vector<Neighbor>& list : gallery.neighbors) {
+    for (const auto [distance, model] : list) {
+      if (model >= shown.size()) throw UsageError("a gallery's neighbour is not in its index");
+      if (shown[model] == kAbsent)
+        shown[model] = add_model(gallery.targets, model, all.of_targets[model]);
+      matches.push_back(shown[model]);
+      distances.push_back(distance);
+    }
+    starts.push_back(matches.size());
+  }
+  view.data = Json::object({{"note", gallery.note},
+                            {"targets", gallery.targets.size()},
+                            {"names", Json::list(names)},
+                            {"classNames", Json::list(all.names)},
+                            {"classes", packed(classes)},
+                            {"starts", packed(starts)},
+                            {"matches", packed(matches)},
+                            {"distances", packed(distances)}})
+                  .text();
+  add(std::make_shared<View>(std::move(view)));
+}
+
+}  // namespace shapedex

@@ -1,0 +1,143 @@
+#include "host/report/painter.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "host/report/rasteriser.h"
+#include "host/schedule/pipeline.h"
+
+namespace shapedex {
+namespace {
+
+constexpr int kSide = 128;
+
+using Task = Painter::Task;
+
+std::string_view path_of(const Task& task) { return task.picture->path; }
+
+// The file on the disk that holds a model: itself, or its archive.
+std::string_view holder_of(const fs::path& root, std::string_view path) {
+  for (std::size_t slash = path.find('/'); slash != std::string_view::npos;
+       slash = path.find('/', slash + 1)) {
+    std::error_code error;
+    const std::string_view part = path.substr(0, slash);
+    if (kind_of(part) == FileKind::kArchive && fs::is_regular_file(root / part, error)) return part;
+  }
+  return path;
+}
+
+// Takes the models of one root through the pipeline, which reads an archive only once.
+class RootPainter final : public FileVisitor {
+ public:
+  RootPainter(const fs::path& root, std::span<const Task> tasks,
+              std::span<std::optional<Rotation>> views, const Painter::Sink& sink)
+      : tasks_(tasks), views_(views), sink_(&sink) {
+    selection_.roots.add("root", root);
+    for (const Task& task : tasks)
+      selection_.starts.push_back({0, std::string(holder_of(root, path_of(task)))});
+    std::ranges::sort(selection_.starts);
+    selection_.starts.erase(std::ranges::unique(selection_.starts).begin(),
+                            selection_.starts.end());
+  }
+
+  void run(Job& job, std::vector<SkippedFile>& failures) {
+    run_pipeline(selection_, *this, job);
+    const fs::path& root = selection_.roots[0].path;
+    for (const Task& task : tasks_) {
+      if (views_[task.number]) continue;
+      auto cause = causes_.find(task.picture->path);
+      if (cause == causes_.end()) cause = causes_.find(std::string(holder_of(root, path_of(task))));
+      failures.push_back(
+          {root / path_of(task),
+           "no picture: " + (cause == causes_.end() ? "it is gone" : cause->second)});
+    }
+  }
+
+  bool should_read(Entry& entry) override {
+    return entry.kind == FileKind::kArchive || !tasks_for(entry).empty();
+  }
+
+  void process(std::span<Item> batch, kernels::Backend& /*backend*/) override {
+    for (const Item& item : batch) {
+      for (const Task& task : tasks_for(item.entry)) {
+        const Rotation view = view_for(task, item.mesh);
+        (*sink_)(task.number, draw(item.mesh, Projection(item.mesh, view), kSide));
+        views_[task.number] = view;
+      }
+    }
+  }
+
+  void skip(const Entry& entry, std::string_view cause, bool /*lasting*/) override {
+    const std::lock_guard lock(mutex_);
+    causes_.emplace(entry.place.path, cause);
+  }
+
+ private:
+  [[nodiscard]] std::span<const Task> tasks_for(const Entry& entry) const {
+    const auto found =
+        std::ranges::equal_range(tasks_, std::string_view(entry.place.path), {}, path_of);
+    return {found.begin(), found.end()};
+  }
+
+  [[nodiscard]] Rotation view_for(const Task& task, const PreparedMesh& mesh) const {
+    std::array<double, 9> onto{};
+    const std::vector<double>& given = task.picture->onto_original;
+    if (given.size() != onto.size() || !views_[task.original]) return natural_view(mesh);
+    std::ranges::copy(given, onto.begin());
+    return view_of_copy(*views_[task.original], onto);
+  }
+
+  std::span<const Task> tasks_;
+  std::span<std::optional<Rotation>> views_;  // Of the pictures that are done.
+  const Painter::Sink* sink_;
+  Selection selection_;
+  std::mutex mutex_;
+  std::map<std::string, std::string> causes_;
+};
+
+}  // namespace
+
+Painter::Painter(std::span<const std::shared_ptr<const View>> views) {
+  std::map<std::string_view, std::unordered_map<std::string_view, std::uint32_t>> known;
+  for (const std::shared_ptr<const View>& view : views) {
+    std::vector<std::uint32_t>& numbers = numbers_.emplace_back();
+    for (const Picture& picture : view->pictures) {
+      std::uint32_t number = count_;
+      if (!picture.png.empty()) {
+        finished_.push_back({&picture, number, 0});
+      } else if (const std::string& root = view->roots[picture.root];
+                 !picture.onto_original.empty()) {
+        copies_[root].push_back({&picture, number, numbers[picture.original]});
+      } else {
+        number = known[root].try_emplace(picture.path, number).first->second;
+        if (number == count_) originals_[root].push_back({&picture, number, 0});
+      }
+      numbers.push_back(number);
+      count_ = std::max(count_, number + 1);
+    }
+  }
+  for (Tasks* group : {&originals_, &copies_}) {
+    for (auto& [root, tasks] : *group) std::ranges::sort(tasks, {}, path_of);
+  }
+}
+
+std::vector<SkippedFile> Painter::paint(const Sink& sink, Options options) const {
+  for (const Task& task : finished_) sink(task.number, task.picture->png);
+  // No back end draws, so none is worth starting or naming.
+  options.device = Device::kCpu;
+  options.note = nullptr;
+  return run_job(options, [&](Job& job) {
+    std::vector<std::optional<Rotation>> views(count_);
+    std::vector<SkippedFile> failures;
+    for (const Tasks* group : {&originals_, &copies_}) {
+      for (const auto& [root, tasks] : *group)
+        RootPainter(root, tasks, views, sink).run(job, failures);
+    }
+    std::ranges::sort(failures, {}, &SkippedFile::name);
+    failures.erase(std::ranges::unique(failures, {}, &SkippedFile::name).begin(), failures.end());
+    for (const auto& [name, cause] : failures) job.skipped(name, cause);
+    return failures;
+  });
+}
+
+}  // namespace shapedex

@@ -1,0 +1,184 @@
+// The page: its scripts and style, each view's data, and the pictures inside it or beside it.
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <mutex>
+
+#include "host/index/snapshot.h"
+#include "host/io/output_file.h"
+#include "host/io/output_folder.h"
+#include "host/io/text.h"
+#include "host/report/painter.h"
+#include "host/schedule/job.h"
+
+namespace shapedex {
+namespace {
+
+#include "page.inc"
+
+constexpr std::string_view kMark =
+    "<!DOCTYPE html>\n"
+    "<!-- Written by shapedex, which may replace it. Remove this line to keep it. -->\n";
+constexpr const char* kFolderKind = "a report";
+constexpr const char* kPageName = "index.html";
+constexpr std::uint32_t kPicturesPerFolder = 1000;
+
+bool is_one_file(const fs::path& destination) {
+  const std::string ending = ascii_lower(destination.extension().string());
+  return ending == ".html" || ending == ".htm";
+}
+
+// With every '<' escaped, nothing in a name can end the element.
+void write_data(OutputFile& page, std::string_view id, std::string_view json) {
+  page.write(fmt::format(R"(<script type="application/json" id="{}">)", id));
+  constexpr std::size_t kPiece = std::size_t{1} << 20;
+  while (!json.empty()) {
+    const std::size_t plain =
+        std::min(json.substr(0, kPiece).find('<'), std::min(json.size(), kPiece));
+    page.write(json.substr(0, plain));
+    json.remove_prefix(plain);
+    if (!json.starts_with('<')) continue;
+    page.write("\\u003c");
+    json.remove_prefix(1);
+  }
+  page.write("</script>\n");
+}
+
+// Writes pictures into the page in the order of their numbers, so that it is the same every time.
+class Inliner {
+ public:
+  explicit Inliner(const fs::path& page)
+      : spool_(with_suffix(page, fmt::format(".{}.pictures", getpid())),
+               O_RDWR | O_CREAT | O_EXCL) {
+    fs::remove(spool_.path());
+  }
+
+  void add(std::uint32_t number, std::string_view png) {
+    const std::lock_guard lock(mutex_);
+    spool_.write_at(size_, std::as_bytes(std::span(png)));
+    places_[number] = {size_, png.size()};
+    size_ += png.size();
+  }
+
+  void write_to(OutputFile& page) const {
+    for (const auto& [number, place] : places_) {
+      std::string png(place.second, '\0');
+      png.resize(spool_.read_at(place.first, std::as_writable_bytes(std::span(png))));
+      write_data(page, fmt::format("picture-{}", number), '"' + base64(png) + '"');
+    }
+  }
+
+ private:
+  File spool_;
+  std::mutex mutex_;
+  std::map<std::uint32_t, std::pair<std::uint64_t, std::size_t>> places_;
+  std::uint64_t size_ = 0;
+};
+
+View skipped_view(std::span<const SkippedFile> files) {
+  return {"skipped", "Skipped files", Json::list(files, [](const SkippedFile& file) {
+                                        return Json::list(std::array{file.name, file.cause});
+                                      }).text()};
+}
+
+void write_page(const fs::path& file, const std::string& title,
+                std::span<const std::shared_ptr<const View>> views, const Painter& painter,
+                std::span<const SkippedFile> skipped, const Inliner* pictures) {
+  OutputFile page(file);
+  page.write(kMark);
+  page.write(kHead);
+  std::vector<Json> contents;
+  const auto write_view = [&](const View& view, std::span<const std::uint32_t> numbers) {
+    write_data(page, fmt::format("view-{}", contents.size()), view.data);
+    write_data(page, fmt::format("pictures-{}", contents.size()), packed(numbers).text());
+    contents.push_back(Json::object({{"kind", view.kind}, {"title", view.title}}));
+  };
+  for (std::size_t i = 0; i < views.size(); ++i) write_view(*views[i], painter.numbers(i));
+  write_view(skipped_view(skipped), {});
+  if (pictures != nullptr) pictures->write_to(page);
+  write_data(page, "report",
+             Json::object({{"title", title},
+                           {"version", SHAPEDEX_VERSION},
+                           {"skipped", skipped.size()},
+                           {"picturesPerFolder", pictures != nullptr ? 0 : kPicturesPerFolder},
+                           {"views", Json::list(contents)}})
+                 .text());
+  page.write(kTail);
+  page.commit();
+}
+
+}  // namespace
+
+std::uint32_t View::add_picture(const Index& index, std::string_view model) {
+  const Roots& known = index.snapshot().roots;
+  Place place = known.place_of_name(model);
+  const std::string& root = known[place.root].path.native();
+  const auto number = static_cast<std::uint32_t>(std::ranges::find(roots, root) - roots.begin());
+  if (number == roots.size()) roots.push_back(root);
+  pictures.push_back({number, std::move(place.path)});
+  return pictures.size() - 1;
+}
+
+std::uint32_t View::add_picture(std::string png) {
+  if (png.empty()) throw UsageError("a report's thumbnail is empty");
+  pictures.push_back({0, "", std::move(png)});
+  return pictures.size() - 1;
+}
+
+Report::Report(std::string title) : title_(std::move(title)) {}
+
+void Report::add_skipped(std::span<const SkippedFile> files) {
+  skipped_.insert(skipped_.end(), files.begin(), files.end());
+  const auto both = [](const SkippedFile& file) { return std::tie(file.name, file.cause); };
+  std::ranges::sort(skipped_, {}, both);
+  skipped_.erase(std::ranges::unique(skipped_, {}, both).begin(), skipped_.end());
+}
+
+fs::path Report::page_of(const fs::path& destination) {
+  return is_one_file(destination) ? destination : destination / kPageName;
+}
+
+void Report::check_destination(const fs::path& destination) {
+  with_library_errors([&] {
+    if (!is_one_file(destination)) return OutputFolder::check(destination, kFolderKind);
+    require_folder_of(destination);
+    if (!fs::is_directory(destination) && !holds_something(destination)) return;
+    std::string start(kMark.size(), '\0');
+    if (fs::is_regular_file(destination))
+      start.resize(
+          File(destination, O_RDONLY).read_at(0, std::as_writable_bytes(std::span(start))));
+    if (start != kMark) refuse_to_overwrite(destination, "a page that shapedex wrote");
+  });
+}
+
+std::size_t Report::write(const fs::path& destination, const Options& options) const {
+  check_destination(destination);
+  return with_library_errors([&] {
+    const Painter painter(views_);
+    std::optional<Inliner> inliner;
+    std::optional<OutputFolder> folder;
+    if (is_one_file(destination)) {
+      inliner.emplace(destination);
+    } else {
+      folder.emplace(destination, kFolderKind);
+    }
+    const std::vector<SkippedFile> undrawn = painter.paint(
+        [&](std::uint32_t number, std::string_view png) {
+          if (inliner) return inliner->add(number, png);
+          folder->write(fmt::format("pictures/{}/{}.png", number / kPicturesPerFolder, number),
+                        png);
+        },
+        options);
+    std::vector<SkippedFile> skipped = skipped_;
+    skipped.insert(skipped.end(), undrawn.begin(), undrawn.end());
+    write_page(folder ? folder->staged(kPageName) : destination, title_, views_, painter, skipped,
+               inliner ? &*inliner : nullptr);
+    if (folder) {
+      folder->add(kPageName);
+      folder->commit();
+    }
+    return undrawn.size();
+  });
+}
+
+}  // namespace shapedex

@@ -1,0 +1,41 @@
+// One view of a report: data for a script in page/, and the pictures that the data refers to.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "host/io/hash.h"
+#include "host/io/json_text.h"
+#include "host/report/png.h"
+#include "shapedex/report.h"
+
+namespace shapedex {
+
+/// A model's file, to be drawn when the report is written, or else a finished PNG.
+struct Picture {
+  std::uint32_t root = 0;  ///< Into `View::roots`.
+  std::string path;        ///< Below the root.
+  std::string png{};
+  /// If given, a 3 x 3 matrix that lays the model on that of the earlier picture `original`.
+  std::vector<double> onto_original{};
+  std::uint32_t original = 0;
+};
+
+struct View {
+  std::string kind;  ///< Names the script.
+  std::string title;
+  std::string data{};  ///< JSON.
+  std::vector<std::string> roots{};
+  std::vector<Picture> pictures{};
+
+  /// Each returns the number by which the data refers to the picture.
+  std::uint32_t add_picture(const Index& index, std::string_view model);
+  std::uint32_t add_picture(std::string png);
+};
+
+/// A typed array's bytes, which a browser reads far faster than a list.
+Json packed(const auto& values) { return Json::raw('"' + base64(bytes_of(values)) + '"'); }
+
+}  // namespace shapedex

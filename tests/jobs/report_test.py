@@ -1,0 +1,174 @@
+"""Reports, opened in headless Chromium."""
+
+import csv
+import io
+import shutil
+import tarfile
+import unittest
+
+from browser import CHROMIUM, Browser
+from workshop import Workshop
+
+ODD_CLASS = '=1+1, "<b id=planted>" &amp;'
+ODD_FILE = "=<img id=planted src=x onerror=document.title=1>'\",<!--<script>.off"
+
+# How much of a picture is covered, and by how many shades.
+INK = """(async () => {
+    const image = document.images[0];
+    await image.decode();
+    const canvas = new OffscreenCanvas(128, 128).getContext('2d');
+    canvas.drawImage(image, 0, 0);
+    const reds = canvas.getImageData(0, 0, 128, 128).data.filter((_, i) => i % 4 === 0);
+    return [reds.filter((red) => red < 255).length / reds.length, new Set(reds).size];
+})()"""
+
+
+@unittest.skipUnless(CHROMIUM, "Chromium is not installed")
+class ReportTest(Workshop):
+    browser: Browser
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.browser = Browser()
+        cls.addClassCleanup(cls.browser.close)
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.models = self.generate("models")
+
+    def index(self, status: int = 0) -> None:
+        self.shapedex("index", "models", "-o", "db", "--preset", "paper", status=status)
+
+    def open(self, page: str) -> Browser:
+        """Also visits each view, which must come up whole."""
+        self.browser.open(self.folder / page)
+        for title in reversed(self.browser.each("nav a")):
+            self.browser.show(title)
+            self.assertTrue(title.startswith(self.browser.each("h2")[0]))
+            self.assertNotIn(0, self.browser.each("img", "naturalWidth"), title)
+            self.assertNotRegex(self.browser.each("main", "innerHTML")[0], r"\b(NaN|undefined)\b(?![+/])")
+            self.assertEqual(self.browser.each("#planted"), [])
+        self.assertEqual(self.browser.faults(), [])
+        return self.browser
+
+    def test_the_gallery_shows_what_neighbors_prints(self) -> None:
+        self.index()
+        self.shapedex("report", "db", "-o", "first", "-k", "4")
+        (self.folder / "first").rename(self.folder / "moved")
+        page = self.open("moved/index.html")
+        self.assertEqual(len(page.each(".strip")), 20)
+        page.each(".pager button:last-child:enabled", "click()")
+        self.assertEqual(len(page.each(".strip")), 16)
+
+        page.search("RING_001")
+        name = "models/ring/ring_001.off"
+        rows = [row for row in self.printed("neighbors", "db", "-k", "4") if row["query"] == name]
+        self.assertEqual(page.each(".card", "title"), [name, *(row["match"] for row in rows)])
+        self.assertEqual(page.each(".cards .card > :last-child"), [f"{row['distance']:.3f}" for row in rows])
+        self.assertEqual(len(page.each(".same")), sum("/ring/" in row["match"] for row in rows))
+        page.each(".cards .card:first-child", "click()")
+        self.assertEqual(page.each(".strip > .card", "title"), [rows[0]["match"]])
+        page.search("no such model")
+        self.assertEqual(page.each(".empty"), ["Nothing matches."])
+
+        page.show("Scores")
+        scores = self.printed("eval", "db")
+        for shown, score in zip(page.each(".tiles b"), scores.values(), strict=True):
+            self.assertAlmostEqual(float(shown[:-1]), 100 * score, delta=0.051)
+        self.assertEqual(len(page.each(".eye")), 12)
+        self.assertEqual(len(page.each(".map image")), 1)
+
+    def test_a_jobs_report_has_its_sweeps(self) -> None:
+        job = self.write(
+            "job.toml",
+            '[collection]\npaths = "models"\n[recipe]\npreset = "paper"\n'
+            'sweep.bandwidth-scale = [0.2, 1, 2]\n[eval]\nsweep.channels = ["R", "S"]\n'
+            '[sensitivity]\nsolid = "cone"\nvary = "rotation"\ntrials = 1\n[report]',
+        )
+        self.shapedex("run", job, "-o", "out")
+        self.shapedex("run", job, "-o", "out", "--set", "title=From the cache")
+        page = self.open("out/report/index.html")
+        self.assertEqual(page.evaluate("document.title"), "From the cache")
+        self.assertEqual(page.each("polyline", "points.length"), [3] * 2 + [20] * 6)
+        radii = page.each(".eye-grid circle:nth-of-type(2)", "r.baseVal.value")
+        for radius, row in zip(radii, self.rows("out/eval.csv"), strict=True):
+            self.assertAlmostEqual(radius / 50, float(row["dcg"]), places=4)
+        self.assertEqual(len(page.each(".bars")), 12)
+        page.show("sensitivity")
+        self.assertEqual(page.each("h3"), ["Channel R", "Channel T"])
+
+    def test_one_file_pages_stand_alone(self) -> None:
+        chair = self.models / "chair/chair_000.off"
+        shutil.copy(chair, self.models / "same.off")
+        with tarfile.open(self.models / "pack.tar", "w") as archive:
+            archive.add(self.write("inner.off", chair.read_text() + "\n"), "inner.off")
+        self.index()
+        self.shapedex("query", "db", chair, "-k", "3", "--html", "query.html")
+        pairs = self.printed("duplicates", "db", "--html", "duplicates.html")
+        match = self.printed("match", chair, "models/chair/chair_001.off", "--html", "match.html")
+        shutil.rmtree(self.models)
+
+        page = self.open("query.html")
+        self.assertEqual(page.each(".cards .name"), ["chair_000.off", "inner.off", "same.off"])
+        self.assertEqual(len(set(page.each("img", "src"))), 1)
+        covered, shades = page.evaluate(INK)
+        self.assertTrue(0.1 < covered < 0.8 and shades > 10, (covered, shades))
+        page = self.open("duplicates.html")
+        self.assertEqual(page.each(".name"), [pairs[0]["a"], *(pair["b"] for pair in pairs)])
+        self.assertEqual(page.each(".tag")[1:], [pair["kind"] for pair in pairs])
+        page = self.open("match.html")
+        self.assertEqual(len(page.each(".link")), len(match["correspondences"]))
+        self.assertEqual(page.each(".tiles b")[0], f"{match['cost']:.3f}")
+
+    def test_a_wire_thinner_than_a_pixel_is_drawn(self) -> None:
+        self.index()
+        wire = self.write("wire.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n1 0.00001 0\n3 0 1 2\n")
+        self.shapedex("query", "db", wire, "--html", "wire.html")
+        self.assertGreater(self.open("wire.html").evaluate(INK)[0], 100 / 128**2)
+
+    def test_names_stay_text(self) -> None:
+        odd = (self.models / "ring").rename(self.models / ODD_CLASS)
+        shutil.copy(odd / "ring_000.off", odd / ODD_FILE)
+        shutil.copy(odd / "ring_001.off", odd / "\udcff.off")
+        self.write("models/<i id=planted></script>.off", "broken")
+        self.index(status=3)
+        title = "</title></script><b id=planted>"
+        self.shapedex("report", "db", "--duplicates", "--title", title, "-o", "all.html")
+        page = self.open("all.html")
+        self.assertEqual(page.evaluate("document.title"), title)
+        page.choose("Class", ODD_CLASS)
+        self.assertIn(ODD_FILE, page.each(".strip > .card .name"))
+        page.show("Duplicates")
+        self.assertIn(f"models/{ODD_CLASS}/{ODD_FILE}", page.each(".name"))
+        page.show("Scores")
+        self.assertIn(ODD_CLASS, page.each("td"))
+        page.show("Skipped files")
+        self.assertEqual(page.each("td")[0], "models/<i id=planted></script>.off")
+        self.shapedex("match", odd / ODD_FILE, odd / "ring_001.off", "--html", "match.html")
+        self.assertIn(ODD_FILE, self.open("match.html").each(".captions")[0])
+
+        text = self.shapedex("eval", "db", "--show", "queries", "--format", "csv").stdout
+        rows = {row["query"]: row["class"] for row in csv.DictReader(io.StringIO(text))}
+        self.assertEqual(rows[f"models/{ODD_CLASS}/{ODD_FILE}"], "'" + ODD_CLASS)
+
+    def test_a_model_whose_file_is_gone_is_listed(self) -> None:
+        self.index()
+        (self.models / "chair/chair_000.off").unlink()
+        self.shapedex("report", "db", "-o", "report", status=3)
+        self.browser.open(self.folder / "report/index.html")
+        self.assertIn("No picture", self.browser.each("img.absent", "alt"))
+        self.browser.show("Skipped files")
+        self.assertIn("chair_000.off", self.browser.each("td")[0])
+
+    def test_only_reports_are_replaced(self) -> None:
+        self.index()
+        mine = self.write("site/index.html", "mine")
+        self.shapedex("report", "db", "-o", "site", status=2)
+        self.assertEqual(self.shapedex("neighbors", "db", "--html", mine, status=2).stdout, "")
+        self.assertEqual(mine.read_text(), "mine")
+        self.shapedex("report", "db", "-o", "report")
+        notes = self.write("report/notes.txt", "mine")
+        self.shapedex("report", "db", "-o", "report", "-k", "2", "--no-classes")
+        self.assertEqual(notes.read_text(), "mine")
+        self.assertEqual(len(list(self.folder.glob("report/pictures/*/*"))), 36)
+        self.assertEqual(len(self.open("report/index.html").each(".card")), 20 * 3)

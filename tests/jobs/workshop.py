@@ -1,0 +1,52 @@
+"""A scratch folder in which tests run the built command, as a user would."""
+
+import csv
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("SHAPEDEX_BUILD", ROOT / "build"))
+
+
+class Workshop(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
+
+    def generate(self, name: str, models: int = 36, seed: int = 1, triangles: int = 150) -> Path:
+        """Twelve classes, a folder to each."""
+        words = [str(word) for word in (self.folder / name, models, triangles, seed)]
+        subprocess.run([BUILD / "shapedex-shapes", *words], check=True)
+        return self.folder / name
+
+    def write(self, name: str, text: str) -> Path:
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        return path
+
+    def shapedex(self, *words: str | Path, status: int = 0) -> subprocess.CompletedProcess[str]:
+        done = subprocess.run(
+            [BUILD / "shapedex", *words],
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+    def printed(self, *words: str | Path) -> Any:
+        return json.loads(self.shapedex(*words, "--format", "json").stdout)
+
+    def rows(self, name: str) -> list[dict[str, str]]:
+        with (self.folder / name).open(newline="") as file:
+            return list(csv.DictReader(file))
+
+    def manifest(self, output: str = "out") -> Any:
+        return json.loads((self.folder / output / "manifest.json").read_text())
