@@ -1,9 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
-project(shapedex VERSION 0.1.0 LANGUAGES C CXX)
+project(shapedex VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Shape descriptors and search for collections of 3D meshes")
 
 option(SHAPEDEX_CUDA "Build the CUDA back end if nvcc 12 or later is found" ON)
 option(SHAPEDEX_TESTS "Build the tests" OFF)
 option(SHAPEDEX_BENCHMARKS "Build the benchmarks" OFF)
+option(SHAPEDEX_PYTHON "Build the Python package, with the nanobind of Python_EXECUTABLE" OFF)
+option(SHAPEDEX_INSTALL "Build the shared library, and the rules to install and package it"
+  ${PROJECT_IS_TOP_LEVEL})
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -28,7 +32,15 @@ find_package(TBB REQUIRED)
 
 add_subdirectory(kernels)
 add_subdirectory(host)
+add_library(shapedex::shapedex ALIAS shapedex)
 add_subdirectory(tools/shapes)
+if(SHAPEDEX_INSTALL)
+  include(cmake/Install.cmake)
+  include(cmake/Package.cmake)
+endif()
+if(SHAPEDEX_PYTHON)
+  add_subdirectory(host/python)
+endif()
 if(SHAPEDEX_BENCHMARKS)
   add_subdirectory(bench)
 endif()

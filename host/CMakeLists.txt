@@ -44,6 +44,12 @@ add_library(shapedex_host STATIC
   search/harmonics.cpp search/region.cpp search/reranker.cpp
   search/comparison.cpp search/matrix.cpp search/nearest.cpp search/partial_matrix.cpp
   verify/backend_checker.cpp verify/verify.cpp)
+target_sources(shapedex_host PRIVATE
+  cluster/fan_out.cpp cluster/packet.cpp cluster/run_task.cpp cluster/shard_reader.cpp
+  cluster/shard_sender.cpp cluster/shipped_models.cpp cluster/tiles.cpp
+  index/model_arrays.cpp search/matrix_filler.cpp)
+set_source_files_properties(cluster/packet.cpp PROPERTIES
+  COMPILE_DEFINITIONS SHAPEDEX_VERSION="${PROJECT_VERSION}")
 target_include_directories(shapedex_host PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(shapedex_host
   PUBLIC shapedex_kernels shapedex_mesh shapedex_align
@@ -67,6 +73,7 @@ add_subdirectory(commands)
 add_subdirectory(jobs)
 
 add_library(shapedex INTERFACE)
+target_compile_features(shapedex INTERFACE cxx_std_20)
 target_link_libraries(shapedex INTERFACE shapedex_jobs shapedex_host shapedex_cuda)
 
 add_executable(shapedex_cli cli/command_line.cpp cli/main.cpp cli/run_command.cpp cli/terminal.cpp)

@@ -58,6 +58,7 @@ def main() -> int:
         command["file"]: command
         for command in json.loads((BUILD / "compile_commands.json").read_text())
         if "nvcc" not in command["command"].split()[0]
+        and "/site-packages/" not in command["file"]  # nanobind's own sources.
         and any(part in command["file"] for part in sys.argv[1:] or [""])
     }
     with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -1,14 +1,12 @@
 // An index as NumPy arrays.
 #include <algorithm>
 
-#include "host/index/snapshot.h"
+#include "host/index/model_arrays.h"
 #include "host/io/hash.h"
 #include "host/io/npy.h"
 #include "host/io/output_file.h"
 #include "host/schedule/job.h"
 #include "host/search/key.h"
-#include "host/search/lists.h"
-#include "kernels/fixed_point.h"
 
 namespace shapedex {
 namespace {
@@ -27,27 +25,6 @@ bool is_only_an_export(const fs::path& folder) {
   return std::all_of(fs::directory_iterator(folder), {}, [&](const fs::path& path) {
     return std::count(ours.begin(), ours.end(), path.filename()) > 0;
   });
-}
-
-// Rows of the 4 x 4 matrix that takes the file's coordinates to the normalised pose.
-std::vector<double> pose_matrix(const PoseRecord& pose) {
-  std::vector<double> matrix(16);
-  for (int row = 0; row < 3; ++row) {
-    for (int column = 0; column < 3; ++column) {
-      matrix[4 * row + column] = pose.axes[3 * row + column] / pose.radius;
-      matrix[4 * row + 3] -= matrix[4 * row + column] * pose.centre[column];
-    }
-  }
-  matrix[15] = 1;
-  return matrix;
-}
-
-std::vector<float> density(std::string_view field, std::size_t bins) {
-  const std::span stored(reinterpret_cast<const std::uint16_t*>(field.data()), field.size() / 2);
-  const double step = 1 / kernels::fixed_point_scale(bins);
-  std::vector<float> values(stored.size());
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(stored[i] * step);
-  return values;
 }
 
 void write_files(const Snapshot& snapshot, const fs::path& folder, Job& job) {
@@ -73,17 +50,13 @@ void write_files(const Snapshot& snapshot, const fs::path& folder, Job& job) {
     out.commit();
   };
   write_array(files[2], {"<f8", {models.size(), 4, 4}},
-              [&](std::size_t model) { return pose_matrix(pose_of(models, model)); });
+              [&](std::size_t model) { return pose_matrix(models, model); });
   const InvariantKey key(*snapshot.encoder);
   write_array(files[3], {"<f4", {models.size(), key.size()}},
               [&](std::size_t model) { return key.of(models, model); });
   for (std::size_t c = 0; c < recipe.channels.size(); ++c) {
-    const kernels::Grid& grid = snapshot.encoder->grids()[c];
-    NpyHeader header{"<f4", {models.size(), grid.bins()}};
-    if (grid.poses() > 1) header.shape = {models.size(), grid.poses(), grid.bins()};
-    write_array(files[4 + c], header, [&](std::size_t model) {
-      return density(models.field(Encoder::descriptor_field(c), model), grid.bins());
-    });
+    write_array(files[4 + c], {"<f4", channel_shape(*snapshot.encoder, c, models.size())},
+                [&](std::size_t model) { return density(*snapshot.encoder, c, models, model); });
   }
 }
 

@@ -108,6 +108,7 @@ Segment::Segment(const fs::path& index, const SegmentInfo& info, std::span<const
     throw DataError(fmt::format("{} {}; `shapedex index` repairs it", path.string(), *damage));
   }
   base_ = reinterpret_cast<const char*>(file_.emplace(path).bytes().data());
+  origin_ = {fs::absolute(index), info, fs::last_write_time(path)};
 }
 
 Segment::Segment(std::span<const Field> fields, std::span<const Record> records)

@@ -43,6 +43,13 @@ struct Damage {
 std::vector<Damage> find_damage(const fs::path& index, std::span<const SegmentInfo> segments,
                                 std::span<const Field> fields);
 
+/// What another process needs to map the same segment without the catalogue.
+struct SegmentOrigin {
+  fs::path index;  ///< Absolute.
+  SegmentInfo info;
+  fs::file_time_type written;  ///< Tells it from a later file of that name.
+};
+
 /// The fields of some shapes, in a segment file or in memory.
 class Segment {
  public:
@@ -55,11 +62,14 @@ class Segment {
   }
   [[nodiscard]] Record record(std::size_t row) const;
   void drop_pages() const;
+  /// None for one in memory.
+  [[nodiscard]] const std::optional<SegmentOrigin>& origin() const { return origin_; }
 
  private:
   std::span<const Field> fields_;
   std::vector<std::uint64_t> offsets_;
   std::optional<MappedFile> file_;
+  std::optional<SegmentOrigin> origin_;
   std::vector<char> memory_;
   const char* base_ = nullptr;
 };

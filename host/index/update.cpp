@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "host/cluster/shards.h"
 #include "host/index/absences.h"
 #include "host/index/locate.h"
 #include "host/index/writer.h"
@@ -67,6 +68,16 @@ class Updater final : public FileVisitor {
     for (std::size_t i = 0; i < batch.size(); ++i)
       writer_->add_shape(batch[i].shape_hash, std::move(records[i]));
     described_ += batch.size();
+  }
+
+  RemoteStage on_workers() {
+    return {Errand::kDescribe, writer_->encoder().recipe().toml(),
+            [this](const Item& item, Record record) {
+              if (!should_process(item)) return false;
+              writer_->add_shape(item.shape_hash, std::move(record));
+              ++described_;
+              return true;
+            }};
   }
 
   void skip(const Entry& entry, std::string_view cause, bool lasting) override {
@@ -181,7 +192,10 @@ class Updater final : public FileVisitor {
 PipelineSummary run_and_commit(const Selection& selection, Updater& updater, IndexWriter& writer,
                                Job& job, MeshCache* cache) {
   try {
-    const PipelineSummary summary = run_pipeline(selection, updater, job, cache);
+    const PipelineSummary summary =
+        job.cluster() != nullptr
+            ? run_pipeline_on_cluster(selection, updater, updater.on_workers(), job)
+            : run_pipeline(selection, updater, job, cache);
     writer.commit();
     return summary;
   } catch (...) {

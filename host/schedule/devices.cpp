@@ -103,11 +103,13 @@ bool has_gpu() {
 }
 
 std::unique_ptr<kernels::Backend> tested_cuda_backend(
-    const std::function<void(std::string_view)>& note) {
+    const std::function<void(std::string_view)>& note, std::optional<unsigned> only) {
   try {
+    std::vector<kernels::cuda::Device> offered = kernels::cuda::devices();
+    if (only && !offered.empty()) offered = {offered[*only % offered.size()]};
     std::vector<kernels::cuda::Device> sound;
     std::string faults;
-    for (const auto& device : kernels::cuda::devices()) {
+    for (const auto& device : offered) {
       const std::string fault = fault_of(device);
       if (fault.empty()) sound.push_back(device);
       if (!fault.empty())

@@ -22,6 +22,18 @@ void prefetch(const fs::path& file) {
 
 }  // namespace
 
+bool admits(const Selection& selection, FileVisitor& visitor, Entry& entry) {
+  const std::string name = entry.name();
+  // Names are written one to a line.
+  if (name.find_first_of("\r\n") != std::string::npos)
+    entry.problem = "its name holds a line break";
+  // Every shard takes its own members from an archive.
+  const bool is_ours = entry.kind == FileKind::kArchive || selection.in_shard(name);
+  if (!is_ours || !visitor.should_read(entry)) return false;
+  if (!entry.problem.empty()) visitor.skip(entry, entry.problem, false);
+  return entry.problem.empty();
+}
+
 Feed::Feed(const Selection& selection, FileVisitor& visitor, Job& job, MemoryGate& gate)
     : selection_(&selection), visitor_(&visitor), job_(&job), gate_(&gate), walker_(selection) {
   if (!job.is_watched()) return;
@@ -71,16 +83,7 @@ void Feed::stop() {
 }
 
 bool Feed::is_wanted(Entry& entry) {
-  const std::string name = entry.name();
-  // Names are written one to a line.
-  if (name.find_first_of("\r\n") != std::string::npos)
-    entry.problem = "its name holds a line break";
-  // Every shard takes its own members from an archive.
-  const bool is_ours = entry.kind == FileKind::kArchive || selection_->in_shard(name);
-  if (is_ours && visitor_->should_read(entry)) {
-    if (entry.problem.empty()) return true;
-    visitor_->skip(entry, entry.problem, false);
-  }
+  if (admits(*selection_, *visitor_, entry)) return true;
   ++done_;
   report(0);
   return false;

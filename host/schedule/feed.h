@@ -30,6 +30,9 @@ bool survives(FileVisitor& visitor, const Item& item, const Step& step) {
   return false;
 }
 
+/// Whether to read an entry. If it is wanted but has a problem, it is skipped.
+bool admits(const Selection& selection, FileVisitor& visitor, Entry& entry);
+
 /// The pipeline's first stages: hands threads the files, archives' members included, that the
 /// visitor wants read.
 class Feed {

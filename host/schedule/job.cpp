@@ -18,6 +18,11 @@ std::uint64_t default_memory() {
   return std::min(std::uint64_t{4} << 30, installed / 2);
 }
 
+// The machine that hands out a cluster's work need not have one.
+bool needs_gpu(const Options& options) {
+  return options.device == Device::kCuda && options.cluster == nullptr;
+}
+
 }  // namespace
 
 Job::Job(const Options& options)
@@ -27,7 +32,7 @@ Job::Job(const Options& options)
       memory_(options.memory > 0 ? options.memory : default_memory()) {
   constexpr std::uint64_t kLeastMemory = std::uint64_t{16} << 20;
   if (memory_ < kLeastMemory) throw UsageError("the memory budget must be at least 16M");
-  if (options.device == Device::kCuda) backend(0);  // Fails before anything is read or written.
+  if (needs_gpu(options)) backend(0);  // Fails before anything is read or written.
 }
 
 bool Job::repays_gpu(double core_seconds) const {
@@ -39,11 +44,11 @@ bool Job::repays_gpu(double core_seconds) const {
 kernels::Backend& Job::backend(double core_seconds) {
   std::call_once(backend_chosen_, [&] {
     const auto tell = [this](std::string_view text) { note(text); };
-    if (options_.device == Device::kCuda) {
-      backend_ = tested_cuda_backend(tell);
-    } else if (options_.device == Device::kAuto && repays_gpu(core_seconds) && has_gpu()) {
+    if (needs_gpu(options_)) {
+      backend_ = tested_cuda_backend(tell, options_.gpu);
+    } else if (options_.device != Device::kCpu && repays_gpu(core_seconds) && has_gpu()) {
       try {
-        backend_ = tested_cuda_backend(tell);
+        backend_ = tested_cuda_backend(tell, options_.gpu);
       } catch (const DeviceError& error) {
         note(error.what());
       }

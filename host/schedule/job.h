@@ -23,6 +23,7 @@ class Job {
   [[nodiscard]] Device device() const { return options_.device; }
   [[nodiscard]] unsigned threads() const { return threads_; }
   [[nodiscard]] std::uint64_t memory() const { return memory_; }
+  [[nodiscard]] Cluster* cluster() const { return options_.cluster; }
 
   /// Whether work that would take one core this long is worth starting a GPU for.
   [[nodiscard]] bool repays_gpu(double core_seconds) const;

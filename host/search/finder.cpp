@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "host/cluster/tiles.h"
 #include "host/schedule/workers.h"
 #include "host/search/shortlist.h"
 #include "kernels/cpu/cpu.h"
@@ -23,6 +24,12 @@ void add_to(SearchSummary& total, const SearchSummary& part) {
   total.refined += part.refined;
 }
 
+bool suits_cluster(const Metric& metric, ModelList queries, ModelList columns, bool approximate) {
+  // This searches many times over, and workers would build their graphs for each.
+  if (approximate && metric.rerank && !is_same_list(queries, columns)) return false;
+  return columns.size() > 0 && is_on_disk(queries) && is_on_disk(columns);
+}
+
 }  // namespace
 
 Finder::Finder(const Encoder& encoder, const Metric& metric, ModelList queries, ModelList columns,
@@ -31,10 +38,14 @@ Finder::Finder(const Encoder& encoder, const Metric& metric, ModelList queries, 
       terms_(encoder, metric),
       columns_(columns),
       job_(&job),
+      approximate_(approximate),
+      is_on_cluster_(job.cluster() != nullptr &&
+                     suits_cluster(metric, queries, columns, approximate)),
       cpu_(kernels::cpu::make_backend()),
       pages_(encoder,
              is_same_list(queries, columns) ? std::vector{columns} : std::vector{queries, columns},
              job) {
+  if (is_on_cluster_) return;
   if (metric.shortlist) {
     shortlister_ = std::make_unique<Finder>(encoder, shortlisting_metric(encoder.recipe(), metric),
                                             queries, columns, approximate, job);
@@ -47,6 +58,10 @@ Finder::Finder(const Encoder& encoder, const Metric& metric, ModelList queries, 
 
 void Finder::find(ModelList rows, std::size_t k, float radius, const HitSink& sink) {
   k = std::clamp<std::size_t>(columns_.size(), 1, k);
+  if (is_on_cluster_) {
+    const ModelPairs pairs{*encoder_, terms_.metric(), rows, columns_};
+    return add_to(summary_, find_on_cluster(pairs, k, radius, approximate_, sink, *job_));
+  }
   if (shortlister_) return add_to(summary_, find_by_shortlist(rows, k, radius, sink));
   const bool is_by_keys = keys_ && candidates_for(k) < columns_.size();
   add_to(summary_,
@@ -222,6 +237,10 @@ std::vector<float> Finder::channel_distances(ModelList row,
 }
 
 void Finder::note_recall(ModelList rows, std::size_t k, float radius, bool skip_first) {
+  if (is_on_cluster_ && approximate_) {
+    const ModelPairs pairs{*encoder_, terms_.metric(), rows, columns_};
+    return note_recall_on_cluster(pairs, k, radius, skip_first, *job_);
+  }
   if (shortlister_) {
     const std::size_t size = shortlist_size(*terms_.metric().shortlist, rows, columns_);
     return shortlister_->note_recall(rows, size, kAnyDistance, skip_first);

@@ -27,7 +27,7 @@ using HitSink = std::function<void(std::size_t row, std::span<const kernels::Hit
 class Finder {
  public:
   /// Rows will come from `queries` or `columns`. If `approximate`, only models with near keys are
-  /// compared, on the CPU.
+  /// compared, on the CPU. Models of indexes are searched on the job's cluster, if it has one.
   Finder(const Encoder& encoder, const Metric& metric, ModelList queries, ModelList columns,
          bool approximate, Job& job);
 
@@ -57,6 +57,8 @@ class Finder {
   MetricTerms terms_;
   ModelList columns_;
   Job* job_;
+  bool approximate_;
+  bool is_on_cluster_;
   // A GPU would spend longer starting each of these small calls than the CPU does on it.
   std::unique_ptr<kernels::Backend> cpu_;
   PageBudget pages_;

@@ -37,6 +37,7 @@ HeldModels describe_queries(const Encoder& encoder, std::span<const Mesh> meshes
     for (Record& record : encoder.describe(job.backend(0), std::exchange(batch, {})))
       records.push_back(std::move(record));
     faces = 0;
+    job.report({"meshes", records.size(), meshes.size()});
   }
   return {encoder, records};
 }

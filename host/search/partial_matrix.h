@@ -6,20 +6,21 @@
 
 #include "host/search/comparison.h"
 #include "host/search/matrix_format.h"
+#include "host/search/matrix_store.h"
 
 namespace shapedex {
 
 /// A matrix file under construction, beside its target. A trailer names the job and counts its
 /// finished rows, so that the same job can take it up again.
-class PartialMatrix {
+class PartialMatrix final : public MatrixStore {
  public:
   /// Throws a FileError at once if the disk cannot hold the result.
   PartialMatrix(fs::path target, std::uint64_t rows, std::uint64_t columns, std::uint64_t job_hash);
 
-  [[nodiscard]] std::uint64_t finished_rows() const { return trailer_.finished_rows; }
-  void write(Range rows, Range columns, std::span<const float> tile) const;
+  [[nodiscard]] std::uint64_t finished_rows() const override { return trailer_.finished_rows; }
+  void write(Range rows, Range columns, std::span<const float> tile) const override;
   /// Returns once all that was written is on the disk.
-  void mark_finished(std::uint64_t rows);
+  void mark_finished(std::uint64_t rows) override;
 
   /// Puts the matrix and its names in place.
   void publish(std::span<const std::string> row_names, std::span<const std::string> column_names);

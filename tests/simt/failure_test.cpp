@@ -97,6 +97,15 @@ TEST(EmulatedMachine, IndexingUsesEveryGpuAndSeveralStreams) {
   EXPECT_TRUE(contents(collection / "one.idx") == contents(collection / "two.idx"));
 }
 
+TEST(EmulatedMachine, AJobThatNamesAGpuLeavesTheOthersAlone) {
+  for (const unsigned gpu : {0U, 1U, 5U}) {
+    simt::reset({.devices = 3});
+    const Job job({.device = Device::kCuda, .gpu = gpu});
+    for (unsigned other = 0; other < 3; ++other)
+      EXPECT_EQ(simt::usage().launches[other] > 0, other == gpu % 3) << gpu << ' ' << other;
+  }
+}
+
 TEST(EmulatedMachine, AFailingGpuIsAClearErrorAndLeavesTheIndexWhole) {
   const Collection collection(12, 100);
   const fs::path folder = collection / "db.idx";

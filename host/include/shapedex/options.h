@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,8 @@ struct Progress {
   std::uint64_t triangles = 0;
 };
 
+class Cluster;
+
 /// How a job runs. Only the device can change a result, and only that of describing a mesh.
 /// Callbacks come from any thread, one at a time.
 struct Options {
@@ -34,6 +37,11 @@ struct Options {
   std::function<void(std::string_view)> note;
   /// Gets each file that cannot be read.
   std::function<void(std::string_view name, std::string_view cause)> skipped;
+
+  /// Only the GPU of this number, modulo how many there are. By default all of them.
+  std::optional<unsigned> gpu{};
+  /// Takes the bulk of the work; see cluster.h. `device` is then for its workers too.
+  Cluster* cluster = nullptr;
 };
 
 struct DeviceInfo {

@@ -61,7 +61,9 @@ fs::path find_worker_program() {
   if (const char* chosen = secure_getenv("SHAPEDEX_WORKER")) return chosen;
   const fs::path built = SHAPEDEX_BUILT_WORKER;
   static const fs::path here = folder_of_this_code();
-  for (const fs::path& folder : {here, here / "../libexec", built.parent_path()}) {
+  // Debian keeps libraries one folder deeper, under the architecture's name.
+  for (const fs::path& folder :
+       {here, here / "../libexec", here / "../../libexec", built.parent_path()}) {
     fs::path program = folder / built.filename();
     if (access(program.c_str(), X_OK) == 0) return program;
   }

@@ -1,0 +1,113 @@
+// Values as bytes, for another process of the same release on the same kind of machine.
+#pragma once
+
+#include <cstring>
+#include <filesystem>
+#include <optional>
+#include <ranges>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+
+namespace shapedex {
+
+/// A struct that owns memory is packed through an overload of this, which ties its members.
+template <class T>
+concept HasMembers = requires(T& value) {
+  members_of(value);
+};
+
+template <class T>
+concept Optional = std::is_same_v<T, std::optional<typename T::value_type>>;
+
+/// Takes numbers, plain structs, paths, optionals, lists, and structs with `members_of`.
+class Packer {
+ public:
+  template <class... T>
+  Packer& put(const T&... values) {
+    (put_one(values), ...);
+    return *this;
+  }
+
+  /// With a checksum that also covers the release.
+  std::string seal();
+
+ private:
+  template <class T>
+  void put_one(const T& value) {
+    if constexpr (HasMembers<T>) {
+      std::apply([this](const auto&... all) { put(all...); }, members_of(const_cast<T&>(value)));
+    } else if constexpr (std::is_same_v<T, std::filesystem::path>) {
+      put(value.native());
+    } else if constexpr (Optional<T>) {
+      put(value.has_value());
+      if (value) put(*value);
+    } else if constexpr (std::ranges::contiguous_range<T>) {
+      put(std::size(value));
+      if constexpr (std::is_trivially_copyable_v<std::ranges::range_value_t<T>>) {
+        append(std::data(value), std::size(value) * sizeof *std::data(value));
+      } else {
+        for (const auto& element : value) put(element);
+      }
+    } else {
+      static_assert(std::is_trivially_copyable_v<T>);
+      append(&value, sizeof value);
+    }
+  }
+
+  void append(const void* data, std::size_t size) {
+    bytes_.append(static_cast<const char*>(data), size);
+  }
+
+  std::string bytes_;
+};
+
+/// Gives the values back, in the order in which they were put. A span comes back as a vector.
+class Unpacker {
+ public:
+  /// Throws a UsageError unless a Packer of this release sealed these bytes. They must outlive it.
+  explicit Unpacker(std::string_view sealed);
+
+  template <class T>
+  T get() {
+    T value{};
+    read(value);
+    return value;
+  }
+
+  template <class... T>
+  void read(T&... values) {
+    (read_one(values), ...);
+  }
+
+ private:
+  template <class T>
+  void read_one(T& value) {
+    if constexpr (HasMembers<T>) {
+      std::apply([this](auto&... all) { read(all...); }, members_of(value));
+    } else if constexpr (std::is_same_v<T, std::filesystem::path>) {
+      value = get<std::string>();
+    } else if constexpr (Optional<T>) {
+      value = get<bool>() ? T(get<typename T::value_type>()) : std::nullopt;
+    } else if constexpr (std::ranges::contiguous_range<T>) {
+      const auto size = get<std::size_t>();
+      require(size);
+      if constexpr (requires { value.resize(size); }) value.resize(size);
+      if constexpr (std::is_trivially_copyable_v<std::ranges::range_value_t<T>>) {
+        take(value.data(), value.size() * sizeof *value.data());
+      } else {
+        for (auto& element : value) read(element);
+      }
+    } else {
+      take(&value, sizeof value);
+    }
+  }
+
+  void require(std::size_t size) const;
+  void take(void* data, std::size_t size);
+
+  std::string_view rest_;
+};
+
+}  // namespace shapedex

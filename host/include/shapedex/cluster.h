@@ -1,0 +1,51 @@
+// Work on many machines. The library cuts a job into tasks and merges their results; whoever
+// implements Cluster carries them, as the Python package does with Dask.
+//
+// With `Options::cluster`, indexing fans out by shards of files, and searches, matrices and
+// duplicates by tiles. Workers need the same release, and must see the meshes and the index at the
+// same paths. They only read: no task writes a file or opens a catalogue, so any may run twice.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "shapedex/error.h"
+#include "shapedex/options.h"
+
+namespace shapedex {
+
+/// A cluster cannot be reached, or has given up on a task.
+class ClusterError : public Error {
+  using Error::Error;
+};
+
+/// Tasks that share some data. Destroying it abandons those that are left.
+class TaskQueue {
+ public:
+  virtual ~TaskQueue() = default;
+
+  /// Has a worker call `run_task` with the shared data and this task. It does not wait.
+  virtual void push(std::string task) = 0;
+  /// Takes the result of the oldest task, or returns none after about a tenth of a second. Throws
+  /// what that task threw.
+  virtual std::optional<std::string> pop() = 0;
+};
+
+/// Calls come from any thread, one at a time. Several queues may be open at once.
+class Cluster {
+ public:
+  virtual ~Cluster() = default;
+
+  /// How many tasks can run at once just now. It is asked often, and only sizes the work.
+  virtual std::size_t workers() = 0;
+  virtual std::unique_ptr<TaskQueue> open(std::string shared) = 0;
+};
+
+/// What a worker does. Of the options it takes the threads, the memory, the GPU's number and the
+/// progress callback. Throws a UsageError for bytes that this release did not make.
+std::string run_task(std::string_view shared, std::string_view task, const Options& options = {});
+
+}  // namespace shapedex

@@ -1,0 +1,91 @@
+#include "host/python/call.h"
+
+#include <unistd.h>
+
+#include <chrono>
+#include <future>
+
+#include "host/python/cluster_bridge.h"
+#include "host/python/values.h"
+
+namespace shapedex::python {
+
+void without_gil(const std::function<void()>& work) {
+  PyThreadState* const state = PyEval_SaveThread();
+  work();
+  try {
+    PyEval_RestoreThread(state);
+  } catch (...) {
+    // Before 3.14, an interpreter that is ending unwinds any daemon thread that asks for the GIL,
+    // and catching that on the way out would abort the process.
+    for (;;) pause();
+  }
+}
+
+Call::Call(Keywords& keywords) : progress_(keywords.take("progress")) {
+  if (!progress_.is_none() && PyCallable_Check(progress_.ptr()) == 0)
+    Keywords::refuse("progress", progress_, "callable");
+  keywords.choose<Device>(
+      "device", options_.device,
+      {{"auto", Device::kAuto}, {"cpu", Device::kCpu}, {"cuda", Device::kCuda}});
+  keywords.read("gpu", options_.gpu, kCount);
+  keywords.read("threads", options_.threads, kCount);
+  keywords.read("memory", options_.memory, kCount);
+  const nb::object cluster = keywords.take("cluster");
+  keywords.finish();
+  if (!cluster.is_none()) cluster_ = connect(cluster);
+  options_.cluster = cluster_.get();
+
+  options_.progress = [this](const Progress& progress) {
+    const std::lock_guard lock(mutex_);
+    news_.progress = progress;
+    news_.unit = progress.unit;
+    return !is_stopped_;
+  };
+  options_.note = [this](std::string_view text) {
+    const std::lock_guard lock(mutex_);
+    news_.notes.emplace_back(text);
+  };
+  options_.skipped = [this](std::string_view name, std::string_view cause) {
+    const std::lock_guard lock(mutex_);
+    news_.skipped.push_back({std::string(name), std::string(cause)});
+  };
+}
+
+void Call::wait_for(const std::function<void()>& work) {
+  using namespace std::chrono_literals;
+  std::future<void> done = std::async(std::launch::async, work);
+  try {
+    for (bool is_done = false; !is_done;) {
+      without_gil([&] { is_done = done.wait_for(50ms) == std::future_status::ready; });
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      deliver();
+    }
+  } catch (...) {
+    is_stopped_ = true;
+    without_gil([&] { done.wait(); });
+    throw;
+  }
+  done.get();
+}
+
+void Call::deliver() {
+  News news;
+  {
+    const std::lock_guard lock(mutex_);
+    std::swap(news, news_);
+  }
+  const nb::module_ events = nb::module_::import_("shapedex.options");
+  const nb::object log = events.attr("LOG");
+  for (const std::string& note : news.notes) log.attr("info")("%s", text_of(note));
+  for (const auto& [name, cause] : news.skipped) {
+    log.attr("warning")("skipped %s: %s", text_of(name), text_of(cause));
+    skipped_[text_of(name)] = text_of(cause);
+  }
+  if (!news.progress || progress_.is_none()) return;
+  const auto [unit, done, total, triangles] = *news.progress;
+  const nb::object answer = progress_(events.attr("Progress")(news.unit, done, total, triangles));
+  if (answer.ptr() == Py_False) throw Cancelled("the progress callback asked to stop");
+}
+
+}  // namespace shapedex::python

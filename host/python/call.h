@@ -1,0 +1,61 @@
+// One call of the library from Python.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/python/keywords.h"
+#include "shapedex/cluster.h"
+
+namespace shapedex::python {
+
+/// The work runs on another thread, without the GIL. The caller's thread stays behind to handle
+/// signals, which Python does only on its main thread, and to make the callbacks.
+class Call {
+ public:
+  /// Takes the last of the keywords: those of `Options`.
+  explicit Call(Keywords& keywords);
+
+  /// Returns `work(options)`, which must not touch Python.
+  template <class Work>
+  auto run(const Work& work) {
+    std::optional<decltype(work(options_))> result;
+    wait_for([&] { result.emplace(work(options_)); });
+    return std::move(*result);
+  }
+  void run_for_effect(const std::function<void(const Options&)>& work) {
+    wait_for([&] { work(options_); });
+  }
+
+  /// Names, each with its cause.
+  [[nodiscard]] const nb::dict& skipped() const { return skipped_; }
+
+ private:
+  struct News {
+    std::optional<Progress> progress;  // Its unit is in `unit`.
+    std::string unit;
+    std::vector<std::string> notes;
+    std::vector<SkippedFile> skipped;
+  };
+
+  void wait_for(const std::function<void()>& work);
+  void deliver();
+
+  Options options_;
+  std::unique_ptr<Cluster> cluster_;
+  nb::object progress_;
+  nb::dict skipped_;
+  std::atomic<bool> is_stopped_ = false;
+  std::mutex mutex_;
+  News news_;
+};
+
+/// Runs `work`, which must not throw, without the GIL.
+void without_gil(const std::function<void()>& work);
+
+}  // namespace shapedex::python

@@ -1,0 +1,91 @@
+// Making, opening and exporting indexes.
+#include "host/python/call.h"
+#include "host/python/values.h"
+
+namespace shapedex::python {
+namespace {
+
+using Path = std::filesystem::path;
+
+Index open_index(const Path& folder) {
+  Keywords none{nb::kwargs()};
+  return Call(none).run([&](const Options&) { return Index(folder); });
+}
+
+nb::dict update(const Path& folder, const std::vector<Path>& paths, const nb::kwargs& given) {
+  if (paths.empty()) throw UsageError("name some files or folders to index");
+  Keywords keywords(given);
+  IndexRequest request;
+  request.paths = paths;
+  request.recipe = read_recipe(keywords);
+  keywords.read("exclude", request.exclude);
+  keywords.read("alias", request.alias, "a string");
+  keywords.read("prune", request.prune);
+  keywords.read("force", request.force);
+  std::array<unsigned, 2> shard{0, 1};
+  keywords.read("shard", shard, "two whole numbers, (i, n)");
+  request.shard = shard[0];
+  request.shards = shard[1];
+  std::vector<std::string> missing;
+  request.missing = [&](std::string_view name) { missing.emplace_back(name); };
+
+  Call call(keywords);
+  const IndexSummary summary =
+      call.run([&](const Options& options) { return update_index(folder, request, options); });
+  if (summary.models + summary.pruned + summary.skipped == 0 && request.shards == 1)
+    throw DataError("no mesh files were found");
+  nb::dict result;
+  for (const auto& [name, count] : {std::pair{"models", summary.models},
+                                    {"described", summary.described},
+                                    {"copies", summary.copies},
+                                    {"unchanged", summary.unchanged},
+                                    {"renamed", summary.renamed},
+                                    {"pruned", summary.pruned},
+                                    {"other_files", summary.other_files},
+                                    {"triangles", summary.triangles}}) {
+    result[name] = count;
+  }
+  result["missing"] = texts_of(missing);
+  result["skipped"] = call.skipped();
+  return result;
+}
+
+void merge(const std::vector<Path>& parts, const Path& folder, const nb::kwargs& given) {
+  Keywords keywords(given);
+  Call(keywords).run_for_effect(
+      [&](const Options& options) { merge_indexes(parts, folder, options); });
+}
+
+void export_to(const Index& index, const Path& folder, const nb::kwargs& given) {
+  Keywords keywords(given);
+  Call(keywords).run_for_effect([&](const Options& options) { index.export_to(folder, options); });
+}
+
+nb::dict roots_of(const Index& index) {
+  nb::dict roots;
+  for (const auto& [alias, path] : index.roots()) roots[text_of(alias)] = path;
+  return roots;
+}
+
+nb::dict skipped_of(const Index& index) {
+  nb::dict skipped;
+  for (const auto& [name, cause] : index.skipped()) skipped[text_of(name)] = text_of(cause);
+  return skipped;
+}
+
+}  // namespace
+
+void bind_indexing(nb::module_& module) {
+  nb::class_<Index>(module, "Index")
+      .def("size", &Index::size)
+      .def("names", [](const Index& index) { return texts_of(index.names()); })
+      .def("recipe", [](const Index& index) { return index.recipe().toml(); })
+      .def("roots", roots_of)
+      .def("skipped", skipped_of);
+  module.def("open_index", open_index);
+  module.def("update", update);
+  module.def("merge", merge);
+  module.def("export", export_to);
+}
+
+}  // namespace shapedex::python

@@ -1,0 +1,14 @@
+#include "host/python/bindings.h"
+#include "host/python/errors.h"
+
+NB_MODULE(_core, module) {
+  using namespace shapedex::python;
+  // A program may well end while it holds an index.
+  nb::set_leak_warnings(false);
+  translate_errors();
+  module.attr("version") = SHAPEDEX_VERSION;
+  bind_meshes(module);
+  bind_indexing(module);
+  bind_comparing(module);
+  bind_tasks(module);
+}

@@ -1,0 +1,105 @@
+"""The keyword arguments that calls share. They mean what the command's options mean."""
+
+import logging
+import os
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple, TypeAlias, TypedDict
+
+LOG = logging.getLogger("shapedex")
+
+AnyPath: TypeAlias = str | os.PathLike[str]
+Unit: TypeAlias = Literal["mm", "cm", "m", "in", "ft"]
+Matching: TypeAlias = Literal["hard", "soft", "representative"]
+Weights: TypeAlias = Sequence[float] | Literal["auto"]
+
+
+class Progress(NamedTuple):
+    """How far a call's current stage has come."""
+
+    unit: str
+    """What is counted, such as "files"."""
+    done: int
+    total: int
+    """0 while it is not known."""
+    triangles: int
+
+
+class Options(TypedDict, total=False):
+    """How a call runs."""
+
+    device: Literal["auto", "cpu", "cuda"]
+    gpu: int | None
+    """Only the GPU of this number, modulo how many there are."""
+    threads: int | None
+    memory: int | None
+    """In bytes; by default 4 GiB, or half of the machine's if that is less."""
+    progress: Callable[[Progress], object] | None
+    """Called on the caller's thread, up to ten times a second. Returning False cancels."""
+    cluster: object
+    """A Dask client or cluster, a scheduler's address, or the path of a scheduler file."""
+
+
+class RecipeOptions(Options, total=False):
+    """Which descriptor to make: a preset's name, or a recipe file."""
+
+    preset: str | None
+    config: AnyPath | None
+
+
+class IndexOptions(RecipeOptions, total=False):
+    """Which files to index."""
+
+    exclude: str | Sequence[str]
+    """Globs for a name, a path or one part of it."""
+    alias: str | None
+    """What the names of the one folder's models start with."""
+    prune: bool
+    """Drop the models whose files are gone."""
+    force: bool
+    """Prune even what looks like an unplugged drive."""
+    shard: tuple[int, int] | None
+    """(i, n) takes part i of n, counted from 0, for `Index.merge`."""
+
+
+class MetricOptions(Options, total=False):
+    """What a distance is."""
+
+    channels: str | Sequence[str] | None
+    metric: Literal["inv-l1", "l1"]
+    distinguish_mirrors: bool
+    size_weight: float
+    """Added for each doubling in size."""
+    assume_unit: Unit
+    """Of files that declare none."""
+    rerank: bool
+    matching: Matching | None
+    shortlist: int | None
+    """Match shape contexts only with this many of the nearest models."""
+    shortlist_share: float | None
+    """Or with this share of them, from 0 to 1."""
+    shortlist_by: str | Sequence[str] | None
+
+
+class LabelOptions(MetricOptions, total=False):
+    """Where classes come from. By default a class is the first folder below the root."""
+
+    labels: AnyPath | None
+    """A .cla or .csv file."""
+    label_pattern: str | None
+    """A regular expression whose first group, in a model's name, is the class."""
+
+
+class MatchOptions(RecipeOptions, total=False):
+    """How two meshes are matched. The defaults are those of the preset "shape-context"."""
+
+    samples: int
+    seed: int
+    samples_b: int | None
+    seed_b: int | None
+    matching: Matching | None
+    frame: Literal["principal", "file", "centre"]
+    alpha: Weights
+    beta: Weights
+    gamma: Weights
+    outlier_cost: float
+    distinguish_mirrors: bool

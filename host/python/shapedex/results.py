@@ -1,0 +1,182 @@
+"""What calls return. Arrays own the memory that the library filled: none is a copy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from .errors import UsageError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What building or updating an index did."""
+
+    models: int
+    """In the index afterwards."""
+    described: int
+    copies: int
+    """New or changed files whose contents were known already."""
+    unchanged: int
+    renamed: int
+    pruned: int
+    other_files: int
+    """Not meshes, and passed over."""
+    triangles: int
+    """Of the described models."""
+    missing: list[str]
+    """The models whose files are gone, whether pruned or kept."""
+    skipped: dict[str, str]
+    """The files that could not be read, each with its cause."""
+
+
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """One query's neighbours, nearest first. Iterating gives (name, distance)."""
+
+    names: list[str]
+    models: NDArray[np.uint32]
+    """Places in the searched index's `names`."""
+    distances: NDArray[np.float32]
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __iter__(self) -> Iterator[tuple[str, float]]:
+        return zip(self.names, self.distances.tolist(), strict=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbors:
+    """The `Hits` of many queries, by the query's number.
+
+    The lists lie end to end: query i has the places `offsets[i]` to `offsets[i + 1]` of `models`
+    and `distances`, as in a CSR matrix.
+    """
+
+    offsets: NDArray[np.int64]
+    models: NDArray[np.uint32]
+    distances: NDArray[np.float32]
+    names: tuple[str, ...] = field(repr=False)
+    """Of the searched index."""
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, query: int) -> Hits:
+        place = range(len(self))[query]
+        own = slice(self.offsets[place], self.offsets[place + 1])
+        models = self.models[own]
+        return Hits([self.names[model] for model in models.tolist()], models, self.distances[own])
+
+    def __iter__(self) -> Iterator[Hits]:
+        return map(self.__getitem__, range(len(self)))
+
+    def dense(self) -> tuple[NDArray[np.uint32], NDArray[np.float32]]:
+        """Views of the models and the distances as queries x k. The lists must be of one length."""
+        lengths = self.offsets[1:] - self.offsets[:-1]
+        k = int(lengths.max(initial=0))
+        if (lengths != k).any():
+            raise UsageError("these lists differ in length; use offsets, models and distances")
+        return self.models.reshape(len(self), k), self.distances.reshape(len(self), k)
+
+
+@dataclass(frozen=True, eq=False)
+class Descriptor:
+    """What an index would store for one mesh."""
+
+    channels: dict[str, NDArray[np.float32]]
+    """By name: bins, or 2 x bins for a channel with two poses."""
+    key: NDArray[np.float32]
+    """Invariant under rotation; compare keys by Euclidean distance."""
+    pose: NDArray[np.float64]
+    """The 4 x 4 matrix from the mesh's coordinates to its normalised pose."""
+
+
+@dataclass(frozen=True, eq=False)
+class Descriptors:
+    """Many of `Descriptor`, with the mesh as each array's first axis."""
+
+    channels: dict[str, NDArray[np.float32]]
+    keys: NDArray[np.float32]
+    poses: NDArray[np.float64]
+
+    def __len__(self) -> int:
+        return len(self.poses)
+
+    def __getitem__(self, mesh: int) -> Descriptor:
+        channels = {name: values[mesh] for name, values in self.channels.items()}
+        return Descriptor(channels, self.keys[mesh], self.poses[mesh])
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """Correspondences between meshes A and B. Lengths are in A's unit."""
+
+    cost: float
+    """From 0 to 1."""
+    transform: NDArray[np.float64]
+    """The 4 x 4 similarity that takes (x, y, z, 1) of B onto A, refined by ICP."""
+    scale: float
+    mirrored: bool
+    residual: float
+    """The root mean square distance between the surfaces under `transform`."""
+    largest_residual: float
+    affine: NDArray[np.float64]
+    """The least-squares fit to the correspondences."""
+    affine_residual: float
+    points_a: NDArray[np.float64]
+    """n x 3, in A's coordinates."""
+    points_b: NDArray[np.float64]
+    """Their partners, in B's."""
+    costs: NDArray[np.float64]
+    weights: NDArray[np.float64]
+
+
+class Scores(NamedTuple):
+    """The Princeton Shape Benchmark's scores, each from 0 to 1."""
+
+    nn: float
+    ft: float
+    st: float
+    e: float
+    dcg: float
+    map: float
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Retrieval scores, averaged over queries (micro) and over classes (macro)."""
+
+    models: int
+    queries: int
+    classes: int
+    micro: Scores
+    macro: Scores
+    plain_micro: Scores | None = None
+    """With `rerank`, the scores without it."""
+    plain_macro: Scores | None = None
+
+
+class Prediction(NamedTuple):
+    """A mesh's class."""
+
+    label: str
+    confidence: float
+    """The class's share of the vote; not a probability."""
+    distance: float
+    """To the class's nearest model, or to its mean."""
+
+
+class Device(NamedTuple):
+    """The processor or a GPU."""
+
+    kind: str
+    name: str
+    usable: bool
+    detail: str

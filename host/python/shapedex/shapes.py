@@ -1,0 +1,42 @@
+"""What needs no index."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Unpack, overload
+
+from . import _core
+from .mesh import Mesh, MeshLike, handles_of, is_one_mesh
+from .options import MatchOptions, RecipeOptions
+from .results import Descriptor, Descriptors, Device, Match
+
+
+@overload
+def describe(meshes: MeshLike, /, **options: Unpack[RecipeOptions]) -> Descriptor: ...  # type: ignore[overload-overlap]
+@overload
+def describe(meshes: Iterable[MeshLike], /, **options: Unpack[RecipeOptions]) -> Descriptors: ...
+def describe(
+    meshes: MeshLike | Iterable[MeshLike], /, **options: Unpack[RecipeOptions]
+) -> Descriptor | Descriptors:
+    """Gives the descriptor of a mesh, or those of several, as an index would store them.
+
+    A mesh is a path, an object with `.vertices` and `.faces`, or the tuple (vertices, faces).
+    Several are all held in memory at once; for a whole collection, use `Index.descriptors`.
+    """
+    found = Descriptors(**_core.describe(list(handles_of(meshes)), **options))
+    return found[0] if is_one_mesh(meshes) else found
+
+
+def match(a: MeshLike, b: MeshLike, /, **options: Unpack[MatchOptions]) -> Match:
+    """Finds correspondences between two meshes, and the transform that lays `b` on `a`."""
+    return Match(**_core.match(Mesh(a)._handle, Mesh(b)._handle, **options))
+
+
+def presets() -> list[str]:
+    """The names of the built-in recipes."""
+    return _core.presets()
+
+
+def devices() -> list[Device]:
+    """The processor and every GPU, or why there is none. Runs the GPU self-test."""
+    return [Device(*facts) for facts in _core.devices()]

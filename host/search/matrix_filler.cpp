@@ -1,0 +1,117 @@
+#include "host/search/matrix_filler.h"
+
+#include <fmt/core.h>
+
+#include "host/cluster/tiles.h"
+
+namespace shapedex {
+namespace {
+
+std::vector<float> transposed(const std::vector<float>& tile, std::size_t rows,
+                              std::size_t columns) {
+  constexpr std::size_t kLine = 16;
+  std::vector<float> result(tile.size());
+  for (const Range some : pieces({0, rows}, kLine)) {
+    for (std::size_t column = 0; column < columns; ++column) {
+      for (std::size_t row = some.begin; row < some.end; ++row)
+        result[column * rows + row] = tile[row * columns + column];
+    }
+  }
+  return result;
+}
+
+double work_share(const ModelPairs& pairs) {
+  return is_same_list(pairs.rows, pairs.columns) && !pairs.metric.rerank ? 0.5 : 1;
+}
+
+}  // namespace
+
+MatrixFiller::MatrixFiller(const ModelPairs& pairs, Job& job)
+    : pairs_(pairs),
+      job_(&job),
+      comparison_(pairs.encoder, pairs.metric, pairs.rows, pairs.columns, work_share(pairs), job) {}
+
+void MatrixFiller::fill(MatrixStore& store) {
+  if (pairs_.metric.rerank)
+    reranker_.emplace(pairs_.encoder, pairs_.metric, pairs_.rows, pairs_.columns, false, *job_);
+  finished_rows_ = store.finished_rows();
+  if (finished_rows_ > 0)
+    job_->note(fmt::format("resuming after row {} of {}", finished_rows_, comparison_.rows()));
+  done_ = finished_rows_ * (is_mirrored() ? finished_rows_ : comparison_.columns());
+  try {
+    job_->cluster() != nullptr ? fill_on_cluster(store) : fill_here(store);
+  } catch (const Cancelled&) {
+    store.mark_finished(finished_rows_);
+    throw;
+  }
+}
+
+void MatrixFiller::fill_here(MatrixStore& store) {
+  const std::size_t edge = comparison_.tile_edge();
+  for (const Range band : bands(edge)) {
+    begin_band(band);
+    const std::vector<Range> tiles = tiles_of(band, edge);
+    comparison_.overlap(tiles.size(), [&](std::size_t i) {
+      job_->report(progress());
+      put(band, tiles[i], comparison_.distances(band, tiles[i]), store);
+    });
+    end_band(band, store);
+  }
+}
+
+void MatrixFiller::fill_on_cluster(MatrixStore& store) {
+  RemoteTiles remote(pairs_, *job_);
+  remote.progress() = progress();
+  for (const Range band : bands(remote.height())) {
+    const std::vector<Range> tiles = tiles_of(band, remote.width());
+    for (const Range columns : tiles) {
+      const bool is_last = columns == tiles.back();
+      remote.submit(band, columns, [&, band, columns, is_last](std::vector<float> tile) {
+        if (columns.begin == 0) begin_band(band);
+        put(band, columns, std::move(tile), store);
+        remote.progress() = progress();
+        if (is_last) end_band(band, store);
+      });
+    }
+  }
+  remote.finish();
+}
+
+std::vector<Range> MatrixFiller::bands(std::size_t height) const {
+  return pieces({finished_rows_, comparison_.rows()},
+                reranker_ ? std::min(height, reranker_->band_rows()) : height);
+}
+
+std::vector<Range> MatrixFiller::tiles_of(Range band, std::size_t width) const {
+  std::vector<Range> tiles = pieces({0, is_mirrored() ? band.begin : comparison_.columns()}, width);
+  if (is_mirrored()) tiles.push_back(band);
+  return tiles;
+}
+
+Progress MatrixFiller::progress() const {
+  return {"pairs", done_, comparison_.rows() * comparison_.columns()};
+}
+
+void MatrixFiller::begin_band(Range band) {
+  if (reranker_) diffusions_ = reranker_->diffuse(band);
+}
+
+void MatrixFiller::put(Range band, Range columns, std::vector<float> tile, MatrixStore& store) {
+  for (std::size_t row = 0; row < diffusions_.size(); ++row)
+    reranker_->graph().apply(diffusions_[row], columns,
+                             std::span(tile).subspan(row * columns.size()));
+  store.write(band, columns, tile);
+  const bool has_mirror = is_mirrored() && columns != band;
+  if (has_mirror) store.write(columns, band, transposed(tile, band.size(), columns.size()));
+  done_ += tile.size() * (has_mirror ? 2 : 1);
+}
+
+void MatrixFiller::end_band(Range band, MatrixStore& store) {
+  constexpr double kSecondsBetweenMarks = 2;
+  finished_rows_ = band.end;
+  if (since_mark_.seconds() < kSecondsBetweenMarks) return;
+  store.mark_finished(finished_rows_);
+  since_mark_.lap();
+}
+
+}  // namespace shapedex

@@ -1,0 +1,101 @@
+"""Progress, Ctrl-C, threads and processes."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from support import assert_same_index, generate
+
+import shapedex
+from shapedex import Index
+
+
+@pytest.fixture(scope="module")
+def slow(tmp_path_factory):
+    """An index whose matrix takes minutes, so a test that cannot stop it shows."""
+    folder = tmp_path_factory.mktemp("slow")
+    (folder / "recipe.toml").write_text('name = "slow"\n[contexts]\nsamples = 200\n')
+    return Index.build(generate(folder / "m", 900, 20), folder / "db", config=folder / "recipe.toml")
+
+
+def test_progress_and_notes_come_on_the_callers_thread(index, caplog):
+    calls = []
+    with caplog.at_level(logging.INFO, "shapedex"):
+        index.neighbors(progress=lambda now: calls.append((threading.get_ident(), now)))
+    thread, now = calls[0]
+    assert thread == threading.get_ident()
+    assert (now.unit, now.total) == ("pairs", 96 * 96) and 0 < now.done <= now.total
+    assert "device: " in caplog.text
+
+
+def test_progress_can_stop_a_call(slow):
+    with pytest.raises(shapedex.Cancelled):
+        slow.compare(progress=lambda _: False)
+    with pytest.raises(ZeroDivisionError):
+        slow.compare(progress=lambda _: 1 / 0)
+
+
+def test_another_thread_runs_during_a_call_and_ctrl_c_ends_it(slow):
+    class Started(logging.Handler):
+        def emit(self, record):
+            threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
+
+    log = logging.getLogger("shapedex")
+    log.setLevel(logging.INFO)
+    log.addHandler(handler := Started())
+    # A test runner in the background starts with the signal ignored.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            slow.compare(threads=1)
+    finally:
+        signal.signal(signal.SIGINT, earlier)
+        log.removeHandler(handler)
+        log.setLevel(logging.NOTSET)
+
+
+def test_a_cancelled_build_is_finished_by_the_next(index, models, tmp_path):
+    with pytest.raises(shapedex.Cancelled):
+        Index.build(models, tmp_path / "db", threads=1, progress=lambda _: False)
+    assert_same_index(Index.build(models, tmp_path / "db"), index)
+
+
+def test_threads_share_an_index(index, models):
+    paths = [models.parent / name for name in index.names[:16]]
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(lambda path: index.query(path, k=1).names[0], paths))
+    assert tuple(found) == index.names[:16]
+
+
+def test_a_forked_process_can_search(index):
+    expected = index.compare()
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        np.testing.assert_array_equal(pool.apply_async(index.compare).get(120), expected)
+
+
+def test_the_interpreter_can_end_during_a_daemon_threads_call(slow):
+    program = f"""
+import shapedex, threading, time
+class Lingering:
+    def __del__(self, sleep=time.sleep): sleep(0.2)
+lingering, started = Lingering(), threading.Event()
+index = shapedex.Index({str(slow.path)!r})
+options = dict(threads=1, progress=lambda _: started.set())
+threading.Thread(target=index.compare, kwargs=options, daemon=True).start()
+started.wait()
+"""
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_a_missing_gpu_is_an_error(index):
+    if any(device.kind == "cuda" and device.usable for device in shapedex.devices()):
+        pytest.skip("this machine has a GPU")
+    with pytest.raises(shapedex.DeviceError):
+        index.compare(device="cuda")

@@ -1,0 +1,211 @@
+"""On worker processes, every result equals that of one process, whatever happens to the workers."""
+
+import dataclasses
+import logging
+import os
+import shutil
+import signal
+import zipfile
+
+import numpy as np
+import pytest
+from distributed import Client
+from support import assert_same_index, assert_same_lists, generate, loopback_cluster
+
+import shapedex
+from shapedex import Index, _core
+from shapedex.cluster import worker_options
+
+
+@pytest.fixture(scope="module")
+def client():
+    with loopback_cluster(2) as cluster, Client(cluster, set_as_default=False) as client:
+        yield client
+
+
+def sabotage(how):
+    """On a worker: counts its tasks, and has the second one fail once its work is done."""
+    real = _core.__dict__.setdefault("real_run_task", _core.run_task)
+    _core.tasks = 0
+
+    def run_task(*arguments, **options):
+        result = real(*arguments, **options)
+        _core.tasks += 1
+        if _core.tasks == 2 and how == "kill":
+            os.kill(os.getpid(), signal.SIGKILL)
+        if _core.tasks == 2 and how == "raise":
+            raise shapedex.FileError("a hiccup")
+        return result
+
+    _core.run_task = run_task
+
+
+@pytest.fixture(autouse=True)
+def tasks_run(client):
+    """Tells how many tasks the workers have run in this test."""
+    client.wait_for_workers(2)
+    client.run(sabotage, None)
+    return lambda: sum(client.run(lambda: _core.tasks).values())
+
+
+def untidy_collection(folder):
+    generate(folder, 60)
+    inner = generate(folder.parent / "inner", 12, seed=3)
+    for name, padding in (("small.zip", 0), ("large.zip", 9 << 20)):
+        with zipfile.ZipFile(folder / name, "w") as archive:
+            for path in sorted(inner.rglob("*.*")):
+                archive.write(path, path.name)
+            archive.writestr("broken.off", "OFF\n5")
+            archive.writestr("notes.txt", bytes(padding))
+    (folder / "cut.zip").write_bytes((folder / "large.zip").read_bytes()[: 5 << 20])
+    (folder / "broken.stl").write_text("solid")
+    (folder / "dangling.obj").symlink_to("nowhere")
+    (folder / "link.off").symlink_to("chair/chair_000.off")
+    shutil.copy(folder / "chair/chair_001.off", folder / "copy.off")
+    return folder
+
+
+def test_building_and_updating(client, tasks_run, tmp_path):
+    folder = untidy_collection(tmp_path / "parts")
+    here = Index.build(folder, tmp_path / "here")
+    there = Index.build(folder, tmp_path / "there", cluster=client)
+    assert len(here) > 80 and len(here.skipped) >= 4
+    assert_same_index(there, here)
+    assert tasks_run() >= 8
+
+    shutil.rmtree(folder / "vase")
+    shutil.copy(folder / "chair/chair_003.off", folder / "chair/chair_004.off")
+    (folder / "chair/chair_001.off").rename(folder / "renamed.off")
+    generate(folder / "new", 20, seed=4)
+    expected = here.update(prune=True)
+    found = there.update(prune=True, cluster=client)
+    # Whether a file that is only milliseconds old counts as unchanged depends on the clock.
+    blurred = {"copies": 0, "unchanged": 0}
+    assert dataclasses.replace(found, **blurred) == dataclasses.replace(expected, **blurred)
+    assert (found.described, found.renamed, found.pruned) == (20, 1, 5)
+    assert_same_index(there, here)
+
+    there.update(cluster=client)
+    before = tasks_run()
+    assert there.update(cluster=client).described == 0
+    assert tasks_run() - before <= 2  # The damaged archive is always tried again.
+
+
+def test_a_shard_of_a_collection(client, tmp_path):
+    folder = untidy_collection(tmp_path / "parts")
+    options = {"shard": (1, 2), "exclude": "gear", "preset": "paper"}
+    expected = Index.build(folder, tmp_path / "here", **options)
+    assert_same_index(Index.build(folder, tmp_path / "there", cluster=client, **options), expected)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"k": 500, "metric": "l1"},
+        {"radius": 0.7, "size_weight": 0.2},
+        {"rerank": True},
+        {"k": 2, "approximate": True},
+    ],
+)
+def test_neighbours(client, tasks_run, index, others, options):
+    for queries, against in ((index, None), (others, index)):
+        expected = queries.neighbors(against=against, **options)
+        assert_same_lists(queries.neighbors(against=against, cluster=client, **options), expected)
+    assert tasks_run() >= 4
+
+
+def test_an_approximate_search_tells_its_recall(client, index, caplog):
+    with caplog.at_level(logging.INFO, "shapedex"):
+        index.neighbors(2, approximate=True)
+        index.neighbors(2, approximate=True, cluster=client)
+    here, there = (text for text in caplog.messages if "recall" in text)
+    assert there == "on a worker: " + here
+
+
+@pytest.mark.parametrize("options", [{}, {"rerank": True}, {"distinguish_mirrors": True}])
+def test_matrices(client, tasks_run, index, others, options, tmp_path):
+    index.write_matrix(tmp_path / "d.npy", cluster=client, **options)
+    np.testing.assert_array_equal(np.load(tmp_path / "d.npy"), index.compare(**options))
+    found = others.compare(index, cluster=client, **options)
+    np.testing.assert_array_equal(found, others.compare(index, **options))
+    assert tasks_run() >= 10
+
+
+@pytest.mark.parametrize("options", [{}, {"matching": "soft"}, {"shortlist_share": 0.2}])
+def test_shape_contexts(client, options, tmp_path):
+    folder = generate(tmp_path / "parts", 24)
+    index = Index.build(folder, tmp_path / "db", preset="shape-context", cluster=client)
+    np.testing.assert_array_equal(index.compare(cluster=client, **options), index.compare(**options))
+    assert_same_lists(index.neighbors(cluster=client, **options), index.neighbors(**options))
+
+
+JOBS = {
+    "index": lambda index, path, **options: (
+        Index.build(index.roots.values(), path, **options).descriptors().keys
+    ),
+    "neighbors": lambda index, path, **options: index.neighbors(**options).models,
+    "matrix": lambda index, path, **options: index.compare(**options),
+}
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_workers_are_killed_in_mid_job(client, index, job, tmp_path):
+    earlier = set(client.run(os.getpid).values())
+    client.run(sabotage, "kill")
+    found = JOBS[job](index, tmp_path / "there", cluster=client)
+    np.testing.assert_array_equal(found, JOBS[job](index, tmp_path / "here"))
+    client.wait_for_workers(2)
+    assert earlier - set(client.run(os.getpid).values())
+
+
+def test_a_task_that_fails_is_tried_again(client, index):
+    client.run(sabotage, "raise")
+    np.testing.assert_array_equal(index.compare(cluster=client), index.compare())
+
+
+def test_workers_never_open_the_catalogue(client, index, tmp_path):
+    copy = Index(shutil.copytree(index.path, tmp_path / "db"))
+    (copy.path / "catalog.sqlite").unlink()
+    assert_same_lists(copy.neighbors(cluster=client), index.neighbors())
+
+
+def test_an_index_that_was_replaced_is_refused(client, models, tmp_path):
+    stale = Index.build(models / "chair", tmp_path / "db")
+    shutil.rmtree(stale.path)
+    Index.build(models / "table", tmp_path / "db")
+    with pytest.raises(shapedex.FileError, match="rewritten since it was opened"):
+        stale.compare(cluster=client)
+
+
+def test_each_worker_of_a_host_takes_its_own_gpu(client):
+    def options():
+        return worker_options()
+
+    found = [client.submit(options, workers=[w], pure=False).result() for w in client.nthreads()]
+    assert len({options["gpu"] for options in found}) == 2
+    assert [options["threads"] for options in found] == [1, 1]
+
+
+def test_a_cancelled_matrix_is_finished_by_one_process(client, index, tmp_path):
+    with pytest.raises(shapedex.Cancelled):
+        index.write_matrix(tmp_path / "d.npy", cluster=client, progress=lambda now: now.done == 0)
+    index.write_matrix(tmp_path / "d.npy")
+    np.testing.assert_array_equal(np.load(tmp_path / "d.npy"), index.compare())
+
+
+def test_ways_to_name_a_cluster(client, tasks_run, others, tmp_path):
+    client.write_scheduler_file(str(tmp_path / "scheduler.json"))
+    for cluster in (client.cluster, client.scheduler.address, tmp_path / "scheduler.json"):
+        np.testing.assert_array_equal(others.compare(cluster=cluster), others.compare())
+    assert tasks_run() == 3
+    with pytest.raises(shapedex.ClusterError, match="neither"):
+        others.compare(cluster="absent.json")
+    with pytest.raises(TypeError, match="cluster must be"):
+        others.compare(cluster=4)
+
+
+@pytest.mark.parametrize("size", [0, 7, 64])
+def test_a_worker_refuses_what_another_release_made(size):
+    with pytest.raises(shapedex.UsageError, match="same release"):
+        _core.run_task(bytes(size), bytes(size))

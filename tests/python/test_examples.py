@@ -1,0 +1,146 @@
+"""Runs the examples in the README and the docs, each page in a folder of generated meshes.
+
+| Block | What is done with it |
+|---|---|
+| sh | It runs, and any status but 0 fails. `PASSED_OVER` has the lines that cannot run here |
+| python | A page's blocks run as one script, in the place of the last one |
+| toml, cpp, cmake | It is saved under the name that a comment on its first line gives, or else as the
+  next TOML file that a command names |
+
+Meshes, indexes and matrices that a command reads are made up, unless the page makes them itself.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+import trimesh
+from distributed import Client
+from support import generate, loopback_cluster
+
+import shapedex
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(shutil.which("shapedex")).parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+# What builds, installs or benchmarks; scripts/check-packages runs the installing ones.
+PASSED_OVER = re.compile(
+    r"^\s*(sudo |pip |cpack |cmake --install |(python3 )?(scripts|bench)/|build/shapedex-(?!shapes))"
+    r".*",
+    re.MULTILINE,
+)
+WORD = r"(?<![\w$/.*{}-])([\w.][\w./-]*\.(?:%s))(?![\w./])"
+
+
+def blocks_of(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```$", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture(scope="session")
+def template(tmp_path_factory):
+    """Folders for the examples' names, with labels in both formats."""
+    folder = tmp_path_factory.mktemp("template")
+    models = generate(folder / "models", 48, 200)
+    for name in ("new", "train", "test"):
+        generate(folder / name, 36, 200, seed=len(name))
+    for path in sorted(folder.glob("new/*/*.stl"))[:2]:
+        shutil.copy(path, folder / "new")
+
+    # Laid out as the Princeton Shape Benchmark is.
+    classes = sorted(models.iterdir())
+    cla = ["PSB 1", f"{len(classes)} 48"]
+    csv = []
+    for c, kind in enumerate(classes):
+        cla.append(f"{kind.name} 0 4")
+        for number, path in enumerate(sorted(kind.iterdir()), 4 * c):
+            path = path.rename(kind / f"m{number}{path.suffix}")
+            cla.append(str(number))
+            csv.append(f"{path.name},{kind.name}")
+    shutil.copytree(models, folder / "psb-train/db")
+    (folder / "psb-train/classification").mkdir()
+    for name in ("train.cla", "psb-train/classification/train.cla"):
+        (folder / name).write_text("\n".join(cla) + "\n")
+    (folder / "classes.csv").write_text("\n".join(csv) + "\n")
+    shapedex.Index.build(models, tmp_path_factory.mktemp("index") / "db").path.rename(folder / ".db")
+    return folder
+
+
+def make_up_inputs(code, folder, template):
+    code = re.sub(r"#.*", "", code)
+    for name in re.findall(WORD % "stl|obj|ply|off|glb|idx|matrix", code):
+        path = folder / name
+        is_output = re.search(rf"(-o|--aligned|--lines) {re.escape(name)}", code)
+        if path.exists() or is_output:
+            continue
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.suffix == ".matrix":
+            shapedex.Index(template / ".db").write_matrix(path, labels=folder / "train.cla")
+        elif path.suffix != ".idx":
+            trimesh.load(template / "models/chair/m16.off").export(path)
+        elif "import shapedex" not in code:
+            shutil.copytree(template / ".db", path)
+
+
+def name_of(language, code, later_blocks):
+    if named := re.match(r"(?:#|//) (\S+\.\w+)\n", code):
+        return named[1]
+    commands = "".join(code for kind, code in later_blocks[:1] if kind == "sh")
+    return next(iter(re.findall(WORD % language, commands)), None)
+
+
+def shell_script(code):
+    def pass_over(line):
+        for script in re.findall(r"\b(?:scripts|bench)/[\w./-]+", line[0]):
+            assert (ROOT / script).exists(), line[0]
+        return ":"
+
+    return PASSED_OVER.sub(pass_over, code.replace("\\\n", " "))
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks_of(p)], ids=lambda page: page.name)
+def test_examples(page, template, tmp_path):
+    folder = shutil.copytree(template, tmp_path / "work")
+    shutil.copytree(ROOT / "configs", folder / "configs")
+    (folder / "build").mkdir()
+    for program in ("shapedex", "shapedex-shapes"):
+        (folder / "build" / program).symlink_to(BUILD / program)
+    stand_ins = Path(__file__).parent / "stand_ins"
+    environment = os.environ | {
+        "PATH": os.pathsep.join([str(stand_ins), str(Path(sys.executable).parent), os.environ["PATH"]]),
+        "PYTHONPATH": os.pathsep.join([str(stand_ins), os.environ["PYTHONPATH"]]),
+        "CMAKE_PREFIX_PATH": str(tmp_path / "installed"),
+    }
+
+    def run(code, *line):
+        make_up_inputs(code, folder, template)
+        done = subprocess.run(
+            line, cwd=folder, env=environment, capture_output=True, text=True, check=False
+        )
+        assert done.returncode == 0, f"{code}\n{done.stdout[-2000:]}\n{done.stderr[-2000:]}"
+
+    blocks = blocks_of(page)
+    scripts = [code for language, code in blocks if language == "python"]
+    with ExitStack() as stack:
+        if any(language == "cmake" for language, _ in blocks):
+            run("", "cmake", "--install", BUILD, "--prefix", tmp_path / "installed")
+        if any("scheduler.json" in code for _, code in blocks):
+            client = stack.enter_context(Client(stack.enter_context(loopback_cluster(1))))
+            client.write_scheduler_file(str(folder / "scheduler.json"))
+        for number, (language, code) in enumerate(blocks):
+            if language == "sh":
+                script = shell_script(code)
+                run(script, "bash", "-e", "-o", "pipefail", "-c", script)
+            elif language == "python" and code is scripts[-1]:
+                (folder / "example.py").write_text("\n".join(scripts))
+                run("\n".join(scripts), sys.executable, "example.py")
+            elif language in ("toml", "cpp", "cmake"):
+                assert language != "toml" or tomllib.loads(code)
+                if name := name_of(language, code, blocks[number + 1 :]):
+                    (folder / name).write_text(code)
