@@ -9,9 +9,9 @@ find_path(HNSWLIB_INCLUDE_DIR hnswlib/hnswlib.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(shapedex_io STATIC io/file.cpp io/mapped_file.cpp io/npy.cpp io/output_file.cpp
-  io/json_text.cpp io/output_folder.cpp)
+  io/json_text.cpp io/output_folder.cpp io/this_code.cpp)
 target_include_directories(shapedex_io PUBLIC include ${XXHASH_INCLUDE_DIR})
-target_link_libraries(shapedex_io PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(shapedex_io PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 add_subdirectory(mesh)
 add_subdirectory(align)
@@ -76,8 +76,13 @@ add_library(shapedex INTERFACE)
 target_compile_features(shapedex INTERFACE cxx_std_20)
 target_link_libraries(shapedex INTERFACE shapedex_jobs shapedex_host shapedex_cuda)
 
-add_executable(shapedex_cli cli/command_line.cpp cli/main.cpp cli/run_command.cpp cli/terminal.cpp)
-target_compile_options(shapedex_cli PRIVATE ${plumbing_options})
+# The Python module links it too.
+add_library(shapedex_program STATIC
+  cli/command_line.cpp cli/program.cpp cli/run_command.cpp cli/terminal.cpp)
+target_compile_options(shapedex_program PRIVATE ${plumbing_options})
+target_compile_definitions(shapedex_program PRIVATE SHAPEDEX_VERSION="${PROJECT_VERSION}")
+target_link_libraries(shapedex_program PUBLIC shapedex PRIVATE CLI11::CLI11)
+
+add_executable(shapedex_cli cli/main.cpp)
 set_target_properties(shapedex_cli PROPERTIES OUTPUT_NAME shapedex)
-target_compile_definitions(shapedex_cli PRIVATE SHAPEDEX_VERSION="${PROJECT_VERSION}")
-target_link_libraries(shapedex_cli PRIVATE shapedex CLI11::CLI11)
+target_link_libraries(shapedex_cli PRIVATE shapedex_program)

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 
 namespace shapedex::cli {
 namespace {
@@ -50,6 +51,12 @@ void add_option(CLI::App& app, const Option& option, Arguments& arguments) {
   if (!option.excludes.empty()) added->excludes("--" + option.excludes);
 }
 
+// The option is not in the commands' grammar, because a job has one cluster for all its steps.
+bool takes_cluster(const Command& command) {
+  constexpr std::string_view kNames[]{"index", "neighbors", "matrix", "duplicates", "run"};
+  return std::ranges::count(kNames, command.name) > 0;
+}
+
 }  // namespace
 
 std::variant<const Command*, int> parse(int argc, char** argv, Arguments& arguments) {
@@ -68,6 +75,10 @@ std::variant<const Command*, int> parse(int argc, char** argv, Arguments& argume
             ->footer(fmt::format("Example: shapedex {} {}", command.name, command.example))
             ->callback([&] { chosen = &command; });
     for (const Option& option : command.options) add_option(*own, option, arguments);
+    if (!takes_cluster(command)) return;
+    own->add_option("--cluster", arguments.cluster,
+                    "Run on Dask workers: a scheduler file, or tcp://HOST:PORT")
+        ->option_text("SCHEDULER");
   };
   for (const Command& command : commands::single_commands()) add_command(command);
   add_command(run_command());

@@ -1,52 +1,10 @@
-#include <fmt/core.h>
-
-#include <csignal>
-
-#include "host/cli/command_line.h"
-#include "host/cli/terminal.h"
-
-namespace shapedex::cli {
-namespace {
-
-int run(int argc, char** argv, Terminal& console) {
-  commands::Arguments arguments;
-  const auto parsed = parse(argc, argv, arguments);
-  if (const int* status = std::get_if<int>(&parsed)) return *status;
-  arguments.options.progress = [&](const Progress& progress) {
-    console.show(progress);
-    return interrupt_signal() == 0;
-  };
-  arguments.options.note = [&](std::string_view text) { console.say(text); };
-  arguments.options.skipped = [&](std::string_view name, std::string_view cause) {
-    console.say(fmt::format("skipped {}: {}", name, cause));
-  };
-  catch_interrupts();
-  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size then fails like a full disk.
-  const int status = std::get<const commands::Command*>(parsed)->run(arguments, console);
-  Terminal::flush();
-  return status;
-}
-
-}  // namespace
-}  // namespace shapedex::cli
+#include "host/cli/program.h"
 
 int main(int argc, char** argv) {
-  using namespace shapedex::cli;
-  using namespace shapedex::commands;
-  Terminal console;
-  try {
-    return run(argc, argv, console);
-  } catch (const shapedex::Cancelled&) {
-    console.say(
-        "interrupted; `index`, `matrix` and `run` keep their work and carry on when run again");
-    std::raise(interrupt_signal());  // So that a calling shell stops too.
-  } catch (const shapedex::UsageError& error) {
-    console.say(std::string("error: ") + error.what());
-    return kWrongUsage;
-  } catch (const std::bad_alloc&) {
-    console.say("error: out of memory; try a smaller --memory");
-  } catch (const std::exception& error) {
-    console.say(std::string("error: ") + error.what());
-  }
-  return kFailed;
+  return shapedex::cli::run_program(
+      argc, argv, [](const std::string&) -> std::unique_ptr<shapedex::Cluster> {
+        throw shapedex::UsageError(
+            "a cluster needs the Python package, with its extra [dask]: run this as "
+            "`python3 -m shapedex ...`");
+      });
 }

@@ -32,6 +32,7 @@ void print_tasks(const JobSummary& summary, const Arguments& arguments, Console&
 
 int run_job(Arguments& arguments, Console& console) {
   JobRequest request{arguments.target, arguments.run.overrides};
+  request.connect = arguments.run.connect;
   if (!arguments.output.empty()) {
     request.overrides.push_back("output=" + json_text(arguments.output.native()));
   }

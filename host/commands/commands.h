@@ -9,6 +9,7 @@
 #include "host/commands/console.h"
 #include "host/commands/table.h"
 #include "shapedex/classify.h"
+#include "shapedex/cluster.h"
 #include "shapedex/duplicates.h"
 #include "shapedex/match.h"
 #include "shapedex/report.h"
@@ -48,6 +49,7 @@ struct ReportArguments {
 struct RunArguments {
   std::vector<std::string> overrides;
   bool dry_run = false;
+  ClusterConnector connect;
 };
 
 /// Every command's arguments. Each reads those that it declares.
@@ -61,6 +63,7 @@ struct Arguments {
   std::string preset;
   std::string config;
   std::string from_list;
+  std::string cluster;
   IndexRequest index;
   DuplicateRequest duplicates;
   Benchmark benchmark;

@@ -5,6 +5,7 @@
 #include "host/index/catalog.h"
 #include "host/index/snapshot.h"
 #include "host/io/output_folder.h"
+#include "host/io/this_code.h"
 #include "host/jobs/store.h"
 #include "host/schedule/pipeline.h"
 #include "host/search/matrix_format.h"
@@ -41,7 +42,7 @@ IndexState IndexState::of(const fs::path& folder) {
 const std::string& build_fingerprint() {
   static const std::string fingerprint = [] {
     std::error_code unknown;
-    const fs::path program = "/proc/self/exe";
+    const fs::path program = file_of_this_code();
     return fmt::format("{} {} {}", SHAPEDEX_VERSION, fs::file_size(program, unknown),
                        fs::last_write_time(program, unknown).time_since_epoch().count());
   }();

@@ -53,7 +53,7 @@ class Reader {
       : plan_(&plan),
         document_(read_document(request.file, request.overrides)),
         paths_(request.file, document_.find("path")) {
-    std::vector<std::string> keys{"title", "output", "path", "collection", "recipe"};
+    std::vector<std::string> keys{"title", "output", "cluster", "path", "collection", "recipe"};
     keys.insert(keys.end(), step_kinds.begin(), step_kinds.end());
     check_keys(document_, commands::device_options(), keys);
     plan.title = text_or(document_, "title", request.file.stem());
@@ -71,6 +71,16 @@ class Reader {
     if (given.device == Device::kAuto) options.device = arguments.options.device;
     if (given.threads == 0) options.threads = arguments.options.threads;
     if (given.memory == 0) options.memory = arguments.options.memory;
+  }
+
+  void read_cluster(const ClusterConnector& connect) {
+    const std::string name = text_or(document_, "cluster", "");
+    if (name.empty() || plan_->options.cluster != nullptr) return;
+    const Node& node = *document_.find("cluster");
+    if (!connect) node.fail("cluster: this program cannot reach one");
+    const bool is_address = name.find("://") != std::string::npos;
+    plan_->cluster = connect(is_address ? name : paths_.of(node, name).native());
+    plan_->options.cluster = plan_->cluster.get();
   }
 
   void read_tables() {
@@ -354,6 +364,7 @@ bool is_presentation(std::string_view key) {
 Plan::Plan(const JobRequest& request, const Options& given) {
   Reader reader(request, *this);
   reader.read_resources(given);
+  reader.read_cluster(request.connect);
   reader.read_tables();
 }
 

@@ -59,6 +59,7 @@ struct Plan {
 
   std::string title;
   fs::path output;
+  std::unique_ptr<Cluster> cluster;  ///< The file's, if `options` has taken it.
   Options options;
   std::vector<Collection> collections;
   std::vector<PlannedIndex> indexes;

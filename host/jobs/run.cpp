@@ -61,7 +61,9 @@ void Run::note(std::string_view text) const {
 
 JobSummary plan_job_file(const JobRequest& request, const Options& options) {
   return with_library_errors([&] {
-    jobs::Run run(request, options, true);
+    JobRequest local = request;  // A plan is wanted before there are workers.
+    local.connect = [](const std::string&) { return nullptr; };
+    jobs::Run run(local, options, true);
     run_indexes(run);
     run_steps(run);
     return std::move(run.summary);

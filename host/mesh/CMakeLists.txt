@@ -33,7 +33,7 @@ target_link_libraries(shapedex-worker PRIVATE
 add_library(shapedex_mesh STATIC
   archive.cpp mesh.cpp open_model.cpp parse_model.cpp references.cpp utf16.cpp
   worker/pool.cpp worker/process.cpp)
-target_link_libraries(shapedex_mesh PUBLIC shapedex_readers PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(shapedex_mesh PUBLIC shapedex_readers)
 add_dependencies(shapedex_mesh shapedex-worker)
 set_source_files_properties(worker/process.cpp PROPERTIES
   COMPILE_DEFINITIONS SHAPEDEX_BUILT_WORKER="$<TARGET_FILE:shapedex-worker>")

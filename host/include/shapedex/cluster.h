@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -43,6 +44,9 @@ class Cluster {
   virtual std::size_t workers() = 0;
   virtual std::unique_ptr<TaskQueue> open(std::string shared) = 0;
 };
+
+/// Takes an address with "://", or else a path.
+using ClusterConnector = std::function<std::unique_ptr<Cluster>(const std::string& scheduler)>;
 
 /// What a worker does. Of the options it takes the threads, the memory, the GPU's number and the
 /// progress callback. Throws a UsageError for bytes that this release did not make.

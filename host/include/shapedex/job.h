@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "shapedex/options.h"
+#include "shapedex/cluster.h"
 
 namespace shapedex {
 
@@ -19,6 +19,8 @@ struct JobRequest {
   std::vector<std::string> overrides{};
   /// Gets each step's table of scores as it is ready, as text.
   std::function<void(std::string_view title, std::string_view table)> scores{};
+  /// Reaches the file's `cluster`, unless the options have one.
+  ClusterConnector connect{};
 };
 
 struct JobTask {

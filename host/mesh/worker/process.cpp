@@ -1,9 +1,7 @@
 #include "host/mesh/worker/process.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <link.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -13,22 +11,11 @@
 #include <utility>
 
 #include "host/io/file.h"
+#include "host/io/this_code.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
 namespace {
-
-// For the main program the loader knows only argv[0], and gives it an empty name here.
-fs::path folder_of_this_code() {
-  Dl_info symbol{};
-  link_map* module = nullptr;
-  dladdr1(reinterpret_cast<void*>(&folder_of_this_code), &symbol, reinterpret_cast<void**>(&module),
-          RTLD_DL_LINKMAP);
-  const bool is_library = module != nullptr && module->l_name[0] != '\0';
-  std::error_code unknown;
-  return fs::weakly_canonical(is_library ? module->l_name : "/proc/self/exe", unknown)
-      .parent_path();
-}
 
 // Returns posix_spawn's error number.
 int spawn(const fs::path& program, int socket, pid_t& id) {
@@ -60,7 +47,7 @@ int spawn(const fs::path& program, int socket, pid_t& id) {
 fs::path find_worker_program() {
   if (const char* chosen = secure_getenv("SHAPEDEX_WORKER")) return chosen;
   const fs::path built = SHAPEDEX_BUILT_WORKER;
-  static const fs::path here = folder_of_this_code();
+  static const fs::path here = file_of_this_code().parent_path();
   // Debian keeps libraries one folder deeper, under the architecture's name.
   for (const fs::path& folder :
        {here, here / "../libexec", here / "../../libexec", built.parent_path()}) {
