@@ -9,6 +9,7 @@ FanOut::FanOut(Errand errand, const std::function<void(Packer&)>& pack_shared, J
     : job_(&job) {
   Packer shared;
   pack_shared(shared.put(errand, job.device()));
+  if (job.cluster()->workers() == 0) job.note("waiting for the cluster's first worker");
   queue_ = job.cluster()->open(shared.seal());
 }
 

@@ -3,14 +3,13 @@
 #include <unistd.h>
 
 #include <chrono>
-#include <future>
 
 #include "host/python/cluster_bridge.h"
 #include "host/python/values.h"
 
 namespace shapedex::python {
 
-void without_gil(const std::function<void()>& work) {
+void release_gil_during(const std::function<void()>& work) {
   PyThreadState* const state = PyEval_SaveThread();
   work();
   try {
@@ -57,13 +56,13 @@ void Call::wait_for(const std::function<void()>& work) {
   std::future<void> done = std::async(std::launch::async, work);
   try {
     for (bool is_done = false; !is_done;) {
-      without_gil([&] { is_done = done.wait_for(50ms) == std::future_status::ready; });
+      release_gil_during([&] { is_done = done.wait_for(50ms) == std::future_status::ready; });
       if (PyErr_CheckSignals() != 0) throw nb::python_error();
       deliver();
     }
   } catch (...) {
     is_stopped_ = true;
-    without_gil([&] { done.wait(); });
+    release_gil_during([&] { done.wait(); });
     throw;
   }
   done.get();

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <functional>
+#include <future>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -56,6 +57,14 @@ class Call {
 };
 
 /// Runs `work`, which must not throw, without the GIL.
-void without_gil(const std::function<void()>& work);
+void release_gil_during(const std::function<void()>& work);
+
+/// Returns `work()`, on this thread, for work that takes no options and so cannot be stopped.
+template <class Work>
+auto without_gil(const Work& work) {
+  std::packaged_task<decltype(work())()> task(work);
+  release_gil_during(std::ref(task));
+  return task.get_future().get();
+}
 
 }  // namespace shapedex::python

@@ -2,6 +2,7 @@
 
 #include "host/python/call.h"
 #include "host/python/errors.h"
+#include "host/python/values.h"
 
 namespace shapedex::python {
 namespace {
@@ -98,6 +99,15 @@ nb::bytes run_python_task(const nb::bytes& shared, const nb::bytes& task, const 
 std::unique_ptr<Cluster> connect(nb::handle cluster) {
   return std::make_unique<PythonCluster>(
       nb::module_::import_("shapedex.cluster").attr("DaskCluster")(cluster));
+}
+
+std::unique_ptr<Cluster> connect_by_name(const std::string& scheduler) {
+  const nb::gil_scoped_acquire gil;
+  try {
+    return connect(text_of(scheduler));
+  } catch (const nb::python_error& error) {
+    throw_from_cluster(error);
+  }
 }
 
 void bind_tasks(nb::module_& module) { module.def("run_task", run_python_task); }

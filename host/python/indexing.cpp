@@ -8,8 +8,7 @@ namespace {
 using Path = std::filesystem::path;
 
 Index open_index(const Path& folder) {
-  Keywords none{nb::kwargs()};
-  return Call(none).run([&](const Options&) { return Index(folder); });
+  return without_gil([&] { return Index(folder); });
 }
 
 nb::dict update(const Path& folder, const std::vector<Path>& paths, const nb::kwargs& given) {

@@ -77,11 +77,11 @@ Search read_search(Keywords& keywords) {
   return search;
 }
 
-LabelSource read_labels(Keywords& keywords) {
+LabelSource read_labels(Keywords& keywords, const char* file, const char* pattern) {
   LabelSource labels;
-  const bool has_file = keywords.read("labels", labels.file, "a path");
-  if (keywords.read("label_pattern", labels.pattern, "a string") && has_file)
-    throw UsageError("give labels or label_pattern, not both");
+  const bool has_file = keywords.read(file, labels.file, "a path");
+  if (keywords.read(pattern, labels.pattern, "a string") && has_file)
+    throw UsageError(std::string("give ") + file + " or " + pattern + ", not both");
   return labels;
 }
 

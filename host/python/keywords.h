@@ -66,7 +66,8 @@ inline constexpr const char* kNumber = "a number";
 
 Metric read_metric(Keywords& keywords);
 Search read_search(Keywords& keywords);
-LabelSource read_labels(Keywords& keywords);
+LabelSource read_labels(Keywords& keywords, const char* file = "labels",
+                        const char* pattern = "label_pattern");
 /// From `preset` or `config`.
 std::optional<Recipe> read_recipe(Keywords& keywords);
 void read_matching(Keywords& keywords, std::optional<Matching>& matching);

@@ -9,14 +9,8 @@ namespace {
 template <class Value>
 using Triples = nb::ndarray<const Value, nb::shape<-1, 3>, nb::c_contig, nb::device::cpu>;
 
-template <class Make>
-Mesh made_without_gil(const Make& make) {
-  Keywords none{nb::kwargs()};
-  return Call(none).run([&](const Options&) { return make(); });
-}
-
 Mesh read_mesh(const std::filesystem::path& file) {
-  return made_without_gil([&] {
+  return without_gil([&] {
     try {
       return Mesh(file);
     } catch (const DataError& error) {
@@ -26,7 +20,7 @@ Mesh read_mesh(const std::filesystem::path& file) {
 }
 
 Mesh make_mesh(const Triples<double>& vertices, const Triples<std::uint32_t>& faces) {
-  return made_without_gil([&] {
+  return without_gil([&] {
     return Mesh({vertices.data(), vertices.size()}, {faces.data(), faces.size()});
   });
 }
@@ -139,10 +133,8 @@ nb::dict match_meshes(const Mesh& a, const Mesh& b, const nb::kwargs& given) {
 }
 
 nb::list devices() {
-  Keywords none{nb::kwargs()};
   nb::list list;
-  for (const auto& [kind, name, usable, detail] :
-       Call(none).run([](const Options&) { return list_devices(); })) {
+  for (const auto& [kind, name, usable, detail] : without_gil([] { return list_devices(); })) {
     list.append(nb::make_tuple(kind, name, usable, detail));
   }
   return list;

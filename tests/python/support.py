@@ -1,9 +1,11 @@
 """What the Python tests share. CTest puts the build folder on PATH, and its package on the path."""
 
 import json
+import shutil
 import subprocess
 
 import numpy as np
+import trimesh
 from distributed import LocalCluster
 
 
@@ -13,10 +15,23 @@ def generate(folder, models, triangles=300, seed=1):
     return folder
 
 
+def with_copies(folder):
+    """Gives each of 24 models a turned copy, a scaled one, or one of the same bytes."""
+    turn = trimesh.transformations.rotation_matrix(1.1, [1, 2, 3], [4, 5, 6])
+    for number, path in enumerate(sorted(generate(folder, 24).rglob("*.off"))):
+        copy = path.with_stem(path.stem + "_copy")
+        if number % 3 == 0:
+            shutil.copy(path, copy)
+        else:
+            mesh = trimesh.load(path, process=False).apply_transform(turn)
+            mesh.apply_scale(number % 3).export(copy.with_suffix(".ply"))
+    return folder
+
+
 def command(*words):
     """What the command prints as JSON."""
     line = ["shapedex", *map(str, words), "--format", "json"]
-    return json.loads(subprocess.run(line, check=True, capture_output=True).stdout)
+    return json.loads(subprocess.run(line, check=True, stdout=subprocess.PIPE).stdout)
 
 
 def loopback_cluster(workers):
@@ -24,9 +39,14 @@ def loopback_cluster(workers):
         n_workers=workers,
         threads_per_worker=1,
         host="127.0.0.1",
+        # Even without a dashboard, Dask serves its health checks there.
         dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},
     )
+
+
+def write_scheduler_file(cluster, folder):
+    (folder / "scheduler.json").write_text(json.dumps({"address": cluster.scheduler_address}))
 
 
 def assert_same_descriptors(found, expected):

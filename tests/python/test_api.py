@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import trimesh
-from support import assert_same_descriptors, assert_same_index, command, generate
+from support import assert_same_descriptors, assert_same_index, command, generate, with_copies
 
 import shapedex
 from shapedex import DataError, FileError, Index, UsageError
@@ -124,13 +124,105 @@ def test_results_are_not_copies_and_outlive_their_index(index):
 def test_scores_and_classes_equal_the_commands(index, chair):
     result = index.evaluate(rerank=True, channels=["N"])
     printed = command("eval", index.path, "--rerank", "--channels", "N", "--macro")
-    assert (result.queries, result.classes) == (96, 12)
+    assert (len(result.per_query), len(result.per_class)) == (96, 12)
     for key, value in result.macro._asdict().items():
         assert value == pytest.approx(printed[key])
     assert result.plain_macro.dcg == pytest.approx(printed["plain_dcg"])
     (printed,) = command("classify", index.path, chair, "--method", "means")
     (found,) = index.classify(chair, method="means")
     assert (found.label, found.distance) == ("chair", pytest.approx(printed["distance"]))
+
+
+def test_a_benchmarks_details_equal_the_commands(index, others, tmp_path):
+    others.write_matrix(tmp_path / "l1.npy", against=index, metric="l1")
+    options = {"against": index, "fold": (1, 2), "fuse": tmp_path / "l1.npy", "weights": [1, 3]}
+    words = ["eval", others.path, "--against", index.path, "--fold", "1/2"]
+    words += ["--fuse", tmp_path / "l1.npy", "--weights", "1,3", "--show"]
+    found = others.evaluate(**options)
+    assert found.left_out.unsampled + len(found.per_query) == len(others)
+    assert [(row.name, row.label, row.scores.dcg) for row in found.per_query] == [
+        (row["query"], row["class"], pytest.approx(row["dcg"]))
+        for row in command(*words, "queries")
+    ]
+    assert [(row.label, row.queries, row.scores.map) for row in found.per_class] == [
+        (row["class"], row["queries"], pytest.approx(row["map"]))
+        for row in command(*words, "classes")
+    ]
+    curve = [row["precision"] for row in command(*words, "curve")]
+    np.testing.assert_allclose(found.micro_precision, curve, rtol=1e-6)
+    with pytest.raises(UsageError, match="one number"):
+        others.evaluate(**options | {"weights": [1]})
+
+
+def test_gains_and_intervals_equal_the_commands(index, tmp_path):
+    matrix = tmp_path / "l1.npy"
+    index.write_matrix(matrix, metric="l1")
+    baseline = pickle.loads(pickle.dumps(shapedex.evaluate(matrix)))
+    assert baseline.micro == index.evaluate(metric="l1").micro
+    _, printed = command("eval", matrix, index.path, "--bootstrap", 200, "--macro")
+    found = shapedex.evaluate(index.path)
+    low, high = found.interval(macro=True, resamples=200)
+    assert (low.ft, high.ft) == pytest.approx((printed["ft_low"], printed["ft_high"]))
+    gain = found.gain_over(baseline)
+    assert gain.macro.dcg == pytest.approx(printed["dcg_gain"]) != 0
+    assert gain.interval(macro=True, resamples=200)[0].dcg == pytest.approx(printed["dcg_gain_low"])
+    with pytest.raises(UsageError, match="same queries"):
+        index.evaluate(sample=10).gain_over(baseline)
+    with pytest.raises(TypeError, match="channels"):
+        shapedex.evaluate(matrix, channels="N")
+
+
+def test_ranked_lists_equal_the_commands(index, tmp_path):
+    assert shapedex.rank(index, tmp_path / "ours", 3, style="headed") == 96
+    line = ["shapedex", "rank", index.path, "-o", tmp_path / "its", "-k3", "--style", "headed"]
+    subprocess.run(line, check=True)
+    assert subprocess.run(["diff", "-r", "ours", "its"], cwd=tmp_path, check=False).returncode == 0
+
+
+def test_duplicates_equal_the_commands(tmp_path):
+    index = Index.build(with_copies(tmp_path / "parts"), tmp_path / "db")
+    found = index.duplicates()
+    printed = command("duplicates", index.path)
+    assert {pair.kind for pair in found} >= {"same bytes", "same geometry", "scaled"}
+    for pair, row in zip(found, printed, strict=True):
+        assert pair[:4] == (row["group"], row["a"], row["b"], row["kind"])
+        np.testing.assert_allclose(pair.transform, row["transform"])
+    groups = index.duplicates(allow_scaled=True).groups()
+    assert len(groups) == len(found) > len(found.groups())
+
+    original, copy = groups[0]
+    lone = Index.build(tmp_path / copy, tmp_path / "lone")
+    (pair,) = lone.duplicates(index, allow_scaled=True)
+    assert (pair.a, pair.b) == (lone.names[0], original)
+    (tmp_path / original).unlink()
+    assert list(index.duplicates().skipped) == [original]
+    with pytest.raises(UsageError, match="tolerance"):
+        index.duplicates(tolerance=5)
+
+
+def test_a_job_runs_once(models, tmp_path):
+    job = tmp_path / "job.toml"
+    job.write_text('[collection]\npaths = ["absent"]\n[neighbors]\nk = 1\n[report]\n')
+    overrides = {"collection.paths": [models / "chair"], "neighbors.k": 2, "title": "true"}
+    assert not shapedex.run(job, overrides, dry_run=True).manifest.exists()
+    done = shapedex.run(job, overrides)
+    (task,) = (task for task in done.tasks if task.name == "neighbors")
+    assert len(task.outputs[0].read_text().splitlines()) == 1 + 8 * 2
+    assert done.report.exists() and not task.reused
+    assert all(task.reused for task in shapedex.run(job, overrides).tasks)
+    with pytest.raises(UsageError, match="line 2"):
+        shapedex.run(job)
+
+
+def test_a_generator_may_refill_its_arrays():
+    def stretched(corners):
+        for _ in range(20):
+            corners[:, 0] *= 1.1
+            yield corners, FACES
+
+    expected = [(corners.copy(), faces) for corners, faces in stretched(CORNERS.copy())]
+    found = shapedex.describe(stretched(CORNERS.copy()))
+    assert_same_descriptors(found, shapedex.describe(expected))
 
 
 def test_describe_gives_what_an_index_stores(index, models, tmp_path):
@@ -156,9 +248,10 @@ def test_every_form_of_a_mesh_is_the_same_mesh(tmp_path):
         (CORNERS.astype(int).repeat(2, axis=1)[:, ::2], FACES),
         shapedex.Mesh(CORNERS, FACES),
     ]
-    expected = shapedex.describe((CORNERS, FACES))
+    expected = shapedex.describe([(CORNERS, FACES)] * len(forms))
+    assert_same_descriptors(shapedex.describe(forms), expected)
     for form in forms:
-        assert_same_descriptors(shapedex.describe(form), expected)
+        np.testing.assert_array_equal(shapedex.describe(form).key, expected.keys[0])
     mesh = shapedex.Mesh(solid)
     assert (mesh.triangles, mesh.extent, mesh.area) == (4, (3, 2, 1), pytest.approx(solid.area))
 
@@ -173,8 +266,8 @@ def test_match_recovers_a_similarity_as_the_command_does(models, tmp_path):
     assert found.points_a.shape == found.points_b.shape == (len(found.costs), 3)
 
     paths = [models / "chair" / name for name in ("chair_000.off", "chair_001.off")]
-    printed = command("match", *paths, "--matching", "soft", "--gamma", "2,1,1")
-    found = shapedex.match(*paths, matching="soft", gamma=(2, 1, 1))
+    printed = command("match", *paths, "--matching", "soft", "--gamma", "2,0,1")
+    found = shapedex.match(*paths, matching="soft", gamma=(2, 0, 1))
     assert found.cost == pytest.approx(printed["cost"])
     np.testing.assert_allclose(found.transform, printed["transform"])
 

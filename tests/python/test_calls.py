@@ -22,7 +22,9 @@ def slow(tmp_path_factory):
     """An index whose matrix takes minutes, so a test that cannot stop it shows."""
     folder = tmp_path_factory.mktemp("slow")
     (folder / "recipe.toml").write_text('name = "slow"\n[contexts]\nsamples = 200\n')
-    return Index.build(generate(folder / "m", 900, 20), folder / "db", config=folder / "recipe.toml")
+    return Index.build(
+        generate(folder / "m", 900, 20), folder / "db", config=folder / "recipe.toml"
+    )
 
 
 def test_progress_and_notes_come_on_the_callers_thread(index, caplog):

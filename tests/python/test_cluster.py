@@ -5,12 +5,22 @@ import logging
 import os
 import shutil
 import signal
+import subprocess
+import sys
 import zipfile
 
 import numpy as np
+import psutil
 import pytest
 from distributed import Client
-from support import assert_same_index, assert_same_lists, generate, loopback_cluster
+from support import (
+    assert_same_index,
+    assert_same_lists,
+    generate,
+    loopback_cluster,
+    with_copies,
+    write_scheduler_file,
+)
 
 import shapedex
 from shapedex import Index, _core
@@ -136,7 +146,9 @@ def test_matrices(client, tasks_run, index, others, options, tmp_path):
 def test_shape_contexts(client, options, tmp_path):
     folder = generate(tmp_path / "parts", 24)
     index = Index.build(folder, tmp_path / "db", preset="shape-context", cluster=client)
-    np.testing.assert_array_equal(index.compare(cluster=client, **options), index.compare(**options))
+    np.testing.assert_array_equal(
+        index.compare(cluster=client, **options), index.compare(**options)
+    )
     assert_same_lists(index.neighbors(cluster=client, **options), index.neighbors(**options))
 
 
@@ -195,7 +207,7 @@ def test_a_cancelled_matrix_is_finished_by_one_process(client, index, tmp_path):
 
 
 def test_ways_to_name_a_cluster(client, tasks_run, others, tmp_path):
-    client.write_scheduler_file(str(tmp_path / "scheduler.json"))
+    write_scheduler_file(client.cluster, tmp_path)
     for cluster in (client.cluster, client.scheduler.address, tmp_path / "scheduler.json"):
         np.testing.assert_array_equal(others.compare(cluster=cluster), others.compare())
     assert tasks_run() == 3
@@ -203,6 +215,45 @@ def test_ways_to_name_a_cluster(client, tasks_run, others, tmp_path):
         others.compare(cluster="absent.json")
     with pytest.raises(TypeError, match="cluster must be"):
         others.compare(cluster=4)
+
+
+def test_one_setting_moves_a_job_to_the_cluster(client, tasks_run, tmp_path):
+    with_copies(tmp_path / "parts")
+    write_scheduler_file(client.cluster, tmp_path)
+    job = tmp_path / "job.toml"
+    steps = "[neighbors]\n[matrix]\n[duplicates]\n[eval]\n"
+    job.write_text('cluster = "scheduler.json"\n[collection]\npaths = ["parts"]\n' + steps)
+
+    def outputs(folder):
+        names = ("neighbors.csv", "matrix.npy", "duplicates.csv", "eval.csv")
+        return [(tmp_path / folder / name).read_bytes() for name in names]
+
+    shapedex.run(job, {"cluster": "absent.json"}, dry_run=True)
+    shapedex.run(job, {"cluster": "", "output": tmp_path / "here"})
+    assert tasks_run() == 0
+    shapedex.run(job, {"output": tmp_path / "there"})
+    tasks = tasks_run()
+    assert tasks > 0 and outputs("there") == outputs("here")
+    subprocess.run([sys.executable, "-m", "shapedex", "run", job], check=True)
+    assert tasks_run() == 2 * tasks and outputs("job-results") == outputs("here")
+
+    native = subprocess.run(["shapedex", "run", job], capture_output=True, text=True, check=False)
+    assert native.returncode == 2 and "python3 -m shapedex" in native.stderr
+
+
+def test_a_command_takes_a_cluster(client, tasks_run, index):
+    line = [sys.executable, "-m", "shapedex", "neighbors", index.path, "--cluster"]
+    printed = subprocess.check_output([*line, client.scheduler.address])
+    assert printed == subprocess.check_output(["shapedex", "neighbors", index.path])
+    assert tasks_run() > 0
+    failed = subprocess.run([*line, "absent.json"], capture_output=True, text=True, check=False)
+    assert failed.returncode == 1 and failed.stderr.startswith("error: absent.json is neither")
+
+
+def test_the_tests_cluster_listens_on_loopback_only(client):
+    processes = map(psutil.Process, [os.getpid(), *client.run(os.getpid).values()])
+    sockets = [socket for process in processes for socket in process.net_connections()]
+    assert {socket.laddr.ip for socket in sockets if socket.status == "LISTEN"} == {"127.0.0.1"}
 
 
 @pytest.mark.parametrize("size", [0, 7, 64])

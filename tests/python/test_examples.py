@@ -1,13 +1,13 @@
 """Runs the examples in the README and the docs, each page in a folder of generated meshes.
 
-| Block | What is done with it |
-|---|---|
-| sh | It runs, and any status but 0 fails. `PASSED_OVER` has the lines that cannot run here |
-| python | A page's blocks run as one script, in the place of the last one |
-| toml, cpp, cmake | It is saved under the name that a comment on its first line gives, or else as the
-  next TOML file that a command names |
+- An `sh` block runs, and any status but 0 fails. Lines that `PASSED_OVER` finds do not run.
+- A page's `python` blocks run as one script, in the place of the last one.
+- A `toml`, `cpp` or `cmake` block is saved under the name that a comment on its first line gives,
+  or else as the first TOML file that the next block names.
+- Any other block is left alone, as is one below the line `<!-- not run: REASON -->`.
 
-Meshes, indexes and matrices that a command reads are made up, unless the page makes them itself.
+Meshes, indexes and matrices that an example reads are made up, unless the page makes them itself.
+`template` has the folders and label files that are there.
 """
 
 import os
@@ -21,8 +21,7 @@ from pathlib import Path
 
 import pytest
 import trimesh
-from distributed import Client
-from support import generate, loopback_cluster
+from support import generate, loopback_cluster, write_scheduler_file
 
 import shapedex
 
@@ -30,17 +29,19 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(shutil.which("shapedex")).parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
-# What builds, installs or benchmarks; scripts/check-packages runs the installing ones.
+# What builds, installs, benchmarks, needs a GPU or serves. scripts/check-packages has installing.
 PASSED_OVER = re.compile(
-    r"^\s*(sudo |pip |cpack |cmake --install |(python3 )?(scripts|bench)/|build/shapedex-(?!shapes))"
-    r".*",
+    r"^[^#\n]*?(?<![\w.-])(sudo |pip |venv |cpack |git |cmake --install |hyperfine |--device cuda"
+    r"|scripts/|bench/|build/(?!shapedex |shapedex-shapes )|dask (scheduler|worker) ).*",
     re.MULTILINE,
 )
 WORD = r"(?<![\w$/.*{}-])([\w.][\w./-]*\.(?:%s))(?![\w./])"
 
 
 def blocks_of(page):
-    return re.findall(r"^```(\w+)\n(.*?)^```$", page.read_text(), re.MULTILINE | re.DOTALL)
+    pattern = r"^(<!-- not run: [^\n]+ -->\n+)?```(\w*)\n(.*?)^```$"
+    found = re.findall(pattern, page.read_text(), re.MULTILINE | re.DOTALL)
+    return [(language, code) for excuse, language, code in found if language and not excuse]
 
 
 @pytest.fixture(scope="session")
@@ -68,7 +69,9 @@ def template(tmp_path_factory):
     for name in ("train.cla", "psb-train/classification/train.cla"):
         (folder / name).write_text("\n".join(cla) + "\n")
     (folder / "classes.csv").write_text("\n".join(csv) + "\n")
-    shapedex.Index.build(models, tmp_path_factory.mktemp("index") / "db").path.rename(folder / ".db")
+    shapedex.Index.build(models, tmp_path_factory.mktemp("index") / "db").path.rename(
+        folder / ".db"
+    )
     return folder
 
 
@@ -113,15 +116,18 @@ def test_examples(page, template, tmp_path):
         (folder / "build" / program).symlink_to(BUILD / program)
     stand_ins = Path(__file__).parent / "stand_ins"
     environment = os.environ | {
-        "PATH": os.pathsep.join([str(stand_ins), str(Path(sys.executable).parent), os.environ["PATH"]]),
+        "PATH": os.pathsep.join(
+            [str(stand_ins), str(Path(sys.executable).parent), os.environ["PATH"]]
+        ),
         "PYTHONPATH": os.pathsep.join([str(stand_ins), os.environ["PYTHONPATH"]]),
+        "HOME": str(tmp_path),
         "CMAKE_PREFIX_PATH": str(tmp_path / "installed"),
     }
 
     def run(code, *line):
         make_up_inputs(code, folder, template)
         done = subprocess.run(
-            line, cwd=folder, env=environment, capture_output=True, text=True, check=False
+            line, cwd=folder, env=environment, input="", capture_output=True, text=True, check=False
         )
         assert done.returncode == 0, f"{code}\n{done.stdout[-2000:]}\n{done.stderr[-2000:]}"
 
@@ -131,8 +137,7 @@ def test_examples(page, template, tmp_path):
         if any(language == "cmake" for language, _ in blocks):
             run("", "cmake", "--install", BUILD, "--prefix", tmp_path / "installed")
         if any("scheduler.json" in code for _, code in blocks):
-            client = stack.enter_context(Client(stack.enter_context(loopback_cluster(1))))
-            client.write_scheduler_file(str(folder / "scheduler.json"))
+            write_scheduler_file(stack.enter_context(loopback_cluster(1)), folder)
         for number, (language, code) in enumerate(blocks):
             if language == "sh":
                 script = shell_script(code)

@@ -1,6 +1,7 @@
 """Shape descriptors and search for collections of 3D meshes.
 
-`Index` builds, searches and scores a collection; `describe` and `match` need none.
+`Index` builds, searches and scores a collection; `describe` and `match` need none; `run` runs a
+job file.
 
 >>> index = shapedex.Index.build("models", "models.idx")
 >>> index.query("part.stl", k=5).names
@@ -11,49 +12,61 @@ Every call releases the GIL and stops on Ctrl-C. Notes and skipped files go to t
 
 from . import _core
 from .errors import Cancelled, ClusterError, DataError, DeviceError, Error, FileError, UsageError
-from .index import Index
+from .index import Index, evaluate, rank
+from .jobs import JobSummary, JobTask, run
 from .mesh import Mesh, MeshLike
 from .options import Progress
 from .results import (
     Descriptor,
     Descriptors,
     Device,
-    Evaluation,
+    DuplicatePair,
+    Duplicates,
     Hits,
     Match,
     Neighbors,
     Prediction,
-    Scores,
     Summary,
 )
+from .scores import ClassScores, Evaluation, LeftOut, QueryScores, Scores
 from .shapes import describe, devices, match, presets
 
 __version__: str = _core.version
 
 __all__ = [
     "Cancelled",
+    "ClassScores",
     "ClusterError",
     "DataError",
     "Descriptor",
     "Descriptors",
     "Device",
     "DeviceError",
+    "DuplicatePair",
+    "Duplicates",
     "Error",
     "Evaluation",
     "FileError",
     "Hits",
     "Index",
+    "JobSummary",
+    "JobTask",
+    "LeftOut",
     "Match",
     "Mesh",
     "MeshLike",
     "Neighbors",
     "Prediction",
     "Progress",
+    "QueryScores",
     "Scores",
     "Summary",
     "UsageError",
     "describe",
     "devices",
+    "evaluate",
     "match",
     "presets",
+    "rank",
+    "run",
 ]

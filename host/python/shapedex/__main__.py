@@ -1,15 +1,16 @@
-"""The shapedex command."""
+"""The shapedex command. It is the native program's code, with Dask within reach."""
 
-import os
 import signal
 import sys
-from pathlib import Path
+
+from . import _core
 
 
 def main() -> None:
     """Runs the command line in `sys.argv`, and exits with its status."""
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    os.execv(Path(__file__).parent / "bin" / "shapedex", ["shapedex", *sys.argv[1:]])
+    for number in (signal.SIGINT, signal.SIGPIPE):
+        signal.signal(number, signal.SIG_DFL)
+    sys.exit(_core.run_command(["shapedex", *sys.argv[1:]]))
 
 
 if __name__ == "__main__":

@@ -108,10 +108,12 @@ class DaskCluster:
 
     @staticmethod
     def _connect(cluster: object) -> Any:
-        if isinstance(cluster, str) and ":" in cluster or hasattr(cluster, "scheduler_address"):
+        if (isinstance(cluster, str) and "://" in cluster) or hasattr(cluster, "scheduler_address"):
             target: dict[str, Any] = {"address": cluster}
         elif not isinstance(cluster, str | os.PathLike):
-            raise TypeError(f"cluster must be a Dask client, a cluster or a string, not {cluster!r}")
+            raise TypeError(
+                f"cluster must be a Dask client, a cluster or a string, not {cluster!r}"
+            )
         elif Path(cluster).is_file():
             target = {"scheduler_file": os.fspath(cluster)}
         else:

@@ -3,14 +3,23 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self, Unpack, cast, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, cast, overload
 
 from . import _core
 from .mesh import MeshLike, groups_of, is_one_mesh
-from .options import AnyPath, IndexOptions, LabelOptions, MetricOptions, Options
-from .results import Descriptors, Evaluation, Hits, Neighbors, Prediction, Scores, Summary
+from .options import (
+    AnyPath,
+    DuplicateOptions,
+    EvalOptions,
+    IndexOptions,
+    LabelOptions,
+    MetricOptions,
+    Options,
+)
+from .results import Descriptors, DuplicatePair, Duplicates, Hits, Neighbors, Prediction, Summary
+from .scores import Evaluation
 
 if TYPE_CHECKING:
     import numpy as np
@@ -141,7 +150,7 @@ class Index:
         `k` is 10 by default; `radius` alone gives all models within it. Ties rank by name.
         """
         state = self._state
-        groups = groups_of(meshes, options.get("memory"))
+        groups = groups_of(meshes, options)
         lists = _core.query(state.handle, groups, k=k, radius=radius, **options)
         found = Neighbors(**lists, names=state.names())
         return found[0] if is_one_mesh(meshes) else found
@@ -192,11 +201,18 @@ class Index:
         other = _handle_of(_state_of(against))
         _core.write_matrix(self._state.handle, other, Path(path), labels=labels, **options)
 
-    def evaluate(self, **options: Unpack[LabelOptions]) -> Evaluation:
+    def duplicates(
+        self, against: Index | AnyPath | None = None, **options: Unpack[DuplicateOptions]
+    ) -> Duplicates:
+        """Finds copies within this index, or between it and `against`, proved on their files."""
+        found = _core.duplicates(self._state.handle, _handle_of(_state_of(against)), **options)
+        rows = zip(found["pairs"], found["transforms"], strict=True)
+        pairs = [DuplicatePair._make((*facts, transform)) for facts, transform in rows]
+        return Duplicates(pairs, found["skipped"])
+
+    def evaluate(self, **options: Unpack[EvalOptions]) -> Evaluation:
         """Scores retrieval, with each model in turn as the query."""
-        found = _core.evaluate(self._state.handle, **options)
-        scores = {name: Scores(*values) for name, values in found.pop("scores").items()}
-        return Evaluation(**found, **scores)
+        return evaluate(self, **options)
 
     def classify(
         self,
@@ -208,7 +224,7 @@ class Index:
         **options: Unpack[LabelOptions],
     ) -> list[Prediction]:
         """Labels each mesh by a vote of the `k` nearest models, or of the nearest class means."""
-        groups = groups_of(meshes, options.get("memory"))
+        groups = groups_of(meshes, options)
         found = _core.classify(self._state.handle, groups, k=k, method=method, **options)
         return [Prediction(*facts) for facts in found]
 
@@ -219,6 +235,39 @@ class Index:
     def export(self, folder: AnyPath, **options: Unpack[Options]) -> None:
         """Writes `descriptors` and `names` as files. Replaces only an earlier export."""
         _core.export(self._state.handle, Path(folder), **options)
+
+
+def evaluate(source: Index | AnyPath, /, **options: Unpack[EvalOptions]) -> Evaluation:
+    """Scores retrieval by an index, or by a .npy, .matrix, .csv or .txt file of distances."""
+    sources, against, rest = _method_of(source, options)
+    return Evaluation._of(_core.evaluate(sources, against, **rest))
+
+
+def rank(
+    source: Index | AnyPath,
+    folder: AnyPath,
+    /,
+    k: int | None = None,
+    *,
+    style: Literal["plain", "headed", "distance-first", "shapenet"] = "plain",
+    **options: Unpack[EvalOptions],
+) -> int:
+    """Writes a ranked list for each query, as SHREC tracks ask, and returns their number."""
+    sources, against, rest = _method_of(source, options)
+    return _core.rank(sources, against, Path(folder), k=k, style=style, **rest)
+
+
+def _method_of(
+    source: Index | AnyPath, options: Mapping[str, Any]
+) -> tuple[list[object], _core.Index | None, dict[str, Any]]:
+    rest = dict(options)
+    fused = rest.pop("fuse", None)
+    fused = [fused] if isinstance(fused, Index | str | os.PathLike) else fused or []
+    sources: list[object] = [
+        _handle_of(_state_of(one)) if isinstance(one, Index) or Path(one).is_dir() else Path(one)
+        for one in (source, *fused)
+    ]
+    return sources, _handle_of(_state_of(rest.pop("against", None))), rest
 
 
 class _State:

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeGuard
 
 from . import _core
 from .errors import DataError, UsageError
-from .options import AnyPath
+from .options import AnyPath, Options
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
+
+_MOST_FILES_AHEAD = 8  # They are not counted against the memory.
 
 
 class HasTriangles(Protocol):
@@ -117,21 +121,31 @@ def _handle_of(source: object) -> _core.Mesh:
     )
 
 
-def handles_of(meshes: MeshLike | Iterable[MeshLike]) -> Iterator[_core.Mesh]:
-    """Reads one mesh or several, as they are asked for."""
+def handles_of(meshes: MeshLike | Iterable[MeshLike], options: Options) -> Iterator[_core.Mesh]:
+    """Reads one mesh or several, a few files ahead of those that are asked for."""
     if is_one_mesh(meshes) or not isinstance(meshes, Iterable):
-        return iter([_handle_of(meshes)])
-    return map(_handle_of, meshes)
+        yield _handle_of(meshes)
+        return
+    threads = min(options.get("threads") or len(os.sched_getaffinity(0)), _MOST_FILES_AHEAD)
+    ahead: deque[Future[_core.Mesh]] = deque()
+    with ThreadPoolExecutor(max(threads, 1)) as pool:
+        for source in meshes:
+            # Arrays are taken at once, because a generator may fill the same ones again.
+            own = source if isinstance(source, str | bytes | os.PathLike) else Mesh(source)
+            ahead.append(pool.submit(_handle_of, own))
+            if len(ahead) > _MOST_FILES_AHEAD:
+                yield ahead.popleft().result()
+        yield from map(Future.result, ahead)
 
 
 def groups_of(
-    meshes: MeshLike | Iterable[MeshLike], memory: int | None
+    meshes: MeshLike | Iterable[MeshLike], options: Options
 ) -> Iterator[list[_core.Mesh]]:
     """Reads as many at a time as fit the memory, in at least one group."""
-    most_triangles = (memory or 1 << 30) // 128
+    most_triangles = (options.get("memory") or 1 << 30) // 128
     group: list[_core.Mesh] = []
     triangles = 0
-    for handle in handles_of(meshes):
+    for handle in handles_of(meshes, options):
         if triangles > most_triangles:
             yield group
             group, triangles = [], 0

@@ -3,7 +3,10 @@
 import logging
 import os
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, TypedDict
+
+if TYPE_CHECKING:
+    from .index import Index
 
 LOG = logging.getLogger("shapedex")
 
@@ -87,6 +90,35 @@ class LabelOptions(MetricOptions, total=False):
     """A .cla or .csv file."""
     label_pattern: str | None
     """A regular expression whose first group, in a model's name, is the class."""
+
+
+class EvalOptions(LabelOptions, total=False):
+    """Which models are queries and targets, and what other distances are added."""
+
+    against: "Index | AnyPath | None"
+    """The targets, if they are in another index."""
+    target_labels: AnyPath | None
+    target_pattern: str | None
+    fold: tuple[int, int] | None
+    """(i, n) takes the queries of every nth class, from class i on."""
+    sample: int | None
+    """At most this many queries, evenly spread."""
+    fuse: "Index | AnyPath | Sequence[Index | AnyPath] | None"
+    """Indexes or matrix files whose distances are added."""
+    weights: Sequence[float] | None
+    """Of the first source and each fused one; negative for similarities."""
+    fuse_by: Literal["spread", "raw"]
+
+
+class DuplicateOptions(Options, total=False):
+    """What counts as a copy."""
+
+    tolerance: float
+    """The largest deviation, as a share of the diameter; by default 0.005."""
+    allow_scaled: bool
+    """Without it, scaled pairs are listed but belong to no group."""
+    allow_mirrored: bool
+    assume_unit: Unit
 
 
 class MatchOptions(RecipeOptions, total=False):

@@ -23,7 +23,7 @@ def describe(
     A mesh is a path, an object with `.vertices` and `.faces`, or the tuple (vertices, faces).
     Several are all held in memory at once; for a whole collection, use `Index.descriptors`.
     """
-    found = Descriptors(**_core.describe(list(handles_of(meshes)), **options))
+    found = Descriptors(**_core.describe(list(handles_of(meshes, options)), **options))
     return found[0] if is_one_mesh(meshes) else found
 
 

@@ -1,0 +1,57 @@
+// Job files, and the command.
+#include "host/cli/program.h"
+#include "host/python/call.h"
+#include "host/python/cluster_bridge.h"
+#include "host/python/values.h"
+#include "shapedex/job.h"
+
+namespace shapedex::python {
+namespace {
+
+std::vector<std::string> bytes_of_texts(const std::vector<nb::str>& texts) {
+  std::vector<std::string> all;
+  for (const nb::str& text : texts) all.push_back(bytes_of_text(text));
+  return all;
+}
+
+nb::dict run_job(const std::filesystem::path& file, const std::vector<nb::str>& overrides,
+                 const nb::kwargs& given) {
+  Keywords keywords(given);
+  bool is_plan = false;
+  keywords.read("dry_run", is_plan);
+  const JobRequest request{
+      .file = file, .overrides = bytes_of_texts(overrides), .connect = connect_by_name};
+  Call call(keywords);
+  const JobSummary summary = call.run([&](const Options& options) {
+    return (is_plan ? plan_job_file : run_job_file)(request, options);
+  });
+  nb::list tasks;
+  for (const JobTask& task : summary.tasks) {
+    tasks.append(nb::make_tuple(text_of(task.name), task.is_reused, task.outputs, task.models,
+                                task.pairs, task.bytes, task.seconds));
+  }
+  nb::dict result;
+  result["tasks"] = tasks;
+  result["manifest"] = summary.manifest;
+  result["report"] = summary.report.empty() ? std::nullopt : std::optional(summary.report);
+  result["skipped"] = call.skipped();
+  return result;
+}
+
+int run_command(const std::vector<nb::str>& line) {
+  std::vector<std::string> words = bytes_of_texts(line);
+  std::vector<char*> argv;
+  for (std::string& word : words) argv.push_back(word.data());
+  return without_gil([&] {
+    return cli::run_program(static_cast<int>(argv.size()), argv.data(), connect_by_name);
+  });
+}
+
+}  // namespace
+
+void bind_jobs(nb::module_& module) {
+  module.def("run_job", run_job);
+  module.def("run_command", run_command);
+}
+
+}  // namespace shapedex::python
