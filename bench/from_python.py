@@ -1,0 +1,99 @@
+"""Times Python calls against the command, and two Dask workers against one process.
+
+Run it with the Python of an installed package that has the extra [dask]. Each case is timed in
+turns, and the best round counts. Exits with an error if a cluster's result differs.
+"""
+
+import argparse
+import os
+import pickle
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from distributed import Client, LocalCluster
+
+import shapedex
+from report import print_table
+from scale import Word, fresh, generate, require, run
+from shapedex import Index
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def against_the_command(rounds: int) -> None:
+    queries = sorted(Path("models").glob("*/*"))[::5]
+    cases: list[tuple[list[Word], Callable[[], object]]] = [
+        (["index", "models", "-o", "new.idx"], lambda: Index.build("models", "new.idx")),
+        (["query", "db", *queries], lambda: Index("db").query(queries)),
+        (["neighbors", "db", "--format", "csv"], lambda: Index("db").neighbors()),
+        (["matrix", "db", "-o", "d.npy"], lambda: Index("db").write_matrix("d.npy")),
+        (["duplicates", "db", "--format", "csv"], lambda: Index("db").duplicates()),
+        (["eval", "db"], lambda: Index("db").evaluate()),
+    ]
+    rows = []
+    for words, call in cases:
+        command, python = [], []
+        for _ in range(rounds):
+            fresh("new.idx")
+            command.append(run(*words).seconds)
+            fresh("new.idx")
+            python.append(seconds_of(call))
+        best = min(command), min(python)
+        rows.append([str(words[0]), *(f"{s:.2f} s" for s in best), f"{best[1] / best[0]:.2f}"])
+    print_table(["Work", "Command", "Python", "Python / command"], rows)
+
+
+def against_one_process(client: Client) -> None:
+    index = Index("db")
+    cases: dict[str, Callable[[object], object]] = {
+        "index": lambda cluster: Index.build("models", fresh("new.idx"), cluster=cluster).names,
+        "neighbors": lambda cluster: index.neighbors(cluster=cluster).distances,
+        "matrix": lambda cluster: index.compare(cluster=cluster),
+        "duplicates": lambda cluster: pickle.dumps(index.duplicates(cluster=cluster)),
+    }
+    rows = []
+    for name, call in cases.items():
+        start = time.perf_counter()
+        here = call(None)
+        middle, own = time.perf_counter(), time.process_time()
+        there = call(client)
+        times = middle - start, time.perf_counter() - middle, time.process_time() - own
+        require(np.array_equal(np.asarray(here), np.asarray(there)), f"{name} is the same")
+        rows.append([name, *(f"{seconds:.2f} s" for seconds in times)])
+    print_table(["Work", "One process", "Workers", "CPU of the caller and scheduler"], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["python", "cluster"])
+    parser.add_argument("folder", type=Path, help="keeps the generated meshes")
+    parser.add_argument("--models", type=int, default=5000)
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    arguments.folder.mkdir(exist_ok=True)
+    os.chdir(arguments.folder)
+    generate("models", arguments.models, 4000)
+    print(f"shapedex {shapedex.__version__}, {len(Index.build('models', 'db'))} models")
+    if arguments.part == "python":
+        against_the_command(arguments.rounds)
+        return
+    with LocalCluster(
+        n_workers=len(os.sched_getaffinity(0)),
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+    ) as cluster:
+        client = Client(cluster)
+        client.run(shapedex.presets)  # Loads the package.
+        against_one_process(client)
+
+
+if __name__ == "__main__":
+    main()
