@@ -64,7 +64,8 @@ target_sources(shapedex_host PRIVATE
 target_link_libraries(shapedex_host PRIVATE nanoflann::nanoflann)
 
 target_sources(shapedex_host PRIVATE eval/sensitivity.cpp recipe/scott.cpp)
-target_link_libraries(shapedex_host PRIVATE shapedex_shapes)
+find_package(FastFloat REQUIRED)
+target_link_libraries(shapedex_host PRIVATE shapedex_shapes FastFloat::fast_float)
 
 # For code that only hands work on, which takes far longer to optimise than to run.
 set(plumbing_options $<$<CONFIG:Release>:-Og>)

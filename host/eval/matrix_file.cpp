@@ -1,12 +1,15 @@
 #include "host/eval/matrix_file.h"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
-#include <charconv>
+#include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <cstring>
 
 #include "host/io/npy.h"
+#include "host/mesh/utf16.h"
 
 namespace shapedex {
 namespace {
@@ -14,8 +17,33 @@ namespace {
 // Some SHREC tracks call their text files .matrix too.
 bool is_text(std::string_view bytes) {
   const std::string_view start = without_byte_order_mark(bytes).substr(0, 256);
-  return start.find_first_not_of("0123456789+-.eE, \t\r\nINFAinfa") == std::string_view::npos &&
-         start.find_first_of(", \t") != std::string_view::npos;
+  const auto is_character = [](char c) {
+    return (c >= ' ' && c <= '~') || std::isspace(static_cast<unsigned char>(c)) != 0;
+  };
+  return std::ranges::all_of(start, is_character) &&
+         start.find_first_of(",; \t") != std::string_view::npos;
+}
+
+std::string_view separators_in(std::string_view line) {
+  if (line.find(';') != std::string_view::npos) return ";";
+  const std::size_t comma = line.find(',');
+  if (comma == std::string_view::npos) return " \t";
+  // In "0,5 1,5" the commas are not what separates.
+  const std::string_view second =
+      trimmed(line.substr(comma + 1, line.find(',', comma + 1) - comma - 1));
+  return second.find_first_of(" \t") == std::string_view::npos ? "," : " \t";
+}
+
+std::optional<double> number_in(std::string_view cell, bool has_decimal_comma) {
+  if (cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"'))
+    cell = cell.substr(1, cell.size() - 2);
+  if (cell.starts_with('+')) cell.remove_prefix(1);
+  const char point = has_decimal_comma && cell.find(',') != std::string_view::npos ? ',' : '.';
+  double value = 0;
+  const auto [after, error] = fast_float::from_chars_advanced(
+      cell.begin(), cell.end(), value,
+      fast_float::parse_options(fast_float::chars_format::general, point));
+  return error == std::errc() && after == cell.end() ? std::optional(value) : std::nullopt;
 }
 
 }  // namespace
@@ -23,18 +51,30 @@ bool is_text(std::string_view bytes) {
 MatrixFile::MatrixFile(std::string_view bytes, MatrixFormat format, std::size_t bare_columns,
                        const std::function<void()>& on_progress)
     : bytes_(bytes) {
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    decode_marked_utf16(decoded_ = bytes);
+    if (is_text(decoded_)) bytes_ = decoded_;
+  }
   if (format == MatrixFormat::kNpy) {
     read_npy_header();
-  } else if (format == MatrixFormat::kBare && !is_text(bytes)) {
+  } else if (format == MatrixFormat::kBare && !is_text(bytes_)) {
     find_bare_shape(bare_columns);
   } else {
-    for (bytes = without_byte_order_mark(bytes); !bytes.empty(); on_progress()) {
-      if (const std::string_view line = trimmed(take_line(bytes)); !line.empty())
-        lines_.push_back(line);
-    }
-    rows_ = lines_.size();
-    if (rows_ > 0) columns_ = text_row(0).size();
+    find_lines(on_progress);
   }
+}
+
+void MatrixFile::find_lines(const std::function<void()>& on_progress) {
+  for (std::string_view rest = without_byte_order_mark(bytes_); !rest.empty(); on_progress()) {
+    std::string_view line = trimmed(take_line(rest));
+    // A spreadsheet writes the empty cells beside and below the numbers too.
+    line = line.substr(0, line.find_last_not_of(",; \t") + 1);
+    if (!line.empty() && !line.starts_with('#')) lines_.push_back(line);
+  }
+  rows_ = lines_.size();
+  if (rows_ == 0) return;
+  separators_ = separators_in(lines_[0]);
+  columns_ = text_row(0).size();
 }
 
 void MatrixFile::find_bare_shape(std::size_t columns) {
@@ -65,18 +105,20 @@ void MatrixFile::read_npy_header() {
 
 std::vector<float> MatrixFile::text_row(std::size_t row) const {
   std::string_view line = lines_[row];
-  const std::string_view separators = line.find(',') == std::string_view::npos ? " \t" : ",";
   std::vector<float> values;
+  values.reserve(columns_);
   for (; !line.empty(); line = trimmed(line)) {
-    const std::size_t end = std::min(line.find_first_of(separators), line.size());
+    const std::size_t end = std::ranges::find_first_of(line, separators_) - line.begin();
     const std::string_view cell = trimmed(line.substr(0, end));
-    double value = 0;
-    const auto [after, error] = std::from_chars(cell.begin(), cell.end(), value);
-    if (error != std::errc() || after != cell.end()) {
-      throw DataError(fmt::format("row {}: expected numbers between commas or spaces, found '{}'",
-                                  row + 1, cell.substr(0, 40)));
+    const std::optional<double> value = number_in(cell, separators_ == ";");
+    if (!value) {
+      throw DataError(fmt::format(
+          "row {}, column {}: expected a number, found '{}'; {}", row + 1, values.size() + 1,
+          cell.substr(0, 40),
+          number_in(cell, true) ? "decimal commas need semicolons between the values"
+                                : "a matrix holds only numbers, and names go in FILE.rows.txt"));
     }
-    values.push_back(static_cast<float>(value));
+    values.push_back(static_cast<float>(*value));
     line.remove_prefix(std::min(end + 1, line.size()));
   }
   return values;
@@ -122,7 +164,8 @@ MatrixFormat readable_matrix_format(const fs::path& file) {
 
 std::optional<std::vector<std::string>> read_names(const fs::path& file) {
   if (!fs::exists(file)) return std::nullopt;
-  const std::string text = read_file(file);
+  std::string text = read_file(file);
+  decode_marked_utf16(text);
   std::vector<std::string> names;
   for (std::string_view rest = without_byte_order_mark(text); !rest.empty();) {
     if (const std::string_view line = take_line(rest); !line.empty()) names.emplace_back(line);

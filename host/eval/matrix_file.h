@@ -19,6 +19,8 @@ class MatrixFile {
   MatrixFile(
       std::string_view bytes, MatrixFormat format, std::size_t bare_columns = 0,
       const std::function<void()>& on_progress = [] {});
+  MatrixFile(const MatrixFile&) = delete;
+  MatrixFile& operator=(const MatrixFile&) = delete;
 
   [[nodiscard]] std::size_t rows() const { return rows_; }
   [[nodiscard]] std::size_t columns() const { return columns_; }
@@ -28,6 +30,7 @@ class MatrixFile {
  private:
   void read_npy_header();
   void find_bare_shape(std::size_t columns);
+  void find_lines(const std::function<void()>& on_progress);
   [[nodiscard]] std::vector<float> text_row(std::size_t row) const;
   [[nodiscard]] std::vector<float> binary_row(std::size_t row) const;
 
@@ -36,7 +39,9 @@ class MatrixFile {
   std::size_t columns_ = 0;
   std::size_t value_bytes_ = sizeof(float);
   bool is_by_column_ = false;
+  std::string decoded_;                  // Text that came as UTF-16.
   std::vector<std::string_view> lines_;  // Of a text file.
+  std::string_view separators_;
 };
 
 /// Also takes the endings of SHREC's text form, which is read like CSV.

@@ -103,11 +103,14 @@ class Experiment {
       : encoder_(recipe),
         request_(&request),
         backend_(&job.backend(0)),
-        options_{.device = options.device, .threads = options.threads, .memory = options.memory},
+        options_(options),
         raw_(
             generated(request.solid, is(Nuisance::kResolution) ? kFinestSegments : kUsualSegments)),
         original_(mesh_of(raw_)),
         sums_(sums_of(original_)) {
+    // Each match would report itself.
+    options_.progress = nullptr;
+    options_.note = nullptr;
     for (std::size_t c = 0; c < recipe.channels.size() && !is(Nuisance::kSamples); ++c) {
       if (!is(Nuisance::kRotation) || turns(recipe.channels[c])) channels_.push_back(c);
     }
@@ -137,7 +140,8 @@ class Experiment {
     }
     if (!matches()) return all;
     // As in the paper, a copy has samples of its own.
-    MatchRequest pair{.contexts = *encoder_.recipe().contexts};
+    MatchRequest pair;
+    pair.contexts = *encoder_.recipe().contexts;
     pair.seed_b = static_cast<int>((pair.contexts.seed + 1 + trial) % INT32_MAX);
     if (is(Nuisance::kSamples)) pair.samples_b = static_cast<int>(level);
     all.push_back(match(original_, copy, pair, options_).cost);

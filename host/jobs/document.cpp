@@ -8,25 +8,10 @@
 
 #include "host/io/json_text.h"
 #include "host/io/text.h"
+#include "host/mesh/utf16.h"
 
 namespace shapedex::jobs {
 namespace {
-
-// Levenshtein's, with a swap of neighbours as one edit.
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
-  std::iota(cost[0].begin(), cost[0].end(), 0);
-  for (std::size_t i = 1; i <= a.size(); ++i) {
-    cost[i][0] = i;
-    for (std::size_t j = 1; j <= b.size(); ++j) {
-      cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
-                             cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
-    }
-  }
-  return cost.back().back();
-}
 
 Node node_of(const toml::node& value, std::string key, const std::string& source,
              bool is_override) {
@@ -87,10 +72,10 @@ void apply_override(Node& document, std::string_view assignment) {
     // A slip in the name of a step or a path would add one, and leave the intended one as it was.
     const bool is_name =
         depth == 1 && (is_last ? table->key == "path" : key != "sweep" && key != "contexts");
-    if (found == table->items.end() && (is_name || (depth == 0 && !is_last))) {
+    if (found == table->items.end() && is_name) {
       std::vector<std::string> names;
       for (const Node& item : table->items) names.push_back(item.key);
-      place.fail_unknown(depth == 0 ? "table" : table->key, key, names);
+      place.fail_unknown(table->key, key, names);
     }
     if (found == table->items.end()) {
       found = table->items.insert(found, place);
@@ -107,6 +92,21 @@ void apply_override(Node& document, std::string_view assignment) {
 }
 
 }  // namespace
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+  std::iota(cost[0].begin(), cost[0].end(), 0);
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    cost[i][0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
+                             cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
+    }
+  }
+  return cost.back().back();
+}
 
 const Node* Node::find(std::string_view name) const {
   const auto found = std::ranges::find(items, name, &Node::key);
@@ -148,17 +148,29 @@ std::string Node::toml() const {
   return kind == kText && !is_typed_number ? json_string(text) : joined();
 }
 
-Node read_document(const fs::path& file, std::span<const std::string> overrides) {
-  constexpr std::uint64_t kMaxBytes = std::uint64_t{1} << 20;
+std::string Node::text_or(std::string_view name, const std::string& fallback) const {
+  const Node* node = find(name);
+  return node != nullptr ? node->joined() : fallback;
+}
+
+Node parse_document(std::string_view text, const std::string& source,
+                    std::span<const std::string> overrides) {
   Node document;
   try {
-    document = node_of(toml::parse(read_file(file, kMaxBytes)), "", file.string(), false);
+    document = node_of(toml::parse(text), "", source, false);
   } catch (const toml::parse_error& error) {
-    throw UsageError(fmt::format("{}: line {}: {}", file.string(), error.source().begin.line,
-                                 error.description()));
+    throw UsageError(
+        fmt::format("{}: line {}: {}", source, error.source().begin.line, error.description()));
   }
   for (const std::string& assignment : overrides) apply_override(document, assignment);
   return document;
+}
+
+Node read_document(const fs::path& file, std::span<const std::string> overrides) {
+  constexpr std::uint64_t kMaxBytes = std::uint64_t{1} << 20;
+  std::string text = read_file(file, kMaxBytes);
+  decode_marked_utf16(text);
+  return parse_document(text, file.string(), overrides);
 }
 
 }  // namespace shapedex::jobs

@@ -33,6 +33,8 @@ struct Node {
   /// The same, joined by commas.
   [[nodiscard]] std::string joined() const;
   [[nodiscard]] std::string toml() const;
+  /// That of a table's key.
+  [[nodiscard]] std::string text_or(std::string_view name, const std::string& fallback) const;
 
   /// Returns `read()`, and fails here with the message of any of the library's errors.
   template <class Read>
@@ -45,6 +47,12 @@ struct Node {
   }
 };
 
+/// Levenshtein's, with a swap of neighbours as one edit.
+std::size_t edit_distance(std::string_view a, std::string_view b);
+
+/// `source` names the text in messages.
+Node parse_document(std::string_view text, const std::string& source,
+                    std::span<const std::string> overrides);
 Node read_document(const fs::path& file, std::span<const std::string> overrides);
 
 }  // namespace shapedex::jobs

@@ -46,7 +46,10 @@ Survey survey_of(const IndexRequest& request) {
 
 // The least index there can be. It tells, like any other, whether a collection has changed.
 Recipe inventory_recipe() {
-  return {"inventory", {{"R", 1, {{Feature::kR, 1, 0, {{0, 2}}, {1}}}}}};
+  return Recipe::parse(R"([[channel]]
+  name = "R"
+  axes = [{ feature = "R", bins = 1, range = [0, 2], bandwidth = 1 }])",
+                       "inventory");
 }
 
 class Indexer {

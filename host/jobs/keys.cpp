@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "host/io/text.h"
 #include "host/mesh/model_file.h"
@@ -43,11 +44,22 @@ std::vector<std::string> values_for(const Option& option, const Node& node, cons
 Paths::Paths(const fs::path& file, const Node* named) : folder_(file.parent_path()) {
   if (named == nullptr) return;
   if (named->kind != Node::kTable) named->fail("path: expected a table of names and paths");
-  for (const Node& item : named->items) named_.try_emplace(item.key, of(item, item.joined()), item);
+  for (const Node& item : named->items) named_.try_emplace(item.key, first_found(item), item);
+}
+
+fs::path Paths::first_found(const Node& choices) const {
+  std::vector<fs::path> paths;
+  for (const std::string& text : choices.texts()) paths.push_back(of(choices, text));
+  if (paths.empty()) choices.fail(choices.key + ": the list is empty");
+  const auto found = std::ranges::find_if(paths, is_there);
+  return found != paths.end() ? *found : paths[0];
 }
 
 fs::path Paths::of(const Node& node, const std::string& text) const {
   if (text.empty()) node.fail(node.key + ": the path is empty");
+  // A shell leaves the tilde in `--set path.models=~/parts` alone.
+  if (const char* home = std::getenv("HOME"); home != nullptr && text.starts_with("~/"))
+    return home + text.substr(1);
   const std::size_t close = text.find('}');
   if (!text.starts_with('{') || close == std::string::npos)
     return node.is_override ? fs::path(text) : folder_ / text;
@@ -106,6 +118,15 @@ Resolved set_options(const Node& table, const commands::OptionList& options, con
   return resolved;
 }
 
+const commands::Command& command_named(std::string_view name) {
+  return *std::ranges::find(commands::single_commands(), name, &commands::Command::name);
+}
+
+const Option* option_named(const commands::Command& command, std::string_view name) {
+  const auto found = std::ranges::find(command.options, name, &Option::name);
+  return found == command.options.end() ? nullptr : &*found;
+}
+
 commands::OptionList options_of(const commands::Command& command,
                                 std::initializer_list<std::string_view> without) {
   commands::OptionList options = command.options;
@@ -118,8 +139,10 @@ std::vector<Node> tables_of(const Node* kind) {
   if (kind == nullptr) return {};
   if (kind->kind != Node::kTable)
     kind->fail(fmt::format("expected a table: [{0}], or one [{0}.NAME] for each", kind->key));
-  const auto is_named_table = [](const Node& item) {
-    return item.kind == Node::kTable && item.key != "sweep" && item.key != "contexts";
+  // TOML makes a table of `sweep.k = [1, 2]` too, and a slip there must not become a name.
+  const auto is_named_table = [&](const Node& item) {
+    return item.kind == Node::kTable && edit_distance(ascii_lower(item.key), "sweep") > 1 &&
+           (item.key != "contexts" || kind->key != "recipe");
   };
   if (std::ranges::none_of(kind->items, is_named_table)) return {*kind};
   for (const Node& item : kind->items) {

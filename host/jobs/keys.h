@@ -26,6 +26,9 @@ class Paths {
   void promise(const fs::path& output);
 
  private:
+  /// Of a list, the first that exists, or else the first.
+  [[nodiscard]] fs::path first_found(const Node& choices) const;
+
   fs::path folder_;
   std::map<std::string, std::pair<fs::path, Node>> named_;
   std::vector<fs::path> promised_;
@@ -40,6 +43,9 @@ void check_keys(const Node& table, const commands::OptionList& options,
 Resolved set_options(const Node& table, const commands::OptionList& options, const Paths& paths,
                      commands::Arguments& arguments);
 
+const commands::Command& command_named(std::string_view name);
+/// Null if the command has none of that name.
+const commands::Option* option_named(const commands::Command& command, std::string_view name);
 /// Those of a command, less the ones named.
 commands::OptionList options_of(const commands::Command& command,
                                 std::initializer_list<std::string_view> without = {});

@@ -49,14 +49,16 @@ Json config_json(const Run& run) {
          {"tasks",
           Json::list(step.tasks, [&](const Task& task) { return task_json(run, task); })}});
   };
-  return Json::object({{"title", plan.title},
-                       {"output", plan.output.native()},
-                       {"threads", plan.options.threads},
-                       {"memory", plan.options.memory},
-                       {"collections", Json::object(collections)},
-                       {"indexes", Json::list(indexes)},
-                       {"steps", Json::list(plan.steps, step_json)},
-                       {"report", plan.report ? Json(plan.report->output.native()) : Json()}});
+  return Json::object(
+      {{"title", plan.title},
+       {"output", plan.output.native()},
+       {"device", std::array{"auto", "cpu", "cuda"}[static_cast<int>(plan.options.device)]},
+       {"threads", plan.options.threads},
+       {"memory", plan.options.memory},
+       {"collections", Json::object(collections)},
+       {"indexes", Json::list(indexes)},
+       {"steps", Json::list(plan.steps, step_json)},
+       {"report", plan.report ? Json(plan.report->output.native()) : Json()}});
 }
 
 Json inputs_json(const Run& run) {

@@ -57,6 +57,18 @@ void Run::note(std::string_view text) const {
   if (!is_dry) plan.options.note(text);
 }
 
+commands::Arguments Run::arguments_of(const Step& step, const Task& task) const {
+  commands::Arguments arguments = task.arguments;
+  for (const commands::Option& option : step.command->options) {
+    const std::optional<std::size_t>& index = option.name == "against" ? task.against : task.index;
+    if (option.role == commands::Option::kIndex && index)
+      option.set(arguments, indexes[*index].folder);
+  }
+  if (task.recipe) arguments.recipe = recipes.at(task.recipe.get());
+  arguments.title = step.title;
+  return arguments;
+}
+
 }  // namespace jobs
 
 JobSummary plan_job_file(const JobRequest& request, const Options& options) {

@@ -18,6 +18,8 @@ struct Run {
   Run& operator=(const Run&) = delete;
 
   void note(std::string_view text) const;
+  /// The task's own, with its indexes and its recipe, which `run_indexes` has made.
+  [[nodiscard]] commands::Arguments arguments_of(const Step& step, const Task& task) const;
 
   const JobRequest* request;
   bool is_dry;  ///< Then nothing is computed or written.

@@ -87,9 +87,23 @@ TEST_F(NoisyMatrices, TextFormsScoreLikeTheBinaryOne) {
         evaluate(of_matrix(folder.write(name, text_of(all, kSize, gap))), benchmark).micro.dcg, dcg)
         << name;
   }
-  EXPECT_THAT(
-      [&] { evaluate(of_matrix(folder.write("f.txt", text_of(all, kSize, ";"))), benchmark); },
-      throws<DataError>("row 1: expected numbers"));
+  const auto dcg_of = [&](const std::string& text) {
+    return evaluate(of_matrix(folder.write("f.csv", text)), benchmark).micro.dcg;
+  };
+  const auto with_decimal_commas = [&](const char* gap) {
+    std::string text = text_of(all, kSize, gap);
+    std::ranges::replace(text, '.', ',');
+    return text;
+  };
+  EXPECT_EQ(dcg_of("# Our method\n" + text_of(all, kSize, ",") + ",,,\n"), dcg);
+  EXPECT_EQ(dcg_of(with_decimal_commas(";")), dcg);
+  std::string wide = "\xFF\xFE";
+  for (const char c : text_of(all, kSize, "\t")) wide += {c, '\0'};
+  EXPECT_EQ(dcg_of(wide), dcg);
+  EXPECT_THAT([&] { dcg_of(with_decimal_commas("\t")); },
+              throws<DataError>("decimal commas need semicolons"));
+  EXPECT_THAT([&] { dcg_of("a,b\n0,1\n1,0"); },
+              throws<DataError>("row 1, column 1: expected a number"));
 }
 
 TEST_F(NoisyMatrices, FusionIsTheWeightedSum) {

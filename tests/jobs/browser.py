@@ -81,8 +81,13 @@ class Browser:
         return reply["result"]
 
     def resize(self, width: int, height: int) -> None:
-        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,
-                  deviceScaleFactor=1, mobile=False)
+        self.call(
+            "Emulation.setDeviceMetricsOverride",
+            width=width,
+            height=height,
+            deviceScaleFactor=1,
+            mobile=False,
+        )
 
     def seen(self, method: str) -> list[Any]:
         return [event["params"] for event in self.events if event["method"] == method]
@@ -94,7 +99,9 @@ class Browser:
             self.receive()
 
     def evaluate(self, script: str) -> Any:
-        reply = self.call("Runtime.evaluate", expression=script, awaitPromise=True, returnByValue=True)
+        reply = self.call(
+            "Runtime.evaluate", expression=script, awaitPromise=True, returnByValue=True
+        )
         if "exceptionDetails" in reply:
             raise RuntimeError(reply["exceptionDetails"])
         return reply["result"].get("value")
@@ -105,7 +112,9 @@ class Browser:
 
     def show(self, title: str) -> None:
         """Follows the link to a view, and waits for its pictures."""
-        place = [text.rstrip("0123456789,") for text in self.each("nav a")].index(title.rstrip("0123456789,"))
+        place = [text.rstrip("0123456789,") for text in self.each("nav a")].index(
+            title.rstrip("0123456789,")
+        )
         self.evaluate(f"""new Promise((done) => {{
             if (location.hash === '#{place}') return done();
             addEventListener('hashchange', () => done(), {{ once: true }});
@@ -120,7 +129,8 @@ class Browser:
         self.evaluate(f"""{{
             const list = [...document.querySelectorAll('label')]
                 .find((one) => one.firstChild.data === {json.dumps(label)}).control;
-            list.selectedIndex = [...list.options].findIndex((one) => one.text === {json.dumps(option)});
+            list.selectedIndex = [...list.options].map(({{ text }}) => text)
+                .indexOf({json.dumps(option)});
             list.dispatchEvent(new Event('change')); }}""")
 
     def faults(self) -> list[Any]:

@@ -128,21 +128,33 @@ class ConfigsTest(Workshop):
         self.assert_scores("scores", 2)
 
     def test_context_samples(self) -> None:
-        self.run_on_psb("papers/context-samples", "sensitivity.costs.trials=1",
-                        "sensitivity.costs.levels=[25, 100]")
+        self.run_on_psb(
+            "papers/context-samples",
+            "sensitivity.costs.trials=1",
+            "sensitivity.costs.levels=[25, 100]",
+        )
         self.assert_scores("scores", 3)
         few, many = self.profile("costs", "hard", "contexts")
         self.assertGreater(few, many)
 
     def test_context_noise(self) -> None:
-        self.run_config("papers/context-noise", "sensitivity.noise.trials=1",
-                        "sensitivity.noise.levels=[0, 0.05]")
+        self.run_config(
+            "papers/context-noise",
+            "sensitivity.noise.trials=1",
+            "sensitivity.noise.levels=[0, 0.05]",
+        )
         clean, noisy = self.profile("noise", "cylinder", "contexts")
         self.assertGreater(noisy, clean)
 
     def test_sensitivity(self) -> None:
         self.run_config("papers/sensitivity", "sensitivity.noise.trials=1")
-        for name, channel, worst in (("resolution", "R", 0), ("noise", "Nhat", -1), ("rotation", "Nhat", -1)):
-            narrow, wide = (self.profile(name, f"bandwidth-scale={scale}", channel) for scale in (0.2, 2))
+        for name, channel, worst in (
+            ("resolution", "R", 0),
+            ("noise", "Nhat", -1),
+            ("rotation", "Nhat", -1),
+        ):
+            narrow, wide = (
+                self.profile(name, f"bandwidth-scale={scale}", channel) for scale in (0.2, 2)
+            )
             self.assertGreater(narrow[worst], wide[worst], name)
             self.assertGreater(wide[worst], 2 * wide[-1 - worst], name)

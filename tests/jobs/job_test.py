@@ -1,8 +1,10 @@
 """`shapedex run`: its checks, its outputs and what it reuses."""
 
 import json
+import os
 import shutil
 import time
+from unittest import mock
 
 from workshop import Workshop
 
@@ -111,6 +113,7 @@ class JobTest(Workshop):
         for setting, message in {
             "eval.main.metrik=l1": "--set eval.main.metrik=l1: unknown key 'metrik'",
             "eval.mian.metric=l1": "did you mean 'main'?",
+            "evl.metric=l1": "did you mean 'eval'?",
             "threads": "expected KEY=VALUE",
         }.items():
             self.assertIn(message, self.run_job(PAPER + "[eval.main]", "--set", setting, status=2))
@@ -123,9 +126,18 @@ class JobTest(Workshop):
             'sweep.channels = ["R", "S"]',
         )
         self.shapedex("run", "jobs/j.toml")
-        self.assertEqual([row["queries"] for row in self.rows("jobs/j-results/eval.csv")], ["36"] * 2)
+        self.assertEqual(
+            [row["queries"] for row in self.rows("jobs/j-results/eval.csv")], ["36"] * 2
+        )
         self.shapedex("run", "jobs/j.toml", "--set", "path.m=other", "--set", "eval.channels=T")
         self.assertEqual([row["queries"] for row in self.rows("jobs/j-results/eval.csv")], ["48"])
+
+    def test_a_path_may_have_alternatives_and_an_override_may_add_a_table(self) -> None:
+        job = '[path]\nm = ["absent", "~/models"]\n[collection]\npaths = "{m}"\n[index]'
+        with mock.patch.dict(os.environ, HOME=str(self.folder)):
+            self.run_job(job, "-o", "out", "--set", "recipe.preset=paper")
+        index = self.printed("info", "out/index.idx")
+        self.assertEqual((index["models"], index["recipe"]["name"]), (36, "paper"))
 
     def test_a_dry_run_gives_sizes_and_writes_nothing(self) -> None:
         self.write("job.toml", PAPER + "[index]\n[matrix]\noutput = 'd.matrix'")
@@ -156,7 +168,9 @@ class JobTest(Workshop):
 
         shutil.copy(self.models / "chair/chair_000.off", self.models / "ring/ring_000.off")
         self.assertEqual(len(self.redone()), 4)
-        self.assertNotEqual(self.manifest()["inputs"]["collections"], first["inputs"]["collections"])
+        self.assertNotEqual(
+            self.manifest()["inputs"]["collections"], first["inputs"]["collections"]
+        )
         self.assertIn("0", [row["distance"] for row in self.rows("out/neighbors.csv")])
 
     def test_a_sweep_parses_each_mesh_once_and_grows_by_its_new_values(self) -> None:
@@ -165,7 +179,7 @@ class JobTest(Workshop):
         self.assertEqual(manifest["meshes_parsed"], 36)
         self.assertIn("CPU", " ".join(manifest["devices"]))
         self.assertIn(manifest["version"], self.shapedex("--version").stdout)
-        self.assertIn("bandwidth = 0.0284", manifest["config"]["indexes"][0]["recipe"])
+        self.assertIn(f"bandwidth = {0.142 * 0.2}", manifest["config"]["indexes"][0]["recipe"])
         self.assertGreater(sum(task["seconds"] for task in manifest["tasks"]), 0)
         rows = self.rows("out/eval.csv")
         self.assertEqual([row["bandwidth-scale"] for row in rows], ["0.2", "0.4", "0.6"])
@@ -188,7 +202,9 @@ class JobTest(Workshop):
 
     def test_one_meshs_own_bandwidths_are_its_calibration(self) -> None:
         self.generate("one", 1, triangles=600)
-        channel = '[[channel]]\nname = "X"\naxes = [{ feature = "Nhat", level = 3, bandwidth = %s }]'
+        channel = (
+            '[[channel]]\nname = "X"\naxes = [{ feature = "Nhat", level = 3, bandwidth = %s }]'
+        )
         self.write("own.toml", channel % '"per-mesh"')
         self.write("draft.toml", channel % "1")
         self.shapedex("calibrate", "one", "--config", "draft.toml", "-o", "fitted.toml")
@@ -233,7 +249,8 @@ class JobTest(Workshop):
         self.shapedex("matrix", "db", "--channels", "S", "-o", "theirs.npy")
         self.run_job(
             'output = "out"\n[collection]\nindex = "db"\n[eval]\noutput = "e.json"\n'
-            'cases = [{ name = "ours", channels = "S" }, { name = "theirs", matrix = "theirs.npy" }]'
+            'cases = [{ name = "ours", channels = "S" },'
+            '{ name = "theirs", matrix = "theirs.npy" }]'
         )
         ours, theirs = json.loads((self.folder / "out/e.json").read_text())
         self.assertEqual((ours["method"], ours["dcg"]), ("ours", theirs["dcg"]))
@@ -251,5 +268,5 @@ class JobTest(Workshop):
         self.assertAlmostEqual(sum(row["dcg"] for row in gains) / 12, second["dcg_gain"])
         for table, rows in (("classes", 12), ("queries", 36), ("curve", 20)):
             self.assertEqual(len(self.printed("eval", "db", "--show", table)), rows)
-        some = self.printed("eval", "db", "--show", "summary", "--label-pattern", "ring|chair")
+        some = self.printed("eval", "db", "--show", "summary", "--label-pattern", "/(ring|chair)/")
         self.assertEqual((some[0]["queries"], some[0]["left_out"]), (6, 30))

@@ -46,7 +46,9 @@ class ReportTest(Workshop):
             self.browser.show(title)
             self.assertTrue(title.startswith(self.browser.each("h2")[0]))
             self.assertNotIn(0, self.browser.each("img", "naturalWidth"), title)
-            self.assertNotRegex(self.browser.each("main", "innerHTML")[0], r"\b(NaN|undefined)\b(?![+/])")
+            self.assertNotRegex(
+                self.browser.each("main", "innerHTML")[0], r"\b(NaN|undefined)\b(?![+/])"
+            )
             self.assertEqual(self.browser.each("#planted"), [])
         self.assertEqual(self.browser.faults(), [])
         return self.browser
@@ -60,11 +62,13 @@ class ReportTest(Workshop):
         page.each(".pager button:last-child:enabled", "click()")
         self.assertEqual(len(page.each(".strip")), 16)
 
-        page.search("RING_001")
+        page.search("/RING_001")
         name = "models/ring/ring_001.off"
         rows = [row for row in self.printed("neighbors", "db", "-k", "4") if row["query"] == name]
         self.assertEqual(page.each(".card", "title"), [name, *(row["match"] for row in rows)])
-        self.assertEqual(page.each(".cards .card > :last-child"), [f"{row['distance']:.3f}" for row in rows])
+        self.assertEqual(
+            page.each(".cards .card > :last-child"), [f"{row['distance']:.3f}" for row in rows]
+        )
         self.assertEqual(len(page.each(".same")), sum("/ring/" in row["match"] for row in rows))
         page.each(".cards .card:first-child", "click()")
         self.assertEqual(page.each(".strip > .card", "title"), [rows[0]["match"]])

@@ -1,0 +1,33 @@
+// Work is done again only if its fingerprint, of all that bears on it, has changed. An empty
+// fingerprint stands for work that cannot be reused.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "host/jobs/codec.h"
+#include "host/jobs/run.h"
+
+namespace shapedex::jobs {
+
+/// Empty if any part is.
+std::string joined_fingerprint(const std::vector<std::string>& parts);
+/// Of what decides a task's results: the build, its options and its inputs.
+std::string results_fingerprint(Run& run, const Step& step, const Task& task);
+/// Of where they go.
+std::string outputs_fingerprint(const Plan& plan, const Task& task);
+
+struct Outcome {
+  Remains remains;
+  std::string fingerprint;
+};
+
+/// Gets a report for its views, if the job has one. Returns the exit status.
+using Work = std::function<int(Report* part, std::string& scores)>;
+
+/// Does the work, unless this is a plan, or its outputs and remains are there from the same
+/// fingerprint. Adds the task to the run's summary.
+Outcome attend(Run& run, JobTask task, const std::string& fingerprint, const Work& work);
+
+}  // namespace shapedex::jobs
