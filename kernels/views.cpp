@@ -81,8 +81,8 @@ const ViewAxes& view_axes() {
 
 Camera camera_for(const MeshView& mesh, const Stance& stance) {
   // From the surface's spread and not from its farthest point, which one stray triangle can be. In
-  // standard deviations along the longest axis: a rod reaches 1.7 and a disc 2.
-  constexpr double kWindow = 2.9;
+  // standard deviations along the longest axis: a rod reaches 1.7, a disc 2 and a square 2.4.
+  constexpr double kWindow = 2.6;
   constexpr double kProbeReach = 0.8;  // In root-mean-square radii: to the faces of a cube.
   // In mean radii. Only a speck very far away takes the root mean square past this.
   constexpr double kWidestSpread = 1.5;

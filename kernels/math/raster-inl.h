@@ -2,8 +2,8 @@
 //
 // A pixel is a stretch of its row's centre line, and keeps the exact extremes of the surface over
 // that stretch. Cutting a triangle up therefore changes nothing, and a wire marks every row that it
-// crosses, however thin, short of rounding. Column c spans x from c to c + 1, and row r lies at y =
-// r.
+// crosses, however thin, short of rounding. Column c spans x from c to c + 1, and row r lies at
+// y = r.
 
 inline constexpr double kMiddleRow = (kViewSide - 1) / 2.0;
 

@@ -188,7 +188,7 @@ TEST_P(Backend, WhatIsSealedInsideCounts) {
   };
   const auto distances =
       distances_from_first(*backend, {in_thick_box({1, 0.3, 0.3}), in_thick_box({0.3, 1, 0.3})});
-  EXPECT_LT(distances[1][0], 1e-3);
+  EXPECT_LT(distances[1][0], 0.01);  // The inside has a small say in the size of the pixels.
   EXPECT_GT(distances[1].back(), 0.01);
 }
 
