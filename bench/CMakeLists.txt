@@ -1,8 +1,9 @@
 find_package(benchmark REQUIRED)
+find_package(hwy REQUIRED)
 
 add_executable(shapedex-bench float_baseline.cpp kernels_bench.cpp workload.cpp)
 target_link_libraries(shapedex-bench PRIVATE
-  shapedex shapedex_shapes shapedex_highway benchmark::benchmark)
+  shapedex shapedex_shapes shapedex_highway hwy::hwy benchmark::benchmark)
 
 add_subdirectory(readers)
 

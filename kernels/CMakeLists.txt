@@ -6,12 +6,12 @@ add_library(shapedex_kernels STATIC
   contexts/backend.cpp contexts/model.cpp contexts/pairing.cpp contexts/sampling.cpp
   contexts/shapemes.cpp cpu/contexts.cpp reference/contexts.cpp
   cpu/backend.cpp cpu/distances.cpp cpu/match_plan.cpp cpu/nearest.cpp cpu/simd.cpp
-  cpu/visible.cpp reference/visible.cpp
+  cpu/dispatch.cpp cpu/match_kernels.cpp cpu/refiner.cpp cpu/visible.cpp reference/visible.cpp
   reference/backend.cpp reference/gauss_problem.cpp reference/ifgt.cpp reference/surface.cpp)
 target_link_libraries(shapedex_kernels PUBLIC TBB::tbb PRIVATE Eigen3::Eigen shapedex_highway)
 # The formulas are written with plain operators and rely on the compiler to fuse them.
 # GCC's partial redundancy elimination keeps each integer accumulator twice, and spills them.
-set_source_files_properties(cpu/simd.cpp PROPERTIES
+set_source_files_properties(cpu/simd.cpp cpu/match_kernels.cpp PROPERTIES
   COMPILE_OPTIONS "-ffp-contract=fast;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>")
 # Those of shape contexts must not be fused, to round alike on every device.
 set_source_files_properties(contexts/pairing.cpp cpu/contexts.cpp PROPERTIES
@@ -20,7 +20,9 @@ set_source_files_properties(cuda/context_costs.cu PROPERTIES COMPILE_OPTIONS -fm
 
 # One target of each width is enough. Those with sizeless vectors cannot be wrapped in a struct.
 add_library(shapedex_highway INTERFACE)
-target_link_libraries(shapedex_highway INTERFACE hwy::hwy)
+# Its headers alone: see cpu/dispatch.h.
+target_include_directories(shapedex_highway SYSTEM INTERFACE
+  $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_definitions(shapedex_highway INTERFACE
   "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
 

@@ -20,7 +20,9 @@ void append(const SourceColumns& part, Sources& to) {
 class CpuBackend final : public Backend {
  public:
   explicit CpuBackend(InstructionSet set)
-      : simd_(simd_kernels(set)), contexts_(make_context_backend(set)) {}
+      : simd_(simd_kernels(set)),
+        matchers_(match_kernels(set)),
+        contexts_(make_context_backend(set)) {}
 
   [[nodiscard]] std::string name() const override {
     return std::string("CPU (") + simd_.name + ")";
@@ -81,10 +83,10 @@ class CpuBackend final : public Backend {
   }
 
   void distances(std::span<const MatchChannel> channels, std::span<float> out) override {
-    cpu::distances(simd_, channels, out);
+    cpu::distances(matchers_, channels, Precision::kExact, out);
   }
 
-  SearchResult nearest(const Search& search) override { return cpu::nearest(simd_, search); }
+  SearchResult nearest(const Search& search) override { return cpu::nearest(matchers_, search); }
 
   contexts::Backend& contexts() override { return *contexts_; }
 
@@ -120,6 +122,7 @@ class CpuBackend final : public Backend {
   }
 
   SimdKernels simd_;
+  MatchKernels matchers_;
   std::unique_ptr<contexts::Backend> contexts_;
 };
 

@@ -175,8 +175,6 @@ contexts::Backend* new_context_backend() { return new ContextBackend; }
 #if HWY_ONCE
 namespace shapedex::kernels::cpu {
 
-HWY_EXPORT(new_context_backend);
-
 std::unique_ptr<contexts::Backend> make_context_backend([[maybe_unused]] InstructionSet set) {
   return std::unique_ptr<contexts::Backend>(SHAPEDEX_FOR_SET(new_context_backend, set)());
 }

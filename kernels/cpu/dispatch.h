@@ -1,23 +1,26 @@
+// Picks a function's version for an instruction set. Highway's own dispatch needs its shared
+// library, which spends 5 ms calibrating a timer as it loads, and makes one choice for a process.
 #pragma once
 
-#include <hwy/targets.h>
+#include <hwy/detect_targets.h>
+
+#include <type_traits>
 
 #include "kernels/cpu/cpu.h"
 
 namespace shapedex::kernels::cpu {
 
-/// Not Highway's process-wide choice, so that back ends of several widths can live side by side.
-inline std::size_t dispatch_index(InstructionSet set) {
-  hwy::ChosenTarget chosen;
-  chosen.Update(set);
-  return chosen.GetIndex();
+/// A version is null where the compiler's own baseline has made it needless.
+template <class Function>
+Function* version_for(InstructionSet set, Function* baseline, std::type_identity_t<Function*> sse4,
+                      std::type_identity_t<Function*> avx2,
+                      std::type_identity_t<Function*> avx512) {
+  return set == HWY_AVX3 ? avx512 : set == HWY_AVX2 ? avx2 : set == HWY_SSE4 ? sse4 : baseline;
 }
 
 }  // namespace shapedex::kernels::cpu
 
-/// The version of an exported function for one instruction set.
-#if (HWY_TARGETS & (HWY_TARGETS - 1)) == 0
-#define SHAPEDEX_FOR_SET(function, set) HWY_STATIC_DISPATCH(function)
-#else
-#define SHAPEDEX_FOR_SET(function, set) HWY_DISPATCH_TABLE(function)[dispatch_index(set)]
-#endif
+/// For one of `instruction_sets()`.
+#define SHAPEDEX_FOR_SET(function, set)                                       \
+  version_for(set, &HWY_STATIC_DISPATCH(function), HWY_CHOOSE_SSE4(function), \
+              HWY_CHOOSE_AVX2(function), HWY_CHOOSE_AVX3(function))

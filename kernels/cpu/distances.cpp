@@ -5,6 +5,10 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <array>
+
+#include "kernels/cpu/row_matcher.h"
+#include "kernels/math/distance.h"
 
 namespace shapedex::kernels::cpu {
 namespace {
@@ -21,14 +25,14 @@ std::vector<Tile> square_tiles(std::size_t rows, std::size_t columns, bool lower
 }
 
 // A tile packs its own operands, which large tiles repay best, but every core needs several.
-std::vector<Tile> tiles_for(const MatchChannel& channel, std::size_t panel_columns) {
-  constexpr std::size_t kLargestEdge = 256;  // 512 KiB of the paper's panels: second-level cache.
-  const std::size_t enough = 6 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
-  const std::size_t smallest = std::max<std::size_t>(panel_columns, 32);
+std::vector<Tile> tiles_for(const MatchChannel& channel) {
+  constexpr std::size_t kLargestEdge = 512;
+  constexpr std::size_t kSmallestEdge = 32;  // The widest panel.
+  const std::size_t enough = 4 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
   for (std::size_t edge = kLargestEdge;; edge /= 2) {
     auto tiles =
         square_tiles(channel.rows.size(), channel.columns.size(), channel.is_symmetric(), edge);
-    if (tiles.size() >= enough || edge <= smallest) return tiles;
+    if (tiles.size() >= enough || edge == kSmallestEdge) return tiles;
   }
 }
 
@@ -46,35 +50,46 @@ void mirror(const Tile& tile, std::size_t size, std::span<float> matrix) {
 }
 
 // Too few rows to repay packing the columns.
-void distances_by_row(const SimdKernels& simd, std::span<const MatchChannel> channels,
+void distances_by_row(const MatchKernels& simd, std::span<const MatchChannel> channels,
                       std::span<float> out) {
-  constexpr std::size_t kColumnsPerTask = 256;
+  constexpr std::size_t kRun = 64;
   std::fill(out.begin(), out.end(), 0.0F);
-  PermutedRow permuted;
-  for (const auto& [symmetry, unit, rows, columns] : channels) {
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      permuted.assign(*symmetry, rows[row]);
-      tbb::parallel_for(tbb::blocked_range<std::size_t>(0, columns.size(), kColumnsPerTask),
-                        [&, unit = unit, columns = columns](const auto& range) {
-                          simd.match_row(permuted, unit,
-                                         columns.subspan(range.begin(), range.size()),
-                                         &out[row * columns.size() + range.begin()]);
-                        });
+  RowMatcher matcher(simd);
+  for (const MatchChannel& channel : channels) {
+    const std::size_t width = channel.columns.size();
+    for (std::size_t row = 0; row < channel.rows.size(); ++row) {
+      matcher.assign(channel, row);
+      const auto add = [&](const tbb::blocked_range<std::size_t>& range) {
+        for (std::size_t first = range.begin(); first < range.end(); first += kRun) {
+          const auto columns = channel.columns.subspan(first, std::min(kRun, range.end() - first));
+          std::array<std::int32_t, kRun> least;
+          least.fill(INT32_MAX);
+          for (std::size_t pose = 0; pose < channel.symmetry->poses; ++pose) {
+            std::array<std::int32_t, kRun> l1 = least;
+            matcher.match(pose, columns, l1.data());
+            for (std::size_t i = 0; i < columns.size(); ++i) least[i] = std::min(least[i], l1[i]);
+          }
+          float* const sums = &out[row * width + first];
+          for (std::size_t i = 0; i < columns.size(); ++i)
+            sums[i] = math::add_channel(sums[i], channel.unit, least[i]);
+        }
+      };
+      tbb::parallel_for(tbb::blocked_range<std::size_t>(0, width, 4 * kRun), add);
     }
   }
 }
 
 }  // namespace
 
-void distances(const SimdKernels& simd, std::span<const MatchChannel> channels,
-               std::span<float> out) {
+void distances(const MatchKernels& simd, std::span<const MatchChannel> channels,
+               Precision precision, std::span<float> out) {
   constexpr std::size_t kFewRows = 6;
   if (channels.front().rows.size() <= kFewRows) return distances_by_row(simd, channels, out);
 
   std::vector<MatchPlan> plans;
   for (const MatchChannel& channel : channels) plans.push_back(plan_match(*channel.symmetry));
   const std::size_t columns = channels.front().columns.size();
-  const std::vector<Tile> tiles = tiles_for(channels.front(), simd.panel_columns);
+  const std::vector<Tile> tiles = tiles_for(channels.front());
 
   tbb::parallel_for(
       std::size_t{0}, tiles.size(),
@@ -85,7 +100,7 @@ void distances(const SimdKernels& simd, std::span<const MatchChannel> channels,
                       0.0F);
         }
         for (std::size_t c = 0; c < channels.size(); ++c) {
-          simd.match(channels[c], plans[c], tile, out.data());
+          simd.match(channels[c], plans[c], precision, tile, out.data());
         }
         if (channels.front().is_symmetric()) mirror(tile, columns, out);
       },

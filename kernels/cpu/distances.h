@@ -2,12 +2,12 @@
 
 #include <span>
 
-#include "kernels/cpu/simd.h"
+#include "kernels/cpu/match_kernels.h"
 
 namespace shapedex::kernels::cpu {
 
 /// Backend::distances, in tiles spread over the cores.
-void distances(const SimdKernels& simd, std::span<const MatchChannel> channels,
-               std::span<float> out);
+void distances(const MatchKernels& simd, std::span<const MatchChannel> channels,
+               Precision precision, std::span<float> out);
 
 }  // namespace shapedex::kernels::cpu

@@ -1,177 +1,171 @@
-// Inv-L1 on a tile of the matrix, as the greatest overlap, sum(min(a, b)), over the transforms.
+// Inv-L1 on a tile of the matrix.
 //
 // A lane is one column's model, so a permutation is only an address and nothing is ever summed
-// across lanes. A register tile holds a few rows by a panel of columns. Bound by vector integer
-// operations: a minimum and an addition per comparison. See simd.cpp.
+// across lanes. A register tile holds a few rows by a panel of columns. See match_kernels.cpp.
 
-inline constexpr std::size_t kPanelVectors = 2;
-inline constexpr std::size_t kPanelColumns = kPanelVectors * kBinLanes;
-inline constexpr std::size_t kMatchRows = kHas32Registers ? 8 : 4;
+using PanelL1 = std::int32_t[kPanelColumns];
 
-/// Rows hold each bin twice over, because a 32-bit broadcast is a plain load and a 16-bit one is
-/// not.
-SHAPEDEX_FORMULA hn::Vec<Bins> broadcast(std::uint32_t doubled) {
-#if HWY_TARGET == HWY_SCALAR
-  return hn::Set(Bins(), static_cast<std::uint16_t>(doubled));
-#else
-  return hn::BitCast(Bins(), hn::Set(hn::Repartition<std::uint32_t, Bins>(), doubled));
-#endif
-}
-
-/// Writes `out[bin][row]`. A short tile repeats its last model.
-inline void pack_rows(DescriptorList models, std::size_t bins, std::uint32_t* HWY_RESTRICT out) {
-  const std::uint16_t* rows[kMatchRows];
-  for (std::size_t i = 0; i < kMatchRows; ++i) rows[i] = models[std::min(i, models.size() - 1)];
-  for (std::size_t bin = 0; bin < bins; ++bin) {
-    for (std::size_t i = 0; i < kMatchRows; ++i)
-      out[bin * kMatchRows + i] = rows[i][bin] * 0x10001U;
-  }
-}
-
-/// Writes `out[position in order][column]`. A short panel repeats its last model.
-inline void pack_panel(DescriptorList models, std::size_t offset,
-                       std::span<const std::uint16_t> order, std::uint16_t* HWY_RESTRICT out) {
-  constexpr std::size_t kGroup = std::min<std::size_t>(8, kPanelColumns);
-  for (std::size_t first = 0; first < kPanelColumns; first += kGroup) {
-    const std::uint16_t* group[kGroup];
-    for (std::size_t i = 0; i < kGroup; ++i)
-      group[i] = models[std::min(first + i, models.size() - 1)] + offset;
-    for (std::size_t position = 0; position < order.size(); ++position) {
-      for (std::size_t i = 0; i < kGroup; ++i) {
-        out[position * kPanelColumns + first + i] = group[i][order[position]];
-      }
-    }
-  }
-}
-
-/// Writes `best[row][column]`.
-inline HWY_NOINLINE void best_overlaps(const MatchPlan& plan, std::size_t transform_count,
-                                       const std::uint32_t* rows, const std::uint16_t* panel,
-                                       std::uint16_t* best) {
-  constexpr std::size_t kVectors = kMatchRows * kPanelVectors;
-  const Bins d;
-  hn::Vec<Bins> overlaps[kTransformCount][kVectors];
-  for (std::size_t transform = 0; transform < transform_count; ++transform) {
-    for (auto& overlap : overlaps[transform]) overlap = hn::Zero(d);
-  }
-
-  for (const MatchPlan::Pass& pass : plan.passes) {
-    hn::Vec<Bins> sums[kVectors];
-    for (auto& sum : sums) sum = hn::Zero(d);
-    const std::uint16_t* columns = panel + pass.first * kPanelColumns;
-    for (const std::size_t image : pass.images) {
-      hn::Vec<Bins> b[kPanelVectors];
-      for (std::size_t v = 0; v < kPanelVectors; ++v) b[v] = hn::Load(d, columns + v * kBinLanes);
-      for (std::size_t row = 0; row < kMatchRows; ++row) {
-        const auto a = broadcast(rows[image * kMatchRows + row]);
-        for (std::size_t v = 0; v < kPanelVectors; ++v) {
-          sums[row * kPanelVectors + v] = hn::Add(sums[row * kPanelVectors + v], hn::Min(a, b[v]));
-        }
-      }
-      columns += kPanelColumns;
-    }
-    for (const std::size_t transform : pass.transforms) {
-      for (std::size_t i = 0; i < kVectors; ++i) {
-        overlaps[transform][i] = hn::Add(overlaps[transform][i], sums[i]);
-      }
-    }
-  }
-
-  for (std::size_t i = 0; i < kVectors; ++i) {
-    auto most = hn::Zero(d);
-    for (std::size_t transform = 0; transform < transform_count; ++transform) {
-      most = hn::Max(most, overlaps[transform][i]);
-    }
-    hn::StoreU(most, d, best + i * kBinLanes);
-  }
-}
-
-/// One channel of one tile, with its columns packed into panels: [panel][pose][bin][column].
-class TileMatcher {
- public:
-  TileMatcher(const MatchChannel& channel, const MatchPlan& plan, const Tile& tile)
-      : channel_(channel),
-        plan_(&plan),
-        tile_(tile),
-        bins_(channel.symmetry->bins),
-        poses_(channel.symmetry->poses) {
-    const auto models =
-        channel.columns.subspan(tile.column_begin, tile.column_end - tile.column_begin);
-    thread_local Scratch<std::uint16_t> scratch;
-    panels_ = scratch.reserve(round_up(models.size(), kPanelColumns) * poses_ * bins_);
-    for (std::size_t pose = 0; pose < poses_; ++pose) {
-      for (const std::uint16_t* model : models)
-        column_totals_[pose].push_back(total(model + pose * bins_, bins_));
-      column_totals_[pose].resize(round_up(models.size(), kPanelColumns));
-      for (std::size_t first = 0; first < models.size(); first += kPanelColumns)
-        pack_panel(models.subspan(first), pose * bins_, plan.order, panel(first, pose));
-    }
-  }
-
-  void add_rows(std::size_t first_row, float* matrix) const {
-    const auto models =
-        channel_.rows.subspan(first_row, std::min(kMatchRows, tile_.row_end - first_row));
-    thread_local Scratch<std::uint32_t> scratch;
-    std::uint32_t* const rows = scratch.reserve(kMatchRows * poses_ * bins_);
-    pack_rows(models, poses_ * bins_, rows);
-    RowTotals row_totals{};
-    for (std::size_t pose = 0; pose < poses_; ++pose) {
-      for (std::size_t r = 0; r < models.size(); ++r)
-        row_totals[pose][r] = total(models[r] + pose * bins_, bins_);
-    }
-
-    const std::size_t column_end = channel_.is_symmetric()
-                                       ? std::min(tile_.column_end, first_row + kMatchRows)
-                                       : tile_.column_end;
-    const float unit = channel_.unit;
-    for (std::size_t column = tile_.column_begin; column < column_end; column += kPanelColumns) {
-      std::int32_t least[kMatchRows][kPanelColumns];
-      least_distances(rows, row_totals, column - tile_.column_begin, least);
-      const std::size_t count = std::min(kPanelColumns, column_end - column);
-      for (std::size_t r = 0; r < models.size(); ++r) {
-        float* const out = matrix + (first_row + r) * channel_.columns.size() + column;
-        for (std::size_t c = 0; c < count; ++c)
-          out[c] = math::add_channel(out[c], unit, least[r][c]);
-      }
-    }
-  }
-
- private:
-  using RowTotals = std::array<std::array<std::int32_t, kMatchRows>, kVisiblePoses>;
-
-  [[nodiscard]] std::uint16_t* panel(std::size_t first_column, std::size_t pose) const {
-    return panels_ + (first_column * poses_ + pose * kPanelColumns) * bins_;
-  }
-
-  void least_distances(const std::uint32_t* rows, const RowTotals& row_totals, std::size_t first,
-                       std::int32_t (&least)[kMatchRows][kPanelColumns]) const {
-    for (std::size_t pose = 0; pose < poses_; ++pose) {
-      std::uint16_t best[kMatchRows][kPanelColumns];
-      best_overlaps(*plan_, channel_.symmetry->transforms(), rows + pose * bins_ * kMatchRows,
-                    panel(first, pose), &best[0][0]);
-      const std::int32_t* column_totals = &column_totals_[pose][first];
-      for (std::size_t r = 0; r < kMatchRows; ++r) {
-        for (std::size_t c = 0; c < kPanelColumns; ++c) {
-          const std::int32_t l1 =
-              math::l1_from_overlap(row_totals[pose][r], column_totals[c], best[r][c]);
-          least[r][c] = pose == 0 ? l1 : std::min(least[r][c], l1);
-        }
-      }
-    }
-  }
-
-  MatchChannel channel_;
-  const MatchPlan* plan_;
-  Tile tile_;
-  std::size_t bins_;
-  std::size_t poses_;
-  std::uint16_t* panels_;
-  std::array<std::vector<std::int32_t>, kVisiblePoses> column_totals_;
+/// The bytes' distances, for kMatchRows rows.
+struct ByteL1 {
+  HWY_ALIGN PanelL1 of[kTransformCount][kMatchRows];
 };
 
-inline void match(const MatchChannel& channel, const MatchPlan& plan, const Tile& tile,
-                  float* matrix) {
-  const TileMatcher matcher(channel, plan, tile);
-  for (std::size_t row = tile.row_begin; row < tile.row_end; row += kMatchRows)
-    matcher.add_rows(row, matrix);
+inline HWY_NOINLINE void compare_bytes(const Layering& layering, const std::uint64_t* rows,
+                                       const Panel& panel, ByteL1& out) {
+  constexpr std::size_t kPairs = kMatchRows * kPanelVectors / 2;
+  for (const MatchPlan::Pass& pass : layering.plan->passes) {
+    hn::Vec<Octets> sums[kMatchRows][kPanelVectors];
+    clear(sums);
+    add_octet_l1(rows, 1, kMatchRows, panel.octets + pass.first_octet * kPanelColumns,
+                 kPanelColumns, pass.octets, sums, [](std::size_t) {});
+    rows += pass.octets * kMatchRows;
+    hn::Vec<Octets> pairs[kPairs];
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kPairs; ++i)
+      pairs[i] = hn::Or(sums[i / 2][i % 2 * 2], hn::ShiftLeft<32>(sums[i / 2][i % 2 * 2 + 1]));
+    if (pass.first_octet == 0) {
+      for (const std::size_t transform : pass.transforms)
+        std::memcpy(out.of[transform], pairs, sizeof pairs);
+      continue;
+    }
+    for (const std::size_t transform : pass.transforms) {
+      auto* const credit = reinterpret_cast<std::uint8_t*>(out.of[transform]);
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < kPairs; ++i) {
+        hn::Vec<Octets> sum;
+        std::memcpy(&sum, credit + i * sizeof sum, sizeof sum);
+        sum = hn::Add(sum, pairs[i]);
+        std::memcpy(credit + i * sizeof sum, &sum, sizeof sum);
+      }
+    }
+  }
+}
+
+/// Lowers `least` to one row's distances under kTransforms transforms from `first` on.
+template <std::size_t kTransforms>
+SHAPEDEX_FORMULA void add_excesses(const Layering& layering, std::size_t first,
+                                   const RowExcesses& excesses, const Panel& panel,
+                                   const ByteL1& bytes, std::size_t row, PanelL1& least) {
+  const Bins d;
+  std::uint16_t overlaps[kTransforms][kPanelColumns];
+  for (std::size_t column = 0; column < kPanelColumns; column += kBinLanes) {
+    hn::Vec<Bins> sums[kTransforms];
+#pragma GCC unroll 24
+    for (auto& sum : sums) sum = hn::Zero(d);
+    const auto* const columns = reinterpret_cast<const char*>(panel.excesses + column);
+    const std::uint32_t* offsets = excesses.offsets.data() + first;
+    for (const auto entry : excesses.found.entries()) {
+      const auto a = hn::Set(d, entry.value());
+#pragma GCC unroll 24
+      for (std::size_t t = 0; t < kTransforms; ++t) {
+        const auto b = hn::Load(d, reinterpret_cast<const std::uint16_t*>(columns + offsets[t]));
+        sums[t] = hn::Add(sums[t], hn::Min(a, b));
+      }
+      offsets += layering.transforms;
+    }
+#pragma GCC unroll 24
+    for (std::size_t t = 0; t < kTransforms; ++t) hn::StoreU(sums[t], d, &overlaps[t][column]);
+  }
+  const std::int32_t total = excesses.found.total();
+  for (std::size_t t = 0; t < kTransforms; ++t) {
+    for (std::size_t c = 0; c < kPanelColumns; ++c) {
+      least[c] = std::min(least[c],
+                          bytes.of[first + t][row][c] +
+                              math::l1_from_overlap(total, panel.excess_totals[c], overlaps[t][c]));
+    }
+  }
+}
+
+/// Lowers `least` to the distances of one of the rows that `bytes` is for.
+SHAPEDEX_FORMULA void lower(const Layering& layering, const RowExcesses& excesses,
+                            const Panel& panel, const ByteL1& bytes, std::size_t row,
+                            PanelL1& least) {
+  constexpr std::size_t kTransforms = kHas32Registers ? 24 : 12;
+  std::size_t t = 0;
+  if (layering.is_exact) {
+    for (; t + kTransforms <= layering.transforms; t += kTransforms)
+      add_excesses<kTransforms>(layering, t, excesses, panel, bytes, row, least);
+    for (; t < layering.transforms; ++t)
+      add_excesses<1>(layering, t, excesses, panel, bytes, row, least);
+    return;
+  }
+  // The lost bits can have hidden this much of each bin's likeness.
+  const int shift = layering.shift;
+  const auto slack = static_cast<std::int32_t>(layering.bins) * ((1 << shift) - 1);
+  for (; t < layering.transforms; ++t) {
+    for (std::size_t c = 0; c < kPanelColumns; ++c)
+      least[c] = std::min(least[c], std::max((bytes.of[t][row][c] << shift) - slack, 0));
+  }
+}
+
+/// For a lower bound: the least at which a byte holds five times the mean value.
+inline int shift_for(std::size_t bins) {
+  int shift = 0;
+  while (shift < 8 && (bins * kFullByte << shift) < 5 * UINT16_MAX) ++shift;
+  return shift;
+}
+
+/// [panel][pose], in memory that lasts until this thread's next call.
+inline std::vector<Panel> pack_panels(DescriptorList models, std::size_t poses,
+                                      const Layering& layering) {
+  std::vector<Panel> panels(round_up(models.size(), kPanelColumns) / kPanelColumns * poses);
+  const std::size_t octet_count = layering.ordered_octets() * kPanelColumns;
+  const std::size_t excess_count = layering.is_exact ? layering.bins * kPanelColumns : 0;
+  thread_local Scratch<std::uint64_t> octet_scratch;
+  thread_local Scratch<std::uint16_t> excess_scratch;
+  std::uint64_t* const octets = octet_scratch.reserve(panels.size() * octet_count);
+  std::uint16_t* const excesses = excess_scratch.reserve(panels.size() * excess_count);
+  for (std::size_t i = 0; i < panels.size(); ++i) {
+    panels[i].octets = octets + i * octet_count;
+    panels[i].excesses = excesses + i * excess_count;
+    panels[i].pack(models.subspan(i / poses * kPanelColumns), i % poses * layering.bins, layering);
+  }
+  return panels;
+}
+
+inline void match(const MatchChannel& channel, const MatchPlan& plan, Precision precision,
+                  const Tile& tile, float* matrix) {
+  const std::size_t bins = channel.symmetry->bins;
+  const std::size_t poses = channel.symmetry->poses;
+  const bool is_exact = precision == Precision::kExact;
+  const Layering layering{&plan, bins, channel.symmetry->transforms(), is_exact,
+                          is_exact ? 0 : shift_for(bins)};
+  const std::size_t width = tile.column_end - tile.column_begin;
+  const std::vector<Panel> panels =
+      pack_panels(channel.columns.subspan(tile.column_begin, width), poses, layering);
+  struct Least {
+    PanelL1 of[kOctet];
+  };
+  std::vector<Least> least(panels.size() / poses);
+  thread_local RowBlock thread_block;
+  RowBlock& block = thread_block;
+  ByteL1 bytes[kOctet / kMatchRows];
+
+  for (std::size_t first = tile.row_begin; first < tile.row_end; first += kOctet) {
+    const std::size_t rows = std::min(kOctet, tile.row_end - first);
+    const std::size_t columns =
+        channel.is_symmetric() ? std::min(width, first + rows - tile.column_begin) : width;
+    for (std::size_t pose = 0; pose < poses; ++pose) {
+      block.pack(channel.rows.subspan(first, rows), pose * bins, layering);
+      for (std::size_t p = 0; p * kPanelColumns < columns; ++p) {
+        if (pose == 0) std::fill_n(&least[p].of[0][0], kOctet * kPanelColumns, INT32_MAX);
+        const Panel& panel = panels[p * poses + pose];
+        for (std::size_t row = 0; row < rows; row += kMatchRows)
+          compare_bytes(layering, block.octets(row), panel, bytes[row / kMatchRows]);
+        for (std::size_t row = 0; row < rows; ++row) {
+          lower(layering, block.excesses(row), panel, bytes[row / kMatchRows], row % kMatchRows,
+                least[p].of[row]);
+        }
+      }
+    }
+    const float unit = channel.unit;
+    for (std::size_t row = 0; row < rows; ++row) {
+      float* const out = matrix + (first + row) * channel.columns.size() + tile.column_begin;
+      for (std::size_t column = 0; column < columns; column += kPanelColumns) {
+        const PanelL1& l1 = least[column / kPanelColumns].of[row];
+        for (std::size_t c = 0; c < std::min(kPanelColumns, columns - column); ++c)
+          out[column + c] = math::add_channel(out[column + c], unit, l1[c]);
+      }
+    }
+  }
 }

@@ -1,13 +1,14 @@
 #include "kernels/cpu/nearest.h"
 
-#include <tbb/blocked_range.h>
+#include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
-#include <atomic>
 #include <memory>
+#include <numeric>
 
 #include "kernels/cpu/distances.h"
+#include "kernels/cpu/refiner.h"
 
 namespace shapedex::kernels::cpu {
 namespace {
@@ -63,110 +64,72 @@ void scan(std::span<const float> values, const Threshold& threshold, const Visit
   }
 }
 
-// Searches one row after another, reusing its buffers.
-class RowSearch {
- public:
-  RowSearch(const SimdKernels& simd, const Search& search)
-      : simd_(&simd),
-        search_(&search),
-        exact_(search.channels.size()),
-        bounds_(search.bounds.size()) {}
-
-  std::vector<Hit> run(std::size_t row, std::span<const float> bounds) {
-    // The k least bounds give a threshold close to the last one before any other is looked at.
-    Shortlist least(search_->k, search_->limits[row]);
-    scan(
-        bounds, [&] { return least.threshold(); }, [&](Hit hit) { least.offer(hit); });
-    const std::vector<Hit> first = least.take_sorted();
-    if (first.empty()) return {};
-    for (std::size_t c = 0; c < exact_.size(); ++c) {
-      exact_[c].assign(*search_->channels[c].symmetry, search_->channels[c].rows[row]);
-      bounds_[c].assign(*search_->bounds[c].symmetry, search_->bounds[c].rows[row]);
+void refine(std::span<const Hit> candidates, Refiner& refiner, Shortlist& nearest) {
+  for (std::size_t next = 0; next < candidates.size();) {
+    std::array<Hit, Refiner::kMostCandidates> group;
+    std::size_t count = 0;
+    for (; next < candidates.size() && count < group.size(); ++next) {
+      group[count] = candidates[next];
+      count += nearest.admits(candidates[next]) ? 1 : 0;
     }
-    Shortlist nearest(search_->k, search_->limits[row]);
-    refine(first, nearest);
-
-    std::vector<Hit> rest;
-    scan(
-        bounds, [&] { return nearest.threshold(); },
-        [&](Hit hit) {
-          if (first.back() < hit && nearest.admits(hit)) rest.push_back(hit);
-        });
-    std::sort(rest.begin(), rest.end());
-    refine(rest, nearest);
-    return nearest.take_sorted();
+    refiner.refine(std::span(group).first(count), nearest.threshold());
+    for (std::size_t i = 0; i < count; ++i) nearest.offer(group[i]);
   }
+}
 
-  [[nodiscard]] std::uint64_t refined() const { return refined_; }
+// The threshold falls as soon in this order as in a sorted one, which costs ten times as much.
+std::vector<Hit> roughly_sorted(std::span<const Hit> hits, float least, float most) {
+  constexpr std::size_t kBuckets = 64;
+  const double scale = most > least ? (kBuckets - 1) / (static_cast<double>(most) - least) : 0;
+  const auto bucket_of = [&](Hit hit) {
+    return static_cast<std::size_t>((hit.distance - least) * scale);
+  };
+  std::array<std::uint32_t, kBuckets + 1> starts{};
+  for (const Hit hit : hits) ++starts[bucket_of(hit) + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<Hit> sorted(hits.size());
+  for (const Hit hit : hits) sorted[starts[bucket_of(hit)]++] = hit;
+  return sorted;
+}
 
- private:
-  void refine(std::span<const Hit> by_bound, Shortlist& nearest) {
-    constexpr std::size_t kGroup = 32;  // Fills register tiles, yet follows the threshold closely.
-    for (std::size_t next = 0; next < by_bound.size();) {
-      columns_.clear();
-      for (; next < by_bound.size() && columns_.size() < kGroup; ++next) {
-        if (nearest.admits(by_bound[next])) columns_.push_back(by_bound[next].column);
-      }
-      refined_ += columns_.size();
-      distances_.assign(columns_.size(), 0);
-      for (std::size_t c = 0; c < exact_.size(); ++c) {
-        if (c > 0 && exact_[c].transforms > 1) drop_hopeless(c, nearest.threshold());
-        add(exact_[c], search_->channels[c], distances_);
-      }
-      for (std::size_t i = 0; i < columns_.size(); ++i) nearest.offer({distances_[i], columns_[i]});
-    }
-  }
+std::vector<Hit> search_row(const Search& search, std::size_t row, std::span<const float> bounds,
+                            Refiner& refiner) {
+  // The k least bounds give a threshold close to the last one before any other is looked at.
+  Shortlist least(search.k, search.limits[row]);
+  scan(
+      bounds, [&] { return least.threshold(); }, [&](Hit hit) { least.offer(hit); });
+  const std::vector<Hit> first = least.take_sorted();
+  if (first.empty()) return {};
+  refiner.start_row(row);
+  Shortlist nearest(search.k, search.limits[row]);
+  refine(first, refiner, nearest);
 
-  // Exact channels so far plus bounds for the rest, added in the same order, are still a bound.
-  void drop_hopeless(std::size_t next_channel, float threshold) {
-    estimates_ = distances_;
-    for (std::size_t c = next_channel; c < bounds_.size(); ++c)
-      add(bounds_[c], search_->bounds[c], estimates_);
-    std::size_t kept = 0;
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      if (estimates_[i] > threshold) continue;
-      columns_[kept] = columns_[i];
-      distances_[kept++] = distances_[i];
-    }
-    columns_.resize(kept);
-    distances_.resize(kept);
-  }
-
-  void add(const PermutedRow& row, const MatchChannel& channel, std::vector<float>& to) {
-    models_.clear();
-    for (const std::uint32_t column : columns_) models_.push_back(channel.columns[column]);
-    simd_->match_row(row, channel.unit, models_, to.data());
-  }
-
-  const SimdKernels* simd_;
-  const Search* search_;
-  std::vector<PermutedRow> exact_;
-  std::vector<PermutedRow> bounds_;
-  std::vector<std::uint32_t> columns_;
-  std::vector<const std::uint16_t*> models_;
-  std::vector<float> distances_;
-  std::vector<float> estimates_;
-  std::uint64_t refined_ = 0;
-};
+  std::vector<Hit> rest;
+  scan(
+      bounds, [&] { return nearest.threshold(); },
+      [&](Hit hit) {
+        if (first.back() < hit && nearest.admits(hit)) rest.push_back(hit);
+      });
+  refine(roughly_sorted(rest, first.back().distance, nearest.threshold()), refiner, nearest);
+  return nearest.take_sorted();
+}
 
 }  // namespace
 
-SearchResult nearest(const SimdKernels& simd, const Search& search) {
+SearchResult nearest(const MatchKernels& simd, const Search& search) {
   const std::size_t rows = search.limits.size();
   const std::size_t columns = search.channels.front().columns.size();
   const auto storage = std::make_unique_for_overwrite<float[]>(rows * columns);
   const std::span bounds(storage.get(), rows * columns);
-  distances(simd, search.bounds, bounds);
+  distances(simd, search.bounds, Precision::kLowerBound, bounds);
 
   std::vector<std::vector<Hit>> hits(rows);
-  std::atomic<std::uint64_t> refined = 0;
-  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, rows), [&](const auto& range) {
-    RowSearch row_search(simd, search);
-    for (std::size_t row = range.begin(); row < range.end(); ++row) {
-      hits[row] = row_search.run(row, bounds.subspan(row * columns, columns));
-    }
-    refined += row_search.refined();
+  tbb::enumerable_thread_specific<Refiner> refiners([&] { return Refiner(simd, search); });
+  tbb::parallel_for(std::size_t{0}, rows, [&](std::size_t row) {
+    hits[row] = search_row(search, row, bounds.subspan(row * columns, columns), refiners.local());
   });
+  std::uint64_t refined = 0;
+  for (const Refiner& refiner : refiners) refined += refiner.refined();
   return {std::move(hits), refined};
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "kernels/cpu/simd.h"
+#include "kernels/cpu/match_kernels.h"
 
 namespace shapedex::kernels::cpu {
 
 /// Backend::nearest: bounds for all pairs, then exact distances in rising order of bound.
-SearchResult nearest(const SimdKernels& simd, const Search& search);
+SearchResult nearest(const MatchKernels& simd, const Search& search);
 
 }  // namespace shapedex::kernels::cpu

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <hwy/aligned_allocator.h>
-
 #include <cstddef>
+#include <memory>
 #include <new>
 
 namespace shapedex::kernels::cpu {
@@ -15,15 +14,21 @@ class Scratch {
   /// Room for `count` values. Growing loses the contents.
   T* reserve(std::size_t count) {
     if (count > capacity_) {
-      data_ = hwy::AllocateAligned<T>(count);
-      capacity_ = data_ ? count : 0;
-      if (!data_) throw std::bad_alloc();
+      capacity_ = 0;
+      data_.reset();
+      data_.reset(static_cast<T*>(operator new(count * sizeof(T), kAlignment)));
+      capacity_ = count;
     }
     return data_.get();
   }
 
  private:
-  hwy::AlignedFreeUniquePtr<T[]> data_;
+  static constexpr std::align_val_t kAlignment{64};
+  struct Free {
+    void operator()(T* data) const { operator delete(data, kAlignment); }
+  };
+
+  std::unique_ptr<T, Free> data_;
   std::size_t capacity_ = 0;
 };
 

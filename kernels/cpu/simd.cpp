@@ -10,7 +10,6 @@
 #include "kernels/cpu/dispatch.h"
 #include "kernels/cpu/flush_denormals.h"
 #include "kernels/cpu/scratch.h"
-#include "kernels/math/distance.h"
 #include "kernels/octahedron.h"
 
 // clang-format off
@@ -34,15 +33,12 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "kernels/cpu/draw-inl.h"
 #include "kernels/cpu/samples-inl.h"
 #include "kernels/cpu/gauss-inl.h"
-#include "kernels/cpu/match_row-inl.h"
-#include "kernels/cpu/match-inl.h"
 // clang-format on
 
 }  // namespace
 
 const SimdKernels* kernels() {
   static const SimdKernels table{HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET),
-                                 kPanelColumns,
                                  moments,
                                  posed_sums<Extents>,
                                  posed_sums<AxisSums>,
@@ -52,9 +48,7 @@ const SimdKernels* kernels() {
                                  draw,
                                  samples,
                                  stretched,
-                                 gaussian_sums,
-                                 match,
-                                 match_row};
+                                 gaussian_sums};
   return &table;
 }
 
@@ -64,13 +58,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace shapedex::kernels::cpu {
 
-HWY_EXPORT(kernels);
-
-std::vector<InstructionSet> instruction_sets() { return hwy::SupportedAndGeneratedTargets(); }
-
-const SimdKernels& simd_kernels([[maybe_unused]] InstructionSet set) {
-  return *SHAPEDEX_FOR_SET(kernels, set)();
-}
+const SimdKernels& simd_kernels(InstructionSet set) { return *SHAPEDEX_FOR_SET(kernels, set)(); }
 
 }  // namespace shapedex::kernels::cpu
 #endif

@@ -1,4 +1,4 @@
-// The single-threaded kernels of one instruction set.
+// The single-threaded kernels of one instruction set that describe a mesh.
 #pragma once
 
 #include <array>
@@ -7,8 +7,6 @@
 
 #include "kernels/backend.h"
 #include "kernels/cpu/cpu.h"
-#include "kernels/cpu/match_plan.h"
-#include "kernels/cpu/permuted_row.h"
 #include "kernels/views.h"
 
 namespace shapedex::kernels::cpu {
@@ -27,15 +25,8 @@ struct Samples {
   Moments moments;
 };
 
-/// A rectangle of a distance matrix.
-struct Tile {
-  std::size_t row_begin, row_end, column_begin, column_end;
-};
-
 struct SimdKernels {
   const char* name;
-  /// Tiles whose columns are a multiple of this waste no lanes.
-  std::size_t panel_columns;
 
   Moments (*moments)(const MeshView&, std::span<const Face>);
   Extents (*extents)(const MeshView&, std::span<const Face>, const Pose& principal);
@@ -52,10 +43,6 @@ struct SimdKernels {
   Samples (*samples)(const float* images, const Camera&);
   SourceColumns (*stretched)(const SourceColumns& samples, const Stretch&);
   GaussianSums (*gaussian_sums)(const SourceColumns&, const Grid&);
-  /// Adds one channel to a tile of `matrix`. Of a symmetric one, it may skip the upper triangle.
-  void (*match)(const MatchChannel&, const MatchPlan&, const Tile&, float* matrix);
-  /// Adds one channel's distance from one model to each of `columns`.
-  void (*match_row)(const PermutedRow&, float unit, DescriptorList columns, float* distances);
 };
 
 const SimdKernels& simd_kernels(InstructionSet set);

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "kernels/cpu/chunks.h"
+#include "kernels/cpu/scratch.h"
 
 namespace shapedex::kernels::cpu {
 namespace {
