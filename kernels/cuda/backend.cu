@@ -64,24 +64,14 @@ DeviceSources upload_sources(Stream& stream, std::span<const Sources> batch) {
   std::vector<std::span<const float>> columns;
   for (const Sources& one : batch)
     columns.insert(columns.end(), one.columns.begin(), one.columns.end());
-  DeviceSources result;
-  const float* values = result.storage.emplace_back(stream.upload(columns)).get();
+  DeviceSources result{stream.upload(columns), {}};
+  const float* values = result.storage.get();
   for (std::uint32_t mesh = 0; mesh < batch.size(); ++mesh) {
     const auto size = static_cast<std::uint32_t>(batch[mesh].size());
     for (std::uint32_t first = 0; first < size; first += kChunkSize) {
       result.runs.push_back({values + first, size, std::min(kChunkSize, size - first), mesh});
     }
     for (const auto& column : batch[mesh].columns) values += column.size();
-  }
-  return result;
-}
-
-std::vector<GaussianSums> download_sums(Stream& stream, const double* sums, std::size_t meshes,
-                                        std::size_t bins) {
-  const std::vector<double> all = stream.download(sums, meshes * bins);
-  std::vector<GaussianSums> result;
-  for (const double* first = all.data(); result.size() < meshes; first += bins) {
-    result.emplace_back(first, first + bins);
   }
   return result;
 }

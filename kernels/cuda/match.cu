@@ -1,240 +1,142 @@
-// Inv-L1 as the greatest overlap, sum(min(a, b)), over the transforms.
-//
-// Descriptors are transposed to [bin][model], so that a permutation only changes which row is
-// loaded and a 32-bit word holds one bin of two models. A block owns 128 x 128 pairs and a thread
-// 8 x 8, as 32 words of running overlap and 32 of best overlap. Sixteen bins at a time pass through
-// double-buffered shared memory. Bound by integer instructions: one packed minimum per two
-// comparisons, and a plain 32-bit addition, since neither half can carry.
-#include <thrust/copy.h>
-#include <thrust/transform.h>
+// Distance matrices: packs descriptors for match_tile.cuh, and turns its overlaps into distances.
+#include <thrust/for_each.h>
+#include <thrust/iterator/counting_iterator.h>
 
+#include <algorithm>
+
+#include "kernels/cuda/match_tile.cuh"
 #include "kernels/cuda/stages.cuh"
 #include "kernels/math/distance.h"
 
 namespace shapedex::kernels::cuda {
 namespace {
 
-constexpr unsigned kGroupModels = 8;  // One uint4 of a bin.
-constexpr unsigned kGroups = 16;
-constexpr unsigned kTileModels = kGroups * kGroupModels;
-constexpr unsigned kSliceBins = 16;
-constexpr unsigned kThreads = kGroups * kGroups;
-constexpr unsigned kWords = kGroupModels / 2;
+// Sixteen rounds of an H100, so that the last, part-filled one costs little. A matrix with fewer
+// tiles shares out its transforms.
+constexpr unsigned kEnoughBlocks = 4096;
+constexpr unsigned kLeastTransformsInShare = 2;
 
-struct Packed {
-  const uint4* groups;  // [bin][model / 8], zero-padded to whole slices and tiles.
-  const std::int32_t* totals;
-  unsigned models;
-  unsigned groups_per_bin;
-};
-
+constexpr unsigned kThreads = 256;
 using TransposeShared = std::uint16_t[kWarp][kWarp + 2];  // Padded by a bank.
 
-// A block owns 32 models by 32 bins.
-__global__ void __launch_bounds__(kThreads)
-    transpose(const std::uint16_t* descriptors, unsigned models, unsigned bins, std::size_t stride,
-              std::uint16_t* packed, std::int32_t* totals) {
+struct Transposition {
+  const std::uint16_t* descriptors;  // [model][pose][bin]
+  unsigned models, poses, bins;
+  std::uint16_t* packed;  // [pose][width][stride]
+  std::size_t width, stride;
+  std::int32_t* totals;  // [pose][stride]
+};
+
+// A block owns 32 models by 32 bins of one pose.
+__global__ void __launch_bounds__(kThreads) transpose(Transposition job) {
   auto& square = shared_memory<TransposeShared>();
   const unsigned first_model = blockIdx.x * kWarp;
   const unsigned first_bin = blockIdx.y * kWarp;
+  const std::size_t pose = blockIdx.z;
   const unsigned lane = threadIdx.x % kWarp;
   for (unsigned i = threadIdx.x / kWarp; i < kWarp; i += kThreads / kWarp) {
-    const bool inside = first_model + i < models && first_bin + lane < bins;
+    const std::size_t model = first_model + i;
+    const bool inside = model < job.models && first_bin + lane < job.bins;
     square[i][lane] =
-        inside ? descriptors[std::size_t{first_model + i} * bins + first_bin + lane] : 0;
+        inside ? job.descriptors[(model * job.poses + pose) * job.bins + first_bin + lane] : 0;
   }
   __syncthreads();
   std::int32_t total = 0;
-  for (unsigned i = threadIdx.x / kWarp; i < kWarp && first_bin + i < bins; i += kThreads / kWarp) {
-    packed[(first_bin + i) * stride + first_model + lane] = square[lane][i];
+  for (unsigned i = threadIdx.x / kWarp; i < kWarp && first_bin + i < job.bins;
+       i += kThreads / kWarp) {
+    job.packed[(pose * job.width + first_bin + i) * job.stride + first_model + lane] =
+        square[lane][i];
     total += square[lane][i];
   }
-  atomicAdd(&totals[first_model + lane], total);
+  atomicAdd(&job.totals[pose * job.stride + first_model + lane], total);
 }
 
-class PackedList {
- public:
-  PackedList(Stream& stream, DescriptorList list, unsigned bins, std::size_t pose) {
-    std::vector<std::span<const std::uint16_t>> parts;
-    for (const std::uint16_t* descriptor : list) parts.emplace_back(descriptor + pose * bins, bins);
-    const auto models = static_cast<unsigned>(list.size());
-    const std::size_t stride = std::size_t{blocks_for(models, kTileModels)} * kTileModels;
-    packed_ = stream.zeros<std::uint16_t>(stride * blocks_for(bins, kSliceBins) * kSliceBins);
-    totals_ = stream.zeros<std::int32_t>(stride);
-    stream.launch<TransposeShared>(
-        transpose, dim3(blocks_for(models, kWarp), blocks_for(bins, kWarp)), kThreads,
-        stream.upload(parts).get(), models, bins, stride, packed_.get(), totals_.get());
-    view_ = {reinterpret_cast<const uint4*>(packed_.get()), totals_.get(), models,
-             static_cast<unsigned>(stride / kGroupModels)};
-  }
-
-  [[nodiscard]] const Packed& view() const { return view_; }
-
- private:
-  DeviceArray<std::uint16_t> packed_;
-  DeviceArray<std::int32_t> totals_;
-  Packed view_{};
-};
-
-// Row values are stored twice to a word, to meet two columns at once. The halves of a group lie
-// apart so that the stores of a warp meet in no bank.
-struct Slice {
-  uint4 rows_low[kSliceBins][kGroups];
-  uint4 rows_high[kSliceBins][kGroups];
-  uint4 columns[kSliceBins][kGroups];
-};
-
-using MatchShared = Slice[2];
-
-__device__ uint4 doubled(unsigned first, unsigned second) {
-  return {__byte_perm(first, 0, 0x1010), __byte_perm(first, 0, 0x3232),
-          __byte_perm(second, 0, 0x1010), __byte_perm(second, 0, 0x3232)};
-}
-
-using Overlaps = unsigned[kGroupModels][kWords];
-
-__device__ __forceinline__ void add_slice(const Slice& slice, unsigned row_group,
-                                          unsigned column_group, Overlaps& overlaps) {
-#pragma unroll
-  for (unsigned bin = 0; bin < kSliceBins; ++bin) {
-    const uint4 low = slice.rows_low[bin][row_group];
-    const uint4 high = slice.rows_high[bin][row_group];
-    const uint4 group = slice.columns[bin][column_group];
-    const unsigned a[] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
-    const unsigned b[] = {group.x, group.y, group.z, group.w};
-#pragma unroll
-    for (unsigned r = 0; r < kGroupModels; ++r) {
-#pragma unroll
-      for (unsigned w = 0; w < kWords; ++w) overlaps[r][w] += __vminu2(a[r], b[w]);
-    }
-  }
-}
-
-struct MatchJob {
-  Packed rows;
-  Packed columns;
-  const std::uint16_t* permutations;  // [transform][slice][bin of the slice]
-  unsigned slices;
-  unsigned transforms;
-  unsigned column_tiles;
-  bool symmetric;
+// Takes a pair's greatest overlap in each pose, and adds the closest pose to its distance.
+struct AddClosestPose {
+  MatchJob job;
+  const std::int32_t* row_totals;
+  const std::int32_t* column_totals;
+  unsigned poses;
   float unit;
   float* matrix;
-};
 
-__device__ __forceinline__ void add_to_matrix(const MatchJob& job, unsigned first_row,
-                                              unsigned first_column, const Overlaps& best) {
-#pragma unroll
-  for (unsigned r = 0; r < kGroupModels; ++r) {
-#pragma unroll
-    for (unsigned c = 0; c < kGroupModels; ++c) {
-      const std::size_t row = first_row + r;
-      const std::size_t column = first_column + c;
-      if (row >= job.rows.models || column >= job.columns.models) continue;
-      if (job.symmetric && column > row) continue;
-      const auto overlap = static_cast<std::int32_t>((best[r][c / 2] >> (c % 2 * 16)) & 0xFFFFU);
-      float& entry = job.matrix[row * job.columns.models + column];
-      entry = math::add_channel(
-          entry, job.unit,
-          math::l1_from_overlap(job.rows.totals[row], job.columns.totals[column], overlap));
-      if (job.symmetric) job.matrix[column * job.columns.models + row] = entry;
+  SHAPEDEX_FORMULA void operator()(std::size_t pair) const {
+    const std::size_t row = pair / job.columns.models;
+    const std::size_t column = pair % job.columns.models;
+    const std::size_t row_stride = std::size_t{job.rows.groups_per_bin} * kGroupModels;
+    const std::size_t stride = std::size_t{job.columns.groups_per_bin} * kGroupModels;
+    const auto* overlaps = reinterpret_cast<const std::uint16_t*>(job.overlaps);
+    std::size_t at = row * stride + column;
+    std::int32_t least = INT32_MAX;
+    for (unsigned pose = 0; pose < poses; ++pose) {
+      std::int32_t best = 0;
+      for (unsigned share = 0; share < job.shares; ++share, at += job.rows.models * stride)
+        best = overlaps[at] > best ? overlaps[at] : best;
+      const std::int32_t l1 = math::l1_from_overlap(row_totals[pose * row_stride + row],
+                                                    column_totals[pose * stride + column], best);
+      least = l1 < least ? l1 : least;
     }
+    matrix[pair] = math::add_channel(matrix[pair], unit, least);
   }
-}
-
-__global__ void __launch_bounds__(kThreads, 2) match_tile(MatchJob job) {
-  const unsigned row_tile = blockIdx.x / job.column_tiles;
-  const unsigned column_tile = blockIdx.x % job.column_tiles;
-  if (job.symmetric && column_tile > row_tile) return;
-
-  // For loading, `major` is a bin of the slice; for comparing, it is a group of rows.
-  static_assert(kSliceBins == kGroups);
-  const unsigned major = threadIdx.x / kGroups;
-  const unsigned minor = threadIdx.x % kGroups;
-  const unsigned first_row = row_tile * kTileModels + major * kGroupModels;
-  const unsigned first_column = column_tile * kTileModels + minor * kGroupModels;
-  const bool has_pairs = first_row < job.rows.models && first_column < job.columns.models;
-  const uint4* rows = job.rows.groups + (row_tile * kGroups + minor);
-  const uint4* columns = job.columns.groups + (column_tile * kGroups + minor);
-
-  Overlaps best = {};
-  Overlaps overlaps = {};
-  uint4 row_group = rows[std::size_t{major} * job.rows.groups_per_bin];  // The identity is first.
-  uint4 column_group = columns[std::size_t{major} * job.columns.groups_per_bin];
-  const unsigned steps = job.transforms * job.slices;
-  for (unsigned step = 0, next_slice = 0; step < steps; ++step) {
-    Slice& slice = shared_memory<MatchShared>()[step % 2];
-    slice.rows_low[major][minor] = doubled(row_group.x, row_group.y);
-    slice.rows_high[major][minor] = doubled(row_group.z, row_group.w);
-    slice.columns[major][minor] = column_group;
-    __syncthreads();
-
-    next_slice = next_slice + 1 == job.slices ? 0 : next_slice + 1;
-    if (step + 1 < steps) {
-      const std::size_t moved = job.permutations[(step + 1) * kSliceBins + major];
-      row_group = rows[moved * job.rows.groups_per_bin];
-      column_group =
-          columns[std::size_t{next_slice * kSliceBins + major} * job.columns.groups_per_bin];
-    }
-    if (!has_pairs) continue;
-    add_slice(slice, major, minor, overlaps);
-    if (next_slice != 0) continue;
-#pragma unroll
-    for (unsigned r = 0; r < kGroupModels; ++r) {
-#pragma unroll
-      for (unsigned w = 0; w < kWords; ++w) {
-        best[r][w] = __vmaxu2(best[r][w], overlaps[r][w]);
-        overlaps[r][w] = 0;
-      }
-    }
-  }
-  add_to_matrix(job, first_row, first_column, best);
-}
-
-void add_pose(Stream& stream, const MatchChannel& channel, std::size_t pose, float* matrix) {
-  const auto bins = static_cast<unsigned>(channel.symmetry->bins);
-  const unsigned slices = blocks_for(bins, kSliceBins);
-  const auto permutations =
-      stream.upload(channel.symmetry->padded_table(std::size_t{slices} * kSliceBins));
-  const bool symmetric = channel.is_symmetric();
-  const PackedList rows(stream, channel.rows, bins, pose);
-  const PackedList others(stream, symmetric ? DescriptorList() : channel.columns, bins, pose);
-  const MatchJob job{rows.view(),
-                     symmetric ? rows.view() : others.view(),
-                     permutations.get(),
-                     slices,
-                     static_cast<unsigned>(channel.symmetry->transforms()),
-                     blocks_for(channel.columns.size(), kTileModels),
-                     symmetric,
-                     channel.unit,
-                     matrix};
-  stream.launch<MatchShared>(
-      match_tile, blocks_for(channel.rows.size(), kTileModels) * job.column_tiles, kThreads, job);
-}
-
-struct Least {
-  SHAPEDEX_FORMULA float operator()(float a, float b) const { return a < b ? a : b; }
 };
 
 }  // namespace
 
+PackedChannel::PackedChannel(Stream& stream, const MatchChannel& channel, const MatchTiling& tiling)
+    : channel_(channel),
+      tiling_(tiling),
+      width_(blocks_for(channel.symmetry->bins, tiling.slice_bins) * tiling.slice_bins),
+      rows_(pack(stream, channel.rows)),
+      columns_(channel.is_symmetric() ? List() : pack(stream, channel.columns)) {
+  std::vector<std::uint16_t> table = channel.symmetry->padded_table(width_);
+  table.resize(table.size() + std::size_t{2} * tiling.slice_bins);
+  permutations_ = stream.upload(table);
+}
+
+PackedChannel::List PackedChannel::pack(Stream& stream, DescriptorList descriptors) const {
+  const auto bins = static_cast<unsigned>(channel_.symmetry->bins);
+  const auto poses = static_cast<unsigned>(channel_.symmetry->poses);
+  const auto models = static_cast<unsigned>(descriptors.size());
+  std::vector<std::span<const std::uint16_t>> parts;
+  for (const std::uint16_t* descriptor : descriptors) parts.emplace_back(descriptor, poses * bins);
+  const std::size_t stride =
+      std::size_t{blocks_for(models, tiling_.tile_models)} * tiling_.tile_models;
+  List list{stream.zeros<std::uint16_t>(poses * stride * width_),
+            stream.zeros<std::int32_t>(poses * stride),
+            {nullptr, models, static_cast<unsigned>(stride / kGroupModels)}};
+  list.view.groups = reinterpret_cast<const uint4*>(list.values.get());
+  stream.launch<TransposeShared>(
+      transpose, dim3(blocks_for(models, kWarp), blocks_for(bins, kWarp), poses), kThreads,
+      Transposition{stream.upload(parts).get(), models, poses, bins, list.values.get(), width_,
+                    stride, list.totals.get()});
+  return list;
+}
+
+void PackedChannel::add_to(Stream& stream, float* matrix) const {
+  const List& columns = channel_.is_symmetric() ? rows_ : columns_;
+  const unsigned column_tiles = blocks_for(columns.view.models, tiling_.tile_models);
+  const unsigned tiles = blocks_for(rows_.view.models, tiling_.tile_models) * column_tiles;
+  if (tiles == 0) return;
+  const auto poses = static_cast<unsigned>(channel_.symmetry->poses);
+  const auto transforms = static_cast<unsigned>(channel_.symmetry->transforms());
+  const unsigned shares =
+      std::min(blocks_for(kEnoughBlocks, tiles), blocks_for(transforms, kLeastTransformsInShare));
+  const auto overlaps = stream.allocate<uint4>(std::size_t{poses} * shares * rows_.view.models *
+                                               columns.view.groups_per_bin);
+  const MatchJob job{rows_.view, columns.view, permutations_.get(),     width_,        transforms,
+                     shares,     column_tiles, channel_.is_symmetric(), overlaps.get()};
+  tiling_.launch(stream, dim3(tiles, shares, poses), job);
+  thrust::for_each_n(
+      stream.thrust(), thrust::counting_iterator<std::size_t>(0),
+      std::size_t{rows_.view.models} * columns.view.models,
+      AddClosestPose{job, rows_.totals.get(), columns.totals.get(), poses, channel_.unit, matrix});
+}
+
 DeviceArray<float> distances(Stream& stream, std::span<const MatchChannel> channels) {
-  const std::size_t pairs = channels.front().rows.size() * channels.front().columns.size();
-  auto matrix = stream.zeros<float>(pairs);
+  auto matrix = stream.zeros<float>(channels.front().rows.size() * channels.front().columns.size());
   for (const MatchChannel& channel : channels) {
-    if (channel.symmetry->poses == 1) {
-      add_pose(stream, channel, 0, matrix.get());
-      continue;
-    }
-    // Rounding keeps order, so the lesser of two sums has the bits of the sum with the lesser pose.
-    // The tile kernel has no register to spare for taking it.
-    static_assert(kVisiblePoses == 2);
-    const auto other = stream.allocate<float>(pairs);
-    thrust::copy_n(stream.thrust(), matrix.get(), pairs, other.get());
-    add_pose(stream, channel, 0, matrix.get());
-    add_pose(stream, channel, 1, other.get());
-    thrust::transform(stream.thrust(), matrix.get(), matrix.get() + pairs, other.get(),
-                      matrix.get(), Least());
+    PackedChannel(stream, channel, MatchTiling::of<ChosenMatchPolicy>())
+        .add_to(stream, matrix.get());
   }
   return matrix;
 }

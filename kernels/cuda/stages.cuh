@@ -17,7 +17,8 @@ std::vector<Stance> stances(Stream& stream, const MeshBatch& batch, std::span<co
 DeviceArray<float> shape_indices(Stream& stream, const MeshBatch& batch,
                                  std::span<const Pose> poses, std::size_t slab_faces);
 
-/// At most a chunk of one mesh's sources: column c of source k is `values[c * stride + k]`.
+/// A chunk of one mesh's sources, with their twins: column c of source k is
+/// `values[c * stride + k]`.
 struct SourceRun {
   const float* values;
   std::size_t stride;
@@ -26,7 +27,7 @@ struct SourceRun {
 };
 
 struct DeviceSources {
-  std::vector<DeviceArray<float>> storage;
+  DeviceArray<float> storage;
   std::vector<SourceRun> runs;  ///< Mesh by mesh.
 };
 
@@ -53,6 +54,9 @@ DeviceSamples visible_sources(Stream& stream, const float* images, const Camera*
 /// Adds to `sums[mesh][bin]` run by run, so that it does not matter where slabs end.
 void add_gaussian_sums(Stream& stream, const DeviceSources& sources, const Grid& grid,
                        double* sums);
+
+std::vector<GaussianSums> download_sums(Stream& stream, const double* sums, std::size_t meshes,
+                                        std::size_t bins);
 
 /// [row][column]
 DeviceArray<float> distances(Stream& stream, std::span<const MatchChannel> channels);

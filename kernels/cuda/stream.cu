@@ -12,13 +12,7 @@ namespace {
 // Large enough to fill the bus, small enough that pinning it takes about a millisecond.
 constexpr std::size_t kStagingBytes = std::size_t{4} << 20;
 
-// By default the pool hands freed memory back at every wait, and the next batch pays to map it.
-void keep_freed_memory(int device) {
-  cudaMemPool_t pool = nullptr;
-  check(cudaDeviceGetDefaultMemPool(&pool, device));
-  std::uint64_t threshold = std::numeric_limits<std::uint64_t>::max();
-  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold));
-}
+constexpr std::size_t kStagingAlignment = 256;
 
 }  // namespace
 
@@ -39,7 +33,10 @@ char* DeviceAllocator::allocate(std::size_t bytes) const {
 Stream::Stream(int device) : device_(device) {
   try {
     make_current();
-    keep_freed_memory(device);
+    // By default the pool hands freed memory back at every wait, and the next batch pays to map it.
+    check(cudaDeviceGetDefaultMemPool(&pool_, device));
+    std::uint64_t threshold = std::numeric_limits<std::uint64_t>::max();
+    check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &threshold));
     check(cudaStreamCreateWithFlags(&allocator_.stream, cudaStreamNonBlocking));
     for (Staging& staging : staging_) {
       check(cudaMallocHost(&staging.pinned, kStagingBytes));
@@ -62,24 +59,32 @@ void Stream::release() {
     cudaFreeHost(staging.pinned);
   }
   cudaStreamDestroy(allocator_.stream);
+  cudaMemPoolTrimTo(pool_, 0);  // The process may live on, and have other uses for its GPU.
+  cudaGetLastError();  // Or a failed GPU's error would be blamed on the next one's first launch.
 }
 
+// Small uploads share a buffer. Waiting for one would mean waiting for every kernel before it.
 void Stream::copy_to_device(std::span<std::span<const std::byte>> parts, std::byte* to) {
   while (!parts.empty()) {
-    std::swap(staging_[0], staging_[1]);
-    auto [pinned, sent] = staging_[0];
-    check(cudaEventSynchronize(sent));
+    if (staged_ == kStagingBytes) {
+      std::swap(staging_[0], staging_[1]);
+      check(cudaEventSynchronize(staging_[0].sent));
+      staged_ = 0;
+    }
+    std::byte* const pinned = static_cast<std::byte*>(staging_[0].pinned) + staged_;
+    const std::size_t room = kStagingBytes - staged_;
     std::size_t filled = 0;
-    while (!parts.empty() && filled < kStagingBytes) {
+    while (!parts.empty() && filled < room) {
       std::span<const std::byte>& part = parts.front();
-      const std::size_t count = std::min(part.size(), kStagingBytes - filled);
-      std::copy_n(part.data(), count, static_cast<std::byte*>(pinned) + filled);
+      const std::size_t count = std::min(part.size(), room - filled);
+      std::copy_n(part.data(), count, pinned + filled);
       filled += count;
       part = part.subspan(count);
       if (part.empty()) parts = parts.subspan(1);
     }
+    staged_ += blocks_for(filled, kStagingAlignment) * kStagingAlignment;
     check(cudaMemcpyAsync(to, pinned, filled, cudaMemcpyHostToDevice, allocator_.stream));
-    check(cudaEventRecord(sent, allocator_.stream));
+    check(cudaEventRecord(staging_[0].sent, allocator_.stream));
     to += filled;
   }
 }

@@ -113,8 +113,10 @@ class Stream {
   void release();
 
   int device_;
+  cudaMemPool_t pool_ = nullptr;
   DeviceAllocator allocator_{};
   std::array<Staging, 2> staging_;
+  std::size_t staged_ = 0;  // Bytes of the first buffer that uploads may still be reading.
 };
 
 }  // namespace shapedex::kernels::cuda

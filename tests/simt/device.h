@@ -50,6 +50,7 @@ inline unsigned __ballot_sync(unsigned /*mask*/, bool vote) {
   return votes;
 }
 
+inline int __popc(unsigned bits) { return std::popcount(bits); }
 inline int __ffs(unsigned bits) { return bits == 0 ? 0 : std::countr_zero(bits) + 1; }
 
 template <class T>
