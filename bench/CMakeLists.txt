@@ -5,6 +5,11 @@ add_executable(shapedex-bench float_baseline.cpp kernels_bench.cpp workload.cpp)
 target_link_libraries(shapedex-bench PRIVATE
   shapedex shapedex_shapes shapedex_highway hwy::hwy benchmark::benchmark)
 
+if(SHAPEDEX_HAS_CUDA)
+  add_executable(shapedex-gpu-bench gpu_bench.cpp gpu_sweep.cu workload.cpp)
+  target_link_libraries(shapedex-gpu-bench PRIVATE shapedex shapedex_shapes CUDA::cudart_static)
+endif()
+
 add_subdirectory(readers)
 
 add_executable(shapedex-contexts contexts.cpp)

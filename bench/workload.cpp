@@ -4,29 +4,13 @@
 
 #include <cmath>
 
-#include "host/io/hash.h"
-#include "host/io/npy.h"
-#include "host/io/output_file.h"
+#include "bench/write_array.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/fixed_point.h"
 #include "kernels/reference/gauss_problem.h"
 #include "tools/shapes/families.h"
 
 namespace shapedex::bench {
-namespace {
-
-template <class T>
-void write_array(const fs::path& file, const std::vector<T>& values, std::size_t columns) {
-  OutputFile out(file);
-  out.write(NpyHeader{
-      fmt::format("<{}{}", std::is_integral_v<T> ? 'u' : 'f', sizeof(T)),
-      {values.size() / columns,
-       columns}}.bytes());
-  out.write(bytes_of(values));
-  out.commit();
-}
-
-}  // namespace
 
 const Encoder& paper() {
   static const Encoder encoder(Recipe::preset("paper"));

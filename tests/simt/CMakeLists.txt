@@ -5,8 +5,8 @@ if(NOT SHAPEDEX_HAS_CUDA)
 endif()
 find_package(Boost REQUIRED CONFIG COMPONENTS context)
 
-# The product's own .cu files, through the host compiler.
-foreach(source IN LISTS SHAPEDEX_CUDA_SOURCES)
+# The product's own .cu files, and the benchmark's, through the host compiler.
+foreach(source IN LISTS SHAPEDEX_CUDA_SOURCES ITEMS ${PROJECT_SOURCE_DIR}/bench/gpu_sweep.cu)
   cmake_path(GET source STEM name)
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "#include \"${source}\"\n")
   list(APPEND emulated ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
@@ -26,7 +26,7 @@ add_library(shapedex_simt OBJECT block.cpp runtime.cpp ${emulated})
 target_compile_options(shapedex_simt PRIVATE ${sanitizers} -O1 -g1 -Wno-unknown-pragmas)
 target_link_libraries(shapedex_simt PUBLIC shapedex_simt_headers shapedex_kernels Boost::context)
 
-add_executable(shapedex-simt-tests backends.cpp failure_test.cpp harness_test.cpp)
+add_executable(shapedex-simt-tests backends.cpp failure_test.cpp harness_test.cpp sweep_test.cpp)
 set_source_files_properties(harness_test.cpp PROPERTIES COMPILE_FLAGS -fsanitize=address)
 target_link_options(shapedex-simt-tests PRIVATE ${sanitizers})
 target_link_libraries(shapedex-simt-tests PRIVATE shapedex_simt shapedex_backend_suite)
