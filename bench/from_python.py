@@ -33,7 +33,7 @@ def against_the_command(rounds: int) -> None:
         (["query", "db", *queries], lambda: Index("db").query(queries)),
         (["neighbors", "db", "--format", "csv"], lambda: Index("db").neighbors()),
         (["matrix", "db", "-o", "d.npy"], lambda: Index("db").write_matrix("d.npy")),
-        (["duplicates", "db", "--format", "csv"], lambda: Index("db").duplicates()),
+        (["duplicates", "few.idx", "--format", "csv"], lambda: Index("few.idx").duplicates()),
         (["eval", "db"], lambda: Index("db").evaluate()),
     ]
     rows = []
@@ -55,7 +55,7 @@ def against_one_process(client: Client) -> None:
         "index": lambda cluster: Index.build("models", fresh("new.idx"), cluster=cluster).names,
         "neighbors": lambda cluster: index.neighbors(cluster=cluster).distances,
         "matrix": lambda cluster: index.compare(cluster=cluster),
-        "duplicates": lambda cluster: pickle.dumps(index.duplicates(cluster=cluster)),
+        "duplicates": lambda cluster: pickle.dumps(Index("few.idx").duplicates(cluster=cluster)),
     }
     rows = []
     for name, call in cases.items():
@@ -73,12 +73,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["python", "cluster"])
     parser.add_argument("folder", type=Path, help="keeps the generated meshes")
-    parser.add_argument("--models", type=int, default=5000)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--models", type=int, default=2500)
+    parser.add_argument("--rounds", type=int, default=2)
     arguments = parser.parse_args()
     arguments.folder.mkdir(exist_ok=True)
     os.chdir(arguments.folder)
     generate("models", arguments.models, 4000)
+    # A generated family is full of near copies, whose pairs grow with the square of its size.
+    generate("few", 144, 4000)
+    Index.build("few", "few.idx")
     print(f"shapedex {shapedex.__version__}, {len(Index.build('models', 'db'))} models")
     if arguments.part == "python":
         against_the_command(arguments.rounds)
