@@ -1,4 +1,4 @@
-"""Times Python calls against the command, and two Dask workers against one process.
+"""Times Python against the command, Dask workers against one process, and rates for sizing.
 
 Run it with the Python of an installed package that has the extra [dask]. Each case is timed in
 turns, and the best round counts. Exits with an error if a cluster's result differs.
@@ -49,7 +49,7 @@ def against_the_command(rounds: int) -> None:
     print_table(["Work", "Command", "Python", "Python / command"], rows)
 
 
-def against_one_process(client: Client) -> None:
+def against_one_process(client: Client, only: str | None) -> None:
     index = Index("db")
     cases: dict[str, Callable[[object], object]] = {
         "index": lambda cluster: Index.build("models", fresh("new.idx"), cluster=cluster).names,
@@ -59,6 +59,8 @@ def against_one_process(client: Client) -> None:
     }
     rows = []
     for name, call in cases.items():
+        if only not in (None, name):
+            continue
         start = time.perf_counter()
         here = call(None)
         middle, own = time.perf_counter(), time.process_time()
@@ -69,12 +71,29 @@ def against_one_process(client: Client) -> None:
     print_table(["Work", "One process", "Workers", "CPU of the caller and scheduler"], rows)
 
 
+def rates() -> None:
+    models = len(Index("db"))
+    disk = sum(path.stat().st_size for path in Path("db").rglob("*") if path.is_file())
+    print(f"{disk / models:.0f} bytes of index for each model")
+    cases: list[list[Word]] = [
+        ["index", "models", "-o", fresh("new.idx")],
+        ["neighbors", "db", "--format", "csv"],
+        ["neighbors", "db", "--format", "csv", "--approximate"],
+    ]
+    rows = []
+    for words in cases:
+        done = run(*words, "--memory", "1G")
+        rows.append([" ".join(map(str, words)), f"{done.cpu_seconds:.1f}", f"{done.mebibytes:.0f}"])
+    print_table(["Command", "Core-seconds", "MiB"], rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["python", "cluster"])
+    parser.add_argument("part", choices=["python", "cluster", "rates"])
     parser.add_argument("folder", type=Path, help="keeps the generated meshes")
     parser.add_argument("--models", type=int, default=2500)
     parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--only", help="one kind of work of the part `cluster`")
     arguments = parser.parse_args()
     arguments.folder.mkdir(exist_ok=True)
     os.chdir(arguments.folder)
@@ -84,8 +103,9 @@ def main() -> None:
     Index.build("few", "few.idx")
     print(f"shapedex {shapedex.__version__}, {len(Index.build('models', 'db'))} models")
     if arguments.part == "python":
-        against_the_command(arguments.rounds)
-        return
+        return against_the_command(arguments.rounds)
+    if arguments.part == "rates":
+        return rates()
     with LocalCluster(
         n_workers=len(os.sched_getaffinity(0)),
         threads_per_worker=1,
@@ -95,7 +115,7 @@ def main() -> None:
     ) as cluster:
         client = Client(cluster)
         client.run(shapedex.presets)  # Loads the package.
-        against_one_process(client)
+        against_one_process(client, arguments.only)
 
 
 if __name__ == "__main__":

@@ -91,7 +91,10 @@ class DaskQueue:
             self._futures[0].exception(timeout=0.1)
         except TimeoutError:
             return None
-        return bytes(self._futures.popleft().result())
+        result = bytes(self._futures[0].result())
+        # A timeout's traceback would keep the result on its worker until the next collection.
+        self._futures.popleft().release()
+        return result
 
     def close(self) -> None:
         """Dask drops the tasks whose futures nobody holds."""
