@@ -92,8 +92,8 @@ def pruning(psb: Path) -> Rows:
             lists.setdefault(row["query"], []).append(row["match"])
         return lists, f"{done.cpu_seconds:.1f} CPU s"
 
-    exact, seconds = nearest("--shortlist", "100%")
-    rows = [["100%", seconds]]
+    exact, seconds = nearest()
+    rows = [["unpruned", seconds]]
     for by in ("shapemes", "shapemes --approximate", "representatives", "R,T", "N,O,L", "shapemes,R,T"):
         found, seconds = nearest("--shortlist", "10%", "--shortlist-by", *by.split())
         firsts = []

@@ -75,9 +75,14 @@ SearchSummary Finder::find_exactly(ModelList rows, std::size_t k, float radius,
   // A quarter of the memory for hits, which are held about four times over, and the rest for a
   // tile.
   const std::uint64_t memory = comparison.tile_memory();
+  // A square tile matches each pair once instead of twice. One of this size takes 256 MB.
+  constexpr std::size_t kLargestSquare = 8192;
+  const bool is_one_square =
+      terms_.contexts() && comparison.is_symmetric() && comparison.rows() <= kLargestSquare;
   const std::size_t band_rows = std::clamp<std::size_t>(
       memory / 4 / (4 * k * sizeof(Hit) + comparison.model_bytes()), 1,
-      std::clamp<std::size_t>(comparison.rows(), 1, comparison.appetite().search_rows));
+      std::clamp<std::size_t>(comparison.rows(), 1,
+                              is_one_square ? kLargestSquare : comparison.appetite().search_rows));
   constexpr std::size_t kMostPairs = std::size_t{1} << 28;
   const std::size_t tile_columns = std::clamp<std::size_t>(
       memory / 4 * 3 / (band_rows * sizeof(float) + comparison.model_bytes()), 1,

@@ -83,9 +83,10 @@ Triple derived_gamma(const Outline& a, const Outline& b, Frame frame) {
 
 Pairing::Pairing(const PairingRules& rules, const ModelView& model)
     : rules_(rules), model_(model), turned_(rules.relabel ? kTransformCount : 0) {
+  const Outline::Occupancy own = model.outline->occupancy;
   for (std::size_t t = 0; t < turned_.size(); ++t) {
     std::ranges::transform(turns().source_cell[t], turned_[t].begin(),
-                           [&](std::uint8_t cell) { return model.outline->occupancy[cell]; });
+                           [&](std::uint8_t cell) { return own[cell]; });
   }
 }
 

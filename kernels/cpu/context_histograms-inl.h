@@ -41,6 +41,7 @@ class SparseHistograms {
       find_bins(bins, i);
       for (const std::int32_t bin : std::span(bin_of_sample_, samples_)) ++counts_[bin];
       --counts_[bin_of_sample_[i]];
+      raise_fullest();
       ends_[i + 1] = move_counts_to(entries_ + ends_[i]) - entries_;
     }
     held_wanted_ = wanted;
@@ -78,13 +79,23 @@ class SparseHistograms {
             Floats::load(&views_[part][2][first])};
   }
 
-  void find_bins(const Bins& bins, unsigned sample) {
+  // `bins` is a copy, or each store here would have its fields read and converted again.
+  void find_bins(const Bins bins, unsigned sample) {
     const hn::RebindToSigned<Floats::Tag> ints;
+    // Adding this leaves a whole number in the low bits, without a conversion's range checks.
+    const Floats shifter(0x1p23);
     const Viewpoint<Floats> from = view(sample);
-    for (unsigned j = 0; j < samples_; j += Floats::kCount) {
-      hn::Store(hn::ConvertTo(ints, bin_seen_from(bins, from, load(0, j)).v), ints,
-                &bin_of_sample_[j]);
+    for (unsigned j = 0, end = samples_; j < end; j += Floats::kCount) {
+      const Floats shifted = bin_seen_from(bins, from, load(0, j)) + shifter;
+      hn::Store(hn::BitCast(ints, hn::Xor(shifted.v, shifter.v)), ints, &bin_of_sample_[j]);
     }
+  }
+
+  void raise_fullest() {
+    const hn::ScalableTag<std::uint32_t> d;
+    for (unsigned bin = 0, last = bins_; bin < last; bin += Floats::kCount)
+      hn::Store(hn::Max(hn::Load(d, counts_ + bin), hn::Load(d, fullest_ + bin)), d,
+                fullest_ + bin);
   }
 
 #if HWY_TARGET == HWY_AVX3
@@ -94,7 +105,6 @@ class SparseHistograms {
     for (unsigned bin = 0, last = bins_; bin < last; bin += Floats::kCount) {
       const auto counts = hn::Load(d, counts_ + bin);
       hn::Store(hn::Zero(d), d, counts_ + bin);
-      hn::Store(hn::Max(counts, hn::Load(d, fullest_ + bin)), d, fullest_ + bin);
       const auto filled = hn::Ne(counts, hn::Zero(d));
       hn::StoreU(hn::Compress(hn::Or(hn::ShiftLeft<16>(counts), bins), filled), d,
                  reinterpret_cast<std::uint32_t*>(end));
@@ -105,16 +115,11 @@ class SparseHistograms {
   }
 #else
   // Without an instruction that compresses lanes, it is quicker to visit the samples than the bins.
-  Entry* move_counts_to(Entry* const first) {
-    Entry* end = first;
+  Entry* move_counts_to(Entry* end) {
     for (const std::int32_t bin : std::span(bin_of_sample_, samples_)) {
       const std::uint32_t count = std::exchange(counts_[bin], 0);
       *end = {static_cast<std::uint16_t>(bin), static_cast<std::uint16_t>(count)};
       end += count > 0 ? 1 : 0;
-    }
-    for (const auto [bin, count] : std::span(first, end)) {
-      const std::uint32_t so_far = fullest_[bin];
-      fullest_[bin] = so_far > count ? so_far : count;
     }
     return end;
   }

@@ -129,6 +129,13 @@ HWY_AFTER_NAMESPACE();
 namespace shapedex::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
+// Its cost matrix is exactly the transpose.
+Pair exchanged(Pair pair) {
+  std::swap(pair.rows, pair.columns);
+  std::swap(pair.weights.alpha, pair.weights.beta);
+  return pair;
+}
+
 class ContextBackend final : public contexts::Backend {
  public:
   std::vector<contexts::Histograms> histograms(const Bins& bins,
@@ -150,17 +157,21 @@ class ContextBackend final : public contexts::Backend {
 
   std::vector<float> distances(const contexts::Matcher& matcher,
                                const contexts::Pairs& all) override {
-    // A thread keeps each side's last histograms, so pairs that share the dearer side go together.
-    const bool by_column = matcher.matching == contexts::Matching::kRepresentative;
+    // A thread keeps each side's last histograms, and the columns' are the dearer to lay out. So
+    // the rows, which a query shares among its pairs, take their place where the order is free.
+    const bool exchange = matcher.matching != contexts::Matching::kRepresentative;
+    const auto pair_at = [&](std::size_t i) {
+      return exchange ? exchanged(all.pairs[i]) : all.pairs[i];
+    };
     std::vector<std::pair<std::uint64_t, std::size_t>> order;
-    for (const Pair& pair : all.pairs) {
-      const Side& side = by_column ? pair.columns : pair.rows;
-      order.emplace_back(std::uint64_t{side.cloud} << 32 | side.turn(), order.size());
+    for (std::size_t i = 0; i < all.pairs.size(); ++i) {
+      const Side side = pair_at(i).columns;
+      order.emplace_back(std::uint64_t{side.cloud} << 32 | side.turn(), i);
     }
     std::sort(order.begin(), order.end());
     std::vector<float> result(order.size());
     tbb::parallel_for(std::size_t{0}, order.size(), [&](std::size_t i) {
-      result[order[i].second] = distance(matcher, all.clouds, all.pairs[order[i].second]);
+      result[order[i].second] = distance(matcher, all.clouds, pair_at(order[i].second));
     });
     return result;
   }
