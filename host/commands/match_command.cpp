@@ -52,9 +52,10 @@ void print_json(Console& console, const Match& found) {
                                 {json_list(a), json_list(b), json_text(cost), json_text(weight)}));
   }
   console.print(
-      json_object({"cost", "transform", "scale", "mirrored", "residual", "largest_residual",
-                   "affine", "affine_residual", "correspondences"},
-                  {json_text(static_cast<float>(found.cost)), json_matrix(found.transform),
+      json_object({"cost", "aligned_cost", "transform", "scale", "mirrored", "residual",
+                   "largest_residual", "affine", "affine_residual", "correspondences"},
+                  {json_text(static_cast<float>(found.cost)),
+                   json_text(static_cast<float>(found.aligned_cost)), json_matrix(found.transform),
                    json_text(found.scale), json_text(found.mirrored), json_text(found.residual),
                    json_text(found.largest_residual), json_matrix(found.affine),
                    json_text(found.affine_residual), json_list(pairs)}) +
@@ -62,11 +63,12 @@ void print_json(Console& console, const Match& found) {
 }
 
 void print_summary(Console& console, const Match& found) {
-  Table::print_record(console, Format::kTable,
-                      {"cost", "correspondences", "scale", "mirrored", "residual",
-                       "largest_residual", "affine_residual"},
-                      {found.cost, found.correspondences.size(), found.scale, found.mirrored,
-                       found.residual, found.largest_residual, found.affine_residual});
+  Table::print_record(
+      console, Format::kTable,
+      {"cost", "aligned_cost", "correspondences", "scale", "mirrored", "residual",
+       "largest_residual", "affine_residual"},
+      {found.cost, found.aligned_cost, found.correspondences.size(), found.scale, found.mirrored,
+       found.residual, found.largest_residual, found.affine_residual});
   for (const auto& [name, matrix] :
        {std::pair{"transform", found.transform}, std::pair{"affine", found.affine}}) {
     console.print(fmt::format("\n{}\n", name));

@@ -1,5 +1,7 @@
 #include "shapedex/match.h"
 
+#include <tbb/parallel_invoke.h>
+
 #include <Eigen/Dense>
 
 #include "host/align/align.h"
@@ -17,6 +19,17 @@ using align::Vector;
 
 // Enough for one small part to tell a model from its mirror image.
 constexpr std::size_t kCheckedPoints = std::size_t{1} << 16;
+
+// Checks those of the first mesh too.
+ShapeContexts settings_of_b(const MatchRequest& request) {
+  ShapeContexts b = request.contexts;
+  b.samples = request.samples_b.value_or(b.samples);
+  b.seed = request.seed_b.value_or(b.seed);
+  for (const ShapeContexts& settings : {request.contexts, b}) {
+    if (const auto limit = broken_limit(settings)) throw UsageError(*limit);
+  }
+  return b;
+}
 
 struct Link {
   unsigned row, column;
@@ -52,26 +65,79 @@ std::array<double, 3> in_file(const PreparedMesh& mesh, const kernels::Point& p)
   return {x + mesh.unit * p.x, y + mesh.unit * p.y, z + mesh.unit * p.z};
 }
 
-void find_correspondences(const PreparedMesh& a, const PreparedMesh& b,
-                          const std::array<ShapeContexts, 2>& settings, bool distinguish_mirrors,
-                          contexts::Backend& backend, Match& result) {
-  const contexts::Model rows = contexts::describe(a.view(), sampling_of(settings[0]));
-  const contexts::Model columns = contexts::describe(b.view(), sampling_of(settings[1]));
-  const std::array<contexts::Cloud, 2> clouds{rows.samples, columns.samples};
-  const contexts::Pair pair =
-      contexts::Pairing(pairing_rules_of(settings[0], true, distinguish_mirrors),
-                        {&rows.outline, clouds[0], 0})
-          .with({&columns.outline, clouds[1], 1});
-  const contexts::Pairs pairs{clouds, {&pair, 1}};
-  const contexts::Matcher matcher = matcher_of(settings[0]);
-  result.cost = backend.distances(matcher, pairs).front();
-  const contexts::CostMatrix matrix = backend.cost_matrices(matcher.bins, pairs).front();
-  for (const auto [row, column, weight] : links_of(backend, matcher, matrix)) {
-    const double cost = 1.0 * matrix.costs[row * matrix.columns + column] / contexts::kFullCost;
-    result.correspondences.push_back(
-        {in_file(a, rows.places[row]), in_file(b, columns.places[column]), cost, weight});
-  }
+struct Matched {
+  double cost;
+  std::vector<Correspondence> correspondences;
+};
+
+// In a frame of the caller's, given as rows. The places stay in the mesh's own.
+contexts::Model described_in(const Matrix& axes, const PreparedMesh& mesh,
+                             contexts::Sampling sampling) {
+  const auto turn = [](const Matrix& by, std::span<kernels::Point> points) {
+    for (kernels::Point& p : points) {
+      const Eigen::Vector3f turned = (by * Vector(p.x, p.y, p.z)).cast<float>();
+      p = {turned.x(), turned.y(), turned.z()};
+    }
+  };
+  std::vector<kernels::Point> vertices = mesh.vertices;
+  turn(axes, vertices);
+  sampling.principal_axes = false;
+  contexts::Model model = contexts::describe({vertices, mesh.faces}, sampling);
+  turn(axes.transpose(), model.places);
+  return model;
 }
+
+// Matches the samples of two meshes.
+class SampleMatcher {
+ public:
+  SampleMatcher(const PreparedMesh& a, const PreparedMesh& b, const MatchRequest& request,
+                contexts::Backend& backend)
+      : a_(a),
+        b_(b),
+        request_(request),
+        backend_(backend),
+        sampling_b_(sampling_of(settings_of_b(request))),
+        sampling_a_(sampling_of(request.contexts)) {}
+
+  /// Each mesh in its own frame, as in an index.
+  [[nodiscard]] Matched as_posed() const {
+    return matched(contexts::describe(a_.view(), sampling_a_),
+                   contexts::describe(b_.view(), sampling_b_),
+                   pairing_rules_of(request_.contexts, true, request_.distinguish_mirrors));
+  }
+
+  /// Both in the first one's frame, once `rotation` has turned the second.
+  [[nodiscard]] Matched under(const Matrix& rotation, const Matrix& principal_axes) const {
+    const Matrix axes = sampling_a_.principal_axes ? principal_axes : Matrix::Identity();
+    return matched(described_in(axes, a_, sampling_a_),
+                   described_in(axes * rotation, b_, sampling_b_),
+                   pairing_rules_of(request_.contexts, false, false));
+  }
+
+ private:
+  [[nodiscard]] Matched matched(const contexts::Model& rows, const contexts::Model& columns,
+                                const contexts::PairingRules& rules) const {
+    const std::array<contexts::Cloud, 2> clouds{rows.samples, columns.samples};
+    const contexts::Pair pair = contexts::Pairing(rules, {&rows.outline, clouds[0], 0})
+                                    .with({&columns.outline, clouds[1], 1});
+    const contexts::Pairs pairs{clouds, {&pair, 1}};
+    const contexts::Matcher matcher = matcher_of(request_.contexts);
+    Matched result{backend_.distances(matcher, pairs).front(), {}};
+    const contexts::CostMatrix matrix = backend_.cost_matrices(matcher.bins, pairs).front();
+    for (const auto [row, column, weight] : links_of(backend_, matcher, matrix)) {
+      const double cost = 1.0 * matrix.costs[row * matrix.columns + column] / contexts::kFullCost;
+      result.correspondences.push_back(
+          {in_file(a_, rows.places[row]), in_file(b_, columns.places[column]), cost, weight});
+    }
+    return result;
+  }
+
+  const PreparedMesh& a_;
+  const PreparedMesh& b_;
+  const MatchRequest& request_;
+  contexts::Backend& backend_;
+  contexts::Sampling sampling_b_, sampling_a_;
+};
 
 // The best rotation of each hand (Kabsch 1976). The surfaces know their centres and radii far
 // better than a hundred correspondences do.
@@ -131,38 +197,48 @@ void fit_affine(const align::Surface& a, const Similarity& similarity, Match& re
   result.affine = rows_of(affine);
 }
 
-void find_transforms(const PreparedMesh& a, const PreparedMesh& b, bool distinguish_mirrors,
-                     Match& result) {
-  const align::Surface target(a);
-  const align::Surface source(b);
-  const std::vector<Similarity> starts = starts_from(result.correspondences, target, source);
+align::Alignment aligned(const align::Surface& a, const align::Surface& b,
+                         std::span<const Correspondence> pairs, bool distinguish_mirrors) {
+  const std::vector<Similarity> starts = starts_from(pairs, a, b);
   align::Request request;
   if (distinguish_mirrors) request.handedness = align::Handedness::kSame;
   request.starts = starts;
   request.checked = kCheckedPoints;
-  const align::Alignment fit = align::align(target, source, request).value();
-  result.transform = rows_of(fit.transform.matrix());
-  result.scale = fit.transform.scale;
-  result.mirrored = fit.transform.mirrors();
-  result.residual = fit.rms;
-  result.largest_residual = fit.largest;
-  fit_affine(target, fit.transform, result);
+  return align::align(a, b, request).value();
 }
 
 }  // namespace
 
-Match match(const Mesh& a, const Mesh& b, const MatchRequest& request, const Options& options) {
-  std::array settings{request.contexts, request.contexts};
-  settings[1].samples = request.samples_b.value_or(settings[0].samples);
-  settings[1].seed = request.seed_b.value_or(settings[0].seed);
-  for (const ShapeContexts& own : settings) {
-    if (const auto limit = broken_limit(own)) throw UsageError(*limit);
-  }
+double match_cost(const Mesh& a, const Mesh& b, const MatchRequest& request,
+                  const Options& options) {
   return run_job(options, [&](Job& job) {
+    return SampleMatcher(a.prepared(), b.prepared(), request, job.backend(0).contexts())
+        .as_posed()
+        .cost;
+  });
+}
+
+Match match(const Mesh& a, const Mesh& b, const MatchRequest& request, const Options& options) {
+  return run_job(options, [&](Job& job) {
+    const SampleMatcher matcher(a.prepared(), b.prepared(), request, job.backend(0).contexts());
+    const Matched posed = matcher.as_posed();
+    std::optional<align::Surface> target, source;
+    tbb::parallel_invoke([&] { target.emplace(a.prepared()); },
+                         [&] { source.emplace(b.prepared()); });
+    const align::Alignment fit =
+        aligned(*target, *source, posed.correspondences, request.distinguish_mirrors);
+    Matched laid = matcher.under(fit.transform.rotation, target->axes());
+
     Match result{};
-    find_correspondences(a.prepared(), b.prepared(), settings, request.distinguish_mirrors,
-                         job.backend(0).contexts(), result);
-    find_transforms(a.prepared(), b.prepared(), request.distinguish_mirrors, result);
+    result.cost = posed.cost;
+    result.correspondences = std::move(laid.correspondences);
+    result.aligned_cost = laid.cost;
+    result.transform = rows_of(fit.transform.matrix());
+    result.scale = fit.transform.scale;
+    result.mirrored = fit.transform.mirrors();
+    result.residual = fit.rms;
+    result.largest_residual = fit.largest;
+    fit_affine(*target, fit.transform, result);
     return result;
   });
 }

@@ -144,7 +144,7 @@ class Experiment {
     pair.contexts = *encoder_.recipe().contexts;
     pair.seed_b = static_cast<int>((pair.contexts.seed + 1 + trial) % INT32_MAX);
     if (is(Nuisance::kSamples)) pair.samples_b = static_cast<int>(level);
-    all.push_back(match(original_, copy, pair, options_).cost);
+    all.push_back(match_cost(original_, copy, pair, options_));
     return all;
   }
 

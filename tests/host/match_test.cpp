@@ -61,6 +61,25 @@ TEST(Match, RecoversAMirroredSimilarityFromOtherSamples) {
   }
 }
 
+TEST(Match, CorrespondencesFollowTheTransformWhereASymmetryLeavesAChoice) {
+  const RawMesh box = shapes::box({3, 2, 1}, 2);
+  shapes::Random random(1);
+  for (int seed = 2; seed < 8; ++seed) {
+    const Mesh copy = mesh_of(rotated(box, random));
+    const Match found = match(mesh_of(box), copy, {.seed_b = seed});
+    double gaps = 0;
+    double costs = 0;
+    for (const auto& [a, b, cost, weight] : found.correspondences) {
+      gaps += gap(applied(found.transform, b), a);
+      costs += cost;
+    }
+    const double outliers = 100.0 - found.correspondences.size();
+    EXPECT_LT(gaps / 100, 0.4) << seed;  // Across the box, they would be 1 or more.
+    EXPECT_NEAR((costs + 0.6 * outliers) / 100, found.aligned_cost, 1e-5);
+    EXPECT_EQ(found.cost, match_cost(mesh_of(box), copy, {.seed_b = seed}));
+  }
+}
+
 TEST(Match, TheAffineTransformFollowsAStretch) {
   const RawMesh blob = shapes::blob(3, 600);
   const auto stretch = [](const Vertex& p) { return Vertex{1.25 * p[0], p[1], 0.85 * p[2]}; };

@@ -31,7 +31,11 @@ using Transform = std::array<std::array<double, 4>, 4>;
 /// Lengths are in the first mesh's unit.
 struct Match {
   double cost;  ///< From 0 to 1. An index with the same settings gives the same.
-  std::vector<Correspondence> correspondences;  ///< Samples that got a dummy have none.
+
+  /// From matching once more under `transform`, so that they agree with it where a symmetry leaves
+  /// a choice. Samples that got a dummy have none.
+  std::vector<Correspondence> correspondences;
+  double aligned_cost;  ///< Of that matching.
 
   /// By least squares on the correspondences. What they leave open, such as the direction across a
   /// flat mesh, is as in `transform`.
@@ -50,6 +54,10 @@ struct Match {
 /// Throws a UsageError if the request is out of its limits.
 Match match(const Mesh& a, const Mesh& b, const MatchRequest& request = {},
             const Options& options = {});
+
+/// Only `Match::cost`, which needs no alignment.
+double match_cost(const Mesh& a, const Mesh& b, const MatchRequest& request = {},
+                  const Options& options = {});
 
 /// These replace only a file that one of them wrote. The second mesh under `transform`, as .obj,
 /// .ply, .off or .stl.
