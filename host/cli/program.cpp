@@ -18,7 +18,12 @@ int run(int argc, char** argv, const ClusterConnector& connect, Terminal& consol
     console.show(progress);
     return interrupt_signal() == 0;
   };
-  arguments.options.note = [&](std::string_view text) { console.say(text); };
+  // A command of several stages names its device for each.
+  std::string device;
+  arguments.options.note = [&](std::string_view text) {
+    if (text != device) console.say(text);
+    if (text.starts_with("device: ")) device = text;
+  };
   arguments.options.skipped = [&](std::string_view name, std::string_view cause) {
     console.say(fmt::format("skipped {}: {}", name, cause));
   };

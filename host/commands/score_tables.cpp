@@ -114,14 +114,9 @@ void add_intervals(Row& row, const Evaluation& own, Methods methods, const EvalA
   row.add(interval.low, "", "_low");
   row.add(interval.high, "", "_high");
   if (methods.size() == 1) return;
-  Interval paired{kNoScores, kNoScores};
-  double mean = NAN;
-  if (have_same_queries(methods[0].evaluation, own)) {
-    const Evaluation difference = gain(methods[0].evaluation, own);
-    mean = average_of(difference, eval.macro).dcg;
-    paired = bootstrap(difference, eval.macro, eval.resamples);
-  }
-  row.add("dcg_gain", Score{mean});
+  const Evaluation difference = gain(baseline_of(methods, own).evaluation, own);
+  const Interval paired = bootstrap(difference, eval.macro, eval.resamples);
+  row.add("dcg_gain", Score{average_of(difference, eval.macro).dcg});
   row.add("dcg_gain_low", Score{paired.low.dcg});
   row.add("dcg_gain_high", Score{paired.high.dcg});
 }

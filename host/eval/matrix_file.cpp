@@ -69,7 +69,7 @@ void MatrixFile::find_lines(const std::function<void()>& on_progress) {
     std::string_view line = trimmed(take_line(rest));
     // A spreadsheet writes the empty cells beside and below the numbers too.
     line = line.substr(0, line.find_last_not_of(",; \t") + 1);
-    if (!line.empty() && !line.starts_with('#')) lines_.push_back(line);
+    if (!line.empty() && line != "#" && !line.starts_with("# ")) lines_.push_back(line);
   }
   rows_ = lines_.size();
   if (rows_ == 0) return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -10,16 +11,17 @@ namespace shapedex {
 struct Measure {
   std::string_view key;
   std::string_view title;
+  std::string_view name;
   double Scores::*value;
 };
 
 inline constexpr std::array<Measure, 6> kMeasures{
-    {{"nn", "NN", &Scores::nearest_neighbor},
-     {"ft", "FT", &Scores::first_tier},
-     {"st", "ST", &Scores::second_tier},
-     {"e", "E", &Scores::e_measure},
-     {"dcg", "DCG", &Scores::dcg},
-     {"map", "mAP", &Scores::mean_average_precision}}};
+    {{"nn", "NN", "Nearest neighbour", &Scores::nearest_neighbor},
+     {"ft", "FT", "First tier", &Scores::first_tier},
+     {"st", "ST", "Second tier", &Scores::second_tier},
+     {"e", "E", "E-measure", &Scores::e_measure},
+     {"dcg", "DCG", "Discounted cumulative gain", &Scores::dcg},
+     {"map", "mAP", "Mean average precision", &Scores::mean_average_precision}}};
 
 inline void add_to(Scores& sum, const Scores& scores, double factor = 1) {
   for (const Measure& measure : kMeasures) sum.*measure.value += factor * scores.*measure.value;
@@ -53,5 +55,11 @@ std::string left_out_text(const LeftOut& left_out);
 
 /// Whether `gain` would take the two.
 bool have_same_queries(const Evaluation& a, const Evaluation& b);
+
+/// The first method with the same queries as `own`, which is one of them.
+const auto& baseline_of(const auto& methods, const Evaluation& own) {
+  return *std::ranges::find_if(
+      methods, [&](const auto& method) { return have_same_queries(method.evaluation, own); });
+}
 
 }  // namespace shapedex

@@ -84,7 +84,7 @@ std::string left_out_text(const LeftOut& left_out) {
 }
 
 bool have_same_queries(const Evaluation& a, const Evaluation& b) {
-  return partners_of(a, b).has_value();
+  return &a == &b || partners_of(a, b).has_value();
 }
 
 std::vector<double> normalised_dcg(std::span<const Scores> methods) {

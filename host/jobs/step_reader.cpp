@@ -10,6 +10,17 @@ using commands::Command;
 using commands::Option;
 using commands::OptionList;
 
+namespace {
+
+std::string usual_title(const Command& command) {
+  static const std::map<std::string, std::string> titles{
+      {"query", "Nearest models"}, {"neighbors", "Neighbours"}, {"duplicates", "Duplicates"},
+      {"match", "Match"},          {"eval", "Scores"},          {"sensitivity", "Sensitivity"}};
+  return titles.contains(command.name) ? titles.at(command.name) : command.name;
+}
+
+}  // namespace
+
 Task StepReader::task_of(const Command& command, const Variant& variant) const {
   const Node& table = variant.table;
   const bool takes_matrix = command.name == "eval" || command.name == "rank";
@@ -72,7 +83,7 @@ std::vector<Task> StepReader::with_recipes(const Command& command, const Node& t
 Step StepReader::read(const Command& command, const Node& table) const {
   const bool is_named = table.key != command.name;
   Step step{&command, is_named ? command.name + '.' + table.key : command.name,
-            table.text_or("title", table.key)};
+            table.text_or("title", is_named ? table.key : usual_title(command))};
   const Node* average = table.find("average-over");
   if (average != nullptr) step.average_over = average->joined();
   for (const Variant& variant : variants_of(table)) {

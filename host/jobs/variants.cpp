@@ -136,10 +136,18 @@ std::vector<Variant> variants_of(const Node& table) {
 std::string label_of(const Settings& settings) {
   std::vector<std::string> parts;
   for (const auto& [key, value] : settings) {
-    const bool is_word = value != "true" && value != "false" &&
-                         value.find_first_not_of("0123456789.,+-e%/") != std::string::npos;
-    const std::string_view short_key = std::string_view(key).substr(key.rfind('.') + 1);
-    parts.push_back(is_word || key == "case" ? value : fmt::format("{}={}", short_key, value));
+    const std::string name = key.substr(key.rfind('.') + 1);
+    if (key == "case") {
+      parts.push_back(value);
+    } else if (value == "true") {
+      parts.push_back(name);
+    } else if (value == "false") {
+      if (std::ranges::all_of(settings, [](const auto& one) { return one.second == "false"; }))
+        parts.push_back("no-" + name);
+    } else {
+      const bool is_word = value.find_first_not_of("0123456789.,+-e%/") != std::string::npos;
+      parts.push_back(is_word ? value : fmt::format("{}={}", name, value));
+    }
   }
   return fmt::format("{}", fmt::join(parts, " "));
 }

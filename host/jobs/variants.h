@@ -21,7 +21,8 @@ inline constexpr std::size_t kMostVariants = 10'000;
 
 std::vector<Variant> variants_of(const Node& table);
 
-/// "R,T l1 seed=3": a word stands for itself, and a number or a flag keeps its key.
+/// "R,T l1 seed=3 rerank": a word stands for itself, a number keeps its key, and a flag shows if it
+/// is set or there is nothing else to say.
 std::string label_of(const Settings& settings);
 
 }  // namespace shapedex::jobs

@@ -42,10 +42,7 @@ void Report::add_duplicates(const std::string& title, const Index& index,
       "Deviation is the largest gap between the surfaces, over the diameter; at most {:.3g}% "
       "counts.",
       100 * request.tolerance);
-  view.data = Json::object({{"note", note},
-                            {"isAcross", request.against.has_value()},
-                            {"groups", Json::list(groups)}})
-                  .text();
+  view.data = Json::object({{"note", note}, {"groups", Json::list(groups)}}).text();
   add(std::make_shared<View>(std::move(view)));
 }
 

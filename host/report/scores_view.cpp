@@ -9,7 +9,7 @@
 namespace shapedex {
 namespace {
 
-Json rounded(double value) { return std::round(value * 1e5) / 1e5; }
+Json rounded(double value) { return std::round(value * 1e7) / 1e7; }
 
 Json json_of(const Scores& scores) {
   return Json::list(kMeasures, [&](const Measure& one) { return rounded(scores.*one.value); });
@@ -74,14 +74,15 @@ void Report::add_scores(const std::string& title, std::span<const ScoredMethod> 
   for (std::size_t i = 0; i < methods.size(); ++i) {
     const Evaluation& own = methods[i].evaluation;
     std::optional<Evaluation> over_first;
-    if (i > 0 && have_same_queries(methods[0].evaluation, own))
-      over_first = gain(methods[0].evaluation, own);
+    const ScoredMethod& baseline = baseline_of(methods, own);
+    if (&baseline != &methods[i]) over_first = gain(baseline.evaluation, own);
     entries.push_back(Json::object(
         {{"name", methods[i].name},
          {"settings", Json::list(methods[i].settings,
                                  [](const auto& setting) {
                                    return Json::list(std::array{setting.first, setting.second});
                                  })},
+         {"baseline", &baseline - methods.data()},
          {"models", own.models},
          {"queries", own.queries},
          {"leftOut", left_out_text(own.left_out)},
@@ -97,6 +98,7 @@ void Report::add_scores(const std::string& title, std::span<const ScoredMethod> 
   }
   view.data = Json::object({{"average", macro ? "macro" : "micro"},
                             {"measures", Json::list(kMeasures, &Measure::title)},
+                            {"measureNames", Json::list(kMeasures, &Measure::name)},
                             {"methods", Json::list(entries)}})
                   .text();
   add(std::make_shared<View>(std::move(view)));

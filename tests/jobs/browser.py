@@ -119,6 +119,9 @@ class Browser:
             if (location.hash === '#{place}') return done();
             addEventListener('hashchange', () => done(), {{ once: true }});
             document.querySelectorAll('nav a')[{place}].click(); }})""")
+        self.await_pictures()
+
+    def await_pictures(self) -> None:
         self.evaluate("Promise.allSettled([...document.images].map((image) => image.decode()))")
 
     def search(self, text: str) -> None:

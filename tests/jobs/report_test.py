@@ -98,7 +98,7 @@ class ReportTest(Workshop):
         for radius, row in zip(radii, self.rows("out/eval.csv"), strict=True):
             self.assertAlmostEqual(radius / 50, float(row["dcg"]), places=4)
         self.assertEqual(len(page.each(".bars")), 12)
-        page.show("sensitivity")
+        page.show("Sensitivity")
         self.assertEqual(page.each("h3"), ["Channel R", "Channel T"])
 
     def test_one_file_pages_stand_alone(self) -> None:

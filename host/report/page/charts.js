@@ -47,10 +47,10 @@ function lineChart({ x, y, series, cover = [] }) {
 }
 
 /** Akgül et al.'s diagram: a disc of radius `score` in a unit circle. */
-const eye = (score, caption = null) => html("figure", { class: "eye" },
+const eye = (score, caption = null) => html("figure", { class: "eye", title: caption },
   svg("svg", { viewBox: "-52 -52 104 104" },
     svg("circle", { r: 50, fill: "#fff", stroke: "#8d9aac", "stroke-width": 1.5 }),
     svg("circle", { r: 50 * score, fill: colours[0] }),
-    svg("text", { y: 6, "text-anchor": "middle", style: `font-size: 17px; fill: ${score > 0.36 ? "#fff" : "#1b2738"}`,
-      transform: score > 0.36 ? null : "translate(0 30)" }, percent(score))),
+    svg("text", { y: 6, "text-anchor": "middle", style: `font-size: 16px; fill: ${score > 0.46 ? "#fff" : "#1b2738"}`,
+      transform: score > 0.46 ? null : "translate(0 33)" }, percent(score))),
   caption);

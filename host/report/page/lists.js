@@ -1,6 +1,6 @@
 // Plots, and the skipped files.
 
-views.plots = (plots) => [lead(count(plots.length, "plot") + "."), html("div", { class: "columns" },
+views.plots = (plots) => [lead(), html("div", { class: "columns" },
   plots.map((plot) => panel(plot.title, "", lineChart({ ...plot, cover: plot.series.map(({ points }) => [points[0]?.[0] ?? 0, 0]) }))))];
 
 views.skipped = (files) => {

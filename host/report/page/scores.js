@@ -5,14 +5,14 @@ const dcg = 4;  // Its place among the measures.
 const interval = (low, high, format = percent) => `${format(low)} to ${format(high)}`;
 const change = (share) => html("span", { class: share < -0.0005 ? "down" : share > 0.0005 ? "up" : null }, signed(share));
 
-function scoreTiles(measures, own) {
-  return html("div", { class: "tiles" }, measures.map((title, i) => tile(title, `${percent(own.scores[i])}%`,
+function scoreTiles(names, own) {
+  return html("div", { class: "tiles" }, names.map((name, i) => tile(name, `${percent(own.scores[i])}%`,
     [interval(own.low[i], own.high[i]), own.plain ? [html("br"), `${percent(own.plain[i])} without re-ranking`] : null])));
 }
 
-function scoreTable(measures, methods, average) {
+function scoreTable(headings, methods, average) {
   const all = methods.map((method) => method[average]);
-  const best = measures.map((_, i) => Math.max(...all.map((own) => own.scores[i])));
+  const best = headings.map((_, i) => Math.max(...all.map((own) => own.scores[i])));
   const hasGains = all.some((own) => own.gain);
   const trialsOf = ({ trials }) => (trials.length === 0 ? null : html("small", {},
     `mean of ${count(trials.length, "trial")}, with DCG from ${interval(Math.min(...trials), Math.max(...trials))}`));
@@ -22,12 +22,13 @@ function scoreTable(measures, methods, average) {
       percent(score), html("small", {}, interval(own.low[i], own.high[i])))),
     change(own.ndcg),
     ...(hasGains ? [own.gain ? [change(own.gain[0]), html("small", {}, interval(own.gain[1], own.gain[2], signed))] : ""] : [])]);
-  return panel("Scores", "In percent, with 95% bootstrap intervals. NDCG is the DCG over the mean of these methods, less 1.",
-    table(["Method", ...measures, "NDCG", ...(hasGains ? ["DCG over the first"] : [])], rows,
+  return panel("Scores", "In percent, with 95% bootstrap intervals. NDCG is the DCG over the mean of these methods, less 1." +
+    (hasGains ? " A gain is over the first method with the same queries." : ""),
+    table(["Method", ...headings, "NDCG", ...(hasGains ? ["Gain in DCG"] : [])], rows,
       all.map((own, row) => [methods[row].name, ...own.scores, own.ndcg, own.gain?.[0] ?? 0])));
 }
 
-const settingsText = (settings) => settings.map(([key, value]) => `${key} ${value}`).join(", ");
+const settingsText = (settings) => settings.map(([key, value]) => `${key} = ${value}`).join(", ");
 
 function grouped(items, keyOf) {
   const groups = new Map();
@@ -68,11 +69,13 @@ function sweepPlots(measures, methods, average) {
 }
 
 function precisionPlot(methods, average) {
-  const most = colours.length;
-  const least = methods.map((method) => method[average].scores[dcg]).sort((a, b) => b - a)[most - 1] ?? 0;
-  const shown = methods.filter((method) => method[average].scores[dcg] >= least).slice(0, most);
+  const most = 5;
+  const ranked = methods.filter(({ baseline }) => baseline === 0)
+    .sort((a, b) => b[average].scores[dcg] - a[average].scores[dcg]);
+  const shown = methods.length <= colours.length ? methods
+    : [...new Set(range(most).map((i) => ranked[Math.round((i * (ranked.length - 1)) / (most - 1))]))];
   return panel("Precision and recall",
-    "The best precision at each recall or beyond." + (methods.length > most ? ` The ${most} methods with the highest DCG.` : ""),
+    "The best precision at each recall or beyond." + (shown === methods ? "" : " Some methods, from the highest DCG to the lowest."),
     lineChart({
       x: "Recall", y: "Precision", cover: [[0, 0], [1, 1]],
       series: shown.map(({ name, [average]: { precision } }) =>
@@ -85,9 +88,9 @@ function eyeDiagrams(methods, average) {
   const keys = sharedKeys(methods);
   const across = keys.map((one) => ({ ...one, values: [...new Set(methods.map(one.valueOf))] }))
     .sort((a, b) => b.values.length - a.values.length)[0];
-  const rows = keys.length > 1 && across.values.length <= 12 ? grouped(methods, across.restOf) : [];
+  const rows = keys.length > 1 && across.values.length <= 14 ? grouped(methods, across.restOf) : [];
   const cell = (members, value) => members.filter((method) => across.valueOf(method) === value).map((method) => eye(scoreOf(method)));
-  return panel("DCG eye diagrams", "The radius of each disc is the DCG, and the ring is 100%.",
+  return panel("DCG eye diagrams", "A disc's radius is the DCG; the ring is 100%.",
     rows.length > 1 && rows.length < methods.length
       ? html("div", { class: "eye-grid" }, table([across.key, ...across.values],
         rows.map(([name, members]) => [name, ...across.values.map((value) => cell(members, value))])))
@@ -99,7 +102,7 @@ function classEyes({ classes }) {
   const sorted = [...classes].sort((a, b) => b.scores[dcg] - a.scores[dcg]);
   const shown = sorted.length > most ? [...sorted.slice(0, most / 2), ...sorted.slice(-most / 2)] : sorted;
   return panel("DCG eye diagrams",
-    `${sorted.length > most ? "The best and the worst classes. " : ""}The radius of each disc is the DCG, and the ring is 100%.`,
+    `${sorted.length > most ? "The best and the worst classes. " : ""}A disc's radius is the DCG; the ring is 100%.`,
     html("div", { class: "eyes" }, shown.map((one) => eye(one.scores[dcg], one.name))));
 }
 
@@ -122,7 +125,8 @@ function classTable(measures, methods) {
 
 function classGains(methods) {
   const names = methods.map(({ name }) => name);
-  return choosing("Gain and loss by class", "Points of DCG.", [["From", names, 0], ["To", names, 1]], (from, to) => {
+  const rival = Math.max(1, methods.findIndex(({ baseline }, i) => i > 0 && baseline === 0));
+  return choosing("Gain and loss by class", "Points of DCG. A heading sorts.", [["From", names, 0], ["To", names, rival]], (from, to) => {
     const before = new Map(methods[from].classes.map((one) => [one.name, one.scores[dcg]]));
     const gains = methods[to].classes.filter((one) => before.has(one.name))
       .map((one) => ({ name: one.name, from: before.get(one.name), to: one.scores[dcg], gain: one.scores[dcg] - before.get(one.name) }))
@@ -133,7 +137,8 @@ function classGains(methods) {
       (gain < 0 ? "justify-self: end; background: var(--bad)" : "grid-column: 2; background: var(--good)") }));
     const tally = (sign) => gains.filter(({ gain }) => Math.sign(gain) === sign).length;
     return [html("p", { class: "note" }, `Of ${count(gains.length, "class", "classes")}, ${tally(1)} gain and ${tally(-1)} lose.${endsNote(gains)}`),
-      table(["Class", "From", "To", "Gain", ""], ends(gains).map((one) => [one.name, percent(one.from), percent(one.to), change(one.gain), bar(one.gain)]))];
+      table(["Class", "From", "To", "Gain", ""], ends(gains).map((one) => [one.name, percent(one.from), percent(one.to), change(one.gain), bar(one.gain)]),
+        ends(gains).map((one) => [one.name, one.from, one.to, one.gain, one.gain]))];
   });
 }
 
@@ -165,14 +170,18 @@ function distanceMap(map, picture) {
     range(5).map((i) => svg("text", { x: side + 34, y: 60 * i + 4 }, brief(map.limits[Math.round((i * (map.limits.length - 1)) / 4)]))))];
 }
 
-views.scores = ({ average: first, measures, methods }, picture) => {
+views.scores = ({ average: first, measures, measureNames, methods }, picture) => {
   const averages = ["micro", "macro"];
   const body = html("div");
-  const draw = (average) => show(body,
-    methods.length === 1 ? scoreTiles(measures, methods[0][average]) : scoreTable(measures, methods, average),
-    html("div", { class: "columns" }, sweepPlots(measures, methods, average), precisionPlot(methods, average),
-      methods.length === 1 ? classEyes(methods[0]) : null),
-    methods.length === 1 ? null : eyeDiagrams(methods, average));
+  const headings = () => measures.map((title, i) => html("abbr", { title: measureNames[i] }, title));
+  const eyesNeedRow = methods.length > colours.length;
+  const draw = (average) => {
+    const eyes = methods.length === 1 ? classEyes(methods[0]) : eyeDiagrams(methods, average);
+    show(body,
+      methods.length === 1 ? scoreTiles(measureNames, methods[0][average]) : scoreTable(headings(), methods, average),
+      html("div", { class: "columns" }, sweepPlots(measures, methods, average), precisionPlot(methods, average), eyesNeedRow ? null : eyes),
+      eyesNeedRow ? eyes : null);
+  };
   draw(first);
   const [one] = methods;
   const mapped = methods.filter((method) => method.map);
@@ -183,7 +192,7 @@ views.scores = ({ average: first, measures, methods }, picture) => {
       `Queries left out: ${one.leftOut}.`, methods.length === 1 && "Ranges are 95% bootstrap intervals."),
     html("div", { class: "toolbar" }, choice("Average over", ["queries (micro)", "classes (macro)"], averages.indexOf(first), (i) => draw(averages[i]))),
     body,
-    html("div", { class: "columns" }, classTable(measures, methods), methods.length > 1 ? classGains(methods) : null),
+    html("div", { class: "columns classes" }, classTable(measures, methods), methods.length > 1 ? classGains(methods) : null),
     mapped.length === 0 ? null : choosing("Distance map",
       "Queries run down and targets across, class by class. Dark is near, so a well-found class is a dark square on the diagonal.",
       [["Method", mapped.map(({ name }) => name), 0]], (method) => distanceMap(mapped[method].map, picture))];
