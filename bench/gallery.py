@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from browser import Browser
+
 from report import print_table
 from scale import fresh, generate, require, run
 

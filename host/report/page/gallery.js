@@ -12,7 +12,7 @@ views.gallery = (data, picture) => {
 
   function card(model, attributes, mark, detail) {
     return html("figure", { class: "card", title: names[model], ...attributes },
-      image(picture(model)), html("div", { class: "name" }, baseName(names[model])),
+      image(picture(model)), html("div", { class: "name" }, html("bdi", {}, baseName(names[model]))),
       classes[model] < 0 ? null : html("div", { class: "class" }, mark, classNames[classes[model]]),
       html("div", {}, detail));
   }
