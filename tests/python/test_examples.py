@@ -29,10 +29,12 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(shutil.which("shapedex")).parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
-# What builds, installs, benchmarks, needs a GPU or serves. scripts/check-packages has installing.
+# What builds, installs, benchmarks, needs a GPU or serves. scripts/check-packages has installing,
+# and tests/jobs runs the papers' experiments.
 PASSED_OVER = re.compile(
     r"^[^#\n]*?(?<![\w.-])(sudo |pip |venv |cpack |git |cmake --install |hyperfine |--device cuda"
-    r"|scripts/|bench/|build/(?!shapedex |shapedex-shapes )|dask (scheduler|worker) ).*",
+    r"|scripts/|bench/|build/(?!shapedex |shapedex-shapes )|dask (scheduler|worker) "
+    r"|configs/papers/).*",
     re.MULTILINE,
 )
 WORD = r"(?<![\w$/.*{}-])([\w.][\w./-]*\.(?:%s))(?![\w./])"
@@ -100,7 +102,7 @@ def name_of(language, code, later_blocks):
 
 def shell_script(code):
     def pass_over(line):
-        for script in re.findall(r"\b(?:scripts|bench)/[\w./-]+", line[0]):
+        for script in re.findall(r"\b(?:scripts|bench|configs)/[\w./-]+", line[0]):
             assert (ROOT / script).exists(), line[0]
         return ":"
 
