@@ -17,6 +17,9 @@ constexpr int kTriesInRound = 4;
 constexpr double kRounding = 2e-5;
 // A fit whose largest distance is this many times its rms is close nearly everywhere.
 constexpr double kLocalMisfit = 4;
+// A change of scale that moves points this many times as far as the fit is off.
+constexpr double kEvidentChange = 20;
+constexpr double kProgress = 0.3;
 // Only the latest count, since each costs time at every start.
 constexpr std::size_t kMaxWitnesses = 8;
 constexpr double kWitnessWeight = 4;
@@ -33,24 +36,31 @@ class Search {
  public:
   Search(const Surface& target, const Surface& source, const Request& request, bool mirror,
          std::optional<Alignment>& best)
-      : target_(target), source_(source), request_(request), mirror_(mirror), best_(best) {}
+      : target_(target),
+        source_(source),
+        to_{target, request.frames ? request.frames->front() : target.frame()},
+        from_{source, request.frames ? request.frames->back() : source.frame()},
+        request_(request),
+        mirror_(mirror),
+        best_(best),
+        sentinels_(with_extremes(probes(kScreenSamples))) {}
 
   /// These two return true once a fit is good enough. This one tries the caller's starts and the
   /// likeliest of the principal axes.
   bool try_obvious() {
     for (Similarity start : request_.starts) {
       if (start.mirrors() != mirror_) continue;
-      if (request_.scale) start = about_centre(start.rotation, start(source_.centre()));
+      if (request_.scale) start = about_centre(start.rotation, start(from_.frame.centre));
       if (likeliest({&start, 1}) && try_start(start)) return true;
     }
-    return try_round(principal_turns(target_, source_, mirror_), 1);
+    return try_round(principal_turns(to_.frame, from_.frame, mirror_), 1);
   }
 
   bool try_the_rest() {
-    if (try_round(principal_turns(target_, source_, mirror_), kTriesInRound - 1)) return true;
-    const std::vector<Spindle> lines = spindles(target_, source_);
+    if (try_round(principal_turns(to_.frame, from_.frame, mirror_), kTriesInRound - 1)) return true;
+    const std::vector<Spindle> lines = spindles(to_, from_);
     const auto sweep = [&](const Spindle& line) {
-      return try_round(turns_about(line, target_, source_, mirror_), kTriesInRound);
+      return try_round(turns_about(line, to_, from_, mirror_), kTriesInRound);
     };
     if (std::any_of(lines.begin(), lines.end(), sweep)) return true;
     // A ball with a dent has no line but the one through the dent, which only a misfit shows.
@@ -63,13 +73,17 @@ class Search {
     double distance = 0;
   };
 
+  struct Descent {
+    Similarity start, end;
+  };
+
   [[nodiscard]] double good_enough() const {
     return std::max(request_.good_enough, kRounding * target_.rms_radius());
   }
 
   [[nodiscard]] Similarity about_centre(const Matrix& turn, const Vector& place) const {
-    return Similarity::taking(source_.centre(), place, turn,
-                              request_.scale.value_or(target_.rms_radius() / source_.rms_radius()));
+    return Similarity::taking(from_.frame.centre, place, turn,
+                              request_.scale.value_or(to_.frame.radius() / from_.frame.radius()));
   }
 
   // Witnesses first, then samples, alternating between the surfaces.
@@ -82,13 +96,18 @@ class Search {
     return result;
   }
 
-  [[nodiscard]] Refined descend(const Similarity& start, std::size_t samples,
-                                bool keep_scale = false) const {
-    std::vector<Probe> points = probes(samples);
-    // Samples alone would let a sheet slide, since few of them lie near its edge.
+  // Samples alone would let a sheet slide, since few of them lie near its edge.
+  [[nodiscard]] std::vector<Probe> with_extremes(std::vector<Probe> points) const {
     for (const Vector& point : source_.extremes()) points.push_back({point, true});
     for (const Vector& point : target_.extremes()) points.push_back({point, false});
-    return refine(target_, source_, start, points, keep_scale || request_.scale);
+    return points;
+  }
+
+  [[nodiscard]] Refined descend(const Similarity& start, std::size_t samples,
+                                bool keep_scale = false) const {
+    std::vector<Probe> points = with_extremes(probes(samples));
+    return refine(target_, source_, start, points, keep_scale || request_.scale,
+                  request_.prove ? good_enough() * 0.75 : kAnyReach);
   }
 
   [[nodiscard]] bool was_tried(const Matrix& turn) const {
@@ -98,34 +117,71 @@ class Search {
                        [&](const Matrix& other) { return (turn - other).squaredNorm() < kSame; });
   }
 
-  [[nodiscard]] std::optional<Similarity> likeliest(std::span<const Similarity> starts) const {
+  // The weighted sum of the probes' squared distances, or some number above `most`.
+  [[nodiscard]] double misfit_of(const Similarity& transform, std::span<Probe> points,
+                                 double most = kAnyReach) const {
+    const Overlay overlay(target_, source_, transform);
+    double sum = 0;
+    for (std::size_t i = 0; i < points.size() && sum < most; ++i) {
+      const double weight = i < witnesses_.size() ? kWitnessWeight : 1;
+      const double reach = 1.01 * std::sqrt((most - sum) / weight);
+      sum += weight * std::pow(overlay.contact(points[i], 0, reach).distance, 2);
+    }
+    return sum;
+  }
+
+  // The point that tells against one start moves to the front, since it mostly tells against the
+  // next.
+  [[nodiscard]] bool is_hopeless(const Similarity& start, std::span<Probe> points) const {
+    if (request_.hopeless == kAnyReach) return false;
+    const Overlay overlay(target_, source_, start);
+    const double most = request_.hopeless;
+    for (Probe& point : points) {
+      if (overlay.contact(point, most, 1.01 * most).distance <= most) continue;
+      std::rotate(points.data(), &point, &point + 1);
+      return true;
+    }
+    return false;
+  }
+
+  // A symmetric part has many starts that would all fail as the last one did. So the next has to
+  // promise more than that did, by a share of what was left when it failed.
+  [[nodiscard]] double bar_for(std::span<Probe> points) const {
+    if (!failure_ || points.empty()) return kAnyReach;
+    const double left = misfit_of(failure_->end, points);
+    return std::max(misfit_of(failure_->start, points) - kProgress * left, (1 - kProgress) * left);
+  }
+
+  [[nodiscard]] std::optional<Similarity> likeliest(std::span<const Similarity> starts) {
     std::vector<Probe> points = probes(kScreenSamples);
     const double weights = points.size() + (kWitnessWeight - 1) * witnesses_.size();
-    const double rounding = weights * std::pow(kRounding * target_.rms_radius(), 2);
-    const double hopeless =
-        best_ ? std::min(request_.hopeless, 2 * badness(*best_) + target_.rms_radius() / 20)
-              : request_.hopeless;
+    // For a proof, the first start that is well within the limit will do.
+    const double close = request_.prove ? good_enough() / 8 : 0;
+    const double enough = weights * std::pow(std::max(close, kRounding * target_.rms_radius()), 2);
+    const double hopeless = best_ ? 2 * badness(*best_) + target_.rms_radius() / 20 : kAnyReach;
     double least = weights * hopeless * hopeless;
+    const auto witnesses = std::span(points).first(std::min<std::size_t>(witnesses_.size(), 2));
+    const double witness_bar = bar_for(witnesses);
+    least = std::min(least, bar_for(points));
     std::optional<Similarity> choice;
     for (const Similarity& start : starts) {
-      if (was_tried(start.rotation)) continue;
-      const Overlay overlay(target_, source_, start);
-      double sum = 0;
-      for (std::size_t i = 0; i < points.size() && sum < least; ++i) {
-        const double distance = overlay.contact(points[i]).distance;
-        sum += (i < witnesses_.size() ? kWitnessWeight : 1) * distance * distance;
+      if (was_tried(start.rotation) || is_hopeless(start, std::span(sentinels_).first(1)) ||
+          !(misfit_of(start, witnesses, witness_bar) < witness_bar) ||
+          is_hopeless(start, sentinels_)) {
+        continue;
       }
+      const double sum = misfit_of(start, points, least);
       if (!(sum < least)) continue;
       least = sum;
       choice = start;
-      if (least < rounding) break;
+      if (least < enough) break;
     }
     return choice;
   }
 
   bool try_round(std::span<const Matrix> turns, int tries) {
     std::vector<Similarity> starts;
-    for (const Matrix& turn : turns) starts.push_back(about_centre(turn, target_.centre()));
+    for (const Matrix& turn : turns) starts.push_back(about_centre(turn, to_.frame.centre));
     for (int i = 0; i < tries; ++i) {
       const std::optional<Similarity> start = likeliest(starts);
       if (!start) break;
@@ -141,21 +197,26 @@ class Search {
       if (request_.prove) return rms > good_enough() / 2;
       return best_ && rms > std::max(badness(*best_), good_enough());
     };
-    if (cannot_win(coarse.rms / 1.5)) return false;
+    if (request_.prove) failure_ = {start, coarse.transform};
+    if (cannot_win(coarse.rms / 1.5)) {
+      if (request_.prove) remember(measure(coarse.transform, kScreenSamples, kScreenSamples).second);
+      return false;
+    }
 
     Similarity transform = coarse.transform;
     // A second descent has the first one's worst points to pull on: a small hole in a disc may be
     // all that says how far to turn it.
     for (int pass = 0; pass < 2; ++pass) {
       transform = descend(transform, request_.samples).transform;
-      auto [fit, worst] = measure(transform);
+      auto [fit, worst] = measure(transform, request_.samples, request_.checked);
       const bool good = fit.largest <= good_enough() && (!request_.prove || prove(fit, worst));
       const bool wins =
           !best_ || (best_->largest > good_enough() && badness(fit) < badness(*best_));
       if (good || (wins && !request_.prove)) best_ = fit;
       if (good) return true;
-      if (fit.largest < kLocalMisfit * fit.rms) break;
-      remember(worst);
+      const bool is_local = fit.largest >= kLocalMisfit * fit.rms;
+      if (is_local || request_.prove) remember(worst);
+      if (!is_local) break;
     }
     return false;
   }
@@ -174,14 +235,17 @@ class Search {
       const Similarity held = Similarity::taking(source_.centre(), free(source_.centre()),
                                                  free.rotation, *request_.likely_scale);
       if (change < kRounding) return holds(held);
-      if (holds(descend(held, request_.samples, true).transform)) return true;
+      // An exact copy that is only a little larger is still of another size.
+      const bool is_evident = change * target_.rms_radius() > kEvidentChange * fit.largest;
+      if (!is_evident && holds(descend(held, request_.samples, true).transform)) return true;
     }
     return holds(free);
   }
 
   // With the worst point of the target, and of the source.
-  [[nodiscard]] std::pair<Alignment, std::array<Worst, 2>> measure(
-      const Similarity& transform) const {
+  [[nodiscard]] std::pair<Alignment, std::array<Worst, 2>> measure(const Similarity& transform,
+                                                                   std::size_t samples,
+                                                                   std::size_t checked) const {
     const Overlay overlay(target_, source_, transform);
     std::array<Worst, 2> worst;
     double squares = 0;
@@ -196,8 +260,8 @@ class Search {
         if (distance > own.distance) own = {probe, distance};
         return distance;
       };
-      const auto stride = [&](std::size_t count) { return (count - 1) / request_.checked + 1; };
-      for (const Vector& point : surface.samples().first(request_.samples))
+      const auto stride = [&](std::size_t count) { return (count - 1) / checked + 1; };
+      for (const Vector& point : surface.samples().first(samples))
         squares += std::pow(check(point, 0), 2);
       for (const Vector& point : surface.extremes()) check(point, own.distance);
       for (std::size_t i = 0; i < surface.face_count(); i += stride(surface.face_count())) {
@@ -208,24 +272,28 @@ class Search {
         check(surface.vertex(i), own.distance);
       }
     }
-    const double rms = std::sqrt(squares / (2 * request_.samples));
+    const double rms = std::sqrt(squares / (2 * samples));
     return {{transform, rms, std::max(worst[0].distance, worst[1].distance)}, worst};
   }
 
   void remember(const std::array<Worst, 2>& worst) {
     witnesses_.insert(witnesses_.begin(), {worst[0].probe, worst[1].probe});
+    sentinels_.insert(sentinels_.begin(), {worst[0].probe, worst[1].probe});
     if (witnesses_.size() > kMaxWitnesses) witnesses_.resize(kMaxWitnesses, witnesses_[0]);
-    const Spindle line{(worst[1].probe.point - source_.centre()).normalized(),
-                       (worst[0].probe.point - target_.centre()).normalized()};
+    const Spindle line{(worst[1].probe.point - from_.frame.centre).normalized(),
+                       (worst[0].probe.point - to_.frame.centre).normalized()};
     if (!line.source_direction.isZero() && !line.target_direction.isZero()) misfit_ = line;
   }
 
   const Surface& target_;
   const Surface& source_;
+  Framed to_, from_;
   const Request& request_;
   bool mirror_;
   std::optional<Alignment>& best_;
   std::vector<Probe> witnesses_;
+  std::vector<Probe> sentinels_;
+  std::optional<Descent> failure_;  // The latest, if a proof is asked for.
   std::optional<Spindle> misfit_;
   std::vector<Matrix> tried_;
 };

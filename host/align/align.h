@@ -25,10 +25,11 @@ struct Request {
   Handedness handedness = Handedness::kEither;
   std::optional<double> scale;         ///< To hold the scale fixed.
   std::span<const Similarity> starts;  ///< To try first. Those of the wrong hand are passed over.
+  /// The target's and the source's, to start from instead of their principal frames.
+  std::optional<std::array<Frame, 2>> frames;
   /// The search ends on the first fit whose `largest` is within this, or is only rounding.
   double good_enough = 0;
-  /// A start is not refined if its probes are this far off, in root mean square. Twice the wanted
-  /// tolerance plus a twentieth of the target's `rms_radius` turns away unlike shapes quickly.
+  /// A start is not refined if any of a few dozen points lies this far from the other surface.
   double hopeless = std::numeric_limits<double>::infinity();
   /// Each fit is checked at this many of each surface's vertices and as many face centres, evenly
   /// thinned, at about half a microsecond each. At least 1.

@@ -3,14 +3,15 @@
 // or faces given twice, can move them far.
 #pragma once
 
-#include "host/align/similarity.h"
-#include "host/mesh/prepare.h"
+#include "host/align/frame.h"
 
 namespace shapedex::align {
 
 /// In the coordinates of the mesh's file. Means are over directions, to about 0.1% of the diameter.
 struct Hull {
   explicit Hull(const PreparedMesh& mesh);
+
+  [[nodiscard]] Frame frame() const { return {centre, axes, widths.cwiseAbs2() / 4}; }
 
   Vector centre;  ///< The Steiner point.
   /// The quadratic form that fits the widths best: its axes as rows, and its falling eigenvalues.

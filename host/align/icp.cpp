@@ -12,6 +12,8 @@ constexpr int kMaxSteps = 40;
 // Meshes are kept as float32, so a distance below this many radii has no direction.
 constexpr double kRounding = 2e-7;
 constexpr double kLeastGain = 2e-3;
+// A descent is given up if this many steps like the next would not reach what is wanted.
+constexpr double kStepsForeseen = 8;
 constexpr double kLeastDamping = 1e-7;
 
 // The Gauss-Newton system for a step about the target's centre.
@@ -52,15 +54,15 @@ Similarity stepped(const Surface& target, const Similarity& transform, const Ste
 
 }  // namespace
 
-Overlay::Contact Overlay::contact(Probe& probe, double enough) const {
+Overlay::Contact Overlay::contact(Probe& probe, double enough, double reach) const {
   if (probe.on_source) {
     const Vector moved = forward_(probe.point);
-    const Surface::Nearest found = target_.nearest(moved, probe.hint, enough);
+    const Surface::Nearest found = target_.nearest(moved, probe.hint, enough, reach);
     probe.hint = found.face;
     return {found.point, moved, found.distance};
   }
   const Surface::Nearest found =
-      source_.nearest(back_(probe.point), probe.hint, enough * back_.scale);
+      source_.nearest(back_(probe.point), probe.hint, enough * back_.scale, reach * back_.scale);
   probe.hint = found.face;
   return {probe.point, forward_(found.point), found.distance * forward_.scale};
 }
@@ -75,7 +77,8 @@ Vector Overlay::normal(const Probe& probe, const Contact& contact) const {
 }
 
 Refined refine(const Surface& target, const Surface& source, const Similarity& start,
-               std::span<Probe> probes, bool keep_scale) {
+               std::span<Probe> probes, bool keep_scale, double wanted) {
+  const double goal = std::pow(wanted / target.rms_radius(), 2);
   Similarity transform = start;
   Linearised system = linearise(target, source, transform, probes, keep_scale);
   // Levenberg's damping: it grows after a step that overshoots, and shrinks after a good one.
@@ -84,7 +87,9 @@ Refined refine(const Surface& target, const Surface& source, const Similarity& s
     auto damped = system.curvature;
     damped.diagonal().array() += damping;
     const Step step = -damped.llt().solve(system.slope);
-    if (-step.dot(system.slope) < kLeastGain * system.mean_square) break;
+    const double gain = -step.dot(system.slope);
+    if (gain < kLeastGain * system.mean_square) break;
+    if (system.mean_square - kStepsForeseen * gain > goal) break;
 
     const Similarity next = stepped(target, transform, step);
     const Linearised there = linearise(target, source, next, probes, keep_scale);

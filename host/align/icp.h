@@ -27,8 +27,8 @@ class Overlay {
   Overlay(const Surface& target, const Surface& source, const Similarity& transform)
       : target_(target), source_(source), forward_(transform), back_(transform.inverse()) {}
 
-  /// Updates the probe's hint. `enough` is as in `Surface::nearest`.
-  Contact contact(Probe& probe, double enough = 0) const;
+  /// Updates the probe's hint. `enough` and `reach` are as in `Surface::nearest`.
+  Contact contact(Probe& probe, double enough = 0, double reach = kAnyReach) const;
   /// The direction in which the contact's distance changes fastest.
   [[nodiscard]] Vector normal(const Probe& probe, const Contact& contact) const;
 
@@ -45,8 +45,8 @@ struct Refined {
 
 /// Descends from `start` to a local minimum of the probes' squared distances. It keeps the start's
 /// handedness, and leaves alone any motion that the surfaces do not resist, such as a washer's
-/// turn.
+/// turn. It gives up once the rms is plainly going to stay above `wanted`.
 Refined refine(const Surface& target, const Surface& source, const Similarity& start,
-               std::span<Probe> probes, bool keep_scale);
+               std::span<Probe> probes, bool keep_scale, double wanted = kAnyReach);
 
 }  // namespace shapedex::align

@@ -1,13 +1,25 @@
 #include "host/align/surface.h"
 
 #include "kernels/contexts/sampling.h"
-#include "kernels/pose.h"
 
 namespace shapedex::align {
+namespace {
 
+std::vector<kernels::Point> turned(std::vector<kernels::Point> points, const Matrix& turn) {
+  for (kernels::Point& p : points) {
+    const Eigen::Vector3f q = (turn * Vector(p.x, p.y, p.z)).cast<float>();
+    p = {q.x(), q.y(), q.z()};
+  }
+  return points;
+}
+
+}  // namespace
+
+// Along the principal axes, boxes fit the faces of most parts far more tightly.
 Surface::Surface(const PreparedMesh& mesh)
-    : tree_(mesh.view()), origin_(mesh.origin.data()), unit_(mesh.unit) {
-  find_axes();
+    : frame_(principal_frame(mesh)),
+      placement_{frame_.axes.transpose(), mesh.unit, Vector(mesh.origin.data())},
+      tree_(turned(mesh.vertices, frame_.axes), mesh.faces) {
   find_samples();
   find_extremes();
 }
@@ -22,8 +34,10 @@ std::array<Vector, 3> Surface::corners(std::uint32_t face) const {
   return {vertex(a), vertex(b), vertex(c)};
 }
 
-Surface::Nearest Surface::nearest(const Vector& point, std::uint32_t hint, double enough) const {
-  return in_file(tree_.nearest(in_tree(point), hint, enough / unit_));
+Surface::Nearest Surface::nearest(const Vector& point, std::uint32_t hint, double enough,
+                                  double reach) const {
+  return in_file(
+      tree_.nearest(in_tree(point), hint, enough / placement_.scale, reach / placement_.scale));
 }
 
 Surface::Nearest Surface::nearest_on_face(const Vector& point, std::uint32_t face) const {
@@ -31,33 +45,16 @@ Surface::Nearest Surface::nearest_on_face(const Vector& point, std::uint32_t fac
 }
 
 Vector Surface::in_file(const FaceTree::Vec3& point) const {
-  return origin_ + unit_ * Vector(point.x, point.y, point.z);
+  return placement_({point.x, point.y, point.z});
 }
 
 Surface::Nearest Surface::in_file(const FaceTree::Foot& foot) const {
-  return {in_file(foot.point), unit_ * std::sqrt(foot.squared_distance), foot.face};
+  return {in_file(foot.point), placement_.scale * std::sqrt(foot.squared_distance), foot.face};
 }
 
 FaceTree::Vec3 Surface::in_tree(const Vector& point) const {
-  const Vector inside = (point - origin_) / unit_;
+  const Vector inside = frame_.axes * (point - placement_.translation) / placement_.scale;
   return {inside.x(), inside.y(), inside.z()};
-}
-
-void Surface::find_axes() {
-  const kernels::MeshView mesh = tree_.mesh();
-  kernels::Moments moments{};
-  for (const kernels::Face face : mesh.faces) {
-    add_moments(kernels::math::triangle_at<double>(mesh.vertices.data(), face), moments.data());
-  }
-  const kernels::Pose pose = kernels::principal_pose(moments);
-  const Vector centre(pose.centre.data());
-  centre_ = origin_ + unit_ * centre;
-  axes_ = Matrix(pose.axes.data()).transpose();
-
-  const auto& [area, x, y, z, xx, xy, xz, yy, yz, zz] = moments;
-  const Matrix second{{xx, xy, xz}, {xy, yy, yz}, {xz, yz, zz}};
-  const Matrix covariance = second / area - centre * centre.transpose();
-  variances_ = unit_ * unit_ * (axes_ * covariance * axes_.transpose()).diagonal().cwiseMax(0);
 }
 
 void Surface::find_samples() {
@@ -75,12 +72,12 @@ void Surface::find_samples() {
 void Surface::find_extremes() {
   // Diagonals, because along an axis a whole side of a box is equally far out.
   const Eigen::Matrix<double, 4, 3> diagonals{{1, 1, 1}, {1, 1, -1}, {1, -1, 1}, {1, -1, -1}};
-  const Eigen::Matrix<double, 4, 3> directions = diagonals * axes_;
+  const Eigen::Matrix<double, 4, 3> directions = diagonals * axes();
   std::array<double, 8> reach{};
   extremes_.assign(reach.size(), vertex(0));
   for (std::size_t i = 0; i < vertex_count(); ++i) {
     const Vector point = vertex(i);
-    const Eigen::Vector4d along = directions * (point - centre_);
+    const Eigen::Vector4d along = directions * (point - centre());
     for (int k = 0; k < 4; ++k) {
       const int side = along[k] < 0 ? k + 4 : k;
       if (std::abs(along[k]) <= reach[side]) continue;

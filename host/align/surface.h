@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "host/align/face_tree.h"
-#include "host/align/similarity.h"
-#include "host/mesh/prepare.h"
+#include "host/align/frame.h"
 
 namespace shapedex::align {
 
@@ -33,20 +32,20 @@ class Surface {
 
   /// The surface's nearest point. A `hint` near the answer, such as the face that was found for a
   /// point close by, saves time. The search settles for any point within `enough`, which is much
-  /// quicker when only the largest of many distances matters.
-  [[nodiscard]] Nearest nearest(const Vector& point, std::uint32_t hint = 0,
-                                double enough = 0) const;
+  /// quicker when only the largest of many distances matters. `reach` is as for the tree.
+  [[nodiscard]] Nearest nearest(const Vector& point, std::uint32_t hint = 0, double enough = 0,
+                                double reach = kAnyReach) const;
   [[nodiscard]] Nearest nearest_on_face(const Vector& point, std::uint32_t face) const;
 
   /// For many queries in a row: the tree, and what takes its coordinates to the file's.
   [[nodiscard]] const FaceTree& tree() const { return tree_; }
-  [[nodiscard]] Similarity placement() const { return {Matrix::Identity(), unit_, origin_}; }
+  [[nodiscard]] const Similarity& placement() const { return placement_; }
 
-  /// These four are integrals over the area, so that tessellation does not move them.
-  [[nodiscard]] const Vector& centre() const { return centre_; }
-  [[nodiscard]] const Matrix& axes() const { return axes_; }  ///< Rows, by falling variance.
-  [[nodiscard]] const Vector& variances() const { return variances_; }
-  [[nodiscard]] double rms_radius() const { return std::sqrt(variances_.sum()); }
+  /// The principal frame, and its parts.
+  [[nodiscard]] const Frame& frame() const { return frame_; }
+  [[nodiscard]] const Vector& centre() const { return frame_.centre; }
+  [[nodiscard]] const Matrix& axes() const { return frame_.axes; }
+  [[nodiscard]] double rms_radius() const { return frame_.radius(); }
 
   /// `kSamples` points by area. The first 2^n of them are evenly spread too.
   [[nodiscard]] std::span<const Vector> samples() const { return samples_; }
@@ -57,16 +56,12 @@ class Surface {
   [[nodiscard]] Vector in_file(const FaceTree::Vec3& point) const;
   [[nodiscard]] Nearest in_file(const FaceTree::Foot& foot) const;
   [[nodiscard]] FaceTree::Vec3 in_tree(const Vector& point) const;
-  void find_axes();
   void find_samples();
   void find_extremes();
 
+  Frame frame_;
+  Similarity placement_;
   FaceTree tree_;
-  Vector origin_;
-  double unit_;
-  Vector centre_;
-  Matrix axes_;
-  Vector variances_;
   std::vector<Vector> samples_;
   std::vector<Vector> extremes_;
 };

@@ -14,9 +14,10 @@ constexpr int kStepsInTurn = 360;
 constexpr std::size_t kMaxCorners = 24;
 
 // Vertices nearly as far from the centre as any, farthest first, and at least 15 degrees apart.
-std::vector<Vector> corner_directions(const Surface& surface, std::size_t most) {
+std::vector<Vector> corner_directions(const Framed& framed, std::size_t most) {
+  const auto& [surface, frame] = framed;
   std::vector<Vector> arms(surface.vertex_count());
-  for (std::size_t i = 0; i < arms.size(); ++i) arms[i] = surface.vertex(i) - surface.centre();
+  for (std::size_t i = 0; i < arms.size(); ++i) arms[i] = surface.vertex(i) - frame.centre;
   std::vector<Vector> directions;
   double least = 0;
   while (!arms.empty() && directions.size() < most) {
@@ -33,10 +34,11 @@ std::vector<Vector> corner_directions(const Surface& surface, std::size_t most) 
 }
 
 // Right-handed rows: the direction, and then towards the vertex that is farthest from it.
-Matrix frame_about(const Vector& direction, const Surface& surface) {
+Matrix frame_about(const Vector& direction, const Framed& framed) {
+  const Surface& surface = framed.surface;
   Vector farthest = Vector::Zero();
   for (std::size_t i = 0; i < surface.vertex_count(); ++i) {
-    const Vector across = direction.cross(surface.vertex(i) - surface.centre());
+    const Vector across = direction.cross(surface.vertex(i) - framed.frame.centre);
     if (across.squaredNorm() > farthest.squaredNorm()) farthest = across;
   }
   Matrix frame;
@@ -48,7 +50,7 @@ Matrix frame_about(const Vector& direction, const Surface& surface) {
 
 }  // namespace
 
-std::vector<Matrix> principal_turns(const Surface& target, const Surface& source, bool mirror) {
+std::vector<Matrix> principal_turns(const Frame& target, const Frame& source, bool mirror) {
   std::vector<Matrix> turns;
   const auto offer = [&](const Matrix& turn) {
     if ((turn.determinant() < 0) == mirror) turns.push_back(turn);
@@ -59,25 +61,25 @@ std::vector<Matrix> principal_turns(const Surface& target, const Surface& source
     for (int flips = 0; flips < 8; ++flips) {
       Matrix axes;
       for (int k = 0; k < 3; ++k) {
-        axes.row(k) = (flips >> k & 1 ? -1 : 1) * source.axes().row(order[k]);
+        axes.row(k) = (flips >> k & 1 ? -1 : 1) * source.axes.row(order[k]);
       }
-      offer(target.axes().transpose() * axes);
+      offer(target.axes.transpose() * axes);
     }
   } while (std::next_permutation(order.begin(), order.end()));
   return turns;
 }
 
-std::vector<Spindle> spindles(const Surface& target, const Surface& source) {
+std::vector<Spindle> spindles(const Framed& target, const Framed& source) {
   const auto close = [&](int k) {
-    const auto ratio = [&](const Surface& s) { return s.variances()[k + 1] / s.variances()[k]; };
-    return std::sqrt(ratio(target) * ratio(source)) > kCloseVariances;
+    const auto ratio = [&](const Frame& f) { return f.variances[k + 1] / f.variances[k]; };
+    return std::sqrt(ratio(target.frame) * ratio(source.frame)) > kCloseVariances;
   };
   std::vector<Spindle> result;
   for (const int pair : {0, 1}) {
     if (!close(pair)) continue;
     const int third = pair == 0 ? 2 : 0;
     for (const int sign : {1, -1}) {
-      result.push_back({source.axes().row(third), sign * target.axes().row(third)});
+      result.push_back({source.frame.axes.row(third), sign * target.frame.axes.row(third)});
     }
   }
   if (close(0) && close(1)) {
@@ -91,8 +93,8 @@ std::vector<Spindle> spindles(const Surface& target, const Surface& source) {
   return result;
 }
 
-std::vector<Matrix> turns_about(const Spindle& spindle, const Surface& target,
-                                const Surface& source, bool mirror) {
+std::vector<Matrix> turns_about(const Spindle& spindle, const Framed& target, const Framed& source,
+                                bool mirror) {
   const Matrix to = frame_about(spindle.target_direction, target);
   Matrix from = frame_about(spindle.source_direction, source);
   if (mirror) from.row(2) *= -1;

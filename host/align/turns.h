@@ -13,16 +13,22 @@ struct Spindle {
   Vector source_direction, target_direction;
 };
 
-/// The files' own axes, then the 24 ways to lay principal axes on principal axes.
-std::vector<Matrix> principal_turns(const Surface& target, const Surface& source, bool mirror);
+/// A surface, with the frame that it is to be laid by.
+struct Framed {
+  const Surface& surface;
+  const Frame& frame;
+};
 
-/// None if the principal axes can be trusted. If two variances are close, the third axis, both ways
+/// The files' own axes, then the 24 ways to lay one frame's axes on the other's.
+std::vector<Matrix> principal_turns(const Frame& target, const Frame& source, bool mirror);
+
+/// None if the axes can be trusted. If two variances are close, the third axis, both ways
 /// round. If all three are, the source's outermost vertex with each of the target's.
-std::vector<Spindle> spindles(const Surface& target, const Surface& source);
+std::vector<Spindle> spindles(const Framed& target, const Framed& source);
 
 /// A full turn about the spindle in small steps. The first lays the vertices that are farthest from
 /// it on each other, which is exact for most copies.
-std::vector<Matrix> turns_about(const Spindle& spindle, const Surface& target,
-                                const Surface& source, bool mirror);
+std::vector<Matrix> turns_about(const Spindle& spindle, const Framed& target, const Framed& source,
+                                bool mirror);
 
 }  // namespace shapedex::align

@@ -83,8 +83,8 @@ TEST(Surface, TheTreeFindsWhatTryingEveryFaceFinds) {
       for (std::uint32_t face = 0; face < faces; ++face) {
         least = std::min(least, surface.nearest_on_face(p, face).distance);
       }
-      ASSERT_NEAR(surface.nearest(p).distance, least, 1e-12);
-      ASSERT_LE(surface.nearest(p, 0, 0.3).distance, std::max(least + 1e-12, 0.3));
+      ASSERT_NEAR(surface.nearest(p).distance, least, 1e-6);
+      ASSERT_LE(surface.nearest(p, 0, 0.3).distance, std::max(least + 1e-6, 0.3));
     }
   }
 }
