@@ -21,10 +21,9 @@ from functools import cache
 from pathlib import Path
 
 from report import print_table
-from scale import Outcome, Word, fresh, generate, run
+from scale import Outcome, Word, fresh, run
 
 Row = dict[str, str]
-ROUNDS = ("exact", "decimated", "noisy", "all at once")
 
 
 @cache
@@ -85,33 +84,30 @@ def share(count: int, total: int) -> str:
 
 def measure_recall(tolerance: float, arguments: argparse.Namespace) -> None:
     plant("parts", "parts", 700)
-    originals = ["parts"]
+    plant("tags", "tags", 100)
+    originals = ["parts", "tags"]
     if arguments.models:
         Path("models").unlink(missing_ok=True)
         Path("models").symlink_to(arguments.models)
         originals.append("models")
+    folder, index = f"copies {tolerance}", f"copies {tolerance} {arguments.preset}.idx"
+    truth = plant("copies", folder, arguments.every, str(tolerance), *originals)
+    for root in (*originals, folder):
+        run("index", root, "--alias", root, "--preset", arguments.preset, "-o", index)
+    answer = Answer.of(index, tolerance)
     hashes = peers(arguments.trimesh)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for kinds in arguments.rounds:
-        folder = f"{kinds} {tolerance}"
-        truth = plant("copies", folder, kinds, 1, str(tolerance), *originals)
-        index = f"{folder} {arguments.preset}.idx"
-        for root in (*originals, folder):
-            run("index", root, "--alias", root, "--preset", arguments.preset, "-o", index)
-        answer = Answer.of(index, tolerance)
-        for row in truth:
-            count, pair = counts[row["kind"]], (row["original"], row["copy"])
-            count[row["band"]] += 1
-            count[f"{row['band']} found"] += answer.paired(*pair)
-            if row["band"] != "half":
-                continue
-            count["grouped"] += answer.grouped(*pair)
-            for name, digest in hashes.items():
-                count[name] += digest(pair[0]) == digest(pair[1])
-            if arguments.misses and not answer.paired(*pair):
-                print("missed", *pair)
-        if arguments.misses:
-            print(folder, answer.outcome.cpu_seconds, answer.outcome.err)
+    for row in truth:
+        count, pair = counts[row["kind"]], (row["original"], row["copy"])
+        count[row["band"]] += 1
+        count[f"{row['band']} found"] += answer.paired(*pair)
+        if row["band"] != "half":
+            continue
+        count["grouped"] += answer.grouped(*pair)
+        count.update(name for name, digest in hashes.items() if digest(pair[0]) == digest(pair[1]))
+        if arguments.misses and not answer.paired(*pair):
+            print("missed", row["kind"], *pair)
+    print(f"{answer.outcome.cpu_seconds:.1f} CPU s; {answer.outcome.err}")
     print(f"Recall at a tolerance of {tolerance:.1%}, by true deviation")
     print_table(
         ["Copy", "Up to half", "Found", "Grouped", *hashes, "Up to whole", "Found", "Beyond", "Found"],
@@ -145,17 +141,17 @@ def measure_alike(tolerance: float, arguments: argparse.Namespace) -> None:
     )
 
 
-def measure_speed(models: int, arguments: argparse.Namespace) -> list[str]:
-    folder, copies = f"shapes{models}", f"copies{models}"
-    generate(folder, models * 9 // 10, 1000)
-    truth = [r for r in plant("copies", copies, "mixed", 9, "0.005", folder) if r["band"] == "half"]
+def measure_speed(shapes: str, models: int, arguments: argparse.Namespace) -> list[str]:
+    folder, copies = f"{shapes}{models}", f"{shapes}{models} copies"
+    plant(shapes, folder, models * 9 // 10)
+    truth = [r for r in plant("copies", copies, 9, "0.005", folder) if r["band"] == "half"]
     index = fresh(f"{folder}.idx")
     indexing = run("index", folder, copies, "--preset", arguments.preset, "-o", index)
     answer = Answer.of(index, 0.005)
     found = sum(answer.paired(row["original"], row["copy"]) for row in truth)
     outcome = answer.outcome
     return [
-        str(models),
+        f"{models} {shapes}",
         f"{indexing.cpu_seconds:.1f}",
         f"{outcome.cpu_seconds:.1f}",
         f"{outcome.cpu_seconds / indexing.cpu_seconds:.2f}",
@@ -167,23 +163,34 @@ def measure_speed(models: int, arguments: argparse.Namespace) -> list[str]:
     ]
 
 
+def measure_crowd(arguments: argparse.Namespace) -> None:
+    plant("crowd", "crowd", 5000)
+    run("index", "crowd", "--preset", arguments.preset, "-o", fresh("crowd.idx"))
+    outcome = Answer.of("crowd.idx", 0.005).outcome
+    print(f"5,000 turned copies of one gear: {outcome.cpu_seconds:.1f} CPU s; {outcome.err}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=("recall", "alike", "speed"))
+    parser.add_argument("part", choices=("recall", "alike", "speed", "crowd"))
     parser.add_argument("work", type=Path, help="a folder for the collections")
     parser.add_argument("--models", type=lambda p: Path(p).resolve(), help="more originals, as PSB")
     parser.add_argument("--tolerances", type=float, nargs="+", default=[0.005, 0.03])
-    parser.add_argument("--rounds", choices=ROUNDS, nargs="+", default=ROUNDS)
+    parser.add_argument("--every", type=int, default=1, help="copy only each Nth original")
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--shapes", choices=("bent", "plain"), nargs="+", default=["bent"])
     parser.add_argument("--preset", default="default")
     parser.add_argument("--no-trimesh", dest="trimesh", action="store_false")
     parser.add_argument("--misses", action="store_true", help="name each copy that is missed")
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
     os.chdir(arguments.work)
+    if arguments.part == "crowd":
+        measure_crowd(arguments)
+        return
     if arguments.part == "speed":
         header = ["Models", "index, CPU s", "duplicates, CPU s", "Ratio", "Of wall times"]
-        rows = [measure_speed(models, arguments) for models in arguments.sizes]
+        rows = [measure_speed(s, n, arguments) for s in arguments.shapes for n in arguments.sizes]
         print_table([*header, "MiB", "Checks", "Rows", "Recall"], rows)
         return
     for tolerance in arguments.tolerances:

@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "bench/readers/model_writers.h"
 #include "host/align/deviation.h"
 #include "host/align/hull.h"
 #include "host/io/file.h"
-#include "host/io/hash.h"
 #include "host/mesh/model_file.h"
 #include "tools/shapes/collection.h"
 #include "tools/shapes/copies.h"
@@ -31,12 +31,6 @@ constexpr std::size_t kExactKinds = 10;
 
 void save(const fs::path& path, std::string_view bytes) {
   File(path, O_WRONLY | O_CREAT | O_TRUNC).write_at(0, std::as_bytes(std::span(bytes)));
-}
-
-RawMesh scaled(RawMesh mesh, double factor) {
-  return mapped(std::move(mesh), [&](const Vertex& p) {
-    return Vertex{factor * p[0], factor * p[1], factor * p[2]};
-  });
 }
 
 RawMesh in_file_coordinates(const PreparedMesh& mesh) {
@@ -119,9 +113,9 @@ std::string plant(const fs::path& file, std::string_view kind, const fs::path& s
   return row(copy, band);
 }
 
-// `kinds` is one kind, "exact" or "mixed".
-void plant_copies(const fs::path& out, const std::vector<fs::path>& folders, std::string_view kinds,
-                  std::size_t every, double tolerance) {
+// Half of them are of the exact kinds.
+void plant_copies(const fs::path& out, const std::vector<fs::path>& folders, std::size_t every,
+                  double tolerance) {
   std::vector<fs::path> files;
   for (const fs::path& folder : folders) {
     for (const auto& entry : fs::recursive_directory_iterator(folder)) {
@@ -131,10 +125,10 @@ void plant_copies(const fs::path& out, const std::vector<fs::path>& folders, std
   std::ranges::sort(files);
   std::vector<std::string> rows(files.size() / every);
   tbb::parallel_for(std::size_t{0}, rows.size(), [&](std::size_t i) {
-    Random random(short_hash(kinds, i));
-    const std::string_view kind = kinds == "exact"   ? kKinds[i % kExactKinds]
-                                  : kinds == "mixed" ? kKinds[i % kKinds.size()]
-                                                     : kinds;
+    Random random(i);
+    const std::string_view kind =
+        kKinds[i % 2 == 0 ? i / 2 % kExactKinds
+                          : kExactKinds + i / 2 % (kKinds.size() - kExactKinds)];
     rows[i] = plant(files[i * every], kind, out / fmt::format("copy{}", i), tolerance, random);
   });
   fmt::print("kind,original,copy,band\n{}", fmt::join(rows, ""));
@@ -157,8 +151,27 @@ void write_parts(const fs::path& out, std::size_t count) {
   }
 }
 
+// Plates of one size, which differ only in where their letters stand.
+void write_tags(const fs::path& out, std::size_t count) {
+  Random random(3);
+  for (std::size_t i = 0; i < count; ++i) {
+    RawMesh tag = drilled_plate(4, 2, 1, 0.4, 0.3);
+    for (int word = 0; word < 3; ++word)
+      tag = embossed(tag, {random.between(2.5, 7.5), random.between(0.5, 3.5), 0.3}, 0.4, 0.15);
+    save(out / fmt::format("tag{}.stl", i), shapes::binary_stl(tag));
+  }
+}
+
+// One gear, turned another way in each file.
+void write_crowd(const fs::path& out, std::size_t count) {
+  Random random(4);
+  const RawMesh part = gear(20, 0.3, 0.4);
+  for (std::size_t i = 0; i < count; ++i)
+    save(out / fmt::format("gear{}.stl", i), shapes::binary_stl(rotated(part, random)));
+}
+
 // Pairs that differ in one way. Each pair has proportions of its own.
-void write_alike(const fs::path& out, std::uint32_t count) {
+void write_alike(const fs::path& out, std::size_t count) {
   Random random(2);
   fmt::print("kind,first,second\n");
   for (std::uint32_t i = 0; i < count; ++i) {
@@ -190,21 +203,28 @@ void write_alike(const fs::path& out, std::uint32_t count) {
 }
 
 int run(const std::vector<std::string>& words) {
-  const std::string mode = words.size() >= 3 ? words[0] : "";
-  const bool has_kind = words.size() >= 6 && (words[2] == "exact" || words[2] == "mixed" ||
-                                              std::ranges::count(kKinds, words[2]) > 0);
-  if (mode != "parts" && mode != "alike" && !(mode == "copies" && has_kind)) {
+  using Write = void (*)(const fs::path&, std::size_t);
+  const std::map<std::string, Write> writers{
+      {"parts", write_parts},
+      {"tags", write_tags},
+      {"crowd", write_crowd},
+      {"alike", write_alike},
+      {"plain", [](const fs::path& out, std::size_t n) { write_collection(out, n, 1000, 1); }},
+      {"bent",
+       [](const fs::path& out, std::size_t n) { write_collection(out, n, 1000, 1, true); }}};
+  const bool plants = words.size() >= 5 && words[0] == "copies";
+  if (!plants && (words.size() != 3 || !writers.contains(words[0]))) {
     fmt::print(stderr,
-               "usage: shapedex-plant parts|alike OUT COUNT\n"
-               "       shapedex-plant copies OUT exact|mixed|KIND EVERY TOLERANCE FOLDER...\n");
+               "usage: shapedex-plant parts|tags|crowd|alike|plain|bent OUT COUNT\n"
+               "       shapedex-plant copies OUT EVERY TOLERANCE FOLDER...\n");
     return 2;
   }
   fs::create_directories(words[1]);
-  if (mode == "parts") write_parts(words[1], std::stoul(words[2]));
-  if (mode == "alike") write_alike(words[1], std::stoul(words[2]));
-  if (mode == "copies") {
-    plant_copies(words[1], {words.begin() + 5, words.end()}, words[2],
-                 std::max(1UL, std::stoul(words[3])), std::stod(words[4]));
+  if (plants) {
+    plant_copies(words[1], {words.begin() + 4, words.end()}, std::max(1UL, std::stoul(words[2])),
+                 std::stod(words[3]));
+  } else {
+    writers.at(words[0])(words[1], std::stoul(words[2]));
   }
   return 0;
 }

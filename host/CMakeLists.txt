@@ -58,9 +58,9 @@ target_include_directories(shapedex_host SYSTEM PRIVATE ${HNSWLIB_INCLUDE_DIR})
 target_link_libraries(shapedex_host PRIVATE Eigen3::Eigen)
 
 target_sources(shapedex_host PRIVATE
-  duplicates/candidates.cpp duplicates/duplicates.cpp duplicates/gauge.cpp duplicates/gauge_tree.cpp
-  duplicates/judge.cpp duplicates/links.cpp duplicates/mesh_store.cpp duplicates/pairs.cpp
-  duplicates/stock.cpp)
+  duplicates/candidates.cpp duplicates/checker.cpp duplicates/duplicates.cpp duplicates/gauge.cpp
+  duplicates/gauge_tree.cpp duplicates/grouping.cpp duplicates/inquiry.cpp duplicates/judge.cpp
+  duplicates/mesh_store.cpp duplicates/pairs.cpp duplicates/stock.cpp)
 target_link_libraries(shapedex_host PRIVATE nanoflann::nanoflann)
 
 target_sources(shapedex_host PRIVATE eval/sensitivity.cpp recipe/scott.cpp)

@@ -11,6 +11,7 @@ target_link_libraries(shapedex_test_collections PUBLIC shapedex_test_support sha
 
 add_subdirectory(align)
 add_subdirectory(backend)
+add_subdirectory(duplicates)
 add_subdirectory(host)
 add_subdirectory(jobs)
 add_subdirectory(mesh)

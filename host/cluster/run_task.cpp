@@ -4,6 +4,7 @@
 
 #include "host/cluster/shards.h"
 #include "host/cluster/tiles.h"
+#include "host/duplicates/checker.h"
 
 namespace shapedex {
 namespace {
@@ -20,6 +21,10 @@ void do_errand(Errand errand, Assignment& assignment, Job& job) {
       return measure_recall(assignment, job);
     case Errand::kDistances:
       return compare_tile(assignment, job);
+    case Errand::kGauge:
+      return duplicates::gauge_shard(assignment, job);
+    case Errand::kCheck:
+      return duplicates::check_tile(assignment, job);
   }
 }
 

@@ -12,10 +12,7 @@ namespace shapedex::duplicates {
 namespace {
 
 constexpr std::size_t kNeighbors = 16;
-constexpr std::size_t kMostKept = 8;
-// Noise inflates an area, so the surface's proportions only break ties among the hull's.
-constexpr double kRadiusWeight = 0.1;
-constexpr double kAreaWeight = 0.005;
+constexpr std::size_t kMostKept = 24;
 constexpr double kSizeWeight = 0.5;
 
 using Point = GaugeTree::Point;
@@ -26,37 +23,31 @@ std::vector<Slot> slots_of(const Stock& stock) {
   return slots;
 }
 
-// A stock's shapes, ready to be searched and to search with.
-class Pool {
+template <class Values>
+double distance(const Values& a, const Values& b) {
+  double squared = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) squared += std::pow(a[i] - b[i], 2);
+  return std::sqrt(squared);
+}
+
+// Trees on some of a gauge's numbers: one without the size, and one with it.
+class Lookup {
  public:
-  Pool(const Stock& stock, const DuplicateRequest& request, Job& job)
+  /// The numbers, and the size that goes with them.
+  using Aspect = std::pair<std::span<const float>, double> (*)(const Gauge&);
+  using Eligible = std::function<bool(std::uint32_t)>;
+
+  Lookup(const Stock& stock, Aspect aspect, const DuplicateRequest& request)
       : stock_(stock),
+        aspect_(aspect),
         request_(request),
-        slots_(slots_of(stock)),
-        pages_(*stock.snapshot->encoder, {models()}, job),
-        keys_(InvariantKey(*stock.snapshot->encoder), models(), pages_, job),
-        points_(sizeless_points()),
-        by_shape_(points_),
+        by_shape_(sizeless_points()),
         by_size_(sized_points()) {}
 
-  [[nodiscard]] std::size_t size() const { return slots_.size(); }
-
-  /// The shapes of this pool that may be copies of one of `queries`. Those that are `eligible` come
-  /// from as far away as it takes; the others only from among its nearest.
-  std::vector<Candidate> near(Pool& queries, std::uint32_t query,
-                              const std::function<bool(std::uint32_t)>& eligible) const {
-    const Gauge& gauge = queries.stock_.shapes[query].gauge;
-    std::vector<Candidate> found;
-    const auto offer = [&](std::uint32_t shape) {
-      if (!may_be_copies(gauge, stock_.shapes[shape].gauge, request_.tolerance)) return false;
-      if (&queries != this || shape != query) found.push_back(candidate(shape, queries, query));
-      return true;
-    };
-    for (const std::uint32_t shape :
-         keys_.candidates(keys_.point_of(queries.models(), query), kNeighbors))
-      offer(shape);
-    queries.pages_.after_reading(1);
-
+  /// Adds shapes that the gauge does not rule out. Those that are `eligible` come from as far away
+  /// as it takes; the others only from among its nearest.
+  void add_near(const Gauge& gauge, const Eligible& eligible,
+                std::vector<std::uint32_t>& found) const {
     // In a crowd of copies the nearest may all rank lower, and would split the crowd.
     const auto search = [&](const GaugeTree& tree, const Point& point, bool at_any_size) {
       for (std::size_t count = kNeighbors;; count *= 4) {
@@ -66,88 +57,129 @@ class Pool {
         for (std::size_t i = 0; i < nearest.size(); ++i) {
           const std::uint32_t shape = at_any_size ? nearest[i] : owners_[nearest[i]];
           const Gauge& other = stock_.shapes[shape].gauge;
-          if (!may_be_copies(gauge, other, request_.tolerance)) continue;
+          if (!may_be_copies(gauge, other, request_)) continue;
           if (!at_any_size && !may_be_same_size(gauge, other, request_)) continue;
           goes_on = i >= count / 2;
-          const bool is_eligible = eligible(shape);
-          if (is_eligible ? ++taken <= kNeighbors : i < kNeighbors) offer(shape);
+          if (eligible(shape) ? ++taken <= kNeighbors : i < kNeighbors) found.push_back(shape);
         }
         if (taken >= 2 || !goes_on || nearest.size() < count) return;
       }
     };
-    search(by_shape_, queries.points_[query], true);
-    for (const Point& point : queries.with_sizes(query)) search(by_size_, point, false);
-    std::ranges::sort(found);
-    found.erase(std::unique(found.begin(), found.end()), found.end());
-    return found;
-  }
-
-  [[nodiscard]] Candidate candidate(std::uint32_t shape, const Pool& queries,
-                                    std::uint32_t query) const {
-    float squared = 0;
-    for (std::size_t i = 0; i < points_[shape].size(); ++i) {
-      const float gap = points_[shape][i] - queries.points_[query][i];
-      squared += gap * gap;
-    }
-    const bool differs_in_size =
-        !request_.allow_scaled &&
-        !may_be_same_size(stock_.shapes[shape].gauge, queries.stock_.shapes[query].gauge, request_);
-    return {shape, differs_in_size, squared};
+    search(by_shape_, point_of(gauge), true);
+    for (const Point& point : with_sizes(gauge)) search(by_size_, point, false);
   }
 
  private:
-  [[nodiscard]] ModelList models() const { return {stock_.snapshot->segments, slots_}; }
-
-  std::vector<Point> sizeless_points() {
-    std::vector<Point> points(size());
-    for (std::size_t shape = 0; shape < size(); ++shape) {
-      const Gauge& gauge = stock_.shapes[shape].gauge;
-      const PoseRecord pose = pose_of(models(), shape);
-      pages_.after_reading(1);
-      std::ranges::copy(gauge.proportions, points[shape].begin());
-      points[shape][Gauge::kLengths] = static_cast<float>(kRadiusWeight * pose.radius / gauge.size);
-      points[shape][Gauge::kLengths + 1] =
-          static_cast<float>(kAreaWeight * std::log(pose.area / gauge.size / gauge.size));
-    }
-    return points;
+  [[nodiscard]] Point point_of(const Gauge& gauge) const {
+    Point point{};
+    std::ranges::copy(aspect_(gauge).first, point.begin());
+    return point;
   }
 
   // In the file's numbers and, if it declares a unit, in the assumed unit too.
-  [[nodiscard]] std::vector<Point> with_sizes(std::uint32_t shape) const {
-    const Gauge& gauge = stock_.shapes[shape].gauge;
+  [[nodiscard]] std::vector<Point> with_sizes(const Gauge& gauge) const {
     std::vector<Point> points;
-    const auto add = [&](double size) {
-      points.emplace_back(points_[shape]).back() = static_cast<float>(kSizeWeight * std::log(size));
+    const auto add = [&](double unit) {
+      points.emplace_back(point_of(gauge)).back() =
+          static_cast<float>(kSizeWeight * std::log(unit * aspect_(gauge).second));
     };
-    add(gauge.size);
+    add(1);
     if (gauge.metres_per_unit > 0 && gauge.metres_per_unit != request_.assumed_metres_per_unit)
-      add(gauge.size * gauge.metres_per_unit / request_.assumed_metres_per_unit);
+      add(gauge.metres_per_unit / request_.assumed_metres_per_unit);
+    return points;
+  }
+
+  [[nodiscard]] std::vector<Point> sizeless_points() const {
+    std::vector<Point> points;
+    for (const Shape& shape : stock_.shapes) points.push_back(point_of(shape.gauge));
     return points;
   }
 
   std::vector<Point> sized_points() {
     std::vector<Point> points;
-    for (std::uint32_t shape = 0; shape < size(); ++shape) {
-      for (const Point& point : with_sizes(shape)) points.push_back(point);
+    for (std::uint32_t shape = 0; shape < stock_.shapes.size(); ++shape) {
+      for (const Point& point : with_sizes(stock_.shapes[shape].gauge)) points.push_back(point);
       owners_.resize(points.size(), shape);
     }
     return points;
   }
 
   const Stock& stock_;
+  Aspect aspect_;
+  const DuplicateRequest& request_;
+  std::vector<std::uint32_t> owners_;  // Of the points with sizes.
+  GaugeTree by_shape_, by_size_;
+};
+
+std::pair<std::span<const float>, double> hull_of(const Gauge& gauge) {
+  return {gauge.proportions, gauge.size};
+}
+
+std::pair<std::span<const float>, double> moments_of(const Gauge& gauge) {
+  return {gauge.moments, gauge.radius};
+}
+
+// A stock's shapes, ready to be searched and to search with.
+class Pool {
+ public:
+  Pool(const Stock& stock, const DuplicateRequest& request, Job& job)
+      : stock_(stock),
+        request_(request),
+        slots_(slots_of(stock)),
+        pages_(*stock.snapshot->encoder, {models()}, job),
+        by_key_(InvariantKey(*stock.snapshot->encoder), models(), pages_, job),
+        keys_(size()),
+        by_hull_(stock, hull_of, request),
+        by_moments_(stock, moments_of, request) {
+    share_out(size(), job.threads(), [&](std::size_t shape) {
+      keys_[shape] = by_key_.point_of(models(), shape);
+      pages_.after_reading(1);
+    });
+  }
+
+  [[nodiscard]] std::size_t size() const { return slots_.size(); }
+
+  /// The shapes of this pool that may be copies of one of `queries`.
+  [[nodiscard]] std::vector<Candidate> near(const Pool& queries, std::uint32_t query,
+                                            const Lookup::Eligible& eligible) const {
+    const Gauge& gauge = queries.stock_.shapes[query].gauge;
+    std::vector<std::uint32_t> shapes = by_key_.candidates(queries.keys_[query], kNeighbors);
+    by_hull_.add_near(gauge, eligible, shapes);
+    by_moments_.add_near(gauge, eligible, shapes);
+    std::ranges::sort(shapes);
+    shapes.erase(std::unique(shapes.begin(), shapes.end()), shapes.end());
+
+    std::vector<Candidate> found;
+    for (const std::uint32_t shape : shapes) {
+      const Gauge& other = stock_.shapes[shape].gauge;
+      if ((&queries == this && shape == query) || !may_be_copies(gauge, other, request_)) continue;
+      // A product, so that any one of them that is nearly 0 speaks for the pair. Each is counted
+      // from what rounding or turning does to it.
+      const double unlikeness = (distance(gauge.proportions, other.proportions) + 1e-3) *
+                                (distance(gauge.moments, other.moments) + 1e-7) *
+                                (distance(queries.keys_[query], keys_[shape]) + 10);
+      found.push_back(
+          {shape, keeps_apart_by_size(other, gauge, request_), static_cast<float>(unlikeness)});
+    }
+    return found;
+  }
+
+ private:
+  [[nodiscard]] ModelList models() const { return {stock_.snapshot->segments, slots_}; }
+
+  const Stock& stock_;
   const DuplicateRequest& request_;
   std::vector<Slot> slots_;
   PageBudget pages_;
-  KeyIndex keys_;
-  std::vector<Point> points_;
-  std::vector<std::uint32_t> owners_;  // Of the points with sizes.
-  GaugeTree by_shape_, by_size_;
+  KeyIndex by_key_;
+  std::vector<KeyIndex::Point> keys_;
+  Lookup by_hull_, by_moments_;
 };
 
 // Keeps the likeliest few of each sort, so that memory is in proportion to the shapes.
 void add(std::vector<Candidate>& list, const Candidate& candidate) {
   const auto order = [](const Candidate& c) {
-    return std::tuple(c.differs_in_size, c.distance, c.shape);
+    return std::tuple(c.differs_in_size, c.unlikeness, c.shape);
   };
   const auto place = std::ranges::lower_bound(list, order(candidate), {}, order);
   if (place != list.end() && place->shape == candidate.shape) return;
@@ -158,7 +190,7 @@ void add(std::vector<Candidate>& list, const Candidate& candidate) {
 }
 
 // Calls `take(query, candidate)`, one at a time. The order does not matter to `add`.
-void search_all(const Pool& pool, Pool& queries, Job& job,
+void search_all(const Pool& pool, const Pool& queries, Job& job,
                 const std::function<bool(std::uint32_t query)>& wanted,
                 const std::function<bool(std::uint32_t query, std::uint32_t shape)>& eligible,
                 const std::function<void(std::uint32_t query, const Candidate&)>& take) {
@@ -180,7 +212,7 @@ Candidate reversed(std::uint32_t query, Candidate candidate) {
   return candidate;
 }
 
-Candidates within(Pool& pool, const std::function<bool(std::uint32_t)>& wanted, Job& job) {
+Candidates within(const Pool& pool, const std::function<bool(std::uint32_t)>& wanted, Job& job) {
   Candidates lists(pool.size());
   search_all(
       pool, pool, job, wanted,
@@ -197,7 +229,7 @@ Candidates within(Pool& pool, const std::function<bool(std::uint32_t)>& wanted, 
 
 Candidates candidates_within(const Stock& stock, const DuplicateRequest& request, Job& job) {
   if (stock.shapes.empty()) return {};
-  Pool pool(stock, request, job);
+  const Pool pool(stock, request, job);
   return within(
       pool, [](std::uint32_t) { return true; }, job);
 }
@@ -207,9 +239,10 @@ CrossCandidates candidates_across(const Stock& first, const Stock& second,
   CrossCandidates lists{Candidates(first.shapes.size()), Candidates(second.shapes.size()),
                         Candidates(first.shapes.size())};
   if (first.shapes.empty() || second.shapes.empty()) return lists;
-  Pool first_pool(first, request, job);
-  Pool second_pool(second, request, job);
-  const auto search = [&](const Pool& pool, Pool& queries, Candidates& forth, Candidates& back) {
+  const Pool first_pool(first, request, job);
+  const Pool second_pool(second, request, job);
+  const auto search = [&](const Pool& pool, const Pool& queries, Candidates& forth,
+                          Candidates& back) {
     search_all(
         pool, queries, job, [](std::uint32_t) { return true; },
         [](std::uint32_t, std::uint32_t) { return true; },

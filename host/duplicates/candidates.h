@@ -1,5 +1,6 @@
 // Proposes pairs from two kinds of index, neither of which depends on a model's pose: the graphs on
-// the descriptors' key, and k-d trees on the gauges, which noise and decimation move far less.
+// the descriptors' key, and k-d trees on the gauges. Noise and decimation move a gauge's hull far
+// less than a key, and its moments show details that are too small for one.
 #pragma once
 
 #include <cstdint>
@@ -12,9 +13,7 @@ namespace shapedex::duplicates {
 struct Candidate {
   std::uint32_t shape;
   bool differs_in_size;  ///< For certain, and it matters to the request.
-  float distance;
-
-  auto operator<=>(const Candidate&) const = default;  // NOLINT(modernize-use-nullptr)
+  float unlikeness;
 };
 
 /// For each shape of a stock, a few shapes that its gauge does not rule out, the likeliest first.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/align/frame.h"
 #include "host/align/hull.h"
 
 namespace shapedex::duplicates {
@@ -16,6 +17,12 @@ double allowance(const Gauge& a, const Gauge& b, double tolerance) {
   return tolerance * std::max(a.diameter / a.size, b.diameter / b.size);
 }
 
+float widest_gap(std::span<const float> a, std::span<const float> b) {
+  float gap = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) gap = std::max(gap, std::abs(a[i] - b[i]));
+  return gap;
+}
+
 }  // namespace
 
 Gauge::Gauge(const PreparedMesh& mesh)
@@ -27,12 +34,31 @@ Gauge::Gauge(const PreparedMesh& mesh)
       hull.widths[0] / 1.5, hull.widths[2] / 2, hull.angularity / 0.7, hull.lopsidedness / 0.5,
       hull.diameter / 3,    hull.nearest / 1.5, hull.farthest / 2};
   for (std::size_t i = 0; i < kLengths; ++i) proportions[i] = static_cast<float>(lengths[i] / size);
+
+  const align::Frame frame = align::principal_frame(mesh);
+  radius = frame.radius();
+  const align::Vector centre = (frame.centre - align::Vector(mesh.origin.data())) / mesh.unit;
+  double farthest = 0;
+  for (const auto [x, y, z] : mesh.vertices)
+    farthest = std::max(farthest, (align::Vector(x, y, z) - centre).squaredNorm());
+  moments = {static_cast<float>(std::sqrt(frame.variances[1]) / radius),
+             static_cast<float>(std::sqrt(frame.variances[2]) / radius),
+             static_cast<float>(radius / mesh.unit / std::sqrt(farthest)),
+             static_cast<float>(std::log(mesh.info.area / radius / radius) / 8)};
 }
 
-bool may_be_copies(const Gauge& a, const Gauge& b, double tolerance) {
-  const double most = allowance(a, b, tolerance) + kTurningError;
-  return std::ranges::equal(a.proportions, b.proportions,
-                            [most](float p, float q) { return std::abs(p - q) <= most; });
+bool may_be_copies(const Gauge& a, const Gauge& b, const DuplicateRequest& request) {
+  const double gap = widest_gap(a.proportions, b.proportions) - kTurningError;
+  const double most = allowance(a, b, request.tolerance);
+  return gap <= most / 2 || (gap <= most && may_be_same_size(a, b, request));
+}
+
+bool have_one_outline(const Gauge& a, const Gauge& b) {
+  return widest_gap(a.proportions, b.proportions) <= kTurningError;
+}
+
+bool have_one_spread(const Gauge& a, const Gauge& b) {
+  return widest_gap(a.moments, b.moments) <= 1e-3;
 }
 
 double unit_ratio(const Gauge& a, const Gauge& b, const DuplicateRequest& request) {

@@ -14,8 +14,8 @@ namespace shapedex::duplicates {
 /// Exact nearest neighbours among short points, by nanoflann.
 class GaugeTree {
  public:
-  /// A gauge's proportions, two of the surface's, and then its size.
-  using Point = std::array<float, Gauge::kLengths + 3>;
+  /// Room for a gauge's proportions, and then its size.
+  using Point = std::array<float, Gauge::kLengths + 1>;
 
   explicit GaugeTree(std::span<const Point> points);
   ~GaugeTree();

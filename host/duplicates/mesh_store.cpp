@@ -5,15 +5,10 @@
 
 #include <cstdlib>
 
+#include "host/cluster/packet.h"
+
 namespace shapedex::duplicates {
 namespace {
-
-// The vertices and then the faces follow it.
-struct Header {
-  std::uint64_t vertices, faces;
-  Vertex origin;
-  double unit;
-};
 
 File nameless_file() {
   std::string path = fs::temp_directory_path() / "shapedex-XXXXXX";
@@ -27,62 +22,67 @@ File nameless_file() {
 
 }  // namespace
 
-MeshStore::MeshStore(std::span<const Shape* const> wanted, Job& job) {
+PreparedMesh load(const MeshSource& source) {
+  Item item;
+  PreparedMesh& mesh = item.mesh;
+  if (source.packed.empty()) {
+    ModelFile file = open_model(source.root, source.path);
+    item.file_hash = hash_of(file);
+    parse_item(item, std::move(file));
+    if (item.shape_hash != source.contents) throw DataError(std::string(kChanged));
+  } else {
+    Unpacker(source.packed).read(mesh.vertices, mesh.faces, mesh.origin, mesh.unit);
+  }
+  return std::move(mesh);
+}
+
+MeshStore::MeshStore(std::span<const Shape* const> wanted, Job& job) : job_(job) {
   std::vector<const Shape*> members;
   for (const Shape* shape : wanted) {
     const Snapshot& snapshot = *shape->snapshot;
     if (snapshot.roots.name_of(file_on_disk(snapshot, shape->models[0])) != shape->name())
       members.push_back(shape);
   }
-  if (!members.empty()) unpack(members, job);
+  if (!members.empty()) unpack(members);
 }
 
-void MeshStore::unpack(std::span<const Shape* const> members, Job& job) {
+void MeshStore::unpack(std::span<const Shape* const> members) {
   const File& file = scratch_.emplace(nameless_file());
-  std::mutex mutex;
   std::uint64_t end = 0;
-  read_shapes(members, job, [&](std::size_t member, const PreparedMesh& mesh) {
-    const Header header{mesh.vertices.size(), mesh.faces.size(), mesh.origin, mesh.unit};
-    const std::lock_guard lock(mutex);
-    offsets_.emplace(members[member], end);
-    const std::array<std::span<const std::byte>, 3> parts{std::as_bytes(std::span(&header, 1)),
-                                                          std::as_bytes(std::span(mesh.vertices)),
-                                                          std::as_bytes(std::span(mesh.faces))};
-    for (const std::span<const std::byte> part : parts) {
-      file.write_at(end, part);
-      end += part.size();
-    }
+  read_shapes(members, job_, [&](std::size_t member, const PreparedMesh& mesh) {
+    const std::string packed =
+        Packer().put(mesh.vertices, mesh.faces, mesh.origin, mesh.unit).seal();
+    const std::lock_guard lock(mutex_);
+    unpacked_.emplace(members[member], Stretch{end, packed.size()});
+    file.write_at(end, std::as_bytes(std::span(packed)));
+    end += packed.size();
   });
 }
 
-PreparedMesh MeshStore::load(const Shape& shape) const {
-  const auto unpacked = offsets_.find(&shape);
-  if (unpacked == offsets_.end()) {
-    const Roots& roots = shape.snapshot->roots;
-    const Place place = roots.place_of_name(shape.name());
-    ModelFile file = open_model(roots[place.root].path, place.path);
-    Item item;
-    item.file_hash = hash_of(file);
-    parse_item(item, std::move(file));
-    if (item.shape_hash != shape.contents()) throw DataError(std::string(kChanged));
-    return std::move(item.mesh);
-  }
-  std::uint64_t offset = unpacked->second;
-  const auto read = [&](auto values) {
-    if (scratch_->read_at(offset, std::as_writable_bytes(values)) < values.size_bytes())
+MeshSource MeshStore::source_of(const Shape& shape) const {
+  const Roots& roots = shape.snapshot->roots;
+  Place place = roots.place_of_name(shape.name());
+  MeshSource source{roots[place.root].path, std::move(place.path), shape.contents, {}};
+  if (const auto found = unpacked_.find(&shape); found != unpacked_.end()) {
+    const auto [offset, size] = found->second;
+    source.packed.resize(size);
+    if (scratch_->read_at(offset, std::as_writable_bytes(std::span(source.packed))) < size)
       throw FileError("a temporary file was cut short");
-    offset += values.size_bytes();
-  };
-  Header header{};
-  read(std::span(&header, 1));
-  PreparedMesh mesh;
-  mesh.origin = header.origin;
-  mesh.unit = header.unit;
-  mesh.vertices.resize(header.vertices);
-  mesh.faces.resize(header.faces);
-  read(std::span(mesh.vertices));
-  read(std::span(mesh.faces));
-  return mesh;
+  }
+  return source;
+}
+
+void MeshStore::lose(const Shape& shape, std::string_view cause) {
+  const std::lock_guard lock(mutex_);
+  if (!lost_.insert(&shape).second) return;
+  job_.skipped(shape.name(), cause);
+  for (const std::uint32_t model : std::span(shape.models).subspan(1))
+    job_.skipped(shape.snapshot->names[model], kTwinLost);
+}
+
+bool MeshStore::has_lost(const Shape& shape) const {
+  const std::lock_guard lock(mutex_);
+  return lost_.contains(&shape);
 }
 
 }  // namespace shapedex::duplicates

@@ -1,29 +1,51 @@
 #pragma once
 
-#include <atomic>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "host/duplicates/stock.h"
 
 namespace shapedex::duplicates {
 
-/// The shapes' meshes, in any order. A loose file is read again. An archive can only be read from
-/// its start, so its members are copied beforehand to a nameless temporary file.
+/// What any machine needs to get a shape's mesh.
+struct MeshSource {
+  fs::path root;
+  std::string path;
+  ContentHash contents{};
+  std::string packed;  ///< The mesh itself, for a member of an archive.
+};
+
+/// Throws a DataError or a FileError if the file has changed or gone.
+PreparedMesh load(const MeshSource& source);
+
+/// The shapes' meshes, in any order and from any thread. A loose file is read again. An archive can
+/// only be read from its start, so its members are copied beforehand to a nameless temporary file.
 class MeshStore {
  public:
   /// Only these shapes may be asked for.
   MeshStore(std::span<const Shape* const> wanted, Job& job);
 
-  /// From any thread. Throws a DataError or a FileError if the file has changed or gone meanwhile.
-  [[nodiscard]] PreparedMesh load(const Shape& shape) const;
+  [[nodiscard]] MeshSource source_of(const Shape& shape) const;
+
+  /// Reports the shape's files as skipped, once.
+  void lose(const Shape& shape, std::string_view cause);
+  [[nodiscard]] bool has_lost(const Shape& shape) const;
 
  private:
-  void unpack(std::span<const Shape* const> members, Job& job);
+  struct Stretch {
+    std::uint64_t offset, size;
+  };
 
+  void unpack(std::span<const Shape* const> members);
+
+  Job& job_;
   std::optional<File> scratch_;
-  std::unordered_map<const Shape*, std::uint64_t> offsets_;
+  std::unordered_map<const Shape*, Stretch> unpacked_;
+  mutable std::mutex mutex_;
+  std::unordered_set<const Shape*> lost_;
 };
 
 }  // namespace shapedex::duplicates

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "host/duplicates/links.h"
-#include "host/schedule/workers.h"
+#include "host/duplicates/grouping.h"
 
 namespace shapedex::duplicates {
 namespace {
@@ -30,34 +29,32 @@ DuplicatePair placed(DuplicatePair pair, std::uint32_t group, std::uint32_t a, s
 // Gives each file of either stock a pair, if it has a copy in the other.
 class Crossing {
  public:
-  Crossing(const Stock& first, const Stock& second, const CrossCandidates& candidates, Judge& judge,
-           Job& job)
+  Crossing(const Stock& first, const Stock& second, const CrossCandidates& candidates,
+           Checker& checker)
       : first_(first),
         second_(second),
-        judge_(judge),
-        grouping_(first.shapes, candidates.within_first, judge, job),
-        of_first_(first.shapes.size()),
+        checker_(checker),
+        grouping_(first, candidates.within_first, checker),
         of_second_(second.shapes.size()),
         is_listed_(first.identities.size()),
         is_grouped_(first.identities.size()) {
     find_shared_files();
-    share_out(second.shapes.size(), job.threads(), [&](std::size_t b) {
-      job.report({"models checked", b, second.shapes.size()});
-      for (const Candidate& candidate : candidates.of_second[b]) {
-        consider(of_second_[b], grouping_.representative(candidate.shape), b, true);
-        consider(of_second_[b], candidate.shape, b, true);
-      }
-      judge.forget(second.shapes[b]);
-    });
-    for (std::uint32_t b = 0; b < second.shapes.size(); ++b) list_second(b);
-    share_out(first.shapes.size(), job.threads(), [&](std::size_t a) {
-      job.report({"models checked again", a, first.shapes.size()});
-      if (std::ranges::all_of(first.shapes[a].models, [&](auto m) { return is_grouped_[m]; }))
-        return;
-      for (const Candidate& candidate : candidates.of_first[a])
-        consider(of_first_[a], a, candidate.shape, false);
-    });
-    for (std::uint32_t a = 0; a < first.shapes.size(); ++a) list_first(a);
+    for (std::uint32_t b = 0; b < second.shapes.size(); ++b)
+      of_second_[b] = inquiry_of_second(b, candidates.of_second[b]);
+    checker.progress.total += of_second_.size();
+    checker.pursue(of_second_, first, second);
+    for (const Inquiry& inquiry : of_second_) list_second(inquiry);
+
+    std::vector<Inquiry> of_first;
+    for (std::uint32_t a = 0; a < first.shapes.size(); ++a) {
+      const auto is_grouped = [&](std::uint32_t model) { return is_grouped_[model]; };
+      if (!candidates.of_first[a].empty() &&
+          !std::ranges::all_of(first.shapes[a].models, is_grouped))
+        of_first.push_back(inquiry_of_first(a, candidates.of_first[a]));
+    }
+    checker.progress.total += of_first.size();
+    checker.pursue(of_first, first, second);
+    for (const Inquiry& inquiry : of_first) list_first(inquiry);
   }
 
   Duplicates take() { return std::move(result_); }
@@ -89,16 +86,42 @@ class Crossing {
     return a == shared_.end() || b == shared_.end() || a->second.rank < b->second.rank;
   }
 
-  void consider(Suitor& suitor, std::uint32_t a, std::uint32_t b, bool for_second) {
-    const auto has_partner = [&](std::uint32_t model_b) {
+  [[nodiscard]] bool have_files_to_pair(std::uint32_t a, std::uint32_t b) const {
+    return std::ranges::any_of(second_.shapes[b].models, [&](std::uint32_t model_b) {
       return partner_among(first_.shapes[a], model_b).has_value();
-    };
-    if (suitor.is_grouped() || std::ranges::none_of(second_.shapes[b].models, has_partner)) return;
-    const std::optional<Link>& known = of_second_[b].link();
-    const bool is_known = !for_second && known && known->other == a;
-    suitor.consider(for_second ? a : b, first_.shapes[a], second_.shapes[b], judge_,
-                    is_known ? &known->pair : nullptr);
+    });
   }
+
+  [[nodiscard]] Inquiry inquiry_of_second(std::uint32_t b, std::span<const Candidate> near) const {
+    Inquiry inquiry;
+    inquiry.shape = b;
+    for (const Candidate& candidate : near) {
+      for (const std::uint32_t a : {grouping_.representative(candidate.shape), candidate.shape}) {
+        if (have_files_to_pair(a, b)) inquiry.prospects.push_back({a});
+      }
+    }
+    return inquiry;
+  }
+
+  // It starts from what the second stock's inquiries have shown.
+  [[nodiscard]] Inquiry inquiry_of_first(std::uint32_t a, std::span<const Candidate> near) const {
+    Inquiry inquiry;
+    inquiry.side = Side::kA;
+    inquiry.shape = a;
+    for (const Candidate& candidate : near) {
+      const Inquiry& known = of_second_[candidate.shape];
+      if (known.link && known.link->other == a) {
+        if (!inquiry.link || (known.is_grouped(request()) && !inquiry.is_grouped(request())))
+          inquiry.link = {known.shape, known.link->pair};
+      } else if (have_files_to_pair(a, known.shape) &&
+                 (known.link || std::ranges::count(known.checked, a) == 0)) {
+        inquiry.prospects.push_back({known.shape});
+      }
+    }
+    return inquiry;
+  }
+
+  [[nodiscard]] const DuplicateRequest& request() const { return checker_.request(); }
 
   [[nodiscard]] std::optional<std::uint32_t> partner_among(const Shape& a,
                                                            std::uint32_t model_b) const {
@@ -110,28 +133,29 @@ class Crossing {
   // It is that of a's representative only if b has been checked against that too.
   [[nodiscard]] std::uint32_t group_of(std::uint32_t a, std::uint32_t b,
                                        const DuplicatePair& pair) const {
-    if (!judge_.may_group(pair)) return 0;
+    if (!may_group(pair, request())) return 0;
     const std::uint32_t representative = grouping_.representative(a);
     const bool is_member =
-        of_second_[b].is_grouped() && of_second_[b].link()->other == representative;
+        of_second_[b].is_grouped(request()) && of_second_[b].link->other == representative;
     return 1 + (is_member ? representative : a);
   }
 
   void list(std::uint32_t a, std::uint32_t b, const DuplicatePair& pair, std::uint32_t model_a,
             std::uint32_t model_b) {
-    if (judge_.has_lost(first_.shapes[a]) || judge_.has_lost(second_.shapes[b])) return;
+    if (checker_.has_lost(first_.shapes[a]) || checker_.has_lost(second_.shapes[b])) return;
     result_.pairs.push_back(placed(pair, group_of(a, b, pair), model_a, model_b));
     const auto mark = [&](std::uint32_t model) {
       is_listed_[model] = true;
-      if (judge_.may_group(pair)) is_grouped_[model] = true;
+      if (may_group(pair, request())) is_grouped_[model] = true;
     };
     mark(model_a);
     if (const auto twin = shared_.find(second_.identities[model_b]); twin != shared_.end())
       mark(twin->second.model);
   }
 
-  void list_second(std::uint32_t b) {
-    const std::optional<Link>& link = of_second_[b].link();
+  void list_second(const Inquiry& inquiry) {
+    const std::uint32_t b = inquiry.shape;
+    const std::optional<Link>& link = inquiry.link;
     if (!link) return;
     for (const std::uint32_t model : second_.shapes[b].models) {
       if (const auto partner = partner_among(first_.shapes[link->other], model))
@@ -139,12 +163,13 @@ class Crossing {
     }
   }
 
-  void list_first(std::uint32_t a) {
-    const std::optional<Link>& link = of_first_[a].link();
+  void list_first(const Inquiry& inquiry) {
+    const std::uint32_t a = inquiry.shape;
+    const std::optional<Link>& link = inquiry.link;
     if (!link) return;
     const std::vector<std::uint32_t>& others = second_.shapes[link->other].models;
     for (const std::uint32_t model : first_.shapes[a].models) {
-      if (of_first_[a].is_grouped() ? is_grouped_[model] : is_listed_[model]) continue;
+      if (inquiry.is_grouped(request()) ? is_grouped_[model] : is_listed_[model]) continue;
       const auto partner =
           std::ranges::find_if(others, [&](std::uint32_t other) { return may_pair(model, other); });
       if (partner != others.end()) list(a, link->other, link->pair, model, *partner);
@@ -153,9 +178,9 @@ class Crossing {
 
   const Stock& first_;
   const Stock& second_;
-  Judge& judge_;
+  Checker& checker_;
   Grouping grouping_;
-  std::vector<Suitor> of_first_, of_second_;
+  std::vector<Inquiry> of_second_;
   std::unordered_map<std::uint64_t, Shared> shared_;  // By identity.
   std::vector<bool> is_listed_, is_grouped_;          // By model of the first stock.
   Duplicates result_;
@@ -167,14 +192,14 @@ Duplicates pairs_within(const Stock& stock, const DuplicateRequest& request, Job
   const Candidates candidates = candidates_within(stock, request, job);
   std::vector<const Shape*> involved;
   add_involved(involved, candidates, stock, stock);
-  Judge judge(involved, request, job);
-  const Grouping grouping(stock.shapes, candidates, judge, job);
+  Checker checker(involved, request, job);
+  const Grouping grouping(stock, candidates, checker);
 
   Duplicates result;
   for (std::uint32_t number = 0; number < stock.shapes.size(); ++number) {
     const Shape& shape = stock.shapes[number];
     const std::optional<Link>& link = grouping.link(number);
-    if (judge.has_lost(shape) || (link && judge.has_lost(stock.shapes[link->other]))) continue;
+    if (checker.has_lost(shape) || (link && checker.has_lost(stock.shapes[link->other]))) continue;
     const std::uint32_t representative = grouping.representative(number);
     const bool is_member = representative != number;
     const std::uint32_t kept = stock.shapes[representative].models[0];
@@ -186,7 +211,7 @@ Duplicates pairs_within(const Stock& stock, const DuplicateRequest& request, Job
     if (link && !is_member)
       result.pairs.push_back(placed(link->pair, 0, stock.shapes[link->other].models[0], kept));
   }
-  result.checks = judge.checks();
+  result.checks = checker.checks();
   return result;
 }
 
@@ -196,9 +221,9 @@ Duplicates pairs_across(const Stock& first, const Stock& second, const Duplicate
   std::vector<const Shape*> involved;
   add_involved(involved, candidates.of_first, first, second);
   add_involved(involved, candidates.of_second, second, first);
-  Judge judge(involved, request, job);
-  Duplicates result = Crossing(first, second, candidates, judge, job).take();
-  result.checks = judge.checks();
+  Checker checker(involved, request, job);
+  Duplicates result = Crossing(first, second, candidates, checker).take();
+  result.checks = checker.checks();
   return result;
 }
 

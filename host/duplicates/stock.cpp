@@ -5,6 +5,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "host/cluster/shards.h"
 #include "host/mesh/archive.h"
 #include "host/search/groups.h"
 
@@ -18,7 +19,7 @@ class Rereader : public FileVisitor {
   Rereader(const Snapshot& snapshot, std::vector<std::uint32_t> models)
       : snapshot_(snapshot), models_(std::move(models)) {}
 
-  void run(Job& job) {
+  [[nodiscard]] Selection selection() const {
     Selection selection;
     selection.roots = snapshot_.roots;
     std::vector<Place>& starts = selection.starts;
@@ -26,7 +27,7 @@ class Rereader : public FileVisitor {
       Place place = file_on_disk(snapshot_, model);
       if (starts.empty() || starts.back() != place) starts.push_back(std::move(place));
     }
-    run_pipeline(selection, *this, job);
+    return selection;
   }
 
   bool should_read(Entry& entry) override {
@@ -84,16 +85,20 @@ class StockTaker final : public Rereader {
   }
 
   bool should_process(const Item& item) override {
-    const std::uint32_t model = *model_of(item.entry);
-    if (item.shape_hash != snapshot().contents[model]) {
-      skip(item.entry, kChanged, true);
-      return false;
-    }
-    keep(model, item.entry);
-    const Gauge gauge(item.mesh);
-    const std::lock_guard lock(mutex_);
-    gauges_[by_contents_.group_of(model)] = gauge;
+    take(item, Gauge(item.mesh));
     return false;
+  }
+
+  void run(Job& job) {
+    const auto take_packed = [this](const Item& item, const std::string& packed) {
+      take(item, Unpacker(packed).get<Gauge>());
+      return true;
+    };
+    if (job.cluster() != nullptr) {
+      run_pipeline_on_cluster(selection(), *this, {Errand::kGauge, {}, take_packed}, job);
+    } else {
+      run_pipeline(selection(), *this, job);
+    }
   }
 
   void skip(const Entry& entry, std::string_view cause, bool /*lasting*/) override {
@@ -107,11 +112,12 @@ class StockTaker final : public Rereader {
       if (stock_.identities[model] == 0) {
         account_for(model, job);
       } else if (gauges_[by_contents_.group_of(model)].faces == 0) {
-        job.skipped(snapshot().names[model], "a file with the same contents could not be read");
+        job.skipped(snapshot().names[model], kTwinLost);
       }
     }
     for (std::size_t group = 0; group < by_contents_.size(); ++group) {
-      Shape shape{stock_.snapshot, {}, gauges_[group]};
+      const ContentHash& contents = snapshot().contents[by_contents_.members(group)[0]];
+      Shape shape{stock_.snapshot, {}, contents, gauges_[group]};
       for (const std::uint32_t model : by_contents_.members(group)) {
         if (stock_.identities[model] != 0) shape.models.push_back(model);
       }
@@ -124,6 +130,14 @@ class StockTaker final : public Rereader {
 
  private:
   static constexpr std::string_view kGone = "it is missing";
+
+  void take(const Item& item, const Gauge& gauge) {
+    const std::uint32_t model = *model_of(item.entry);
+    if (item.shape_hash != snapshot().contents[model]) return skip(item.entry, kChanged, true);
+    keep(model, item.entry);
+    const std::lock_guard lock(mutex_);
+    gauges_[by_contents_.group_of(model)] = gauge;
+  }
 
   void keep(std::uint32_t model, const Entry& entry) {
     std::string_view member;
@@ -189,6 +203,16 @@ Stock::Stock(const Snapshot& snapshot, Job& job)
   taker.finish(job);
 }
 
+void gauge_shard(Assignment& assignment, Job& job) {
+  assignment.shared.get<std::string>();  // There are no settings.
+  const auto gauge = [](std::span<Item> batch, kernels::Backend& /*backend*/) {
+    std::vector<std::string> gauges;
+    for (const Item& item : batch) gauges.push_back(Packer().put(Gauge(item.mesh)).seal());
+    return gauges;
+  };
+  read_shard(assignment, gauge, job);
+}
+
 Place file_on_disk(const Snapshot& snapshot, std::uint32_t model) {
   Place place = snapshot.roots.place_of_name(snapshot.names[model]);
   place.path = place.path.substr(0, archive_length(snapshot.roots[place.root].path, place.path));
@@ -203,11 +227,11 @@ void read_shapes(std::span<const Shape* const> shapes, Job& job,
   for (const auto& of_index : places) {
     std::vector<std::uint32_t> models;
     for (const auto& [model, place] : of_index.second) models.push_back(model);
-    MeshTaker(*of_index.first, std::move(models),
-              [&](std::uint32_t model, const PreparedMesh& mesh) {
-                take(of_index.second.at(model), mesh);
-              })
-        .run(job);
+    MeshTaker taker(*of_index.first, std::move(models),
+                    [&](std::uint32_t model, const PreparedMesh& mesh) {
+                      take(of_index.second.at(model), mesh);
+                    });
+    run_pipeline(taker.selection(), taker, job);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "host/cluster/fan_out.h"
 #include "host/duplicates/gauge.h"
 #include "host/index/snapshot.h"
 #include "host/schedule/pipeline.h"
@@ -14,11 +15,11 @@ namespace shapedex::duplicates {
 
 /// The files of one index that have the same contents.
 struct Shape {
-  const Snapshot* snapshot;
-  std::vector<std::uint32_t> models;  ///< In name order.
+  const Snapshot* snapshot = nullptr;  ///< A cluster's worker has neither this nor the models.
+  std::vector<std::uint32_t> models;   ///< In name order.
+  ContentHash contents{};
   Gauge gauge;
 
-  [[nodiscard]] const ContentHash& contents() const { return snapshot->contents[models[0]]; }
   [[nodiscard]] const std::string& name() const { return snapshot->names[models[0]]; }
 };
 
@@ -35,6 +36,10 @@ struct Stock {
 };
 
 inline constexpr std::string_view kChanged = "it has changed since it was indexed";
+inline constexpr std::string_view kTwinLost = "a file with the same contents could not be read";
+
+/// A worker's half of taking stock.
+void gauge_shard(Assignment& assignment, Job& job);
 
 /// The model's file, or the archive that holds it.
 Place file_on_disk(const Snapshot& snapshot, std::uint32_t model);

@@ -1,6 +1,6 @@
 find_package(Python REQUIRED COMPONENTS Interpreter)
 
-foreach(suite IN ITEMS api calls cluster examples)
+foreach(suite IN ITEMS api calls cluster cluster_duplicates examples)
   add_test(NAME python-${suite}
     COMMAND ${Python_EXECUTABLE} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py)
   set_tests_properties(python-${suite} PROPERTIES ENVIRONMENT_MODIFICATION

@@ -38,7 +38,7 @@ std::string binary_stl(const RawMesh& mesh) {
 }
 
 void write_collection(const fs::path& folder, std::size_t models, std::size_t triangles,
-                      std::uint64_t seed) {
+                      std::uint64_t seed, bool is_bent) {
   for (const Family& family : families().first(std::min(models, families().size())))
     fs::create_directories(folder / family.name);
   tbb::parallel_for(std::size_t{0}, models, [&](std::size_t model) {
@@ -47,10 +47,11 @@ void write_collection(const fs::path& folder, std::size_t models, std::size_t tr
     const std::size_t number = model / families().size();
     const double size = std::exp2(random.between(-3, 6));
     const double resolution = static_cast<double>(triangles) * random.between(0.5, 1.5);
-    const RawMesh mesh =
-        mapped(rotated(family.make(random, resolution), random), [&](const Vertex& p) {
-          return Vertex{size * (p[0] + 1), size * p[1], size * (p[2] - 2)};
-        });
+    RawMesh mesh = family.make(random, resolution);
+    if (is_bent) mesh = stretched_and_bent(std::move(mesh), random);
+    mesh = mapped(rotated(std::move(mesh), random), [&](const Vertex& p) {
+      return Vertex{size * (p[0] + 1), size * p[1], size * (p[2] - 2)};
+    });
     const bool is_stl = number % 3 == 2;
     const std::string bytes = is_stl ? binary_stl(mesh) : off_text(mesh);
     File(folder / family.name /

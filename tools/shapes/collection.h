@@ -11,8 +11,9 @@ std::string off_text(const RawMesh& mesh);
 std::string binary_stl(const RawMesh& mesh);
 
 /// Writes FOLDER/CLASS/CLASS_N files: twelve classes in turn, each model with its own proportions,
-/// pose, size and resolution, two in OFF to one in STL.
+/// pose, size and resolution, two in OFF to one in STL. A class has few proportions to vary, so
+/// among thousands of models many are near copies, unless each is also stretched and bent.
 void write_collection(const std::filesystem::path& folder, std::size_t models,
-                      std::size_t triangles, std::uint64_t seed);
+                      std::size_t triangles, std::uint64_t seed, bool is_bent = false);
 
 }  // namespace shapedex::shapes

@@ -44,6 +44,12 @@ RawMesh rotated(RawMesh mesh, Random& random) {
   return mesh;
 }
 
+RawMesh scaled(RawMesh mesh, double factor) {
+  return mapped(std::move(mesh), [&](const Vertex& p) {
+    return Vertex{factor * p[0], factor * p[1], factor * p[2]};
+  });
+}
+
 RawMesh mirrored(RawMesh mesh) {
   return mapped(std::move(mesh), [](const Vertex& p) { return Vertex{p[1], p[0], p[2]}; });
 }

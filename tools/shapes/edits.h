@@ -7,6 +7,7 @@ namespace shapedex::shapes {
 
 RawMesh mapped(RawMesh mesh, const std::function<Vertex(const Vertex&)>& map);
 RawMesh rotated(RawMesh mesh, Random& random);
+RawMesh scaled(RawMesh mesh, double factor);
 RawMesh mirrored(RawMesh mesh);
 /// Splits each face in four.
 RawMesh quartered(const RawMesh& mesh);

@@ -1,0 +1,107 @@
+#include "host/duplicates/grouping.h"
+
+#include <algorithm>
+#include <map>
+
+namespace shapedex::duplicates {
+namespace {
+
+// A shape waits only for its candidates. So each wave can be shared out among threads or machines,
+// and the result is the same for any number of them.
+std::vector<std::vector<std::uint32_t>> waves_of(const Candidates& candidates) {
+  std::vector<std::vector<std::uint32_t>> waves;
+  std::vector<std::uint32_t> depths(candidates.size());
+  for (std::uint32_t shape = 0; shape < candidates.size(); ++shape) {
+    if (candidates[shape].empty()) continue;
+    for (const Candidate& candidate : candidates[shape])
+      depths[shape] = std::max(depths[shape], depths[candidate.shape] + 1);
+    if (waves.size() < depths[shape]) waves.emplace_back();
+    waves[depths[shape] - 1].push_back(shape);
+  }
+  return waves;
+}
+
+}  // namespace
+
+Grouping::Grouping(const Stock& stock, const Candidates& candidates, Checker& checker)
+    : checker_(checker), links_(candidates.size()), other_hand_(candidates.size()) {
+  const auto waves = waves_of(candidates);
+  for (const auto& wave : waves) checker.progress.total += wave.size();
+  for (const std::vector<std::uint32_t>& wave : waves) {
+    std::vector<Inquiry> inquiries;
+    for (const std::uint32_t shape : wave)
+      inquiries.push_back(inquiry_for(shape, candidates[shape]));
+    checker.pursue(inquiries, stock, stock);
+    for (const Inquiry& inquiry : inquiries) record(inquiry);
+  }
+  join_split_hands(stock);
+}
+
+// Neither keys nor gauges tell a left hand from a right, so all candidates may be of the wrong one.
+Inquiry Grouping::inquiry_for(std::uint32_t shape, std::span<const Candidate> near) const {
+  Inquiry inquiry;
+  inquiry.shape = shape;
+  for (const Candidate& candidate : near) {
+    const std::uint32_t other =
+        candidate.differs_in_size ? prototype(candidate.shape) : representative(candidate.shape);
+    const auto is_listed = [&](const Inquiry::Prospect& p) {
+      return p.shape == other && !p.is_other_hand;
+    };
+    if (std::ranges::any_of(inquiry.prospects, is_listed)) continue;
+    inquiry.prospects.push_back({other});
+    if (const auto mirror = other_hand_[other]; mirror && *mirror < shape)
+      inquiry.prospects.push_back({*mirror, true});
+  }
+  return inquiry;
+}
+
+// So that the exact copies of a part in many sizes are all listed beside one of them.
+std::uint32_t Grouping::prototype(std::uint32_t shape) const {
+  while (links_[shape] && links_[shape]->pair.deviation <= kRoundingDeviation)
+    shape = links_[shape]->other;
+  return shape;
+}
+
+std::optional<std::uint32_t> Grouping::mirror_of(std::uint32_t shape) const {
+  const std::optional<Link>& own = links_[shape];
+  if (!own || !differs_only_in_hand(own->pair, checker_.request())) return std::nullopt;
+  return own->other;
+}
+
+void Grouping::record(const Inquiry& inquiry) {
+  links_[inquiry.shape] = inquiry.link;
+  if (const auto mirror = mirror_of(inquiry.shape)) {
+    other_hand_[inquiry.shape] = mirror;
+    other_hand_[*mirror] = std::min(other_hand_[*mirror].value_or(inquiry.shape), inquiry.shape);
+  }
+}
+
+// Several shapes may each have been the first of the other hand, as far as their waves showed. The
+// group of each joins that of the first by rank, if all of its members match.
+void Grouping::join_split_hands(const Stock& stock) {
+  std::vector<Inquiry> inquiries;
+  for (std::uint32_t shape = 0; shape < links_.size(); ++shape) {
+    const std::uint32_t own = representative(shape);
+    const std::optional<std::uint32_t> mirror = mirror_of(own);
+    if (!mirror || *other_hand_[*mirror] >= own) continue;
+    Inquiry& inquiry = inquiries.emplace_back();
+    inquiry.shape = shape;
+    inquiry.prospects = {{*other_hand_[*mirror]}};
+  }
+  checker_.progress.total += inquiries.size();
+  checker_.pursue(inquiries, stock, stock);
+
+  std::map<std::uint32_t, std::vector<const Inquiry*>> groups;
+  for (const Inquiry& inquiry : inquiries)
+    groups[representative(inquiry.shape)].push_back(&inquiry);
+  for (const auto& [own, members] : groups) {
+    const auto matches = [&](const Inquiry* member) {
+      return member->is_grouped(checker_.request()) &&
+             representative(member->link->other) == member->link->other;
+    };
+    if (!std::ranges::all_of(members, matches)) continue;
+    for (const Inquiry* member : members) links_[member->shape] = member->link;
+  }
+}
+
+}  // namespace shapedex::duplicates

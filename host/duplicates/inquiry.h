@@ -1,0 +1,48 @@
+// One shape's search for a link to a copy. It ends with one link at most, so checks and rows grow
+// in proportion to the shapes however many are alike.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "host/duplicates/judge.h"
+
+namespace shapedex::duplicates {
+
+/// A verified pair, seen from one of its shapes.
+struct Link {
+  std::uint32_t other;
+  DuplicatePair pair;
+};
+
+/// The place of a shape in a pair. Within one collection, both sides have the same shapes.
+enum class Side { kA, kB };
+
+using ShapeOf = std::function<const Shape&(Side, std::uint32_t)>;
+
+struct Inquiry {
+  struct Prospect {
+    std::uint32_t shape;
+    /// Worth a check only if the one before it was a copy but for its hand.
+    bool is_other_hand = false;
+  };
+
+  Side side = Side::kB;
+  std::uint32_t shape = 0;
+  std::vector<Prospect> prospects;  ///< Of the other side, the likeliest first.
+  /// The first pair that a group may hold, or failing that the first of any kind.
+  std::optional<Link> link;
+  std::vector<std::uint32_t> checked;
+
+  [[nodiscard]] Side other_side() const { return side == Side::kA ? Side::kB : Side::kA; }
+  [[nodiscard]] bool is_grouped(const DuplicateRequest& request) const {
+    return link && may_group(link->pair, request);
+  }
+
+  /// Checks the prospects in turn, less those that are `checked`, until too many have failed.
+  void pursue(const ShapeOf& shape_of, Judge& judge);
+};
+
+}  // namespace shapedex::duplicates
