@@ -56,6 +56,7 @@ class Answer:
 
     groups: dict[str, int]
     listed: set[frozenset[str]]
+    names: set[str]
     outcome: Outcome
 
     @staticmethod
@@ -63,7 +64,7 @@ class Answer:
         outcome = run("duplicates", index, "--tolerance", str(tolerance), "--format", "json")
         pairs = json.loads(outcome.out)
         groups = {p[side]: p["group"] for p in pairs for side in "ab" if p["group"]}
-        answer = Answer(groups, set(), outcome)
+        answer = Answer(groups, set(), {p[side] for p in pairs for side in "ab"}, outcome)
         answer.listed = {frozenset((answer.unit(p["a"]), answer.unit(p["b"]))) for p in pairs}
         return answer
 
@@ -103,17 +104,19 @@ def measure_recall(tolerance: float, arguments: argparse.Namespace) -> None:
         count[f"{row['band']} found"] += answer.paired(*pair)
         if row["band"] != "half":
             continue
+        count["listed"] += pair[1] in answer.names
         count["grouped"] += answer.grouped(*pair)
         count.update(name for name, digest in hashes.items() if digest(pair[0]) == digest(pair[1]))
         if arguments.misses and not answer.paired(*pair):
             print("missed", row["kind"], *pair)
     print(f"{answer.outcome.cpu_seconds:.1f} CPU s; {answer.outcome.err}")
     print(f"Recall at a tolerance of {tolerance:.1%}, by true deviation")
+    half = ["Up to half", "Found", "In any row", "Grouped", *hashes]
     print_table(
-        ["Copy", "Up to half", "Found", "Grouped", *hashes, "Up to whole", "Found", "Beyond", "Found"],
+        ["Copy", *half, "Up to whole", "Found", "Beyond", "Found"],
         [
             [kind, str(c["half"])]
-            + [share(c[key], c["half"]) for key in ("half found", "grouped", *hashes)]
+            + [share(c[key], c["half"]) for key in ("half found", "listed", "grouped", *hashes)]
             + [t for b in ("whole", "beyond") for t in (str(c[b]), share(c[f"{b} found"], c[b]))]
             for kind, c in counts.items()
         ],

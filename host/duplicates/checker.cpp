@@ -15,8 +15,8 @@ auto members_of(MeshSource& source) {
 }
 
 auto members_of(Inquiry& inquiry) {
-  auto& [side, shape, prospects, link, checked] = inquiry;
-  return std::tie(side, shape, prospects, link, checked);
+  auto& [side, shape, prospects, link, closer, checked] = inquiry;
+  return std::tie(side, shape, prospects, link, closer, checked);
 }
 
 namespace {

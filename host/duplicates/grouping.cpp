@@ -1,7 +1,6 @@
 #include "host/duplicates/grouping.h"
 
 #include <algorithm>
-#include <map>
 
 namespace shapedex::duplicates {
 namespace {
@@ -38,7 +37,11 @@ Grouping::Grouping(const Stock& stock, const Candidates& candidates, Checker& ch
 }
 
 // Neither keys nor gauges tell a left hand from a right, so all candidates may be of the wrong one.
-Inquiry Grouping::inquiry_for(std::uint32_t shape, std::span<const Candidate> near) const {
+Inquiry Grouping::inquiry_for(std::uint32_t shape, std::vector<Candidate> near) const {
+  // One of another size goes first if it is far the likeliest, lest a look-alike hide it.
+  const auto likeliest = std::ranges::min_element(near, {}, &Candidate::unlikeness);
+  if (2 * likeliest->unlikeness < near[0].unlikeness)
+    std::rotate(near.begin(), likeliest, likeliest + 1);
   Inquiry inquiry;
   inquiry.shape = shape;
   for (const Candidate& candidate : near) {
@@ -70,6 +73,7 @@ std::optional<std::uint32_t> Grouping::mirror_of(std::uint32_t shape) const {
 
 void Grouping::record(const Inquiry& inquiry) {
   links_[inquiry.shape] = inquiry.link;
+  if (inquiry.closer) closer_.emplace(inquiry.shape, *inquiry.closer);
   if (const auto mirror = mirror_of(inquiry.shape)) {
     other_hand_[inquiry.shape] = mirror;
     other_hand_[*mirror] = std::min(other_hand_[*mirror].value_or(inquiry.shape), inquiry.shape);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -20,9 +21,10 @@ class Grouping {
     return own && may_group(own->pair, checker_.request()) ? own->other : shape;
   }
   [[nodiscard]] const std::optional<Link>& link(std::uint32_t shape) const { return links_[shape]; }
+  [[nodiscard]] const std::map<std::uint32_t, Link>& closer_links() const { return closer_; }
 
  private:
-  [[nodiscard]] Inquiry inquiry_for(std::uint32_t shape, std::span<const Candidate> near) const;
+  [[nodiscard]] Inquiry inquiry_for(std::uint32_t shape, std::vector<Candidate> near) const;
   [[nodiscard]] std::uint32_t prototype(std::uint32_t shape) const;
   /// The representative of which a representative is the mirror image.
   [[nodiscard]] std::optional<std::uint32_t> mirror_of(std::uint32_t shape) const;
@@ -31,6 +33,7 @@ class Grouping {
 
   Checker& checker_;
   std::vector<std::optional<Link>> links_;
+  std::map<std::uint32_t, Link> closer_;
   std::vector<std::optional<std::uint32_t>> other_hand_;  ///< Of each representative.
 };
 

@@ -7,7 +7,7 @@ namespace shapedex::duplicates {
 
 void Inquiry::pursue(const ShapeOf& shape_of, Judge& judge) {
   // Prospects come likeliest first, so a copy seldom lies behind many look-alikes, unless they all
-  // have one outline. Those of another size come last however likely, so they count separately.
+  // have one outline. Those of another size mostly come last, so they count separately.
   std::array<int, 2> patience{24, 24};
   const DuplicateRequest& request = judge.request();
   bool follows_mirror = false;
@@ -28,10 +28,20 @@ void Inquiry::pursue(const ShapeOf& shape_of, Judge& judge) {
       left -= have_one_outline(a.gauge, b.gauge) ? 1 : differs_in_size ? 12 : 6;
       continue;
     }
-    if (!link || may_group(*pair, request)) link = {other, *pair};
+    offer({other, *pair}, request);
     follows_mirror = differs_only_in_hand(*pair, request);
   }
   if (is_grouped(request)) judge.forget(shape_of(side, shape));
+}
+
+void Inquiry::offer(const Link& found, const DuplicateRequest& request) {
+  const auto worth = [&](const DuplicatePair& pair) {
+    return std::pair(may_group(pair, request), differs_only_in_hand(pair, request));
+  };
+  if (link && worth(found.pair) <= worth(link->pair)) return;
+  if (link && !closer && std::max(link->pair.deviation, kRoundingDeviation) < found.pair.deviation)
+    closer = link;
+  link = found;
 }
 
 }  // namespace shapedex::duplicates

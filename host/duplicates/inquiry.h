@@ -1,4 +1,4 @@
-// One shape's search for a link to a copy. It ends with one link at most, so checks and rows grow
+// One shape's search for a link to a copy. It ends with two links at most, so checks and rows grow
 // in proportion to the shapes however many are alike.
 #pragma once
 
@@ -32,8 +32,10 @@ struct Inquiry {
   Side side = Side::kB;
   std::uint32_t shape = 0;
   std::vector<Prospect> prospects;  ///< Of the other side, the likeliest first.
-  /// The first pair that a group may hold, or failing that the first of any kind.
+  /// The first pair that a group may hold; else the first of one size; else the first of any.
   std::optional<Link> link;
+  /// A closer copy that `link` displaced, as a loose tolerance lets a look-alike do.
+  std::optional<Link> closer;
   std::vector<std::uint32_t> checked;
 
   [[nodiscard]] Side other_side() const { return side == Side::kA ? Side::kB : Side::kA; }
@@ -43,6 +45,7 @@ struct Inquiry {
 
   /// Checks the prospects in turn, less those that are `checked`, until too many have failed.
   void pursue(const ShapeOf& shape_of, Judge& judge);
+  void offer(const Link& found, const DuplicateRequest& request);
 };
 
 }  // namespace shapedex::duplicates

@@ -211,6 +211,12 @@ Duplicates pairs_within(const Stock& stock, const DuplicateRequest& request, Job
     if (link && !is_member)
       result.pairs.push_back(placed(link->pair, 0, stock.shapes[link->other].models[0], kept));
   }
+  for (const auto& [number, link] : grouping.closer_links()) {
+    const Shape& a = stock.shapes[link.other];
+    const Shape& b = stock.shapes[number];
+    if (!checker.has_lost(a) && !checker.has_lost(b))
+      result.pairs.push_back(placed(link.pair, 0, a.models[0], b.models[0]));
+  }
   result.checks = checker.checks();
   return result;
 }

@@ -32,6 +32,14 @@ TEST(Groups, TheRepresentativeHasTheMostTrianglesAndThenTheFirstName) {
   EXPECT_THAT(library.rows(), ElementsAre("1 b a remeshed", "1 b c same geometry"));
 }
 
+TEST(Groups, AScaledCopyIsListedEvenIfItIsGroupedWithALookAlike) {
+  Library library;
+  library.add("a", scaled(pinned_slab(1), 2));
+  library.add("b", pinned_slab(0));
+  library.add_turned("c", pinned_slab(1));
+  EXPECT_THAT(library.rows(), ElementsAre("1 b c remeshed", "- a b scaled", "- a c scaled"));
+}
+
 TEST(Groups, ACrowdCostsOneCheckEach) {
   Library library;
   for (int i = 0; i < 300; ++i) library.add_turned(std::to_string(i), nut(6, 0.5, 0.8));
