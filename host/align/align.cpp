@@ -199,7 +199,8 @@ class Search {
     };
     if (request_.prove) failure_ = {start, coarse.transform};
     if (cannot_win(coarse.rms / 1.5)) {
-      if (request_.prove) remember(measure(coarse.transform, kScreenSamples, kScreenSamples).second);
+      if (request_.prove)
+        remember(measure(coarse.transform, kScreenSamples, kScreenSamples).second);
       return false;
     }
 

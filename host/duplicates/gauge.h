@@ -29,8 +29,9 @@ struct Gauge {
   std::uint64_t faces = 0;     ///< Those with area.
 };
 
-/// Whether the two could be copies, at any scale and of either hand. Of two sizes, only copies within
-/// half of the tolerance are sure to pass, because far more pairs have merely a shape in common.
+/// Whether the two could be copies, at any scale and of either hand. Of two sizes, only copies
+/// within half of the tolerance are sure to pass, because far more pairs have merely a shape in
+/// common.
 bool may_be_copies(const Gauge& a, const Gauge& b, const DuplicateRequest& request);
 
 /// Whether their hulls are as alike as those of a mesh and itself turned.

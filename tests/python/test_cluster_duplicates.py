@@ -27,7 +27,11 @@ def indexes(tmp_path_factory):
                 mesh.export(top / f"copies/{number}.ply")
     shutil.copy(originals[0], top / "copies")
     gone = shutil.copy(originals[1], top / "copies")
-    folders = {"all": [top / "originals", top / "copies"], "a": top / "originals", "b": top / "copies"}
+    folders = {
+        "all": [top / "originals", top / "copies"],
+        "a": top / "originals",
+        "b": top / "copies",
+    }
     built = [Index.build(paths, top / f"{name}.idx") for name, paths in folders.items()]
     top.joinpath(gone).unlink()
     return built
