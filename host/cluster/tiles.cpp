@@ -129,7 +129,7 @@ RemoteTiles::RemoteTiles(const ModelPairs& pairs, Job& job)
           Errand::kDistances, [&](Packer& shared) { ship(pairs, shared); }, job) {
   constexpr double kLeastEntries = 16 * 16;
   // 16 MiB, of which the sender holds about four copies.
-  const double most = std::min<double>(1 << 22, job.memory() / 8 / sizeof(float));
+  const double most = std::min(0x1p22, static_cast<double>(job.memory()) / 8 / sizeof(float));
   const double entries = std::clamp(
       pair_count(pairs) / FanOut::tasks_for(core_seconds(pairs, 1), job), kLeastEntries, most);
   // A shortlist is made from a whole row.

@@ -119,6 +119,7 @@ nb::dict match_meshes(const Mesh& a, const Mesh& b, const nb::kwargs& given) {
   nb::dict result;
   result["cost"] = found.cost;
   result["aligned_cost"] = found.aligned_cost;
+  result["aligned_cost"] = found.aligned_cost;
   result["transform"] = numpy_of_transform(found.transform);
   result["scale"] = found.scale;
   result["mirrored"] = found.mirrored;

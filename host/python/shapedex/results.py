@@ -120,6 +120,8 @@ class Match:
 
     cost: float
     """From 0 to 1."""
+    aligned_cost: float
+    """Of matching once more under `transform`, which gives the correspondences."""
     transform: NDArray[np.float64]
     """The 4 x 4 similarity that takes (x, y, z, 1) of B onto A, refined by ICP."""
     scale: float
