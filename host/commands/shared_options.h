@@ -6,8 +6,7 @@
 #include "host/commands/option.h"
 
 /// An option's field, as `text`, `flag` and their like take it.
-#define FIELD(member) \
-  [](Arguments & arguments) -> auto& { return arguments.member; }
+#define FIELD(member) ([](Arguments & arguments) -> auto& { return arguments.member; })
 
 namespace shapedex::commands {
 

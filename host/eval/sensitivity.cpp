@@ -98,12 +98,11 @@ double l1(std::span<const double> a, std::span<const double> b, std::size_t bins
 
 class Experiment {
  public:
-  Experiment(const Recipe& recipe, const SensitivityRequest& request, const Options& options,
-             Job& job)
+  Experiment(const Recipe& recipe, const SensitivityRequest& request, Options options, Job& job)
       : encoder_(recipe),
         request_(&request),
         backend_(&job.backend(0)),
-        options_(options),
+        options_(std::move(options)),
         raw_(
             generated(request.solid, is(Nuisance::kResolution) ? kFinestSegments : kUsualSegments)),
         original_(mesh_of(raw_)),

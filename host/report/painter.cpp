@@ -36,8 +36,8 @@ class RootPainter final : public FileVisitor {
     for (const Task& task : tasks)
       selection_.starts.push_back({0, std::string(holder_of(root, path_of(task)))});
     std::ranges::sort(selection_.starts);
-    selection_.starts.erase(std::ranges::unique(selection_.starts).begin(),
-                            selection_.starts.end());
+    auto& starts = selection_.starts;
+    starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
   }
 
   void run(Job& job, std::vector<SkippedFile>& failures) {
@@ -74,9 +74,9 @@ class RootPainter final : public FileVisitor {
 
  private:
   [[nodiscard]] std::span<const Task> tasks_for(const Entry& entry) const {
-    const auto found =
-        std::ranges::equal_range(tasks_, std::string_view(entry.place.path), {}, path_of);
-    return {found.begin(), found.end()};
+    const std::string_view path = entry.place.path;
+    return {std::ranges::lower_bound(tasks_, path, {}, path_of),
+            std::ranges::upper_bound(tasks_, path, {}, path_of)};
   }
 
   [[nodiscard]] Rotation view_for(const Task& task, const PreparedMesh& mesh) const {
@@ -134,7 +134,8 @@ std::vector<SkippedFile> Painter::paint(const Sink& sink, Options options) const
         RootPainter(root, tasks, views, sink).run(job, failures);
     }
     std::ranges::sort(failures, {}, &SkippedFile::name);
-    failures.erase(std::ranges::unique(failures, {}, &SkippedFile::name).begin(), failures.end());
+    const auto is_same = [](const auto& a, const auto& b) { return a.name == b.name; };
+    failures.erase(std::unique(failures.begin(), failures.end(), is_same), failures.end());
     for (const auto& [name, cause] : failures) job.skipped(name, cause);
     return failures;
   });

@@ -131,7 +131,8 @@ void Report::add_skipped(std::span<const SkippedFile> files) {
   skipped_.insert(skipped_.end(), files.begin(), files.end());
   const auto both = [](const SkippedFile& file) { return std::tie(file.name, file.cause); };
   std::ranges::sort(skipped_, {}, both);
-  skipped_.erase(std::ranges::unique(skipped_, {}, both).begin(), skipped_.end());
+  const auto is_same = [&](const auto& a, const auto& b) { return both(a) == both(b); };
+  skipped_.erase(std::unique(skipped_.begin(), skipped_.end(), is_same), skipped_.end());
 }
 
 fs::path Report::page_of(const fs::path& destination) {
