@@ -12,7 +12,7 @@ namespace shapedex::duplicates {
 namespace {
 
 constexpr std::size_t kNeighbors = 16;
-constexpr std::size_t kMostKept = 24;
+constexpr std::ptrdiff_t kMostKept = 24;
 constexpr double kSizeWeight = 0.5;
 
 using Point = GaugeTree::Point;
@@ -184,9 +184,10 @@ void add(std::vector<Candidate>& list, const Candidate& candidate) {
   const auto place = std::ranges::lower_bound(list, order(candidate), {}, order);
   if (place != list.end() && place->shape == candidate.shape) return;
   list.insert(place, candidate);
-  const auto alike =
-      std::ranges::equal_range(list, candidate.differs_in_size, {}, &Candidate::differs_in_size);
-  if (alike.size() > kMostKept) list.erase(alike.end() - 1);
+  const bool sort = candidate.differs_in_size;
+  const auto first = std::ranges::lower_bound(list, sort, {}, &Candidate::differs_in_size);
+  const auto end = std::ranges::upper_bound(list, sort, {}, &Candidate::differs_in_size);
+  if (end - first > kMostKept) list.erase(end - 1);
 }
 
 // Calls `take(query, candidate)`, one at a time. The order does not matter to `add`.
