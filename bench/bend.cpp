@@ -33,6 +33,7 @@ void bend(const Index& index, std::size_t count, const fs::path& all_path,
   for (IndexWriter* writer : {&all, &sample}) {
     writer->commit();
     writer->compact(false);
+    writer->finish();
   }
 }
 

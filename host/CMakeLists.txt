@@ -35,6 +35,7 @@ add_library(shapedex_host STATIC
   eval/fusion.cpp eval/map_maker.cpp eval/matrix_graph.cpp eval/ranked_lists.cpp eval/roster.cpp
   eval/row_source.cpp eval/scorer.cpp eval/statistics.cpp
   index/absences.cpp index/catalog.cpp index/database.cpp index/export.cpp index/index.cpp
+  index/listing.cpp
   index/locate.cpp index/merge.cpp index/segment.cpp index/update.cpp index/writer.cpp
   recipe/calibrate.cpp recipe/encoder.cpp recipe/recipe.cpp recipe/recipe_toml.cpp
   schedule/devices.cpp schedule/feed.cpp schedule/job.cpp schedule/pipeline.cpp

@@ -12,11 +12,11 @@ Table neighbor_table(Console& console, Format format) {
 }
 
 NeighborSink printer(Table& table, Gallery* gallery, std::span<const std::string> queries,
-                     std::span<const std::string> matches) {
-  return [&table, gallery, queries, matches](std::size_t query, std::span<const Neighbor> found) {
+                     const Index& matches) {
+  return [&table, gallery, queries, &matches](std::size_t query, std::span<const Neighbor> found) {
     std::uint64_t rank = 0;
     for (const auto [distance, model] : found)
-      table.add({queries[query], ++rank, matches[model], distance});
+      table.add({queries[query], ++rank, matches.name(model), distance});
     if (gallery != nullptr) gallery->add(found);
   };
 }
@@ -73,7 +73,7 @@ int run_query(Arguments& arguments, Console& console) {
   Table table = neighbor_table(console, arguments.format);
   const int status = tabulate_meshes(arguments, table, [&](const auto& meshes, const auto& names) {
     query(index, meshes, search_of(arguments),
-          printer(table, page.is_wanted() ? &gallery : nullptr, names, index.names()),
+          printer(table, page.is_wanted() ? &gallery : nullptr, names, index),
           arguments.options);
     for (std::size_t i = 0; page.is_wanted() && i < meshes.size(); ++i)
       gallery.outsiders.push_back({names[i], thumbnail(meshes[i])});
@@ -92,7 +92,7 @@ int run_neighbors(Arguments& arguments, Console& console) {
   Table table = neighbor_table(console, arguments.format);
   const auto [pairs, refined] = neighbors(
       index, against, search_of(arguments),
-      printer(table, page.is_wanted() ? &gallery : nullptr, index.names(), gallery.targets.names()),
+      printer(table, page.is_wanted() ? &gallery : nullptr, index.names(), gallery.targets),
       arguments.options);
   table.finish();
   if (pairs > 0) {

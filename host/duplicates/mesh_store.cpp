@@ -77,7 +77,7 @@ void MeshStore::lose(const Shape& shape, std::string_view cause) {
   if (!lost_.insert(&shape).second) return;
   job_.skipped(shape.name(), cause);
   for (const std::uint32_t model : std::span(shape.models).subspan(1))
-    job_.skipped(shape.snapshot->names[model], kTwinLost);
+    job_.skipped(shape.snapshot->listing->names()[model], kTwinLost);
 }
 
 bool MeshStore::has_lost(const Shape& shape) const {

@@ -42,8 +42,8 @@ class Rereader : public FileVisitor {
   [[nodiscard]] std::optional<std::uint32_t> model_of(const Entry& entry) const {
     const std::string name = entry.name();
     const auto found = std::ranges::partition_point(
-        models_, [&](std::uint32_t model) { return snapshot_.names[model] < name; });
-    if (found == models_.end() || snapshot_.names[*found] != name) return std::nullopt;
+        models_, [&](std::uint32_t model) { return snapshot_.listing->names()[model] < name; });
+    if (found == models_.end() || snapshot_.listing->names()[*found] != name) return std::nullopt;
     return *found;
   }
 
@@ -53,7 +53,7 @@ class Rereader : public FileVisitor {
 };
 
 std::vector<std::uint32_t> all_models(const Snapshot& snapshot) {
-  std::vector<std::uint32_t> models(snapshot.names.size());
+  std::vector<std::uint32_t> models(snapshot.listing->size());
   std::iota(models.begin(), models.end(), 0);
   return models;
 }
@@ -64,7 +64,7 @@ class StockTaker final : public Rereader {
   explicit StockTaker(Stock& stock)
       : Rereader(*stock.snapshot, all_models(*stock.snapshot)),
         stock_(stock),
-        by_contents_(snapshot().slots),
+        by_contents_(snapshot().listing->slots()),
         gauges_(by_contents_.size()),
         is_claimed_(by_contents_.size()) {}
 
@@ -79,7 +79,7 @@ class StockTaker final : public Rereader {
   bool should_parse(const Item& item) override {
     const std::uint32_t model = *model_of(item.entry);
     // They also differ for a model with companions, which only parsing can name.
-    if (item.file_hash != snapshot().contents[model]) return true;
+    if (item.file_hash != snapshot().listing->contents()[model]) return true;
     keep(model, item.entry);
     return !is_claimed_[by_contents_.group_of(model)].exchange(true);
   }
@@ -112,11 +112,11 @@ class StockTaker final : public Rereader {
       if (stock_.identities[model] == 0) {
         account_for(model, job);
       } else if (gauges_[by_contents_.group_of(model)].faces == 0) {
-        job.skipped(snapshot().names[model], kTwinLost);
+        job.skipped(snapshot().listing->names()[model], kTwinLost);
       }
     }
     for (std::size_t group = 0; group < by_contents_.size(); ++group) {
-      const ContentHash& contents = snapshot().contents[by_contents_.members(group)[0]];
+      const ContentHash& contents = snapshot().listing->contents()[by_contents_.members(group)[0]];
       Shape shape{stock_.snapshot, {}, contents, gauges_[group]};
       for (const std::uint32_t model : by_contents_.members(group)) {
         if (stock_.identities[model] != 0) shape.models.push_back(model);
@@ -133,7 +133,7 @@ class StockTaker final : public Rereader {
 
   void take(const Item& item, const Gauge& gauge) {
     const std::uint32_t model = *model_of(item.entry);
-    if (item.shape_hash != snapshot().contents[model]) return skip(item.entry, kChanged, true);
+    if (item.shape_hash != snapshot().listing->contents()[model]) return skip(item.entry, kChanged, true);
     keep(model, item.entry);
     const std::lock_guard lock(mutex_);
     gauges_[by_contents_.group_of(model)] = gauge;
@@ -150,7 +150,7 @@ class StockTaker final : public Rereader {
 
   // The walk meets a file only once, so a name that it passed over may be a link to another.
   void account_for(std::uint32_t model, Job& job) {
-    const std::string& name = snapshot().names[model];
+    const std::string& name = snapshot().listing->names()[model];
     const Place place = file_on_disk(snapshot(), model);
     for (const std::string& own : {name, snapshot().roots.name_of(place)}) {
       if (const auto cause = causes_.find(own); cause != causes_.end())
@@ -161,7 +161,7 @@ class StockTaker final : public Rereader {
                          ? met_.find(identity_of(status))
                          : met_.end();
     if (met == met_.end() || met->second == place) return job.skipped(name, kGone);
-    if (!std::ranges::binary_search(snapshot().names, snapshot().roots.name_of(met->second)) &&
+    if (!std::ranges::binary_search(snapshot().listing->names(), snapshot().roots.name_of(met->second)) &&
         snapshot().roots.name_of(place) == name) {
       return job.skipped(name, "it has become a link to a file that is not indexed");
     }
@@ -186,7 +186,7 @@ class MeshTaker final : public Rereader {
 
   bool should_process(const Item& item) override {
     const std::uint32_t model = *model_of(item.entry);
-    if (item.shape_hash == snapshot().contents[model]) take_(model, item.mesh);
+    if (item.shape_hash == snapshot().listing->contents()[model]) take_(model, item.mesh);
     return false;
   }
 
@@ -197,7 +197,7 @@ class MeshTaker final : public Rereader {
 }  // namespace
 
 Stock::Stock(const Snapshot& snapshot, Job& job)
-    : snapshot(&snapshot), identities(snapshot.names.size()) {
+    : snapshot(&snapshot), identities(snapshot.listing->size()) {
   StockTaker taker(*this);
   taker.run(job);
   taker.finish(job);
@@ -214,7 +214,7 @@ void gauge_shard(Assignment& assignment, Job& job) {
 }
 
 Place file_on_disk(const Snapshot& snapshot, std::uint32_t model) {
-  Place place = snapshot.roots.place_of_name(snapshot.names[model]);
+  Place place = snapshot.roots.place_of_name(snapshot.listing->names()[model]);
   place.path = place.path.substr(0, archive_length(snapshot.roots[place.root].path, place.path));
   return place;
 }

@@ -20,7 +20,7 @@ struct Shape {
   ContentHash contents{};
   Gauge gauge;
 
-  [[nodiscard]] const std::string& name() const { return snapshot->names[models[0]]; }
+  [[nodiscard]] const std::string& name() const { return snapshot->listing->names()[models[0]]; }
 };
 
 struct Stock {

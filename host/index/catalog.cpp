@@ -26,6 +26,17 @@ CREATE TABLE skipped(name TEXT PRIMARY KEY, stamp INTEGER NOT NULL, cause TEXT N
 CREATE TABLE archives(name TEXT PRIMARY KEY, stamp INTEGER NOT NULL) WITHOUT ROWID;
 )";
 
+// Triggers, so that no writer can change what is listed and leave the listing standing.
+constexpr const char* kListingSchema = R"(
+CREATE TABLE IF NOT EXISTS listing(checksum INTEGER NOT NULL);
+CREATE TRIGGER IF NOT EXISTS model_added AFTER INSERT ON models BEGIN DELETE FROM listing; END;
+CREATE TRIGGER IF NOT EXISTS model_dropped AFTER DELETE ON models BEGIN DELETE FROM listing; END;
+CREATE TRIGGER IF NOT EXISTS model_changed AFTER UPDATE OF name, slot, hash, companions ON models
+  BEGIN DELETE FROM listing; END;
+CREATE TRIGGER IF NOT EXISTS segment_dropped AFTER DELETE ON segments
+  BEGIN DELETE FROM listing; END;
+)";
+
 // The names below one lie between these two: '0' follows '/', and no name starts with a slash.
 std::string first_below(std::string_view name) {
   return name.empty() ? "" : std::string(name) + '/';
@@ -268,6 +279,16 @@ bool Catalog::take_newcomer(Slot slot, std::string_view root) {
 
 void Catalog::finish_run() {
   database_.run("UPDATE settings SET finished_runs = finished_runs + 1");
+}
+
+std::optional<std::uint64_t> Catalog::listing_checksum() {
+  if (!database_.integer("SELECT 1 FROM sqlite_master WHERE name = 'listing'")) return std::nullopt;
+  return database_.integer("SELECT checksum FROM listing");
+}
+
+void Catalog::put_listing_checksum(std::uint64_t checksum) {
+  database_.script(kListingSchema);
+  database_.run("REPLACE INTO listing(rowid, checksum) VALUES(1, ?)", checksum);
 }
 
 std::vector<SkippedRow> Catalog::skipped_under(std::string_view name) {

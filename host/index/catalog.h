@@ -82,6 +82,10 @@ class Catalog {
   bool take_newcomer(Slot slot, std::string_view root);
   void finish_run();
 
+  /// Of the Listing file that was written since the models and segments last changed, if any.
+  std::optional<std::uint64_t> listing_checksum();
+  void put_listing_checksum(std::uint64_t checksum);
+
   std::vector<SkippedRow> skipped_under(std::string_view name);
   void put(const SkippedRow& skipped);
   void drop_skipped(std::string_view name);

@@ -31,7 +31,7 @@ void write_files(const Snapshot& snapshot, const fs::path& folder, Job& job) {
   const Recipe& recipe = snapshot.encoder->recipe();
   const std::vector<std::string> files = file_names(recipe);
   OutputFile names(folder / files[0]);
-  names.write_lines(snapshot.names);
+  names.write_lines(snapshot.listing->names());
   names.commit();
   recipe.write(folder / files[1]);
 

@@ -1,7 +1,5 @@
 #include "shapedex/index.h"
 
-#include <algorithm>
-
 #include "host/index/catalog.h"
 #include "host/index/snapshot.h"
 #include "host/schedule/job.h"
@@ -19,21 +17,7 @@ Snapshot read_snapshot(const fs::path& folder) {
   for (const SegmentInfo& info : infos)
     snapshot.segments.emplace_back(folder, info, snapshot.encoder->fields());
   snapshot.segments_hash = short_hash(bytes_of(infos));
-
-  catalog.visit_models_under("", [&](ModelRow& model) {
-    const auto info = std::partition_point(infos.begin(), infos.end(), [&](const SegmentInfo& one) {
-      return one.id < segment_of(model.slot);
-    });
-    if (info == infos.end() || info->id != segment_of(model.slot) ||
-        row_of(model.slot) >= info->rows) {
-      throw DataError(Catalog::path_in(folder).string() + " is damaged: a model has no shape");
-    }
-    snapshot.slots.push_back(slot_of(info - infos.begin(), row_of(model.slot)));
-    snapshot.contents.push_back(model.companions.empty() ? model.file_hash
-                                                         : catalog.shape_hash(model.slot));
-    snapshot.names.push_back(std::move(model.name));
-    return true;
-  });
+  snapshot.listing = std::make_unique<Listing>(folder, catalog);
   for (auto& [name, stamp, cause] : catalog.skipped_under(""))
     snapshot.skipped.push_back({name, cause});
   return snapshot;
@@ -42,6 +26,7 @@ Snapshot read_snapshot(const fs::path& folder) {
 }  // namespace
 
 std::vector<Slot> Snapshot::slots_of(std::span<const std::uint32_t> models) const {
+  const std::span<const Slot> slots = listing->slots();
   std::vector<Slot> chosen;
   for (const std::uint32_t model : models) chosen.push_back(slots[model]);
   return chosen;
@@ -56,8 +41,9 @@ bool Index::exists(const fs::path& folder) {
   return fs::exists(Catalog::path_in(folder), error);
 }
 
-std::size_t Index::size() const { return snapshot_->names.size(); }
-std::span<const std::string> Index::names() const { return snapshot_->names; }
+std::size_t Index::size() const { return snapshot_->listing->size(); }
+std::string_view Index::name(std::size_t model) const { return snapshot_->listing->name(model); }
+std::span<const std::string> Index::names() const { return snapshot_->listing->names(); }
 const Recipe& Index::recipe() const { return snapshot_->encoder->recipe(); }
 std::span<const Root> Index::roots() const { return snapshot_->roots.all(); }
 std::span<const SkippedFile> Index::skipped() const { return snapshot_->skipped; }

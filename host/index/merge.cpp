@@ -106,6 +106,7 @@ std::uint64_t merge_indexes(std::span<const fs::path> parts, const fs::path& fol
       catalog.finish_run();
     });
     writer.compact(false);
+    writer.finish();
     return writer.with_catalog([](Catalog& catalog) { return catalog.count_models_under(""); });
   });
 }

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "host/index/segment.h"
+#include "host/index/listing.h"
 #include "host/schedule/selection.h"
 
 namespace shapedex {
@@ -31,15 +30,12 @@ struct Snapshot {
   std::unique_ptr<const Encoder> encoder;
   Roots roots;
   std::vector<Segment> segments;
-  std::vector<Slot> slots;
-  std::vector<std::string> names;
-  /// Each model's ContentHash when it was indexed, with its companions.
-  std::vector<std::array<std::uint64_t, 2>> contents;
+  std::unique_ptr<const Listing> listing;
   std::vector<SkippedFile> skipped;
   /// With the slots of some models, stands for their descriptors.
   std::uint64_t segments_hash = 0;
 
-  [[nodiscard]] ModelList models() const { return {segments, slots}; }
+  [[nodiscard]] ModelList models() const { return {segments, listing->slots()}; }
   [[nodiscard]] std::vector<Slot> slots_of(std::span<const std::uint32_t> models) const;
 };
 

@@ -40,12 +40,13 @@ class Updater final : public FileVisitor {
 
   bool should_read(Entry& entry) override {
     return writer_->with_catalog([&](Catalog& catalog) {
-      std::optional<ModelRow> model = catalog.find_model(entry.name());
+      std::string name = entry.name();
+      std::optional<ModelRow> model = catalog.find_model(name);
       if (!model && !entry.is_member && entry.kind == FileKind::kMesh &&
           take_known_name(catalog, entry)) {
-        model = catalog.find_model(entry.name());
+        name = entry.name();
+        model = catalog.find_model(name);
       }
-      const std::string name = entry.name();
       if (entry.is_gone && catalog.has_models_under(name)) return false;  // Missing, not skipped.
       absences_.meet(name);
       if (entry.stamp == 0) return true;
@@ -229,6 +230,7 @@ IndexSummary update_index(const fs::path& folder, const IndexRequest& request,
     writer.commit();
     if (request.prune || summary.described + summary.copies + summary.skipped > 0)
       writer.compact(request.prune);
+    writer.finish();
     summary.other_files = done.other_files;
     summary.triangles = done.triangles;
     summary.times = done.times;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "host/index/listing.h"
 #include "host/io/output_file.h"
 #include "host/recipe/features.h"
 
@@ -187,6 +188,12 @@ void IndexWriter::compact(bool thorough) {
   if (small.size() > kMostSmallSegments) chosen.insert(chosen.end(), small.begin(), small.end());
   rewrite(chosen);
   if (thorough && !chosen.empty()) catalog_.shrink();
+  commit_seconds_ += watch.seconds();
+}
+
+void IndexWriter::finish() {
+  const Stopwatch watch;
+  Listing::refresh(folder_, catalog_);
   commit_seconds_ += watch.seconds();
 }
 

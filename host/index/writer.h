@@ -45,6 +45,8 @@ class IndexWriter {
   /// Forgets unused shapes, and rewrites segments that are small or wasteful; if `thorough`, all
   /// with any waste. For one thread, after `commit`.
   void compact(bool thorough);
+  /// Ends a run by bringing the Listing up to date. For one thread, after `commit`.
+  void finish();
 
  private:
   struct Group {

@@ -33,7 +33,7 @@ class Classifier::Voters {
       if (found.classes[i] != kNoClass) classes.emplace(found.models[i], found.classes[i]);
     }
     for (const auto& [model, number] : classes) {
-      slots_.push_back(index.snapshot().slots[model]);
+      slots_.push_back(index.snapshot().listing->slots()[model]);
       classes_.push_back(number);
     }
     if (slots_.empty()) {

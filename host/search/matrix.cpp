@@ -19,20 +19,23 @@ class Sides {
         other_(request.against ? request.against->snapshot() : own_) {
     if (request.against) require_same_recipe(index, *request.against);
     if (request.labels.empty()) return;
-    const std::vector<std::uint32_t> models = models_of(read_labels(request.labels), own_.names);
-    for (const std::uint32_t model : models) labelled_names_.push_back(own_.names[model]);
+    const std::vector<std::uint32_t> models =
+        models_of(read_labels(request.labels), own_.listing->names());
+    for (const std::uint32_t model : models)
+      labelled_names_.push_back(own_.listing->names()[model]);
     labelled_slots_ = own_.slots_of(models);
   }
 
   [[nodiscard]] ModelPairs pairs() const {
-    const ModelList rows{own_.segments, request_.labels.empty() ? own_.slots : labelled_slots_};
+    const ModelList rows{own_.segments,
+                         request_.labels.empty() ? own_.listing->slots() : labelled_slots_};
     return {*own_.encoder, request_.metric, rows, request_.against ? other_.models() : rows};
   }
-  [[nodiscard]] const std::vector<std::string>& row_names() const {
-    return request_.labels.empty() ? own_.names : labelled_names_;
+  [[nodiscard]] std::span<const std::string> row_names() const {
+    return request_.labels.empty() ? own_.listing->names() : labelled_names_;
   }
-  [[nodiscard]] const std::vector<std::string>& column_names() const {
-    return request_.against ? other_.names : row_names();
+  [[nodiscard]] std::span<const std::string> column_names() const {
+    return request_.against ? other_.listing->names() : row_names();
   }
 
   /// Stands for every value of the matrix.
@@ -80,7 +83,8 @@ DistanceMatrix distance_matrix(const Index& index, const MatrixRequest& request,
     const Sides sides(index, request);
     MatrixFiller filler(sides.pairs(), job);
     DistanceMatrix matrix{new_array<float>({sides.row_names().size(), sides.column_names().size()}),
-                          sides.row_names(), sides.column_names()};
+                          {sides.row_names().begin(), sides.row_names().end()},
+                          {sides.column_names().begin(), sides.column_names().end()}};
     MatrixInMemory store(matrix.distances.values.get(), matrix.columns.size());
     filler.fill(store);
     return matrix;

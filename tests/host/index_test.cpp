@@ -258,6 +258,28 @@ TEST_F(Indexing, DamageIsFoundAndRepaired) {
   EXPECT_EQ(update({.paths = {meshes / "gear"}}).skipped, 22);
 }
 
+TEST_F(Indexing, TheListingNeverOutlivesAChangeAndIsRebuilt) {
+  let_files_settle();
+  update();
+  const auto all = contents(db);
+  const std::string listing = read_file(db / "models.list");
+  EXPECT_EQ(Index(db).name(23), names().back());
+
+  for (const std::string& cut : {std::string(), listing.substr(0, 100)}) {
+    folder.write("db.idx/models.list", cut);
+    EXPECT_TRUE(contents(db) == all);
+  }
+  folder.write("db.idx/models.list", listing.substr(0, listing.size() - 1) + '?');
+  EXPECT_THROW(static_cast<void>(names()), DataError);
+  EXPECT_EQ(update().unchanged, 24);
+  EXPECT_EQ(read_file(db / "models.list"), listing);
+
+  const std::string first = names().front();
+  Database(Catalog::path_in(db), false).run("DELETE FROM models WHERE name = ?", first);
+  EXPECT_EQ(names().size(), 23);
+  EXPECT_NE(names().front(), first);
+}
+
 TEST_F(Indexing, ReadersWorkDuringAWriteAndASecondWriterIsRefused) {
   update();
   const Index before(db);

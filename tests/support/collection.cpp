@@ -52,8 +52,8 @@ std::map<std::string, Record> contents(const fs::path& index) {
   const Snapshot& snapshot = opened.snapshot();
   std::map<std::string, Record> records;
   for (std::size_t i = 0; i < opened.size(); ++i) {
-    records[snapshot.names[i]] =
-        snapshot.segments[segment_of(snapshot.slots[i])].record(row_of(snapshot.slots[i]));
+    records[snapshot.listing->names()[i]] =
+        snapshot.segments[segment_of(snapshot.listing->slots()[i])].record(row_of(snapshot.listing->slots()[i]));
   }
   return records;
 }

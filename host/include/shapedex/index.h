@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "shapedex/options.h"
@@ -75,12 +76,15 @@ struct Snapshot;
 /// in the byte order of their names. Copies share their data.
 class Index {
  public:
+  /// Takes no time for each model.
   explicit Index(const std::filesystem::path& folder);
 
   /// Whether the path is an index, sound or not.
   static bool exists(const std::filesystem::path& folder);
 
   [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] std::string_view name(std::size_t model) const;
+  /// The first call copies every name, which `name` does not.
   [[nodiscard]] std::span<const std::string> names() const;
   [[nodiscard]] const Recipe& recipe() const;
   [[nodiscard]] std::span<const Root> roots() const;
