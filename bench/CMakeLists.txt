@@ -15,6 +15,9 @@ add_subdirectory(readers)
 add_executable(shapedex-contexts contexts.cpp)
 target_link_libraries(shapedex-contexts PRIVATE shapedex shapedex_shapes)
 
+add_executable(shapedex-library-bench library.cpp)
+target_link_libraries(shapedex-library-bench PRIVATE shapedex)
+
 add_executable(shapedex-bend bend.cpp)
 target_link_libraries(shapedex-bend PRIVATE shapedex shapedex_shapes)
 

@@ -64,7 +64,7 @@ HWY_NOINLINE void best_overlaps(const kernels::Symmetry& symmetry, const float* 
 }
 
 void inv_l1(const kernels::Symmetry& symmetry, std::span<const float> descriptors,
-            std::span<float> out) {
+            std::size_t start_row, std::span<float> out) {
   const std::size_t bins = symmetry.bins;
   const std::size_t size = descriptors.size() / bins;
   const std::size_t panel_count = (size + kColumns - 1) / kColumns;
@@ -74,7 +74,7 @@ void inv_l1(const kernels::Symmetry& symmetry, std::span<const float> descriptor
     pack(descriptors, bins, p * kColumns, kColumns, panels + p * kColumns * bins);
   });
   tbb::parallel_for(
-      std::size_t{0}, size, kRows,
+      start_row, size, kRows,
       [&](std::size_t first_row) {
         thread_local kernels::cpu::Scratch<float> scratch;
         float* const rows = scratch.reserve(kRows * bins);
@@ -144,8 +144,8 @@ HWY_EXPORT(inv_l1);
 HWY_EXPORT(peak);
 
 void float_inv_l1(const kernels::Symmetry& symmetry, std::span<const float> descriptors,
-                  std::span<float> out) {
-  HWY_DYNAMIC_DISPATCH(inv_l1)(symmetry, descriptors, out);
+                  std::size_t start_row, std::span<float> out) {
+  HWY_DYNAMIC_DISPATCH(inv_l1)(symmetry, descriptors, start_row, out);
 }
 
 std::uint64_t run_float_peak() { return HWY_DYNAMIC_DISPATCH(peak)(); }

@@ -8,9 +8,9 @@
 
 namespace shapedex::bench {
 
-/// `descriptors` is [model][bin], each summing to 1. Fills `out[model][model]`.
+/// `descriptors` is [model][bin], each summing to 1. Fills the lower triangle of `out[model][model]` from `start_row`, a multiple of 8, and its mirror image.
 void float_inv_l1(const kernels::Symmetry& symmetry, std::span<const float> descriptors,
-                  std::span<float> out);
+                  std::size_t start_row, std::span<float> out);
 
 /// The baseline's minimum and addition on one core, from registers alone. Returns the number of
 /// comparisons made.

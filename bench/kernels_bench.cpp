@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <cstdio>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -24,6 +25,12 @@ using BackendPointer = std::shared_ptr<kernels::Backend>;
 
 constexpr std::array<std::size_t, 2> kSourceCounts{2000, 130000};
 constexpr std::size_t kModels = 1000;
+constexpr std::size_t kManyModels = 20'000;
+
+const Descriptors& descriptors(std::size_t count) {
+  static std::map<std::size_t, Descriptors> made;
+  return made.try_emplace(count, count).first->second;
+}
 
 // Items are source-target pairs.
 void gaussian_sum(State& state, const BackendPointer& backend) {
@@ -47,7 +54,7 @@ void describe(State& state, const BackendPointer& backend, const char* preset) {
 
 // Items are distinct pairs.
 void inv_l1(State& state, const BackendPointer& backend) {
-  const Descriptors models(state.range(0));
+  const Descriptors& models = descriptors(state.range(0));
   const std::array channels{
       kernels::MatchChannel{&paper().symmetry(0), paper().unit(0), models.list, models.list}};
   std::vector<float> matrix(state.range(0) * state.range(0));
@@ -77,14 +84,16 @@ void shape_contexts(State& state, const BackendPointer& backend, Matching matchi
   state.SetItemsProcessed(state.iterations() * pairs.size());
 }
 
+// Of a large matrix it takes only the last rows.
 void inv_l1_in_float32(State& state) {
-  const Descriptors models(state.range(0));
+  const Descriptors& models = descriptors(state.range(0));
   const kernels::Symmetry& symmetry = paper().symmetry(0);
   const std::size_t size = state.range(0);
+  const std::size_t start = size > kModels ? (size - 500) / 8 * 8 : 0;
   std::vector<float> matrix(size * size);
-  while (state.KeepRunning()) float_inv_l1(symmetry, models.densities, matrix);
-  state.SetItemsProcessed(state.iterations() * size * (size + 1) / 2);
-  for (std::size_t row = 0; row < size; row += 7) {
+  while (state.KeepRunning()) float_inv_l1(symmetry, models.densities, start, matrix);
+  state.SetItemsProcessed(state.iterations() * (size * (size + 1) - start * (start + 1)) / 2);
+  for (std::size_t row = start; row < size; row += 7) {
     const double exact =
         paper().unit(0) *
         kernels::reference::invariant_l1(symmetry, models.list[row], models.list[size - 1 - row]);
@@ -107,10 +116,11 @@ benchmark::internal::Benchmark* add(const std::string& name, const Arguments&...
       ->Unit(benchmark::kMillisecond);
 }
 
-void add_backend(const BackendPointer& backend, bool is_gpu) {
+void add_backend(const BackendPointer& backend, bool is_gpu, bool is_widest) {
   auto* sums = add("gaussian_sum/" + backend->name(), gaussian_sum, backend)
                    ->ArgNames({"sources", "meshes"});
   for (const std::int64_t count : kSourceCounts) sums->Args({count, 1});
+  sums->Args({kSourceCounts[0], 64});
   if (is_gpu) sums->Args({7000, 400});
   add("describe/" + backend->name(), describe, backend, "paper")
       ->ArgNames({"meshes", "channels"})
@@ -119,9 +129,8 @@ void add_backend(const BackendPointer& backend, bool is_gpu) {
   add("describe_default/" + backend->name(), describe, backend, "default")
       ->ArgNames({"meshes", "channels"})
       ->Args({200, 4});
-  auto* matrices =
-      add("inv_l1/" + backend->name(), inv_l1, backend)->ArgName("models")->Arg(kModels);
-  if (is_gpu) matrices->Arg(20000);
+  auto* matrices = add("inv_l1/" + backend->name(), inv_l1, backend)->ArgName("models")->Arg(kModels);
+  if (is_widest) matrices->Arg(kManyModels);
   for (const auto& [name, matching] :
        {std::pair{"hard", Matching::kHard}, {"soft", Matching::kSoft}}) {
     add(std::string("contexts_") + name + "/" + backend->name(), shape_contexts, backend, matching)
@@ -133,13 +142,13 @@ void add_backend(const BackendPointer& backend, bool is_gpu) {
 void add_all() {
   const auto sets = kernels::cpu::instruction_sets();
   for (std::size_t i = 0; i < std::min<std::size_t>(2, sets.size()); ++i)
-    add_backend(kernels::cpu::make_backend(sets[i]), false);
-  if (has_gpu()) add_backend(tested_cuda_backend(), true);
+    add_backend(kernels::cpu::make_backend(sets[i]), false, i == 0);
+  if (has_gpu()) add_backend(tested_cuda_backend(), true, true);
   add("gaussian_sum/IFGT to 1e-4", gaussian_sum,
       BackendPointer(kernels::reference::ifgt_backend(1e-4)))
       ->ArgNames({"sources", "meshes"})
       ->Args({kSourceCounts[1], 1});
-  add("inv_l1/tiled float32", inv_l1_in_float32)->ArgName("models")->Arg(kModels);
+  add("inv_l1/tiled float32", inv_l1_in_float32)->ArgName("models")->Arg(kModels)->Arg(kManyModels);
   add("float32_peak_of_one_core", float32_peak_of_one_core);
 }
 
@@ -151,7 +160,7 @@ int run(int argc, char** argv) {
     if (argument.starts_with("--threads=")) {
       threads.emplace(tbb::global_control::max_allowed_parallelism, std::stoul(value));
     } else if (argument.starts_with("--peer-inputs=")) {
-      write_for_peers(value, kSourceCounts, kModels);
+      write_for_peers(value, kSourceCounts, descriptors(kManyModels));
     } else {
       throw std::invalid_argument("unknown argument " + argument);
     }

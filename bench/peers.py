@@ -1,4 +1,4 @@
-"""Times our kernels beside PyTorch, FAISS, SciPy and Triton, on the same inputs and threads.
+"""Times our CPU kernels beside PyTorch and FAISS, on the same inputs and threads.
 
 Each peer's answer is checked against ours. A peer that is not installed is left out and named.
 """
@@ -19,25 +19,24 @@ from report import print_table
 
 Array = Any
 Peer = tuple[str, Callable[[], Array]]
-SOURCE_COUNTS = (2000, 130000)
+Rates = dict[str, float]
+BINS = 1024
 
 
 def is_installed(module: str) -> bool:
     return importlib.util.find_spec(module) is not None
 
 
-def run_ours(program: Path, threads: int, inputs: Path) -> dict[str, tuple[float, float]]:
-    """Each benchmark's least seconds, and its items per second, over three repetitions."""
-    words = [f"--threads={threads}", f"--peer-inputs={inputs}", "--benchmark_format=json"]
-    report = json.loads(subprocess.check_output([program, *words, "--benchmark_repetitions=3"]))
-    best: dict[str, tuple[float, float]] = {}
+def run_ours(program: Path, *words: str) -> Rates:
+    """Each benchmark's most items a second."""
+    report = json.loads(subprocess.check_output([program, *words, "--benchmark_format=json"]))
+    best: Rates = {}
     for run in report["benchmarks"]:
         if run.get("error_occurred"):
             raise SystemExit(f"{run['name']}: {run['error_message']}")
         if run["run_type"] == "iteration":
             name = run["name"].removesuffix("/real_time")
-            figures = (run["real_time"] / 1000, run["items_per_second"])
-            best[name] = min(figures, best.get(name, figures))
+            best[name] = max(run["items_per_second"], best.get(name, 0))
     return best
 
 
@@ -51,64 +50,48 @@ def least_seconds(work: Callable[[], Array]) -> tuple[float, Array]:
     return min(times), result
 
 
-def gaussian_peers(points: Array, weights: Array, targets: Array, device: str) -> Iterator[Peer]:
+def gaussian_peers(points: Array, weights: Array, targets: Array) -> Iterator[Peer]:
     if not is_installed("torch"):
         return
     import torch
 
-    s, w, t = (torch.from_numpy(a).float().to(device) for a in (points, weights[:, 0], targets))
+    s, w, t = (torch.from_numpy(a).float() for a in (points, weights[:, 0], targets))
 
     def dense(block: int) -> Array:
         # -|t - s|^2 as one matrix product, in blocks that stay in cache. The clamp keeps exp off
         # its slow path for results that underflow.
         left = torch.cat([2 * s, -(s * s).sum(1, keepdim=True), torch.ones_like(s[:, :1])], 1)
         right = torch.cat([t, torch.ones_like(t[:, :1]), -(t * t).sum(1, keepdim=True)], 1).T
-        sums = torch.zeros(len(t), device=device)
+        sums = torch.zeros(len(t))
         for rows, part in zip(left.split(block), w.split(block), strict=True):
             sums += part @ (rows @ right).clamp_(min=-60).exp_()
-        return sums.cpu().numpy()
+        return sums.numpy()
 
-    for block in (128, 512, 2048) if device == "cpu" else (1 << 17,):
+    for block in (128, 512, 2048):
         yield "dense PyTorch", partial(dense, block)
 
 
-def matrix_peers(descriptors: Array, permutations: Array, device: str) -> Iterator[Peer]:
+def matrix_peers(rows: Array, columns: Array, permutations: Array) -> Iterator[Peer]:
     import numpy as np
 
     def called_48_times(distance: Callable[[Array, Array], Array]) -> Array:
-        least = np.full((len(descriptors),) * 2, np.inf, np.float32)
+        least = np.full((len(rows), len(columns)), np.inf, np.float32)
         for moved in permutations:
-            permuted = np.ascontiguousarray(descriptors[:, moved])
-            np.minimum(least, distance(permuted, descriptors), out=least)
+            np.minimum(least, distance(np.ascontiguousarray(rows[:, moved]), columns), out=least)
         return least
 
     if is_installed("torch"):
         import torch
 
-        x = torch.from_numpy(descriptors).to(device)
-        moves = torch.from_numpy(permutations.astype(np.int64)).to(device)
+        def cdist(a: Array, b: Array) -> Array:
+            return torch.cdist(torch.from_numpy(a), torch.from_numpy(b), p=1).numpy()
 
-        def cdist() -> Array:
-            least = torch.full((len(x), len(x)), torch.inf, device=device)
-            for moved in moves:
-                torch.minimum(least, torch.cdist(x[:, moved], x, p=1), out=least)
-            return least.cpu().numpy()
-
-        yield "torch.cdist x 48", cdist
-        if device == "cuda" and is_installed("triton"):
-            from triton_inv_l1 import inv_l1
-
-            yield "Triton float32", lambda: inv_l1(x, moves).cpu().numpy()
-    if device == "cpu" and is_installed("faiss"):
+        yield "torch.cdist x 48", partial(called_48_times, cdist)
+    if is_installed("faiss"):
         import faiss
 
         pairwise = partial(faiss.pairwise_distances, metric=faiss.METRIC_L1)
         yield "FAISS x 48", partial(called_48_times, pairwise)
-    if device == "cpu" and is_installed("scipy"):
-        from scipy.spatial import distance
-
-        cityblock = partial(distance.cdist, metric="cityblock")
-        yield "SciPy x 48, one thread", partial(called_48_times, cityblock)
 
 
 def time_peers(peers: Iterator[Peer], expected: Array, tolerance: float) -> dict[str, float]:
@@ -122,55 +105,62 @@ def time_peers(peers: Iterator[Peer], expected: Array, tolerance: float) -> dict
     return best
 
 
-def compare(inputs: Path, ours: dict[str, tuple[float, float]], device: str) -> None:
+def compare(inputs: Path, ours: Rates, sampled_rows: int) -> None:
     import numpy as np
 
     def load(name: str) -> Array:
         return np.load(inputs / f"{name}.npy")
 
-    def rows(stage: str, size: str, peers: dict[str, float]) -> Iterator[list[str]]:
-        prefix = f"{stage}/{device.upper()}"
-        own = next(s for name, (s, _) in ours.items() if name.startswith(prefix) and size in name)
+    def add(stage: str, size: str, items: float, peers: dict[str, float]) -> None:
+        names = (n for n in ours if n.startswith(f"{stage}/CPU") and n.endswith(size))
+        own = items / ours[next(names)]
         for name, seconds in peers.items():
             times = [f"{1000 * own:.4g}", name, f"{1000 * seconds:.4g}", f"{seconds / own:.1f}x"]
-            yield [f"{stage}, {size.rstrip('/')}", *times]
+            table.append([f"{stage}, {size}", *times])
 
     table: list[list[str]] = []
-    for count in SOURCE_COUNTS:
+    for count, batches in ((2000, (1, 64)), (130_000, (1,))):
         problem = load(f"sources_{count}"), load(f"weights_{count}"), load("targets")
-        peers = time_peers(gaussian_peers(*problem, device), load(f"sums_{count}"), 1e-3)
-        table += rows("gaussian_sum", f"sources:{count}/", peers)
-    candidates = matrix_peers(load("descriptors"), load("permutations"), device)
-    peers = time_peers(candidates, load("matrix"), 0.002)
-    if device == "cpu":
-        peers["tiled float32"] = ours["inv_l1/tiled float32/models:1000"][0]
-    table += rows("inv_l1", "models:1000", peers)
-    print_table([f"on the {device}", "ours (ms)", "peer", "peer (ms)", "speed-up"], table)
+        peers = time_peers(gaussian_peers(*problem), load(f"sums_{count}"), 1e-3)
+        for meshes in batches:
+            add("gaussian_sum", f"sources:{count}/meshes:{meshes}", count * BINS, peers)
+    descriptors, matrix = load("descriptors"), load("matrix")
+    for models, rows in ((1000, 1000), (20_000, sampled_rows)):
+        candidates = matrix_peers(descriptors[:rows], descriptors[:models], load("permutations"))
+        sampled = time_peers(candidates, matrix[:rows, :models], 0.002)
+        peers = {name: seconds * models / rows for name, seconds in sampled.items()}
+        pairs = models * (models + 1) / 2
+        peers["tiled float32"] = pairs / ours[f"inv_l1/tiled float32/models:{models}"]
+        add("inv_l1", f"models:{models}", pairs, peers)
+    print_table(["one mesh, or the whole matrix", "ours (ms)", "peer", "peer (ms)", "speed-up"], table)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="the built shapedex-bench")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu", help="for the peers")
+    parser.add_argument("--rows", type=int, default=500, help="of 20,000, for peers; at most 1,000")
     arguments = parser.parse_args()
     # Read by each library as it loads.
     for variable in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ[variable] = str(arguments.threads)
 
     with tempfile.TemporaryDirectory() as inputs:
-        ours = run_ours(arguments.program.resolve(), arguments.threads, Path(inputs))
-        lines = [[name, f"{1000 * s:.4g}", f"{rate:.3g}"] for name, (s, rate) in ours.items()]
-        print_table([f"{arguments.threads} thread(s)", "ms", "items/s"], lines)
-        peak = arguments.threads * ours["float32_peak_of_one_core"][1]
-        share = ours["inv_l1/tiled float32/models:1000"][1] / peak
+        run = partial(run_ours, arguments.program.resolve(), f"--threads={arguments.threads}")
+        quick = ["--benchmark_filter=-models:20000|CUDA", "--benchmark_repetitions=3"]
+        ours = run(*quick, "--benchmark_min_time=0.2")
+        ours |= run("--benchmark_filter=(CPU|float32).*models:20000", f"--peer-inputs={inputs}")
+        lines = [[name, f"{rate:.3g}"] for name, rate in ours.items()]
+        print_table([f"{arguments.threads} thread(s)", "items/s"], lines)
+        peak = arguments.threads * ours["float32_peak_of_one_core"]
+        share = ours["inv_l1/tiled float32/models:1000"] / peak
         print(f"The tiled float32 baseline reaches {share:.0%} of the cores' peak.")
-        for module in ("torch", "faiss", "scipy"):
+        for module in ("torch", "faiss"):
             found = importlib.import_module(module).__version__ if is_installed(module) else None
             print(f"{module}: {found or 'not installed'}")
         print()
         if is_installed("numpy"):
-            compare(Path(inputs), ours, arguments.device)
+            compare(Path(inputs), ours, arguments.rows)
 
 
 if __name__ == "__main__":

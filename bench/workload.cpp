@@ -49,7 +49,7 @@ Descriptors::Descriptors(std::size_t count) {
 }
 
 void write_for_peers(const fs::path& folder, std::span<const std::size_t> source_counts,
-                     std::size_t models) {
+                     const Descriptors& descriptors) {
   const auto cpu = kernels::cpu::make_backend();
   const kernels::Grid& grid = paper().grids()[0];
   for (const std::size_t count : source_counts) {
@@ -61,10 +61,11 @@ void write_for_peers(const fs::path& folder, std::span<const std::size_t> source
     write_array(folder / fmt::format("sums_{}.npy", count), cpu->gaussian_sums(batch, grid)[0], 1);
     write_array(folder / "targets.npy", targets.coordinates, targets.dimensions);
   }
-  const Descriptors descriptors(models);
-  std::vector<float> matrix(models * models);
+  const std::size_t models = descriptors.list.size();
+  const auto rows = std::span(descriptors.list).first(1000);
+  std::vector<float> matrix(rows.size() * models);
   cpu->distances(std::array{kernels::MatchChannel{&paper().symmetry(0), paper().unit(0),
-                                                  descriptors.list, descriptors.list}},
+                                                  rows, descriptors.list}},
                  matrix);
   write_array(folder / "descriptors.npy", descriptors.densities, grid.bins());
   write_array(folder / "permutations.npy", paper().symmetry(0).table, grid.bins());

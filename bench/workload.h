@@ -26,8 +26,8 @@ struct Descriptors {
   std::vector<const std::uint16_t*> list;
 };
 
-/// Writes each problem and our answer to it as .npy files.
+/// Writes each problem and our answer to it as .npy files; of the matrix, the first 1,000 rows.
 void write_for_peers(const std::filesystem::path& folder,
-                     std::span<const std::size_t> source_counts, std::size_t models);
+                     std::span<const std::size_t> source_counts, const Descriptors& descriptors);
 
 }  // namespace shapedex::bench

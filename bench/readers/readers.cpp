@@ -1,8 +1,9 @@
 // Our readers beside Assimp's, from a file in the page cache. "read" and "assimp" load a mesh
 // and no more; "prepare" also checks, centres and welds it. A folder, if one is named, is timed as
-// a whole too.
+// a whole too, and then also with Assimp's triangulation.
 #include "host/mesh/readers.h"
 
+#include <assimp/postprocess.h>
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 #include <unistd.h>
@@ -12,7 +13,7 @@
 #include <fstream>
 #include <utility>
 
-#include "bench/readers/model_writers.h"
+#include "bench/readers/forms.h"
 #include "host/io/file.h"
 
 namespace shapedex::bench {
@@ -27,17 +28,11 @@ void load_raw(const fs::path& file) {
 
 void load_prepared(const fs::path& file) { benchmark::DoNotOptimize(Mesh(file).info().area); }
 
+template <unsigned kSteps>
 void load_assimp(const fs::path& file) {
   Assimp::Importer importer;
-  if (importer.ReadFile(file, 0) == nullptr) throw std::runtime_error(importer.GetErrorString());
+  if (importer.ReadFile(file, kSteps) == nullptr) throw std::runtime_error(importer.GetErrorString());
 }
-
-struct Form {
-  std::string name;
-  std::string (*write)(const Surface&);
-  std::int64_t triangles = 500'000;
-  bool assimp_reads_it = true;
-};
 
 // Writing a large model takes far longer than reading it, so the last one is kept.
 class ScratchModel {
@@ -87,19 +82,9 @@ void time_folder(benchmark::State& state, const fs::path& folder, Load load) {
 }
 
 void register_all(const char* folder) {
-  const Form forms[] = {{"text.off", off},
-                        {"text.obj", obj},
-                        {"textured.obj", textured_obj},
-                        {"text.stl", text_stl},
-                        {"binary.stl", binary_stl},
-                        {"text.ply", text_ply},
-                        {"binary.ply", binary_ply},
-                        {"plain.glb", glb, 50'000},
-                        {"textured.glb", textured_glb, 50'000},
-                        {"star.off", star_off, 20'000, false}};
   const std::pair<std::string, Load> readers[] = {
-      {"/read", load_raw}, {"/prepare", load_prepared}, {"/assimp", load_assimp}};
-  for (const Form& form : forms) {
+      {"/read", load_raw}, {"/prepare", load_prepared}, {"/assimp", load_assimp<0>}, {"/triangulated", load_assimp<aiProcess_Triangulate>}};
+  for (const Form& form : kForms) {
     for (const std::int64_t triangles : {form.triangles, 10 * form.triangles}) {
       for (const auto& [reader, load] : std::span(readers, form.assimp_reads_it ? 3 : 1)) {
         best_of_five(
@@ -108,7 +93,7 @@ void register_all(const char* folder) {
       }
     }
   }
-  for (const auto& [reader, load] : std::span(readers, folder != nullptr ? 3 : 0)) {
+  for (const auto& [reader, load] : std::span(readers, folder != nullptr ? 4 : 0)) {
     best_of_five(
         benchmark::RegisterBenchmark(("folder" + reader).c_str(), time_folder, folder, load));
   }
