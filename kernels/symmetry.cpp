@@ -26,7 +26,8 @@ std::vector<std::uint16_t> Symmetry::padded_table(std::size_t width) const {
 Symmetry grid_symmetry(const Grid& grid, std::size_t transform_count) {
   const std::size_t bins = grid.bins();
   Symmetry symmetry{bins, std::vector<std::uint16_t>(transform_count * bins), grid.poses()};
-  for (std::size_t i = 0; i < symmetry.table.size(); ++i) symmetry.table[i] = i % bins;
+  for (auto row = symmetry.table.begin(); row != symmetry.table.end(); row += bins)
+    std::iota(row, row + bins, 0);
 
   bool depends_on_pose = false;
   for (std::size_t number = 0; number < grid.axes().size(); ++number) {
@@ -44,9 +45,12 @@ Symmetry grid_symmetry(const Grid& grid, std::size_t transform_count) {
       for (const auto& [direction, from] : position) {
         image[from] = position.at(transforms()[transform](direction));
       }
-      for (std::size_t bin = 0; bin < bins; ++bin) {
-        const std::size_t from = bin / stride % size;
-        symmetry.table[transform * bins + bin] += (image[from] - from) * stride;
+      std::uint16_t* moved = &symmetry.table[transform * bins];
+      for (std::size_t outer = 0; outer < bins; outer += size * stride) {
+        for (std::size_t from = 0; from < size; ++from) {
+          for (std::size_t inner = 0; inner < stride; ++inner)
+            *moved++ += (image[from] - from) * stride;
+        }
       }
     }
   }

@@ -66,14 +66,19 @@ SHAPEDEX_FORMULA void clear(hn::Vec<Octets> (&sums)[kSingles][kVectors]) {
     sums[i / kVectors][i % kVectors] = hn::Zero(Octets());
 }
 
-/// Writes the bytes of `values >> shift`, and zeros to fill `octets_in(bins) + 1` octets.
-SHAPEDEX_FORMULA void write_bytes(const std::uint16_t* values, std::size_t bins, int shift,
-                                  std::uint64_t* octets) {
+/// Models lie all over an index, where the processor cannot foresee them.
+SHAPEDEX_FORMULA void prefetch(const void* values) { __builtin_prefetch(values, 0, 2); }
+
+/// Writes the bytes of `values >> shift`, and zeros to fill `octets_in(bins) + 1` octets. Meanwhile
+/// it fetches as many values from `later`.
+SHAPEDEX_FORMULA void write_bytes(const std::uint16_t* values, const std::uint16_t* later,
+                                  std::size_t bins, int shift, std::uint64_t* octets) {
   octets[octets_in(bins) - 1] = octets[octets_in(bins)] = 0;
   auto* const out = reinterpret_cast<std::uint8_t*>(octets);
   const Bins d;
   const hn::Rebind<std::uint8_t, Bins> bytes;
   const auto write = [&](std::size_t bin) HWY_ATTR {
+    prefetch(later + bin);
     const auto low =
         hn::Min(hn::ShiftRightSame(hn::LoadU(d, values + bin), shift), hn::Set(d, kFullByte));
     hn::StoreU(hn::DemoteTo(bytes, hn::BitCast(hn::RebindToSigned<Bins>(), low)), bytes, out + bin);

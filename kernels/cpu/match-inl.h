@@ -118,7 +118,8 @@ inline std::vector<Panel> pack_panels(DescriptorList models, std::size_t poses,
   for (std::size_t i = 0; i < panels.size(); ++i) {
     panels[i].octets = octets + i * octet_count;
     panels[i].excesses = excesses + i * excess_count;
-    panels[i].pack(models.subspan(i / poses * kPanelColumns), i % poses * layering.bins, layering);
+    panels[i].pack({models.subspan(i / poses * kPanelColumns), i % poses * layering.bins},
+                   layering);
   }
   return panels;
 }
@@ -130,6 +131,7 @@ inline void match(const MatchChannel& channel, const MatchPlan& plan, Precision 
   const bool is_exact = precision == Precision::kExact;
   const Layering layering{&plan, bins, channel.symmetry->transforms(), is_exact,
                           is_exact ? 0 : shift_for(bins)};
+  const std::size_t stride = channel.columns.size();
   const std::size_t width = tile.column_end - tile.column_begin;
   const std::vector<Panel> panels =
       pack_panels(channel.columns.subspan(tile.column_begin, width), poses, layering);
@@ -145,10 +147,13 @@ inline void match(const MatchChannel& channel, const MatchPlan& plan, Precision 
     const std::size_t rows = std::min(kOctet, tile.row_end - first);
     const std::size_t columns =
         channel.is_symmetric() ? std::min(width, first + rows - tile.column_begin) : width;
+    float* const corner = matrix + first * stride + tile.column_begin;
     for (std::size_t pose = 0; pose < poses; ++pose) {
-      block.pack(channel.rows.subspan(first, rows), pose * bins, layering);
+      block.pack({channel.rows.subspan(first), pose * bins}, layering);
       for (std::size_t p = 0; p * kPanelColumns < columns; ++p) {
         if (pose == 0) std::fill_n(&least[p].of[0][0], kOctet * kPanelColumns, INT32_MAX);
+        for (std::size_t i = 0; pose == 0 && i < 2 * rows; ++i)
+          prefetch(corner + i / 2 * stride + (2 * p + i % 2) * kPanelColumns / 2);
         const Panel& panel = panels[p * poses + pose];
         for (std::size_t row = 0; row < rows; row += kMatchRows)
           compare_bytes(layering, block.octets(row), panel, bytes[row / kMatchRows]);
@@ -160,7 +165,7 @@ inline void match(const MatchChannel& channel, const MatchPlan& plan, Precision 
     }
     const float unit = channel.unit;
     for (std::size_t row = 0; row < rows; ++row) {
-      float* const out = matrix + (first + row) * channel.columns.size() + tile.column_begin;
+      float* const out = corner + row * stride;
       for (std::size_t column = 0; column < columns; column += kPanelColumns) {
         const PanelL1& l1 = least[column / kPanelColumns].of[row];
         for (std::size_t c = 0; c < std::min(kPanelColumns, columns - column); ++c)

@@ -16,6 +16,16 @@ struct Layering {
   [[nodiscard]] std::size_t image_octets() const { return plan->images.size() / kOctet; }
 };
 
+/// One pose of some models. Past its end, a list repeats its last model.
+struct Poses {
+  DescriptorList models;
+  std::size_t offset;
+
+  const std::uint16_t* operator[](std::size_t model) const {
+    return models[std::min(model, models.size() - 1)] + offset;
+  }
+};
+
 /// One pose of kPanelColumns models.
 struct Panel {
   std::uint64_t* octets;    ///< [octet in the plan's order][place of a column]
@@ -28,8 +38,7 @@ struct Panel {
     return column / kPair * kPair + column % 2 * kOctetLanes + column % kPair / 2;
   }
 
-  /// A short panel repeats its last model.
-  void pack(DescriptorList models, std::size_t offset, const Layering& layering) {
+  void pack(const Poses& models, const Layering& layering) {
     const std::size_t count = layering.ordered_octets();
     thread_local Scratch<std::uint64_t> scratch;
     thread_local Excesses found;
@@ -37,8 +46,8 @@ struct Panel {
     std::uint64_t* const plain = layering.transforms == 1 ? ordered : ordered + count;
     if (layering.is_exact) std::fill_n(excesses, layering.bins * kPanelColumns, 0);
     for (std::size_t column = 0; column < kPanelColumns; ++column) {
-      const std::uint16_t* values = models[std::min(column, models.size() - 1)] + offset;
-      write_bytes(values, layering.bins, layering.shift, plain);
+      const std::uint16_t* values = models[column];
+      write_bytes(values, models[column + 4], layering.bins, layering.shift, plain);
       if (plain != ordered) {
         auto* out = reinterpret_cast<std::uint8_t*>(ordered);
         for (const std::uint16_t bin : layering.plan->order)
@@ -77,16 +86,15 @@ struct RowExcesses {
 /// One pose of eight models, as every pass of the plan meets it.
 class RowBlock {
  public:
-  /// A short block repeats its last model.
-  void pack(DescriptorList models, std::size_t offset, const Layering& layering) {
+  void pack(const Poses& models, const Layering& layering) {
     const std::size_t bins = layering.bins;
     const std::size_t stride = octets_in(bins) + 1;
     steps_ = layering.image_octets();
     octets_ = storage_.reserve(kOctet * (steps_ + stride) + bins + 2);
     std::uint64_t* const plain = octets_ + kOctet * steps_;
     for (std::size_t row = 0; row < kOctet; ++row) {
-      const std::uint16_t* values = models[std::min(row, models.size() - 1)] + offset;
-      write_bytes(values, bins, layering.shift, plain + row * stride);
+      const std::uint16_t* values = models[row];
+      write_bytes(values, models[row + kOctet], bins, layering.shift, plain + row * stride);
       if (layering.is_exact) excesses_[row].find(values, layering);
     }
     const Cursor at = cursor();

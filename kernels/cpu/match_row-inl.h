@@ -34,7 +34,7 @@ inline void permute(const Symmetry& symmetry, const std::uint16_t* values, Permu
   std::uint64_t* const plain = table + octets * kTransformCount;
   std::uint64_t* const by_bin = plain + octets + 1;
   row.octets = table;
-  write_bytes(values, bins, 0, plain);
+  write_bytes(values, values, bins, 0, plain);
   for (std::size_t h = 0; h < kOctet; ++h) {
     const std::uint16_t* images = symmetry.permutation(turns[h]).data();
     for (std::size_t bin = 0; bin < bins; ++bin)
@@ -71,9 +71,6 @@ inline void permute(const Symmetry& symmetry, const std::uint16_t* values, Permu
     }
   }
 }
-
-/// Candidates lie all over the index, where the processor cannot foresee them.
-SHAPEDEX_FORMULA void prefetch(const std::uint16_t* values) { __builtin_prefetch(values, 0, 2); }
 
 SHAPEDEX_FORMULA std::int32_t plain_l1(const PermutedRow& row, const std::uint16_t* model,
                                        const std::uint16_t* later) {
@@ -141,7 +138,7 @@ inline void match_row(const PermutedRow& row, DescriptorList columns, std::size_
   for (std::size_t first = 0; first < columns.size(); first += kRowModels) {
     const std::size_t count = std::min(kRowModels, columns.size() - first);
     for (std::size_t m = 0; m < kRowModels; ++m)
-      write_bytes(model(first + m), row.bins, 0, bytes + m * stride);
+      write_bytes(model(first + m), model(first + m + 1), row.bins, 0, bytes + m * stride);
 
     const std::uint16_t* next[kRowModels];
     for (std::size_t m = 0; m < kRowModels; ++m) next[m] = model(first + kRowModels + m);

@@ -1,5 +1,6 @@
 #include "kernels/cpu/nearest.h"
 
+#include <sys/mman.h>
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 
@@ -114,6 +115,15 @@ std::vector<Hit> search_row(const Search& search, std::size_t row, std::span<con
   return nearest.take_sorted();
 }
 
+// Faulting in small pages would cost a third as much as computing the bounds. It is only a hint.
+void prefer_huge_pages(std::span<float> values) {
+  constexpr std::size_t kHugePage = std::size_t{2} << 20;
+  void* start = values.data();
+  std::size_t bytes = values.size_bytes();
+  if (std::align(kHugePage, kHugePage, start, bytes) != nullptr)
+    madvise(start, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
+
 }  // namespace
 
 SearchResult nearest(const MatchKernels& simd, const Search& search) {
@@ -121,6 +131,7 @@ SearchResult nearest(const MatchKernels& simd, const Search& search) {
   const std::size_t columns = search.channels.front().columns.size();
   const auto storage = std::make_unique_for_overwrite<float[]>(rows * columns);
   const std::span bounds(storage.get(), rows * columns);
+  prefer_huge_pages(bounds);
   distances(simd, search.bounds, Precision::kLowerBound, bounds);
 
   std::vector<std::vector<Hit>> hits(rows);
