@@ -13,8 +13,9 @@ class SpanQueue {
     const Floats::Tag d;
     const auto wanted = hn::And(crossed, hn::And(hn::Ge(span.right.v, hn::Zero(d)),
                                                  hn::Lt(span.left.v, hn::Set(d, kViewSide))));
+    const Compressor<Floats::Tag> compressed(wanted);
     const auto queue = [&](float* values, Floats lanes) HWY_ATTR {
-      hn::StoreU(hn::Compress(lanes.v, wanted), d, values + size_);
+      hn::StoreU(compressed(lanes.v), d, values + size_);
     };
     queue(left_, span.left);
     queue(right_, span.right);

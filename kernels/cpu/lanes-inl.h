@@ -64,6 +64,40 @@ SHAPEDEX_FORMULA Lanes<T> if_less(Lanes<T> a, Lanes<T> b, Lanes<T> yes, Lanes<T>
   return Lanes<T>(hn::IfThenElse(hn::Lt(a.v, b.v), yes.v, no.v));
 }
 
+/// Moves the chosen 32-bit lanes of vectors to their front. Below AVX-512, Highway 1.0's Compress
+/// rebuilds its table on the stack at every call, which made it most of the time of drawing.
+template <class Tag>
+class Compressor {
+ public:
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_SCALAR
+  SHAPEDEX_FORMULA explicit Compressor(hn::Mask<Tag> chosen) : chosen_(chosen) {}
+  SHAPEDEX_FORMULA hn::Vec<Tag> operator()(hn::Vec<Tag> v) const { return hn::Compress(v, chosen_); }
+
+ private:
+  hn::Mask<Tag> chosen_;
+#else
+  SHAPEDEX_FORMULA explicit Compressor(hn::Mask<Tag> chosen) {
+    std::uint8_t bits[8];
+    hn::StoreMaskBits(Tag(), chosen, bits);
+    order_ = hn::SetTableIndices(Tag(), kOrders[bits[0]].data());
+  }
+  SHAPEDEX_FORMULA hn::Vec<Tag> operator()(hn::Vec<Tag> v) const { return hn::TableLookupLanes(v, order_); }
+
+ private:
+  static constexpr auto kOrders = [] {
+    std::array<std::array<std::int32_t, Floats::kCount>, 1U << Floats::kCount> orders{};
+    for (std::size_t bits = 0; bits < orders.size(); ++bits) {
+      for (std::size_t lane = 0, count = 0; lane < Floats::kCount; ++lane) {
+        if ((bits >> lane & 1) != 0) orders[bits][count++] = static_cast<std::int32_t>(lane);
+      }
+    }
+    return orders;
+  }();
+
+  decltype(hn::SetTableIndices(Tag(), kOrders[0].data())) order_;
+#endif
+};
+
 inline constexpr bool kHas32Registers = HWY_ARCH_ARM_A64 || Floats::kCount == 16;
 
 constexpr std::size_t round_up(std::size_t count, std::size_t multiple) {

@@ -151,7 +151,7 @@ class Excesses {
       const auto value =
           hn::PromoteTo(d, hn::LoadU(hn::Rebind<std::uint16_t, Words>(), values + bin));
       const auto has_excess = hn::Gt(value, hn::Set(d, kFullByte));
-      hn::StoreU(hn::Compress(hn::Add(base, value), has_excess), d,
+      hn::StoreU(Compressor<Words>(has_excess)(hn::Add(base, value)), d,
                  reinterpret_cast<std::int32_t*>(entries + count));
       count += hn::CountTrue(d, has_excess);
       base = hn::Add(base, hn::Set(d, kLanes << 16));
