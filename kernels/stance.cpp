@@ -114,6 +114,8 @@ class Squareness {
 // The sum over m of the surface integral of r^m cos(m (phi - angle)), from order 2.
 class AngularReach {
  public:
+  static constexpr int kSteps = 8 * kHarmonicOrders;  // Of a turn, in the search for peaks.
+
   AngularReach(const Harmonics& harmonics, double area) {
     for (std::size_t m = 2; m < terms_.size(); ++m) {
       terms_[m] = std::complex(harmonics[2 * m - 2], harmonics[2 * m - 1]) /
@@ -130,9 +132,7 @@ class AngularReach {
 
   // The first of the highest peaks. A part that is round to this order has none.
   [[nodiscard]] std::optional<double> best_angle() const {
-    constexpr int kSteps = 8 * kHarmonicOrders;
-    std::array<double, kSteps> values;
-    for (int i = 0; i < kSteps; ++i) values[i] = at(2 * pi * i / kSteps).value;
+    const std::array<double, kSteps> values = at_steps();
     const double highest = *std::max_element(values.begin(), values.end());
     std::optional<double> best_angle;
     double best = 10 * kRounding;
@@ -156,6 +156,22 @@ class AngularReach {
 
  private:
   static constexpr double kRounding = 1e-6;
+
+  [[nodiscard]] std::array<double, kSteps> at_steps() const {
+    static const auto turns = [] {
+      std::array<std::complex<double>, kSteps> table;
+      for (int i = 0; i < kSteps; ++i) table[i] = std::polar(1.0, 2 * pi * i / kSteps);
+      return table;
+    }();
+    std::array<double, kSteps> values{};
+    for (unsigned m = 1; m <= kHarmonicOrders; ++m) {
+      for (unsigned i = 0; i < kSteps; ++i) {
+        const std::complex<double> turn = turns[m * i % kSteps];
+        values[i] += terms_[m].real() * turn.real() + terms_[m].imag() * turn.imag();
+      }
+    }
+    return values;
+  }
 
   struct Derivatives {
     double value = 0, slope = 0, bend = 0;

@@ -1,12 +1,16 @@
 // An index as NumPy arrays.
+#include <fcntl.h>
+
 #include <algorithm>
 
 #include "host/index/model_arrays.h"
 #include "host/io/hash.h"
 #include "host/io/npy.h"
 #include "host/io/output_file.h"
-#include "host/schedule/job.h"
+#include "host/schedule/workers.h"
 #include "host/search/key.h"
+#include "host/search/lists.h"
+#include "host/search/page_budget.h"
 
 namespace shapedex {
 namespace {
@@ -36,18 +40,25 @@ void write_files(const Snapshot& snapshot, const fs::path& folder, Job& job) {
   recipe.write(folder / files[1]);
 
   const ModelList models = snapshot.models();
-  const std::uint64_t between_drops = 1 + job.memory() / 16 / snapshot.encoder->record_bytes();
-  std::uint64_t done = 0;
+  PageBudget pages(*snapshot.encoder, {models}, job);
+  // Pieces of at most a few megabytes, which each thread writes for itself.
+  const std::vector<Range> parts = pieces({0, models.size()}, std::clamp<std::size_t>(
+      (std::size_t{1} << 20) / snapshot.encoder->record_bytes(), 1, pages.stride()));
+  std::atomic<std::uint64_t> done = 0;
   const auto write_array = [&](const std::string& file, const NpyHeader& header,
                                const auto& row_of_model) {
-    OutputFile out(folder / file);
-    out.write(header.bytes());
-    for (std::size_t model = 0; model < models.size(); ++model) {
-      out.write(bytes_of(row_of_model(model)));
-      if (++done % between_drops == 0) models.drop_pages();
-      job.report({"rows", done, models.size() * (2 + recipe.channels.size())});
-    }
-    out.commit();
+    const File out(folder / file, O_WRONLY | O_CREAT | O_EXCL);
+    const std::string start = header.bytes();
+    out.write_at(0, std::as_bytes(std::span(start)));
+    share_out(parts.size(), job.threads(), [&](std::size_t i) {
+      const Range part = parts[i];
+      std::string rows;
+      for (std::size_t model = part.begin; model < part.end; ++model) rows += bytes_of(row_of_model(model));
+      out.write_at(start.size() + rows.size() / part.size() * part.begin, std::as_bytes(std::span(rows)));
+      pages.after_reading(part.size());
+      job.report({"rows", done += part.size(), models.size() * (2 + recipe.channels.size())});
+    });
+    out.sync();
   };
   write_array(files[2], {"<f8", {models.size(), 4, 4}},
               [&](std::size_t model) { return pose_matrix(models, model); });

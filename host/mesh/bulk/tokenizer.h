@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "host/io/text.h"
 #include "host/mesh/raw_mesh.h"
 #include "shapedex/error.h"
 
@@ -158,7 +159,6 @@ class Tokenizer {
   [[noreturn]] void expected(std::string_view what) const;
 
  private:
-  static constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
   static bool is_digit(char c) { return c >= '0' && c <= '9'; }
   static bool is_blank(char c) { return c == ' ' || c == '\t'; }
@@ -169,7 +169,7 @@ class Tokenizer {
 
   [[nodiscard]] bool starts_with_in_any_case(std::string_view prefix) const {
     for (std::size_t i = 0; i < prefix.size(); ++i) {
-      if ((at_[i] >= 'A' && at_[i] <= 'Z' ? at_[i] - 'A' + 'a' : at_[i]) != prefix[i]) return false;
+      if (ascii_lower(at_[i]) != prefix[i]) return false;
     }
     return true;
   }
