@@ -1,7 +1,12 @@
 // Commands that compare models.
 #include <fmt/format.h>
 
+#include <variant>
+
 #include "host/commands/page.h"
+#include "host/mesh/model_file.h"
+#include "host/schedule/job.h"
+#include "host/schedule/workers.h"
 #include "shapedex/error.h"
 
 namespace shapedex::commands {
@@ -21,26 +26,54 @@ NeighborSink printer(Table& table, Gallery* gallery, std::span<const std::string
   };
 }
 
+using MeshOrCause = std::variant<std::string, Mesh>;
+
+// Reads on all threads as many of the first files as fit in `bytes`, and at least one.
+std::vector<MeshOrCause> read_some(std::span<const fs::path> paths, std::uint64_t bytes,
+                                   const Options& options) {
+  std::size_t count = 0;
+  for (std::uint64_t total = 0; count < paths.size(); ++count) {
+    std::error_code unknown;
+    const std::uint64_t size = fs::file_size(paths[count], unknown);
+    // A member of an archive has no size of its own.
+    total += unknown ? bytes / 4 : parsing_bytes(paths[count].native(), size);
+    if (count > 0 && total > bytes) break;
+  }
+  std::vector<MeshOrCause> found(count);
+  run_job({.device = Device::kCpu, .threads = options.threads}, [&](Job& job) {
+    share_out(count, job.threads(), [&](std::size_t i) {
+      try {
+        found[i] = Mesh(paths[i]);
+      } catch (const Error& error) {
+        found[i] = error.what();
+      }
+    });
+  });
+  return found;
+}
+
 // Reads the mesh files a group at a time, so that a long list stays within the memory, and hands
 // each group to `work(meshes, names)`, which fills the table. Returns the exit status.
 template <class Work>
 int tabulate_meshes(const Arguments& arguments, Table& table, const Work& work) {
-  const std::uint64_t group_triangles =
-      (arguments.options.memory > 0 ? arguments.options.memory : std::uint64_t{1} << 30) / 128;
+  const Options& options = arguments.options;
+  const std::uint64_t memory = options.memory > 0 ? options.memory : std::uint64_t{1} << 30;
+  std::size_t skipped = 0;
   std::vector<Mesh> meshes;
   std::vector<std::string> names;
   std::uint64_t triangles = 0;
-  std::size_t skipped = 0;
-  for (const auto& path : arguments.paths) {
-    try {
-      triangles += meshes.emplace_back(path).info().triangles;
-      names.push_back(path.string());
-    } catch (const Error& error) {
-      arguments.options.skipped(path.string(), error.what());
-      ++skipped;
+  for (std::span rest = arguments.paths; !rest.empty();) {
+    for (MeshOrCause& one : read_some(rest, memory / 4, options)) {
+      if (Mesh* mesh = std::get_if<Mesh>(&one)) {
+        triangles += meshes.emplace_back(std::move(*mesh)).info().triangles;
+        names.push_back(rest.front().string());
+      } else {
+        options.skipped(rest.front().string(), std::get<std::string>(one));
+        ++skipped;
+      }
+      rest = rest.subspan(1);
     }
-    if (meshes.empty() || (triangles < group_triangles && &path != &arguments.paths.back()))
-      continue;
+    if (meshes.empty() || (triangles < memory / 128 && !rest.empty())) continue;
     work(meshes, names);
     meshes.clear();
     names.clear();

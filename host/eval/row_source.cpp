@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <atomic>
+#include <map>
+#include <mutex>
 
 #include "host/eval/matrix_file.h"
 #include "host/eval/matrix_graph.h"
@@ -59,7 +61,7 @@ class IndexRows final : public RowSource {
     first_row_ = rows.begin;
     std::atomic<std::uint64_t> done = rows.begin * columns_.size();
     comparison_.overlap(tiles_.size(), [&](std::size_t i) {
-      band_[i] = comparison_.distances(rows, tiles_[i]);
+      band_[i] = tile(rows, tiles_[i]);
       job_->report({"pairs", done += band_[i].size(), rows_.size() * columns_.size()});
     });
   }
@@ -80,6 +82,28 @@ class IndexRows final : public RowSource {
   NeighborGraph& graph() override { return reranker_->graph(); }
 
  private:
+  // A symmetric matrix's tiles are kept for the band of their mirror images, while there is room.
+  std::vector<float> tile(Range rows, Range columns) {
+    std::unique_lock lock(mirrored_mutex_);
+    if (auto kept = mirrored_.extract({rows.begin, rows.end, columns.begin})) {
+      kept_bytes_ -= kept.mapped().size() * sizeof(float);
+      return std::move(kept.mapped());
+    }
+    const std::uint64_t bytes = rows.size() * columns.size() * sizeof(float);
+    const bool is_kept = comparison_.is_symmetric() && columns.begin >= rows.end &&
+                         std::ranges::count(tiles_, rows) > 0 &&
+                         kept_bytes_ + bytes <= job_->memory() / 8;
+    kept_bytes_ += is_kept ? bytes : 0;
+    lock.unlock();
+    std::vector<float> values = comparison_.distances(rows, columns);
+    if (is_kept) {
+      std::vector<float> mirror = transposed(values, rows.size(), columns.size());
+      lock.lock();
+      mirrored_[{columns.begin, columns.end, rows.begin}] = std::move(mirror);
+    }
+    return values;
+  }
+
   Placement placement_;
   Job* job_;
   const Snapshot* queries_;
@@ -91,6 +115,9 @@ class IndexRows final : public RowSource {
   std::optional<Reranker> reranker_;
   std::vector<std::vector<float>> band_;  // Tile by tile.
   std::size_t first_row_ = 0;
+  std::mutex mirrored_mutex_;
+  std::map<std::array<std::size_t, 3>, std::vector<float>> mirrored_;  // By rows and first column.
+  std::uint64_t kept_bytes_ = 0;
 };
 
 // Returns `work()`, with the file's name on any complaint about its contents.

@@ -27,6 +27,19 @@ void require_same_recipe(const Index& a, const Index& b) {
                    difference(a.recipe(), b.recipe()));
 }
 
+std::vector<float> transposed(const std::vector<float>& tile, std::size_t rows,
+                              std::size_t columns) {
+  constexpr std::size_t kLine = 16;
+  std::vector<float> result(tile.size());
+  for (const Range some : pieces({0, rows}, kLine)) {
+    for (std::size_t column = 0; column < columns; ++column) {
+      for (std::size_t row = some.begin; row < some.end; ++row)
+        result[column * rows + row] = tile[row * columns + column];
+    }
+  }
+  return result;
+}
+
 kernels::SearchResult nearest_in(std::span<const float> tile, std::size_t k,
                                  std::span<const float> limits) {
   const std::size_t width = tile.size() / limits.size();

@@ -7,19 +7,6 @@
 namespace shapedex {
 namespace {
 
-std::vector<float> transposed(const std::vector<float>& tile, std::size_t rows,
-                              std::size_t columns) {
-  constexpr std::size_t kLine = 16;
-  std::vector<float> result(tile.size());
-  for (const Range some : pieces({0, rows}, kLine)) {
-    for (std::size_t column = 0; column < columns; ++column) {
-      for (std::size_t row = some.begin; row < some.end; ++row)
-        result[column * rows + row] = tile[row * columns + column];
-    }
-  }
-  return result;
-}
-
 double work_share(const ModelPairs& pairs) {
   return is_same_list(pairs.rows, pairs.columns) && !pairs.metric.rerank ? 0.5 : 1;
 }
