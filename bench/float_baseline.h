@@ -8,7 +8,8 @@
 
 namespace shapedex::bench {
 
-/// `descriptors` is [model][bin], each summing to 1. Fills the lower triangle of `out[model][model]` from `start_row`, a multiple of 8, and its mirror image.
+/// `descriptors` is [model][bin], each summing to 1. Fills the lower triangle of
+/// `out[model][model]` from `start_row`, a multiple of 8, and its mirror image.
 void float_inv_l1(const kernels::Symmetry& symmetry, std::span<const float> descriptors,
                   std::size_t start_row, std::span<float> out);
 

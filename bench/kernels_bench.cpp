@@ -129,7 +129,8 @@ void add_backend(const BackendPointer& backend, bool is_gpu, bool is_widest) {
   add("describe_default/" + backend->name(), describe, backend, "default")
       ->ArgNames({"meshes", "channels"})
       ->Args({200, 4});
-  auto* matrices = add("inv_l1/" + backend->name(), inv_l1, backend)->ArgName("models")->Arg(kModels);
+  auto* matrices =
+      add("inv_l1/" + backend->name(), inv_l1, backend)->ArgName("models")->Arg(kModels);
   if (is_widest) matrices->Arg(kManyModels);
   for (const auto& [name, matching] :
        {std::pair{"hard", Matching::kHard}, {"soft", Matching::kSoft}}) {

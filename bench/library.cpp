@@ -20,10 +20,12 @@ int main(int argc, char** argv) try {
   } else if (work == "neighbors") {
     neighbors(Index(argv[2]), std::nullopt, {}, ignore);
   } else {
-    std::fputs("Usage: shapedex-library-bench index FOLDER DB | query DB MESH | neighbors DB ''\n", stderr);
+    std::fputs("Usage: shapedex-library-bench index FOLDER DB | query DB MESH | neighbors DB ''\n",
+               stderr);
     return 2;
   }
-  std::printf("%g\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  std::printf("%g\n",
+              std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
 } catch (const std::exception& error) {
   std::fprintf(stderr, "error: %s\n", error.what());
   return 1;

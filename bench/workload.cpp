@@ -64,8 +64,8 @@ void write_for_peers(const fs::path& folder, std::span<const std::size_t> source
   const std::size_t models = descriptors.list.size();
   const auto rows = std::span(descriptors.list).first(1000);
   std::vector<float> matrix(rows.size() * models);
-  cpu->distances(std::array{kernels::MatchChannel{&paper().symmetry(0), paper().unit(0),
-                                                  rows, descriptors.list}},
+  cpu->distances(std::array{kernels::MatchChannel{&paper().symmetry(0), paper().unit(0), rows,
+                                                  descriptors.list}},
                  matrix);
   write_array(folder / "descriptors.npy", descriptors.densities, grid.bins());
   write_array(folder / "permutations.npy", paper().symmetry(0).table, grid.bins());

@@ -15,14 +15,14 @@ struct Form {
 };
 
 inline constexpr Form kForms[] = {{"text.off", off},
-                        {"text.obj", obj},
-                        {"textured.obj", textured_obj},
-                        {"text.stl", text_stl},
-                        {"binary.stl", binary_stl},
-                        {"text.ply", text_ply},
-                        {"binary.ply", binary_ply},
-                        {"plain.glb", glb, 50'000},
-                        {"textured.glb", textured_glb, 50'000},
-                        {"star.off", star_off, 20'000, false}};
+                                  {"text.obj", obj},
+                                  {"textured.obj", textured_obj},
+                                  {"text.stl", text_stl},
+                                  {"binary.stl", binary_stl},
+                                  {"text.ply", text_ply},
+                                  {"binary.ply", binary_ply},
+                                  {"plain.glb", glb, 50'000},
+                                  {"textured.glb", textured_glb, 50'000},
+                                  {"star.off", star_off, 20'000, false}};
 
 }  // namespace shapedex::bench

@@ -31,7 +31,8 @@ void load_prepared(const fs::path& file) { benchmark::DoNotOptimize(Mesh(file).i
 template <unsigned kSteps>
 void load_assimp(const fs::path& file) {
   Assimp::Importer importer;
-  if (importer.ReadFile(file, kSteps) == nullptr) throw std::runtime_error(importer.GetErrorString());
+  if (importer.ReadFile(file, kSteps) == nullptr)
+    throw std::runtime_error(importer.GetErrorString());
 }
 
 // Writing a large model takes far longer than reading it, so the last one is kept.
@@ -83,7 +84,10 @@ void time_folder(benchmark::State& state, const fs::path& folder, Load load) {
 
 void register_all(const char* folder) {
   const std::pair<std::string, Load> readers[] = {
-      {"/read", load_raw}, {"/prepare", load_prepared}, {"/assimp", load_assimp<0>}, {"/triangulated", load_assimp<aiProcess_Triangulate>}};
+      {"/read", load_raw},
+      {"/prepare", load_prepared},
+      {"/assimp", load_assimp<0>},
+      {"/triangulated", load_assimp<aiProcess_Triangulate>}};
   for (const Form& form : kForms) {
     for (const std::int64_t triangles : {form.triangles, 10 * form.triangles}) {
       for (const auto& [reader, load] : std::span(readers, form.assimp_reads_it ? 3 : 1)) {

@@ -1,4 +1,5 @@
-// Writes a torus of about so many triangles, or for 12 a box, in the form that the file's name stands for.
+// Writes a torus of about so many triangles, or for 12 a box, in the form that the file's name
+// stands for.
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -16,7 +17,8 @@ Surface box() {
     surface.vertices.push_back({(i & 1) * 9.0F, (i >> 1 & 1) * 5.0F, (i >> 2) * 3.0F});
   for (const auto& [side, u, v] : {std::array{1U, 2U, 4U}, {2U, 4U, 1U}, {4U, 1U, 2U}}) {
     for (const std::uint32_t first : {0U, side})
-      surface.faces.insert(surface.faces.end(), {{first, first + u, first + u + v}, {first, first + u + v, first + v}});
+      surface.faces.insert(surface.faces.end(),
+                           {{first, first + u, first + u + v}, {first, first + u + v, first + v}});
   }
   return surface;
 }
@@ -30,6 +32,7 @@ int main(int argc, char** argv) {
     const std::size_t triangles = std::strtoull(argv[2], nullptr, 10);
     return (out << form.write(triangles <= 12 ? box() : torus(triangles))).flush() ? 0 : 1;
   }
-  std::fputs("Usage: shapedex-write-model FORM TRIANGLES, with a form such as binary.stl\n", stderr);
+  std::fputs("Usage: shapedex-write-model FORM TRIANGLES, with a form such as binary.stl\n",
+             stderr);
   return 2;
 }

@@ -106,8 +106,7 @@ int run_query(Arguments& arguments, Console& console) {
   Table table = neighbor_table(console, arguments.format);
   const int status = tabulate_meshes(arguments, table, [&](const auto& meshes, const auto& names) {
     query(index, meshes, search_of(arguments),
-          printer(table, page.is_wanted() ? &gallery : nullptr, names, index),
-          arguments.options);
+          printer(table, page.is_wanted() ? &gallery : nullptr, names, index), arguments.options);
     for (std::size_t i = 0; page.is_wanted() && i < meshes.size(); ++i)
       gallery.outsiders.push_back({names[i], thumbnail(meshes[i])});
   });

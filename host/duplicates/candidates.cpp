@@ -19,7 +19,8 @@ using Point = GaugeTree::Point;
 
 std::vector<Slot> slots_of(const Stock& stock) {
   std::vector<Slot> slots;
-  for (const Shape& shape : stock.shapes) slots.push_back(stock.snapshot->listing->slots()[shape.models[0]]);
+  for (const Shape& shape : stock.shapes)
+    slots.push_back(stock.snapshot->listing->slots()[shape.models[0]]);
   return slots;
 }
 

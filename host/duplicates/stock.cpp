@@ -133,7 +133,8 @@ class StockTaker final : public Rereader {
 
   void take(const Item& item, const Gauge& gauge) {
     const std::uint32_t model = *model_of(item.entry);
-    if (item.shape_hash != snapshot().listing->contents()[model]) return skip(item.entry, kChanged, true);
+    if (item.shape_hash != snapshot().listing->contents()[model])
+      return skip(item.entry, kChanged, true);
     keep(model, item.entry);
     const std::lock_guard lock(mutex_);
     gauges_[by_contents_.group_of(model)] = gauge;
@@ -161,7 +162,8 @@ class StockTaker final : public Rereader {
                          ? met_.find(identity_of(status))
                          : met_.end();
     if (met == met_.end() || met->second == place) return job.skipped(name, kGone);
-    if (!std::ranges::binary_search(snapshot().listing->names(), snapshot().roots.name_of(met->second)) &&
+    if (!std::ranges::binary_search(snapshot().listing->names(),
+                                    snapshot().roots.name_of(met->second)) &&
         snapshot().roots.name_of(place) == name) {
       return job.skipped(name, "it has become a link to a file that is not indexed");
     }

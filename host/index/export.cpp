@@ -42,8 +42,10 @@ void write_files(const Snapshot& snapshot, const fs::path& folder, Job& job) {
   const ModelList models = snapshot.models();
   PageBudget pages(*snapshot.encoder, {models}, job);
   // Pieces of at most a few megabytes, which each thread writes for itself.
-  const std::vector<Range> parts = pieces({0, models.size()}, std::clamp<std::size_t>(
-      (std::size_t{1} << 20) / snapshot.encoder->record_bytes(), 1, pages.stride()));
+  const std::vector<Range> parts =
+      pieces({0, models.size()},
+             std::clamp<std::size_t>((std::size_t{1} << 20) / snapshot.encoder->record_bytes(), 1,
+                                     pages.stride()));
   std::atomic<std::uint64_t> done = 0;
   const auto write_array = [&](const std::string& file, const NpyHeader& header,
                                const auto& row_of_model) {
@@ -53,8 +55,10 @@ void write_files(const Snapshot& snapshot, const fs::path& folder, Job& job) {
     share_out(parts.size(), job.threads(), [&](std::size_t i) {
       const Range part = parts[i];
       std::string rows;
-      for (std::size_t model = part.begin; model < part.end; ++model) rows += bytes_of(row_of_model(model));
-      out.write_at(start.size() + rows.size() / part.size() * part.begin, std::as_bytes(std::span(rows)));
+      for (std::size_t model = part.begin; model < part.end; ++model)
+        rows += bytes_of(row_of_model(model));
+      out.write_at(start.size() + rows.size() / part.size() * part.begin,
+                   std::as_bytes(std::span(rows)));
       pages.after_reading(part.size());
       job.report({"rows", done += part.size(), models.size() * (2 + recipe.channels.size())});
     });

@@ -77,6 +77,11 @@ nb::dict skipped_of(const Index& index) {
 void bind_indexing(nb::module_& module) {
   nb::class_<Index>(module, "Index")
       .def("size", &Index::size)
+      .def("name",
+           [](const Index& index, std::size_t model) {
+             if (model >= index.size()) throw nb::index_error();
+             return text_of(index.name(model));
+           })
       .def("names", [](const Index& index) { return texts_of(index.names()); })
       .def("recipe", [](const Index& index) { return index.recipe().toml(); })
       .def("roots", roots_of)

@@ -21,7 +21,8 @@ void require_same_recipe(const Index& a, const Index& b);
 kernels::SearchResult nearest_in(std::span<const float> tile, std::size_t k,
                                  std::span<const float> limits);
 
-std::vector<float> transposed(const std::vector<float>& tile, std::size_t rows, std::size_t columns);
+std::vector<float> transposed(const std::vector<float>& tile, std::size_t rows,
+                              std::size_t columns);
 
 class ShortlistedTiles;
 

@@ -14,9 +14,8 @@ class SpanQueue {
     const auto wanted = hn::And(crossed, hn::And(hn::Ge(span.right.v, hn::Zero(d)),
                                                  hn::Lt(span.left.v, hn::Set(d, kViewSide))));
     const Compressor<Floats::Tag> compressed(wanted);
-    const auto queue = [&](float* values, Floats lanes) HWY_ATTR {
-      hn::StoreU(compressed(lanes.v), d, values + size_);
-    };
+    const auto queue = [&](float* values, Floats lanes)
+                           HWY_ATTR { hn::StoreU(compressed(lanes.v), d, values + size_); };
     queue(left_, span.left);
     queue(right_, span.right);
     queue(left_height_, span.left_height);

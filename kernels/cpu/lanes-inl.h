@@ -71,7 +71,9 @@ class Compressor {
  public:
 #if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_SCALAR
   SHAPEDEX_FORMULA explicit Compressor(hn::Mask<Tag> chosen) : chosen_(chosen) {}
-  SHAPEDEX_FORMULA hn::Vec<Tag> operator()(hn::Vec<Tag> v) const { return hn::Compress(v, chosen_); }
+  SHAPEDEX_FORMULA hn::Vec<Tag> operator()(hn::Vec<Tag> v) const {
+    return hn::Compress(v, chosen_);
+  }
 
  private:
   hn::Mask<Tag> chosen_;
@@ -81,7 +83,9 @@ class Compressor {
     hn::StoreMaskBits(Tag(), chosen, bits);
     order_ = hn::SetTableIndices(Tag(), kOrders[bits[0]].data());
   }
-  SHAPEDEX_FORMULA hn::Vec<Tag> operator()(hn::Vec<Tag> v) const { return hn::TableLookupLanes(v, order_); }
+  SHAPEDEX_FORMULA hn::Vec<Tag> operator()(hn::Vec<Tag> v) const {
+    return hn::TableLookupLanes(v, order_);
+  }
 
  private:
   static constexpr auto kOrders = [] {

@@ -33,7 +33,8 @@ inline std::size_t pick_pixels(const float* view, float level, std::int32_t* pla
     for (std::int32_t i = row; i < row + kProbe * kViewSide; i += Floats::kCount) {
       const auto picked = hn::And(hn::Gt(hn::Load(d, view + i), hn::Zero(d)),
                                   hn::Lt(hn::LoadU(d, &levels[i]), hn::Set(d, level)));
-      const Compressor<hn::RebindToSigned<Floats::Tag>> compressed(hn::RebindMask(integers, picked));
+      const Compressor<hn::RebindToSigned<Floats::Tag>> compressed(
+          hn::RebindMask(integers, picked));
       hn::StoreU(compressed(hn::Add(lanes, hn::Set(integers, i))), integers, places + count);
       count += hn::CountTrue(d, picked);
     }

@@ -53,7 +53,8 @@ std::map<std::string, Record> contents(const fs::path& index) {
   std::map<std::string, Record> records;
   for (std::size_t i = 0; i < opened.size(); ++i) {
     records[snapshot.listing->names()[i]] =
-        snapshot.segments[segment_of(snapshot.listing->slots()[i])].record(row_of(snapshot.listing->slots()[i]));
+        snapshot.segments[segment_of(snapshot.listing->slots()[i])].record(
+            row_of(snapshot.listing->slots()[i]));
   }
   return records;
 }

@@ -159,7 +159,6 @@ class Tokenizer {
   [[noreturn]] void expected(std::string_view what) const;
 
  private:
-
   static bool is_digit(char c) { return c >= '0' && c <= '9'; }
   static bool is_blank(char c) { return c == ' ' || c == '\t'; }
   static bool is_line_end(char c) { return c == '\n' || c == '\r'; }

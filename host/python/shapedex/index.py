@@ -152,8 +152,11 @@ class Index:
         state = self._state
         groups = groups_of(meshes, options)
         lists = _core.query(state.handle, groups, k=k, radius=radius, **options)
-        found = Neighbors(**lists, names=state.names())
-        return found[0] if is_one_mesh(meshes) else found
+        if not is_one_mesh(meshes):
+            return Neighbors(**lists, names=state.names())
+        # Making every name would take longer than the search.
+        names = [state.handle.name(model) for model in lists["models"].tolist()]
+        return Hits(names, lists["models"], lists["distances"])
 
     def neighbors(
         self,
