@@ -24,5 +24,6 @@ target_link_libraries(shapedex-bend PRIVATE shapedex shapedex_shapes)
 add_executable(shapedex-robustness robustness.cpp)
 target_link_libraries(shapedex-robustness PRIVATE shapedex shapedex_shapes)
 
-add_executable(shapedex-plant plant.cpp readers/model_writers.cpp)
-target_link_libraries(shapedex-plant PRIVATE shapedex_align shapedex_shapes TBB::tbb)
+add_executable(shapedex-plant plant.cpp)
+target_link_libraries(shapedex-plant PRIVATE
+  shapedex_align shapedex_shapes TBB::tbb shapedex_model_writers)

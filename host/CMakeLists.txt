@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(FastFloat REQUIRED)
 find_package(nanoflann REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(SQLite3 REQUIRED)
@@ -8,8 +9,9 @@ find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_path(HNSWLIB_INCLUDE_DIR hnswlib/hnswlib.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-add_library(shapedex_io STATIC io/file.cpp io/mapped_file.cpp io/npy.cpp io/output_file.cpp
-  io/json_text.cpp io/output_folder.cpp io/this_code.cpp)
+add_library(shapedex_io STATIC
+  io/file.cpp io/json_text.cpp io/mapped_file.cpp io/npy.cpp io/output_file.cpp
+  io/output_folder.cpp io/this_code.cpp)
 target_include_directories(shapedex_io PUBLIC include ${XXHASH_INCLUDE_DIR})
 target_link_libraries(shapedex_io PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
@@ -28,45 +30,37 @@ file(CONFIGURE OUTPUT presets.inc CONTENT "@presets@" @ONLY)
 
 # Everything but the CUDA back end, which the tests swap for its emulated twin.
 add_library(shapedex_host STATIC
-  contexts/codebook_fitter.cpp contexts/context_encoder.cpp contexts/match.cpp
-  contexts/match_files.cpp contexts/settings.cpp recipe/contexts_toml.cpp search/context_term.cpp
-  search/shortlist.cpp verify/context_checks.cpp
-  eval/cla.cpp eval/evaluate.cpp eval/label_table.cpp eval/labels.cpp eval/matrix_file.cpp
-  eval/fusion.cpp eval/map_maker.cpp eval/matrix_graph.cpp eval/ranked_lists.cpp eval/roster.cpp
-  eval/row_source.cpp eval/scorer.cpp eval/statistics.cpp
-  index/absences.cpp index/catalog.cpp index/database.cpp index/export.cpp index/index.cpp
-  index/listing.cpp
-  index/locate.cpp index/merge.cpp index/segment.cpp index/update.cpp index/writer.cpp
-  recipe/calibrate.cpp recipe/encoder.cpp recipe/recipe.cpp recipe/recipe_toml.cpp
-  schedule/devices.cpp schedule/feed.cpp schedule/job.cpp schedule/pipeline.cpp
-  schedule/selection.cpp schedule/walker.cpp
-  search/channels.cpp search/class_means.cpp search/classify.cpp search/finder.cpp search/groups.cpp
-  search/key.cpp search/key_index.cpp search/neighbor_graph.cpp search/page_budget.cpp
-  search/harmonics.cpp search/region.cpp search/reranker.cpp
-  search/comparison.cpp search/matrix.cpp search/nearest.cpp search/partial_matrix.cpp
-  verify/backend_checker.cpp verify/verify.cpp)
-target_sources(shapedex_host PRIVATE
   cluster/fan_out.cpp cluster/packet.cpp cluster/run_task.cpp cluster/shard_reader.cpp
   cluster/shard_sender.cpp cluster/shipped_models.cpp cluster/tiles.cpp
-  index/model_arrays.cpp search/matrix_filler.cpp)
+  contexts/codebook_fitter.cpp contexts/context_encoder.cpp contexts/match.cpp
+  contexts/match_files.cpp contexts/settings.cpp
+  duplicates/candidates.cpp duplicates/checker.cpp duplicates/duplicates.cpp duplicates/gauge.cpp
+  duplicates/gauge_tree.cpp duplicates/grouping.cpp duplicates/inquiry.cpp duplicates/judge.cpp
+  duplicates/mesh_store.cpp duplicates/pairs.cpp duplicates/stock.cpp
+  eval/cla.cpp eval/evaluate.cpp eval/fusion.cpp eval/label_table.cpp eval/labels.cpp
+  eval/map_maker.cpp eval/matrix_file.cpp eval/matrix_graph.cpp eval/ranked_lists.cpp
+  eval/roster.cpp eval/row_source.cpp eval/scorer.cpp eval/sensitivity.cpp eval/statistics.cpp
+  index/absences.cpp index/catalog.cpp index/database.cpp index/export.cpp index/index.cpp
+  index/listing.cpp index/locate.cpp index/merge.cpp index/model_arrays.cpp index/segment.cpp
+  index/update.cpp index/writer.cpp
+  recipe/calibrate.cpp recipe/contexts_toml.cpp recipe/encoder.cpp recipe/recipe.cpp
+  recipe/recipe_toml.cpp recipe/scott.cpp
+  schedule/devices.cpp schedule/feed.cpp schedule/job.cpp schedule/pipeline.cpp
+  schedule/selection.cpp schedule/walker.cpp
+  search/channels.cpp search/class_means.cpp search/classify.cpp search/comparison.cpp
+  search/context_term.cpp search/finder.cpp search/groups.cpp search/harmonics.cpp search/key.cpp
+  search/key_index.cpp search/matrix.cpp search/matrix_filler.cpp search/nearest.cpp
+  search/neighbor_graph.cpp search/page_budget.cpp search/partial_matrix.cpp search/region.cpp
+  search/reranker.cpp search/shortlist.cpp
+  verify/backend_checker.cpp verify/context_checks.cpp verify/verify.cpp)
 set_source_files_properties(cluster/packet.cpp PROPERTIES
   COMPILE_DEFINITIONS SHAPEDEX_VERSION="${PROJECT_VERSION}")
 target_include_directories(shapedex_host PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(shapedex_host SYSTEM PRIVATE ${HNSWLIB_INCLUDE_DIR})
 target_link_libraries(shapedex_host
   PUBLIC shapedex_kernels shapedex_mesh shapedex_align
-  PRIVATE SQLite::SQLite3 tomlplusplus::tomlplusplus ${UTF8PROC_LIBRARY})
-target_include_directories(shapedex_host SYSTEM PRIVATE ${HNSWLIB_INCLUDE_DIR})
-target_link_libraries(shapedex_host PRIVATE Eigen3::Eigen)
-
-target_sources(shapedex_host PRIVATE
-  duplicates/candidates.cpp duplicates/checker.cpp duplicates/duplicates.cpp duplicates/gauge.cpp
-  duplicates/gauge_tree.cpp duplicates/grouping.cpp duplicates/inquiry.cpp duplicates/judge.cpp
-  duplicates/mesh_store.cpp duplicates/pairs.cpp duplicates/stock.cpp)
-target_link_libraries(shapedex_host PRIVATE nanoflann::nanoflann)
-
-target_sources(shapedex_host PRIVATE eval/sensitivity.cpp recipe/scott.cpp)
-find_package(FastFloat REQUIRED)
-target_link_libraries(shapedex_host PRIVATE shapedex_shapes FastFloat::fast_float)
+  PRIVATE SQLite::SQLite3 tomlplusplus::tomlplusplus ${UTF8PROC_LIBRARY} Eigen3::Eigen
+    nanoflann::nanoflann shapedex_shapes FastFloat::fast_float)
 
 # For code that only hands work on, which takes far longer to optimise than to run.
 set(plumbing_options $<$<CONFIG:Release>:-Og>)

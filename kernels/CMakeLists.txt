@@ -4,10 +4,11 @@ find_package(hwy REQUIRED)
 add_library(shapedex_kernels STATIC
   bound.cpp fixed_point.cpp grid.cpp octahedron.cpp pose.cpp stance.cpp symmetry.cpp views.cpp
   contexts/backend.cpp contexts/model.cpp contexts/pairing.cpp contexts/sampling.cpp
-  contexts/shapemes.cpp cpu/contexts.cpp reference/contexts.cpp
-  cpu/backend.cpp cpu/distances.cpp cpu/match_plan.cpp cpu/nearest.cpp cpu/simd.cpp
-  cpu/dispatch.cpp cpu/match_kernels.cpp cpu/refiner.cpp cpu/visible.cpp reference/visible.cpp
-  reference/backend.cpp reference/gauss_problem.cpp reference/ifgt.cpp reference/surface.cpp)
+  contexts/shapemes.cpp
+  cpu/backend.cpp cpu/contexts.cpp cpu/dispatch.cpp cpu/distances.cpp cpu/match_kernels.cpp
+  cpu/match_plan.cpp cpu/nearest.cpp cpu/refiner.cpp cpu/simd.cpp cpu/visible.cpp
+  reference/backend.cpp reference/contexts.cpp reference/gauss_problem.cpp reference/ifgt.cpp
+  reference/surface.cpp reference/visible.cpp)
 target_link_libraries(shapedex_kernels PUBLIC TBB::tbb PRIVATE Eigen3::Eigen shapedex_highway)
 # The formulas are written with plain operators and rely on the compiler to fuse them.
 # GCC's partial redundancy elimination keeps each integer accumulator twice, and spills them.
@@ -26,9 +27,9 @@ target_include_directories(shapedex_highway SYSTEM INTERFACE
 target_compile_definitions(shapedex_highway INTERFACE
   "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
 
-set(cuda_sources backend.cu curvature.cu draw.cu gauss.cu match.cu mesh_batch.cu
-  nearest.cu poses.cu samples.cu sources.cu stream.cu)
-list(APPEND cuda_sources assignment.cu context_costs.cu contexts.cu)
+set(cuda_sources
+  assignment.cu backend.cu context_costs.cu contexts.cu curvature.cu draw.cu gauss.cu match.cu
+  mesh_batch.cu nearest.cu poses.cu samples.cu sources.cu stream.cu)
 list(TRANSFORM cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/)
 set(SHAPEDEX_CUDA_SOURCES ${cuda_sources} PARENT_SCOPE)
 

@@ -13,13 +13,13 @@ find_package(ZLIB REQUIRED)
 add_library(shapedex_readers STATIC
   byte_source.cpp ear_clipping.cpp formats.cpp impostors.cpp point_tree.cpp prepare.cpp
   raw_mesh.cpp rounding.cpp
-  xml/3mf.cpp xml/amf.cpp xml/units.cpp xml/xml_reader.cpp
   bulk/obj.cpp bulk/off.cpp bulk/plain_lines.cpp bulk/ply.cpp bulk/ply_header.cpp bulk/stl.cpp
   bulk/tokenizer.cpp
   gltf/accessor.cpp gltf/buffers.cpp gltf/glb.cpp gltf/gltf.cpp gltf/json.cpp gltf/primitive.cpp
   packed/finder.cpp packed/gunzip.cpp packed/unpacker.cpp packed/walk.cpp
   scenes/scene.cpp scenes/uri.cpp
-  worker/channel.cpp worker/serve.cpp)
+  worker/channel.cpp worker/serve.cpp
+  xml/3mf.cpp xml/amf.cpp xml/units.cpp xml/xml_reader.cpp)
 target_link_libraries(shapedex_readers PUBLIC shapedex_io PRIVATE
   Eigen3::Eigen EXPAT::EXPAT FastFloat::fast_float LibArchive::LibArchive simdjson::simdjson
   Threads::Threads ZLIB::ZLIB)

@@ -1,11 +1,9 @@
 find_package(nlohmann_json REQUIRED)
 
 add_executable(shapedex-host-tests
-  cli_test.cpp command.cpp eval_test.cpp index_test.cpp interruption_test.cpp method_test.cpp
-  recipe_test.cpp released_test.cpp search_test.cpp)
-target_sources(shapedex-host-tests PRIVATE
-  approximate_test.cpp classify_test.cpp metric_test.cpp rerank_test.cpp)
-target_sources(shapedex-host-tests PRIVATE contexts_test.cpp match_test.cpp)
+  approximate_test.cpp classify_test.cpp cli_test.cpp command.cpp contexts_test.cpp eval_test.cpp
+  index_test.cpp interruption_test.cpp match_test.cpp method_test.cpp metric_test.cpp
+  recipe_test.cpp released_test.cpp rerank_test.cpp search_test.cpp)
 target_link_libraries(shapedex-host-tests PRIVATE
   shapedex_test_collections shapedex GTest::gtest_main nlohmann_json::nlohmann_json)
 set_source_files_properties(command.cpp PROPERTIES

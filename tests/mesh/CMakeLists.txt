@@ -13,8 +13,6 @@ add_executable(shapedex-mesh-tests packing.cpp
 target_link_libraries(shapedex-mesh-tests PRIVATE
   shapedex_mesh shapedex_test_support GTest::gtest_main
   draco::draco LibArchive::LibArchive meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
-# Test code gains nothing from optimisation, which is most of its time to compile.
-target_compile_options(shapedex-mesh-tests PRIVATE -O0)
 target_compile_definitions(shapedex-mesh-tests PRIVATE
   SHAPEDEX_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples"
   SHAPEDEX_UNRULY_WORKER="$<TARGET_FILE:shapedex-unruly-worker>")
