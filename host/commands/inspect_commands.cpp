@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "host/commands/commands.h"
+#include "host/io/about_file.h"
 #include "shapedex/error.h"
 #include "shapedex/verify.h"
 
@@ -78,11 +79,8 @@ int run_info(Arguments& arguments, Console& console) {
     print_index_info(console, Index(arguments.target), arguments.format);
     return kDone;
   }
-  try {
-    print_mesh_info(console, Mesh(arguments.target).info(), arguments.format);
-  } catch (const DataError& fault) {
-    throw DataError(arguments.target + ": " + fault.what());
-  }
+  const Mesh mesh = about_file(arguments.target, [&] { return Mesh(arguments.target); });
+  print_mesh_info(console, mesh.info(), arguments.format);
   return kDone;
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "host/commands/page.h"
+#include "host/io/about_file.h"
 #include "host/io/file.h"
 #include "shapedex/error.h"
 #include "shapedex/match.h"
@@ -30,11 +31,7 @@ void check_outputs(const Arguments& arguments) {
 }
 
 Mesh read_mesh(const fs::path& file) {
-  try {
-    return Mesh(file);
-  } catch (const DataError& error) {
-    throw DataError(fmt::format("{}: {}", file.string(), error.what()));
-  }
+  return about_file(file, [&] { return Mesh(file); });
 }
 
 std::string json_list(const auto& values) { return fmt::format("[{}]", fmt::join(values, ", ")); }

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "host/eval/class_numbers.h"
+#include "host/io/about_file.h"
 #include "host/io/text.h"
 #include "host/mesh/utf16.h"
 #include "shapedex/error.h"
@@ -100,7 +101,7 @@ Labels read_labels(const fs::path& file) {
   if (ending != ".cla" && ending != ".csv" && ending != ".tsv" && ending != ".txt") {
     throw UsageError(file.string() + ": a label file's name must end in .cla, .csv, .tsv or .txt");
   }
-  try {
+  return about_file(file, [&] {
     std::string text = read_file(file, kMaxBytes);
     decode_marked_utf16(text);
     if (text.find('\0') != std::string::npos)
@@ -109,9 +110,7 @@ Labels read_labels(const fs::path& file) {
     if (labels.models.empty()) throw DataError("it holds no labels");
     labels.source = file.string();
     return labels;
-  } catch (const DataError& error) {
-    throw DataError(fmt::format("{}: {}", file.string(), error.what()));
-  }
+  });
 }
 
 std::vector<std::uint32_t> models_of(const Labels& labels, std::span<const std::string> names) {

@@ -8,6 +8,7 @@
 
 #include "host/eval/matrix_file.h"
 #include "host/eval/matrix_graph.h"
+#include "host/io/about_file.h"
 #include "host/io/hash.h"
 #include "host/search/reranker.h"
 
@@ -120,16 +121,6 @@ class IndexRows final : public RowSource {
   std::uint64_t kept_bytes_ = 0;
 };
 
-// Returns `work()`, with the file's name on any complaint about its contents.
-template <class Work>
-auto about(const fs::path& file, const Work& work) {
-  try {
-    return work();
-  } catch (const DataError& error) {
-    throw DataError(fmt::format("{}: {}", file.string(), error.what()));
-  }
-}
-
 class MatrixRows final : public RowSource {
  public:
   MatrixRows(const fs::path& file, std::size_t bare_columns, Placement placement, Job& job)
@@ -137,7 +128,7 @@ class MatrixRows final : public RowSource {
         placement_(std::move(placement)),
         job_(&job),
         mapped_(file),
-        matrix_(about(file, [&] {
+        matrix_(about_file(file, [&] {
           return MatrixFile(bytes_of(mapped_.bytes()), readable_matrix_format(file), bare_columns,
                             [this] { drop_pages(); });
         })) {}
@@ -179,7 +170,7 @@ class MatrixRows final : public RowSource {
   }
 
   [[nodiscard]] std::vector<float> stored_row(std::size_t place) const {
-    const std::vector<float> stored = about(file_, [&] { return matrix_.row(place); });
+    const std::vector<float> stored = about_file(file_, [&] { return matrix_.row(place); });
     std::vector<float> distances(placement_.columns.size());
     for (std::size_t i = 0; i < distances.size(); ++i) distances[i] = stored[placement_.columns[i]];
     return distances;

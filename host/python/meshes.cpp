@@ -1,4 +1,5 @@
 // Meshes, and what needs no index.
+#include "host/io/about_file.h"
 #include "host/python/call.h"
 #include "host/python/values.h"
 #include "shapedex/match.h"
@@ -10,13 +11,7 @@ template <class Value>
 using Triples = nb::ndarray<const Value, nb::shape<-1, 3>, nb::c_contig, nb::device::cpu>;
 
 Mesh read_mesh(const std::filesystem::path& file) {
-  return without_gil([&] {
-    try {
-      return Mesh(file);
-    } catch (const DataError& error) {
-      throw DataError(file.string() + ": " + error.what());
-    }
-  });
+  return without_gil([&] { return about_file(file, [&] { return Mesh(file); }); });
 }
 
 Mesh make_mesh(const Triples<double>& vertices, const Triples<std::uint32_t>& faces) {
@@ -118,7 +113,6 @@ nb::dict match_meshes(const Mesh& a, const Mesh& b, const nb::kwargs& given) {
   }
   nb::dict result;
   result["cost"] = found.cost;
-  result["aligned_cost"] = found.aligned_cost;
   result["aligned_cost"] = found.aligned_cost;
   result["transform"] = numpy_of_transform(found.transform);
   result["scale"] = found.scale;
