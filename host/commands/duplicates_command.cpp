@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "host/commands/json_lists.h"
 #include "host/commands/page.h"
 
 namespace shapedex::commands {
@@ -13,10 +14,8 @@ std::string json_row(std::vector<std::string_view> keys, const std::vector<Cell>
   std::vector<std::string> values;
   for (const Cell& cell : cells) values.push_back(json_text(cell));
   if (pair.group == 0) values[0] = "null";
-  std::vector<std::string> rows;
-  for (const auto& row : pair.transform) rows.push_back(fmt::format("[{}]", fmt::join(row, ", ")));
   keys.emplace_back("transform");
-  values.push_back(fmt::format("[{}]", fmt::join(rows, ", ")));
+  values.push_back(json_matrix(pair.transform));
   return json_object(keys, values);
 }
 

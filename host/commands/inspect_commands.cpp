@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "host/commands/commands.h"
+#include "host/commands/json_lists.h"
 #include "host/io/about_file.h"
 #include "shapedex/error.h"
 #include "shapedex/verify.h"
@@ -16,10 +17,9 @@ void print_mesh_info(Console& console, const MeshInfo& info, Format format) {
   const std::string unit = info.metres_per_unit > 0 ? fmt::format("{}", info.metres_per_unit) : "";
   if (format == Format::kJson) {
     console.print(
-        json_object(
-            {"triangles", "area", "extent", "zero_area_triangles", "metres_per_unit"},
-            {json_text(info.triangles), json_text(info.area), fmt::format("[{}, {}, {}]", x, y, z),
-             json_text(info.zero_area_triangles), unit.empty() ? "null" : unit}) +
+        json_object({"triangles", "area", "extent", "zero_area_triangles", "metres_per_unit"},
+                    {json_text(info.triangles), json_text(info.area), json_list(info.extent),
+                     json_text(info.zero_area_triangles), unit.empty() ? "null" : unit}) +
         '\n');
   } else {
     Table::print_record(console, format,
@@ -42,15 +42,12 @@ void print_index_json(Console& console, const Index& index) {
         {"name", "bins", "weight"},
         {json_text(channel.name), json_text(channel.bins()), json_text(channel.weight)}));
   }
-  const auto array = [](const std::vector<std::string>& items) {
-    return fmt::format("[{}]", fmt::join(items, ", "));
-  };
   const std::string recipe = json_object(
       {"name", "channels", "toml"},
-      {json_text(index.recipe().name), array(channels), json_text(index.recipe().toml())});
+      {json_text(index.recipe().name), json_list(channels), json_text(index.recipe().toml())});
   console.print(json_object({"models", "skipped", "recipe", "roots", "skipped_files"},
                             {json_text(index.size()), json_text(skipped.size()), recipe,
-                             array(roots), array(skipped)}) +
+                             json_list(roots), json_list(skipped)}) +
                 '\n');
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "host/commands/json_lists.h"
 #include "host/commands/page.h"
 #include "host/io/about_file.h"
 #include "host/io/file.h"
@@ -32,14 +33,6 @@ void check_outputs(const Arguments& arguments) {
 
 Mesh read_mesh(const fs::path& file) {
   return about_file(file, [&] { return Mesh(file); });
-}
-
-std::string json_list(const auto& values) { return fmt::format("[{}]", fmt::join(values, ", ")); }
-
-std::string json_matrix(const Transform& transform) {
-  std::vector<std::string> rows;
-  for (const auto& row : transform) rows.push_back(json_list(row));
-  return json_list(rows);
 }
 
 void print_json(Console& console, const Match& found) {
