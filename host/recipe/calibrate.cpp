@@ -13,6 +13,7 @@
 #include "host/contexts/codebook_fitter.h"
 #include "host/recipe/encoder.h"
 #include "host/recipe/features.h"
+#include "host/recipe/limits.h"
 #include "host/recipe/scott.h"
 #include "host/schedule/mesh_cache.h"
 #include "shapedex/error.h"

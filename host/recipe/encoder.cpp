@@ -7,6 +7,7 @@
 
 #include "host/io/hash.h"
 #include "host/recipe/features.h"
+#include "host/recipe/limits.h"
 #include "host/recipe/scott.h"
 #include "kernels/fixed_point.h"
 #include "kernels/octahedron.h"

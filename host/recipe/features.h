@@ -45,9 +45,6 @@ inline const FeatureTraits& traits(const Axis& axis) {
 
 std::size_t target_count(const Axis& axis);
 
-/// Throws a DataError unless the recipe is within its limits. Ranges and bandwidths may be missing.
-void check_limits(const Recipe& recipe);
-
 /// Where two unequal recipes first differ, in words.
 std::string difference(const Recipe& a, const Recipe& b);
 

@@ -7,6 +7,7 @@
 
 #include "host/recipe/contexts_toml.h"
 #include "host/recipe/features.h"
+#include "host/recipe/limits.h"
 #include "host/recipe/scott.h"
 #include "shapedex/error.h"
 

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+
+#include "shapedex/recipe.h"
+
+namespace shapedex {
+
+/// Of a recipe's file.
+inline constexpr std::size_t kMaxRecipeBytes = std::size_t{1} << 20;
+
+/// Throws a DataError unless the recipe is within its limits. Ranges and bandwidths may be missing.
+void check_limits(const Recipe& recipe);
+
+}  // namespace shapedex
