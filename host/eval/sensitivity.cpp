@@ -11,6 +11,7 @@
 #include "host/schedule/job.h"
 #include "shapedex/match.h"
 #include "tools/shapes/edits.h"
+#include "tools/shapes/public_mesh.h"
 
 namespace shapedex {
 namespace {
@@ -51,11 +52,6 @@ RawMesh generated(Solid solid, std::uint32_t segments) {
     });
   }
   return mesh;
-}
-
-Mesh mesh_of(const RawMesh& raw) {
-  return {{raw.vertices[0].data(), 3 * raw.vertices.size()},
-          {&raw.faces[0].a, 3 * raw.faces.size()}};
 }
 
 bool turns(const Channel& channel) {
@@ -105,7 +101,7 @@ class Experiment {
         options_(std::move(options)),
         raw_(
             generated(request.solid, is(Nuisance::kResolution) ? kFinestSegments : kUsualSegments)),
-        original_(mesh_of(raw_)),
+        original_(shapes::mesh_of(raw_)),
         sums_(sums_of(original_)) {
     // Each match would report itself.
     options_.progress = nullptr;
@@ -127,9 +123,9 @@ class Experiment {
   // One to each name. A trial has the same chance at every level, which keeps curves smooth.
   [[nodiscard]] std::vector<double> distances(double level, std::size_t trial) const {
     shapes::Random random(trial);
-    const Mesh copy = is(Nuisance::kResolution) ? mesh_of(generated(request_->solid, level))
-                      : is(Nuisance::kNoise)    ? mesh_of(shapes::noisy(raw_, level, random))
-                                                : original_;
+    const Mesh copy = is(Nuisance::kResolution) ? shapes::mesh_of(generated(request_->solid, level))
+                      : is(Nuisance::kNoise) ? shapes::mesh_of(shapes::noisy(raw_, level, random))
+                                             : original_;
     const auto sums =
         is(Nuisance::kRotation) ? sums_of(turned(sources_, level, random)) : sums_of(copy);
     std::vector<double> all;

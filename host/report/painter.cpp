@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "host/mesh/archive.h"
 #include "host/report/rasteriser.h"
 #include "host/schedule/pipeline.h"
 
@@ -17,13 +18,7 @@ std::string_view path_of(const Task& task) { return task.picture->path; }
 
 // The file on the disk that holds a model: itself, or its archive.
 std::string_view holder_of(const fs::path& root, std::string_view path) {
-  for (std::size_t slash = path.find('/'); slash != std::string_view::npos;
-       slash = path.find('/', slash + 1)) {
-    std::error_code error;
-    const std::string_view part = path.substr(0, slash);
-    if (kind_of(part) == FileKind::kArchive && fs::is_regular_file(root / part, error)) return part;
-  }
-  return path;
+  return path.substr(0, archive_length(root, path));
 }
 
 // Takes the models of one root through the pipeline, which reads an archive only once.
