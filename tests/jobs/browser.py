@@ -1,6 +1,5 @@
 """Headless Chromium on local files, driven through its DevTools pipe."""
 
-import base64
 import json
 import os
 import select
@@ -146,6 +145,3 @@ class Browser:
             *(event for event in self.seen("Log.entryAdded") if event["entry"]["level"] == "error"),
             *(url for url in urls if not url.startswith(("file:", "data:"))),
         ]
-
-    def screenshot(self, file: Path) -> None:
-        file.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
