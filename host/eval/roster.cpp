@@ -2,12 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <numeric>
 #include <unordered_map>
 
 #include "host/eval/class_numbers.h"
 #include "host/eval/matrix_file.h"
 #include "host/index/snapshot.h"
+#include "host/io/hash.h"
+#include "host/io/mapped_file.h"
+#include "shapedex/error.h"
 
 namespace shapedex {
 namespace {
@@ -24,6 +28,33 @@ std::vector<std::uint32_t> twins_of(const Index& rows, const Index& columns) {
   for (std::size_t i = 0; i < twins.size(); ++i) {
     if (const auto found = by_path.find(path_of(rows, i)); found != by_path.end())
       twins[i] = found->second;
+  }
+  return twins;
+}
+
+// A matrix has no files to go by, and two collections may share a name. So a row is the column of
+// its name only if their distance is 0.
+std::vector<std::uint32_t> twins_in_matrix(const fs::path& file,
+                                           const std::vector<std::string>& rows,
+                                           const std::vector<std::string>& columns) {
+  std::unordered_map<std::string_view, std::uint32_t> by_name;
+  for (std::uint32_t i = 0; i < columns.size(); ++i) by_name.emplace(columns[i], i);
+  std::vector<std::uint32_t> twins(rows.size(), kNotATarget);
+  if (std::ranges::none_of(rows, [&](const std::string& row) { return by_name.contains(row); }))
+    return twins;
+  const MappedFile mapped(file);
+  try {
+    const MatrixFile matrix(bytes_of(mapped.bytes()), readable_matrix_format(file), columns.size(),
+                            [&] { mapped.drop_pages(); });
+    // Whoever reads the distances names a wrong size.
+    if (matrix.rows() != rows.size() || matrix.columns() != columns.size()) return twins;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const auto found = by_name.find(rows[i]);
+      if (found != by_name.end() && matrix.row(i)[found->second] == 0) twins[i] = found->second;
+      if (i % 64 == 63) mapped.drop_pages();
+    }
+  } catch (const DataError& error) {
+    throw DataError(fmt::format("{}: {}", file.string(), error.what()));
   }
   return twins;
 }
@@ -122,7 +153,8 @@ SourceNames SourceNames::of(const DistanceSource& source) {
     names.columns = names.rows ? read_names(column_names_path(source.matrix)) : std::nullopt;
     if (!names.columns) names.columns = names.rows;
     names.are_one_list = names.rows == names.columns;
-    if (names.rows) names.twins.assign(names.rows->size(), kNotATarget);
+    if (names.rows && !names.are_one_list)
+      names.twins = twins_in_matrix(source.matrix, *names.rows, *names.columns);
   }
   if (names.rows && names.are_one_list) names.twins = first_numbers(names.rows->size());
   return names;

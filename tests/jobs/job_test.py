@@ -257,6 +257,14 @@ class JobTest(Workshop):
         self.shapedex("matrix", "db", "--channels", "R", "-o", "theirs.npy")
         self.assertEqual(self.redone(), ["eval theirs", "eval"])
 
+    def test_a_query_in_a_matrix_does_not_find_itself(self) -> None:
+        self.shapedex("index", "models", "-o", "all", "--preset", "paper")
+        self.shapedex("index", "models", "-o", "half", "--preset", "paper", "--shard", "0/2")
+        self.shapedex("matrix", "half", "--against", "all", "-o", "d.npy")
+        self.assertEqual(
+            self.printed("eval", "d.npy"), self.printed("eval", "half", "--against", "all")
+        )
+
     def test_eval_compares_methods(self) -> None:
         self.shapedex("index", "models", "-o", "db", "--preset", "paper")
         self.shapedex("matrix", "db", "--channels", "S", "-o", "s.npy")
