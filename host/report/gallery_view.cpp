@@ -54,11 +54,14 @@ void Report::add_gallery(const std::string& title, const Gallery& gallery) {
     classes.push_back(own_class);
     return view.add_picture(index, names.back());
   };
+  std::vector<std::string> outsiders;
   for (const auto& [name, png] : gallery.outsiders) {
-    names.push_back(name);
+    outsiders.push_back(name);
     classes.push_back(kNoClass);
     view.add_picture(png);
   }
+  outsiders = shown_names(std::move(outsiders));
+  names.assign(outsiders.begin(), outsiders.end());
   std::vector<std::uint32_t> shown(gallery.targets.size(), kAbsent);
   for (std::uint32_t model = 0; !has_outsiders && model < queries.size(); ++model) {
     add_model(queries, model, all.of_queries[model]);

@@ -20,7 +20,8 @@ void Report::add_match(const std::string& title, const std::array<std::string, 2
     return Json::list(std::array{p.x, p.y, q.x, q.y, static_cast<float>(pair.cost)});
   };
   const auto row = [](const std::array<double, 4>& values) { return Json::list(values); };
-  view.data = Json::object({{"names", Json::list(names)},
+  const std::vector<std::string> shown = shown_names({names[0], names[1]});
+  view.data = Json::object({{"names", Json::list(shown)},
                             {"cost", match.cost},
                             {"scale", match.scale},
                             {"mirrored", match.mirrored},

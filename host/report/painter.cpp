@@ -124,14 +124,22 @@ std::vector<SkippedFile> Painter::paint(const Sink& sink, Options options) const
   return run_job(options, [&](Job& job) {
     std::vector<std::optional<Rotation>> views(count_);
     std::vector<SkippedFile> failures;
+    std::map<std::string, std::string> on_page;  // From the root's own name on.
     for (const Tasks* group : {&originals_, &copies_}) {
-      for (const auto& [root, tasks] : *group)
+      for (const auto& [root, tasks] : *group) {
+        std::size_t next = failures.size();
         RootPainter(root, tasks, views, sink).run(job, failures);
+        for (; next < failures.size(); ++next) {
+          const std::string& name = failures[next].name;
+          on_page[name] = fs::path(name).lexically_relative(fs::path(root).parent_path()).string();
+        }
+      }
     }
     std::ranges::sort(failures, {}, &SkippedFile::name);
     const auto is_same = [](const auto& a, const auto& b) { return a.name == b.name; };
     failures.erase(std::unique(failures.begin(), failures.end(), is_same), failures.end());
     for (const auto& [name, cause] : failures) job.skipped(name, cause);
+    for (SkippedFile& file : failures) file.name = on_page.at(file.name);
     return failures;
   });
 }

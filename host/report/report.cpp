@@ -2,7 +2,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <map>
 #include <mutex>
+#include <set>
 
 #include "host/index/snapshot.h"
 #include "host/io/output_file.h"
@@ -75,10 +78,22 @@ class Inliner {
   std::uint64_t size_ = 0;
 };
 
+// "cannot open /home/me/a.bin: why" becomes "cannot open a.bin: why".
+std::string without_folders(std::string cause) {
+  cause.insert(0, " ");
+  for (std::size_t at = cause.find(" /"); at != std::string::npos; at = cause.find(" /", at + 1))
+    cause.erase(at + 1, cause.rfind('/', cause.find(": ", at)) - at);
+  return cause.substr(1);
+}
+
 View skipped_view(std::span<const SkippedFile> files) {
-  return {"skipped", "Skipped files", Json::list(files, [](const SkippedFile& file) {
-                                        return Json::list(std::array{file.name, file.cause});
-                                      }).text()};
+  std::vector<std::string> names;
+  for (const SkippedFile& file : files) names.push_back(file.name);
+  names = shown_names(std::move(names));
+  std::vector<Json> rows;
+  for (std::size_t i = 0; i < files.size(); ++i)
+    rows.push_back(Json::list(std::array{names[i], without_folders(files[i].cause)}));
+  return {"skipped", "Skipped files", Json::list(rows).text()};
 }
 
 void write_page(const fs::path& file, const std::string& title,
@@ -108,6 +123,28 @@ void write_page(const fs::path& file, const std::string& title,
 }
 
 }  // namespace
+
+std::vector<std::string> shown_names(std::vector<std::string> names) {
+  const auto tails_of = [](const std::string& name) {  // The shortest first.
+    std::vector<std::string> tails;
+    if (!name.starts_with('/')) return tails;
+    for (std::size_t start = name.size() - 1; start > 0; --start) {
+      if (name[start - 1] == '/') tails.push_back(name.substr(start));
+    }
+    return tails;
+  };
+  std::map<std::string, std::size_t> owners;
+  for (const std::string& name : std::set<std::string>(names.begin(), names.end())) {
+    for (const std::string& tail : tails_of(name)) ++owners[tail];
+  }
+  for (std::string& name : names) {
+    for (const std::string& tail : tails_of(name)) {
+      name = tail;
+      if (owners[tail] == 1) break;
+    }
+  }
+  return names;
+}
 
 std::uint32_t View::add_picture(const Index& index, std::string_view model) {
   const Roots& known = index.snapshot().roots;

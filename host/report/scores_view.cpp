@@ -70,6 +70,9 @@ void Report::add_scores(const std::string& title, std::span<const ScoredMethod> 
   View view{"scores", title};
   const std::vector<double> micro_ndcg = normalised_dcg(averages_of(methods, false));
   const std::vector<double> macro_ndcg = normalised_dcg(averages_of(methods, true));
+  std::vector<std::string> names;
+  for (const ScoredMethod& method : methods) names.push_back(method.name);
+  names = shown_names(std::move(names));
   std::vector<Json> entries;
   for (std::size_t i = 0; i < methods.size(); ++i) {
     const Evaluation& own = methods[i].evaluation;
@@ -77,7 +80,7 @@ void Report::add_scores(const std::string& title, std::span<const ScoredMethod> 
     const ScoredMethod& baseline = baseline_of(methods, own);
     if (&baseline != &methods[i]) over_first = gain(baseline.evaluation, own);
     entries.push_back(Json::object(
-        {{"name", methods[i].name},
+        {{"name", names[i]},
          {"settings", Json::list(methods[i].settings,
                                  [](const auto& setting) {
                                    return Json::list(std::array{setting.first, setting.second});

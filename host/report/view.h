@@ -35,6 +35,9 @@ struct View {
   std::uint32_t add_picture(std::string png);
 };
 
+/// A page is for sending on, so a full path keeps only the last parts that tell it from the others.
+std::vector<std::string> shown_names(std::vector<std::string> names);
+
 /// A typed array's bytes, which a browser reads far faster than a list.
 Json packed(const auto& values) { return Json::raw('"' + base64(bytes_of(values)) + '"'); }
 

@@ -265,6 +265,26 @@ class JobTest(Workshop):
             self.printed("eval", "d.npy"), self.printed("eval", "half", "--against", "all")
         )
 
+    def test_pages_do_not_say_where_files_lie(self) -> None:
+        self.write("bad.stl", "not a mesh")
+        two = '"models/ring/ring_000.off", "models/ring/ring_001.off"'
+        steps = f'[index.db]\n[match]\nmeshes = [{two}]\n[query]\nmeshes = ["bad.stl", {two}]\n'
+        self.run_job(PAPER + steps + "[report]", status=3)
+        index, chair = self.folder / "out/db.idx", self.models / "chair/chair_000.off"
+        self.shapedex("eval", index, "--html", "scores.html")
+        chair.unlink()
+        self.shapedex("report", index, "-o", "gone.html", status=3)
+        ring = self.models / "ring/ring_000.off"
+        self.shapedex("query", index, chair, ring, "--html", "query.html", status=3)
+        for page, name in {
+            "out/report/index.html": '"ring_001.off"',
+            "scores.html": '"db.idx"',
+            "gone.html": '"models/chair/chair_000.off","no picture',
+            "query.html": "cannot open chair_000.off: ",
+        }.items():
+            text = (self.folder / page).read_text()
+            self.assertTrue(name in text and str(self.folder) not in text, page)
+
     def test_eval_compares_methods(self) -> None:
         self.shapedex("index", "models", "-o", "db", "--preset", "paper")
         self.shapedex("matrix", "db", "--channels", "S", "-o", "s.npy")
