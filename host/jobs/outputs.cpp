@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cctype>
+#include <iterator>
 
 #include "host/search/matrix_format.h"
 
@@ -40,6 +42,15 @@ fs::path Outputs::at(const Node& place, const fs::path& name, const Settings& se
   fs::path path = folder_ / (inside.has_filename() ? inside : inside.parent_path());
   const auto [owner, is_new] = owners_.emplace(path.lexically_normal(), "that of " + place.where);
   if (!is_new) place.fail(fmt::format("the output {} is also {}", path.string(), owner->second));
+  // What lies inside a folder sorts right after it.
+  const auto refuse_nesting = [&](const auto& outer, const auto& inner) {
+    const fs::path& folder = outer.first;
+    const fs::path& file = inner.first;
+    if (std::mismatch(folder.begin(), folder.end(), file.begin(), file.end()).first == folder.end())
+      place.fail(fmt::format("the output {} lies in another, {}", file.string(), folder.string()));
+  };
+  if (owner != owners_.begin()) refuse_nesting(*std::prev(owner), *owner);
+  if (std::next(owner) != owners_.end()) refuse_nesting(*owner, *std::next(owner));
   paths_->promise(path);
   return path;
 }

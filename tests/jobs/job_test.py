@@ -100,6 +100,8 @@ class JobTest(Workshop):
             "[neighbors]\nassume-unit = 'm'": "'assume-unit' needs 'size-weight'",
             "[neighbors]\noutput = '../x.csv'": "inside the job's output folder",
             "[neighbors.a]\n[eval.a]": "line 7: the output",
+            "[neighbors]\noutput = 'report/n.csv'\n[report]": "report/n.csv lies in another",
+            "[rank]\n[eval]\noutput = 'rank/e.csv'": "rank/e.csv lies in another",
             "[matrix]\noutput = 'd.bin'": "must end in .npy",
             "[duplicates]\ntolerance = '50%'": "line 7: tolerance: must be at most 10",
             "[neighbors]\nsweep.k = { from = 1, to = 1e8 }": "at most 10000",
