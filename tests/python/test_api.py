@@ -212,6 +212,11 @@ def test_a_job_runs_once(models, tmp_path):
     assert all(task.reused for task in shapedex.run(job, overrides).tasks)
     with pytest.raises(UsageError, match="line 2"):
         shapedex.run(job)
+    with pytest.raises(UsageError, match="the path is empty"):
+        shapedex.run(job, {**overrides, "output": None})
+    swept = {"neighbors": {"sweep": {"k": {"from": 1, "to": np.int64(2)}}}, "cluster": None}
+    done = shapedex.run(job, {"collection.paths": [models / "chair"], **swept})
+    assert sum(task.name.startswith("neighbors") for task in done.tasks) == 2
 
 
 def test_a_generator_may_refill_its_arrays():

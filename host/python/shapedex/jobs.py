@@ -35,6 +35,17 @@ class JobSummary:
     """The files that could not be read, each with its cause."""
 
 
+def _toml_of(value: object) -> str:
+    if hasattr(value, "tolist"):  # NumPy's numbers and arrays.
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        members = (f"{_toml_of(key)} = {_toml_of(item)}" for key, item in value.items())
+        return "{" + ", ".join(members) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_toml_of, value)) + "]"
+    return json.dumps("" if value is None else value, ensure_ascii=False, default=os.fspath)
+
+
 def run(
     job: AnyPath,
     overrides: Mapping[str, object] | None = None,
@@ -47,9 +58,6 @@ def run(
     `overrides` replaces values by their dotted keys, such as {"neighbors.k": 5, "output": "out"}.
     The options come before the file's own `device`, `threads`, `memory` and `cluster`.
     """
-    assignments = [
-        f"{key}={json.dumps(value, ensure_ascii=False, default=os.fspath)}"
-        for key, value in (overrides or {}).items()
-    ]
+    assignments = [f"{key}={_toml_of(value)}" for key, value in (overrides or {}).items()]
     found = _core.run_job(Path(job), assignments, dry_run=dry_run, **options)
     return JobSummary(tasks=[JobTask(*facts) for facts in found.pop("tasks")], **found)
