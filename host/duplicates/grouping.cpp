@@ -1,6 +1,7 @@
 #include "host/duplicates/grouping.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace shapedex::duplicates {
 namespace {
@@ -20,6 +21,65 @@ std::vector<std::vector<std::uint32_t>> waves_of(const Candidates& candidates) {
   return waves;
 }
 
+struct Reading {
+  std::uint32_t member;
+  double unit;  // Of the representative, in metres, if it is of this member's size.
+};
+
+bool is_one_unit(double a, double b) { return std::abs(a / b - 1) < 1e-6; }
+
+// By representative without a unit: what its members that have one make of it, in rank order.
+std::map<std::uint32_t, std::vector<Reading>> readings_of(
+    const Stock& stock, const std::vector<std::optional<Link>>& links,
+    const DuplicateRequest& request) {
+  std::map<std::uint32_t, std::vector<Reading>> readings;
+  for (std::uint32_t shape = 0; shape < links.size(); ++shape) {
+    const std::optional<Link>& link = links[shape];
+    if (!link || !may_group(link->pair, request)) continue;
+    const Gauge& a = stock.shapes[link->other].gauge;
+    const Gauge& b = stock.shapes[shape].gauge;
+    if (a.metres_per_unit > 0 || b.metres_per_unit <= 0) continue;
+    readings[link->other].push_back({shape, b.metres_per_unit / unit_ratio(a, b, request)});
+  }
+  return readings;
+}
+
+// A file without a unit fits both a part in inches and one with the same numbers in millimetres,
+// but may represent only one size. The members of each other size get a group of their own.
+void part_by_unit(const Stock& stock, std::vector<std::optional<Link>>& links, Checker& checker) {
+  const DuplicateRequest& request = checker.request();
+  if (request.allow_scaled) return;
+  std::vector<Inquiry> inquiries;
+  for (const auto& group : readings_of(stock, links, request)) {
+    double kept = group.second.front().unit;
+    for (const Reading& reading : group.second) {
+      if (is_one_unit(reading.unit, request.assumed_metres_per_unit)) kept = reading.unit;
+    }
+    std::vector<Reading> firsts;
+    for (const Reading& reading : group.second) {
+      std::optional<Link>& link = links[reading.member];
+      if (!link || is_one_unit(reading.unit, kept)) continue;
+      link->pair.scale = kept / reading.unit;
+      if (!link->pair.mirrored) link->pair.kind = CopyKind::kScaled;
+      const auto first = std::ranges::find_if(
+          firsts, [&](const Reading& other) { return is_one_unit(other.unit, reading.unit); });
+      if (first == firsts.end()) {
+        firsts.push_back(reading);
+        continue;
+      }
+      Inquiry& inquiry = inquiries.emplace_back();
+      inquiry.shape = reading.member;
+      inquiry.prospects.push_back({first->member});
+    }
+  }
+  if (inquiries.empty()) return;
+  checker.progress.total += inquiries.size();
+  checker.pursue(inquiries, stock, stock);
+  for (const Inquiry& inquiry : inquiries) {
+    if (inquiry.is_grouped(request)) links[inquiry.shape] = inquiry.link;
+  }
+}
+
 }  // namespace
 
 Grouping::Grouping(const Stock& stock, const Candidates& candidates, Checker& checker)
@@ -34,6 +94,7 @@ Grouping::Grouping(const Stock& stock, const Candidates& candidates, Checker& ch
     for (const Inquiry& inquiry : inquiries) record(inquiry);
   }
   join_split_hands(stock);
+  part_by_unit(stock, links_, checker);
 }
 
 // Neither keys nor gauges tell a left hand from a right, so all candidates may be of the wrong one.

@@ -137,6 +137,17 @@ TEST(Files, DeclaredUnitsCountTowardsTheSize) {
               ElementsAre("1 a b same geometry", "1 a d same geometry", "- a c scaled"));
 }
 
+TEST(Files, OneWithoutAUnitDoesNotJoinTwoDeclaredSizes) {
+  Library library;
+  const RawMesh mesh = blob(1, 300);
+  library.add("a", quartered(mesh));
+  library.write("m/b.amf", amf_text(mesh, "inch"));
+  library.write("m/c.amf", amf_text(mesh, "millimeter"));
+  library.write("m/d.amf", amf_text(rotated(mesh, library.random), "inch"));
+  EXPECT_THAT(library.rows(), ElementsAre("1 a c remeshed", "2 b d same geometry", "- a b scaled"));
+  EXPECT_NEAR(find_duplicates(library.index()).pairs.at(2).scale, 1 / 25.4, 1e-6);
+}
+
 TEST(Files, ARequestOutOfItsLimitsIsRefused) {
   Library library;
   library.add("a", blob(1, 300));
