@@ -141,7 +141,7 @@ OptionList recipe_options() {
 
 OptionList metric_options() {
   return joined(
-      names("channels", "Compare only these channels, such as R,T", FIELD(metric.channels)),
+      names("channels", "Compare only these channels, such as N,O", FIELD(metric.channels)),
       one_of("metric", {"inv-l1", "l1"},
              "inv-l1 (the default) tries all 48 axis swaps and mirrorings",
              [](Arguments& a, std::size_t word) { a.metric.invariant = word == 0; }),
