@@ -1,4 +1,6 @@
 // Which two meshes are a pair, and of what kind.
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "tests/duplicates/library.h"
@@ -66,8 +68,7 @@ TEST(Copies, EveryFamilyIsFoundUnderNoise) {
     const RawMesh mesh = family.make(library.random, 600);
     library.add(name, quartered(mesh));
     library.add_turned(name + "2", noisy(mesh, 3e-4, library.random));
-    expected.push_back(std::to_string(expected.size() + 1) + ' ' + name + ' ' + name +
-                       "2 remeshed");
+    expected.push_back(fmt::format("{0} {1} {1}2 remeshed", expected.size() + 1, name));
   }
   EXPECT_EQ(library.rows(), expected);
 }
