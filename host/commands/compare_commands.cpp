@@ -29,18 +29,20 @@ NeighborSink printer(Table& table, Gallery* gallery, std::span<const std::string
 using MeshOrCause = std::variant<std::string, Mesh>;
 
 // Reads on all threads as many of the first files as fit in `bytes`, and at least one.
-std::vector<MeshOrCause> read_some(std::span<const fs::path> paths, std::uint64_t bytes,
-                                   const Options& options) {
+std::vector<MeshOrCause> read_some(std::span<const std::filesystem::path> paths,
+                                   std::uint64_t bytes, const Options& options) {
   std::size_t count = 0;
   for (std::uint64_t total = 0; count < paths.size(); ++count) {
     std::error_code unknown;
-    const std::uint64_t size = fs::file_size(paths[count], unknown);
+    const std::uint64_t size = std::filesystem::file_size(paths[count], unknown);
     // A member of an archive has no size of its own.
     total += unknown ? bytes / 4 : parsing_bytes(paths[count].native(), size);
     if (count > 0 && total > bytes) break;
   }
   std::vector<MeshOrCause> found(count);
-  run_job({.device = Device::kCpu, .threads = options.threads}, [&](Job& job) {
+  Options reading;
+  reading.threads = options.threads;
+  run_job(reading, [&](Job& job) {
     share_out(count, job.threads(), [&](std::size_t i) {
       try {
         found[i] = Mesh(paths[i]);
