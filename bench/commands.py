@@ -126,7 +126,9 @@ def interfaces(arguments: argparse.Namespace) -> None:
         run("index", folder, "-o", db)
         cases: list[list[Word]] = [["index", folder, "new"], ["query", db, outside[0]]]
         for words in [*cases, ["neighbors", db, ""]] if models**2 <= MOST_PAIRS else cases[1:]:
-            command = commands_on(models)["query, one mesh" if words[0] == "query" else str(words[0])]
+            command = commands_on(models)[
+                "query, one mesh" if words[0] == "query" else str(words[0])
+            ]
             times = [
                 best(*command).seconds,
                 least(BUILD / "shapedex-library-bench", *words),
@@ -139,7 +141,15 @@ def interfaces(arguments: argparse.Namespace) -> None:
 def meshes(_: argparse.Namespace) -> None:
     counts = (12, 100_000, 10_000_000)
     rows = []
-    for form in ("text.off", "text.obj", "text.stl", "binary.stl", "text.ply", "binary.ply", "plain.glb"):
+    for form in (
+        "text.off",
+        "text.obj",
+        "text.stl",
+        "binary.stl",
+        "text.ply",
+        "binary.ply",
+        "plain.glb",
+    ):
         rows.append([form])
         for triangles in counts:
             run(form, triangles, program="shapedex-write-model")
@@ -153,12 +163,16 @@ def psb(arguments: argparse.Namespace) -> None:
         return print("psb: not run; give --psb\n")
     words = ["--benchmark_filter=folder/triangulated", "--benchmark_format=json", arguments.psb]
     report = json.loads(run(*words, program="shapedex-reader-bench").out)
-    assimp = next(b for b in report["benchmarks"] if b["aggregate_name"] == "best")["real_time"] / 1000
+    assimp = (
+        next(b for b in report["benchmarks"] if b["aggregate_name"] == "best")["real_time"] / 1000
+    )
     rows = [["Assimp loads and triangulates, one thread", shown(assimp), ""]]
     for preset in ("paper", "default"):
         for name, more in (("one thread", ["--threads=1"]), ("all threads", [])):
             done = best("index", arguments.psb, "-o", "new", "--preset", preset, *more, seconds=3)
-            rows.append([f"index, {preset}, {name}", shown(done.seconds), f"{done.seconds / assimp:.2f}x"])
+            rows.append(
+                [f"index, {preset}, {name}", shown(done.seconds), f"{done.seconds / assimp:.2f}x"]
+            )
         shutil.move("new", fresh("psb.idx"))
         for more in (["matrix", "-o", "d.npy"], ["neighbors"]):
             rows.append([f"{more[0]}, {preset}", shown(best(*more, "psb.idx").seconds), ""])

@@ -15,9 +15,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
+
 from report import print_table
 from scale import Rows, fresh, require, run
-from scipy.optimize import linear_sum_assignment
 from search import HALVES, read_classes, written
 
 PRESETS = Path(__file__).resolve().parent.parent / "configs/presets"
@@ -94,14 +95,23 @@ def pruning(psb: Path) -> Rows:
 
     exact, seconds = nearest()
     rows = [["unpruned", seconds]]
-    for by in ("shapemes", "shapemes --approximate", "representatives", "R,T", "N,O,L", "shapemes,R,T"):
+    for by in (
+        "shapemes",
+        "shapemes --approximate",
+        "representatives",
+        "R,T",
+        "N,O,L",
+        "shapemes,R,T",
+    ):
         found, seconds = nearest("--shortlist", "10%", "--shortlist-by", *by.split())
         firsts = []
         for half, kept in HALVES.items():
             queries = [q for q in exact if classes[Path(q).stem[1:]] % 2 in kept]
             firsts.append(f"{half} {np.mean([found[q][0] == exact[q][0] for q in queries]):.1%}")
         tens = np.mean([match in found[q] for q in exact for match in exact[q]])
-        rows.append([f"10% by {by}", f"nearest: {', '.join(firsts)}; top 10: {tens:.1%}; {seconds}"])
+        rows.append(
+            [f"10% by {by}", f"nearest: {', '.join(firsts)}; top 10: {tens:.1%}; {seconds}"]
+        )
     return rows
 
 
@@ -143,7 +153,9 @@ def speed(psb: Path) -> Rows:
         rows.append([f"outlier cost {outlier_cost}: SciPy's solver alone", f"{1e6 * scipy:.0f} us"])
         for backend, seconds in (line.split("\t") for line in ours.splitlines()):
             share = float(seconds) / scipy
-            rows.append([f"  whole match, {backend}", f"{1e6 * float(seconds):.0f} us: {share:.2f}"])
+            rows.append(
+                [f"  whole match, {backend}", f"{1e6 * float(seconds):.0f} us: {share:.2f}"]
+            )
     return rows
 
 

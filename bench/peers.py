@@ -132,7 +132,9 @@ def compare(inputs: Path, ours: Rates, sampled_rows: int) -> None:
         pairs = models * (models + 1) / 2
         peers["tiled float32"] = pairs / ours[f"inv_l1/tiled float32/models:{models}"]
         add("inv_l1", f"models:{models}", pairs, peers)
-    print_table(["one mesh, or the whole matrix", "ours (ms)", "peer", "peer (ms)", "speed-up"], table)
+    print_table(
+        ["one mesh, or the whole matrix", "ours (ms)", "peer", "peer (ms)", "speed-up"], table
+    )
 
 
 def main() -> None:

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+
 from report import print_table
 from scale import Outcome, Rows, Word, models_in, require, run
 

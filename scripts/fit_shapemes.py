@@ -24,7 +24,10 @@ def box(rng: random.Random, size: float, centre: Point) -> list[Point]:
     sides = [size * math.exp(-2.5 * rng.random() ** 1.5) for _ in range(3)]
     taper = rng.choice((1, rng.random()))
     corners = [
-        [x * sides[0], *(s * side * (taper if x > 0 else 1) for s, side in zip(yz, sides[1:], strict=True))]
+        [
+            x * sides[0],
+            *(s * side * (taper if x > 0 else 1) for s, side in zip(yz, sides[1:], strict=True)),
+        ]
         for x, *yz in itertools.product((-1, 1), repeat=3)
     ]
     for _ in range(rng.choice((0, 0, 1, 2))):
@@ -43,7 +46,9 @@ def assembly(rng: random.Random) -> list[Point]:
     for _ in range(rng.randrange(7)):
         first = 8 * rng.randrange(len(corners) // 8)
         ends, share = rng.sample(corners[first : first + 8], 2), rng.random()
-        part = box(rng, rng.uniform(0.2, 1), [a + share * (b - a) for a, b in zip(*ends, strict=True)])
+        part = box(
+            rng, rng.uniform(0.2, 1), [a + share * (b - a) for a, b in zip(*ends, strict=True)]
+        )
         for axis in mirrors:
             part += [[-x if k == axis else x for k, x in enumerate(p)] for p in part]
         corners += part
