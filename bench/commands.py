@@ -17,7 +17,7 @@ from report import print_table
 from scale import BUILD, Outcome, Word, fresh, generate, run, seconds_of
 
 TRIANGLES = 500
-MOST_PAIRS = 10**8  # Beyond it, commands that need every distance are left out.
+MOST_PAIRS = 10**8  # Beyond it, the slowest commands are left out.
 WITHOUT_AVX512 = "glibc.cpu.hwcaps=-AVX512F"
 
 # Prints the seconds of the calls that shapedex-library-bench makes.
@@ -73,7 +73,7 @@ def commands_on(models: int) -> dict[str, list[Word]]:
         "info": ["info", db],
     }
     if models**2 > MOST_PAIRS:
-        for name in ("matrix", "eval", "report", "neighbors --rerank"):
+        for name in ("matrix", "eval", "report", "neighbors --rerank", "duplicates"):
             del commands[name]
     return commands
 
@@ -99,7 +99,7 @@ def sizes(arguments: argparse.Namespace) -> None:
 
 
 def threads(arguments: argparse.Namespace) -> None:
-    models = 3000
+    models = 4000
     every, one = (timed_commands(arguments, models, *more) for more in ([], ["--threads=1"]))
     os.environ["GLIBC_TUNABLES"] = WITHOUT_AVX512
     narrow = timed_commands(arguments, models)
@@ -124,11 +124,15 @@ def interfaces(arguments: argparse.Namespace) -> None:
     for models in arguments.models:
         folder, db, outside = collection(models)
         run("index", folder, "-o", db)
-        cases: list[list[Word]] = [["index", folder, "new"], ["query", db, outside[0]]]
-        for words in [*cases, ["neighbors", db, ""]] if models**2 <= MOST_PAIRS else cases[1:]:
-            command = commands_on(models)[
-                "query, one mesh" if words[0] == "query" else str(words[0])
-            ]
+        calls: dict[str, list[Word]] = {
+            "index": ["index", folder, "new"],
+            "query, one mesh": ["query", db, outside[0]],
+            "neighbors": ["neighbors", db, ""],
+        }
+        for name, words in calls.items():
+            if models**2 > MOST_PAIRS and words[0] != "query":
+                continue
+            command = commands_on(models)[name]
             times = [
                 best(*command).seconds,
                 least(BUILD / "shapedex-library-bench", *words),

@@ -215,12 +215,23 @@ def search(arguments: argparse.Namespace) -> Rows:
     require(small.out == pruned.out, "less memory gives the same neighbours")
     every = run("neighbors", "bent.idx", "--format", "csv")
     require_brute_force("sample.npy", every.out, skip_self=True)
+    # Bent copies of the originals are stored, so an original is a query from outside.
+    single = []
+    for mesh in sorted(Path(arguments.psb).rglob("*.off"))[50::100]:
+        run("index", mesh, "-o", fresh("one.idx"), "--preset", arguments.preset)
+        both: list[list[Word]] = [
+            ["query", "bent.idx", mesh],
+            ["matrix", "one.idx", "--against", "bent.idx", "-o", "row.npy"],
+        ]
+        single.append([min(run(*words).seconds for _ in range(3)) for words in both])
+    one, scan = np.mean(single, axis=0)
     half_scan = brute.seconds * 100_000 / 500 / 2
     return [
         ["top 10, the originals", f"{plain}; {plain.err.splitlines()[-1]}"],
         ["all distances, 500 x 100000 bent", str(brute)],
         ["top 10, the same", f"{pruned}; {brute.seconds / pruned.seconds:.1f}x faster"],
         ["  in 128M", str(small)],
+        ["one query", f"{one:.3f} s; {one / scan:.2f} of all its distances' {scan:.3f} s"],
         ["top 10, all 100000", f"{every}; {every.err.splitlines()[-1]}"],
         [
             "  half a matrix, scaled from 500 rows",

@@ -4,3 +4,5 @@ add_library(shapedex_commands STATIC
   score_tables.cpp sensitivity_command.cpp shared_options.cpp table.cpp)
 target_link_libraries(shapedex_commands PUBLIC shapedex_report)
 target_compile_options(shapedex_commands PRIVATE ${plumbing_options})
+# Except this one, which every row of a result passes through.
+set_source_files_properties(table.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

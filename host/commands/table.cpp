@@ -24,8 +24,12 @@ std::string csv_text(const Cell& cell) {
   if (text == nullptr) return plain_text(cell);
   // A spreadsheet would run these as formulas.
   std::string safe = text->find_first_of("=+-@\t\r") == 0 ? "'" : "";
+  const auto needs_quotes = [](char c) {
+    return c == ',' || c == ';' || c == '"' || c == '\t' || c == '\r' || c == '\n';
+  };
+  if (std::ranges::none_of(*text, needs_quotes)) return safe.append(*text);
   for (const char c : *text) safe.append(c == '"' ? 2 : 1, c);
-  return text->find_first_of(",;\"\t\r\n") == std::string_view::npos ? safe : '"' + safe + '"';
+  return '"' + safe + '"';
 }
 
 std::string table_text(const Cell& cell) {

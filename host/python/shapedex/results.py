@@ -132,8 +132,6 @@ class Match:
     affine: NDArray[np.float64]
     """The least-squares fit to the correspondences."""
     affine_residual: float
-    aligned_cost: float
-    """The cost of the correspondences, which are found under `transform`."""
     points_a: NDArray[np.float64]
     """n x 3, in A's coordinates."""
     points_b: NDArray[np.float64]
