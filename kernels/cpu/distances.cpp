@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 
 #include "kernels/cpu/row_matcher.h"
 #include "kernels/math/distance.h"
@@ -21,6 +22,10 @@ std::vector<Tile> square_tiles(std::size_t rows, std::size_t columns, bool lower
       tiles.push_back({row, std::min(row + edge, rows), column, std::min(column + edge, columns)});
     }
   }
+  // Those on the diagonal are half the work, so they come last and even out the cores' loads.
+  std::stable_partition(tiles.begin(), tiles.end(), [&](const Tile& tile) {
+    return !lower_half || tile.row_begin != tile.column_begin;
+  });
   return tiles;
 }
 
@@ -91,10 +96,11 @@ void distances(const MatchKernels& simd, std::span<const MatchChannel> channels,
   const std::size_t columns = channels.front().columns.size();
   const std::vector<Tile> tiles = tiles_for(channels.front());
 
+  std::atomic<std::size_t> next = 0;  // oneTBB would take the tiles in an order of its own.
   tbb::parallel_for(
       std::size_t{0}, tiles.size(),
-      [&](std::size_t number) {
-        const Tile& tile = tiles[number];
+      [&](std::size_t) {
+        const Tile& tile = tiles[next++];
         for (std::size_t row = tile.row_begin; row < tile.row_end; ++row) {
           std::fill_n(&out[row * columns + tile.column_begin], tile.column_end - tile.column_begin,
                       0.0F);
