@@ -1,6 +1,6 @@
 """Times every command: by collection size, threads, instruction set, interface and mesh format.
 
-Needs NumPy, GNU time and about 8 GB of disk. Quick commands are repeated for a second, and their
+Needs NumPy, GNU time and about 8 GB of disk. Quick commands are repeated, and their
 best time counts. Generated files are kept for reuse.
 """
 
@@ -34,7 +34,7 @@ print(time.perf_counter() - start)
 
 def best(*words: Word, seconds: float = 1) -> Outcome:
     outcomes: list[Outcome] = []
-    while sum(map(seconds_of, outcomes)) < seconds:
+    while (total := sum(map(seconds_of, outcomes))) < seconds or (len(outcomes) < 3 and total < 4):
         fresh("new")
         outcomes.append(run(*words))
     return min(outcomes, key=seconds_of)
