@@ -88,7 +88,7 @@ std::string contexts_text(const ShapeContexts& c) {
 }
 
 std::string shapemes_text(const Channel& channel) {
-  const std::string count = fmt::format("shapemes = {}\n", channel.shapemes);
+  std::string count = fmt::format("shapemes = {}\n", channel.shapemes);
   if (channel.codebook.empty()) return count;
   return fmt::format("{}codebook = [\n  \"{}\",\n]\n", count,
                      fmt::join(channel.codebook, "\",\n  \""));
