@@ -71,6 +71,11 @@ double unit_ratio(const Gauge& a, const Gauge& b, const DuplicateRequest& reques
   return std::abs(std::log(wanted / ratio)) < std::abs(std::log(wanted)) ? ratio : 1;
 }
 
+double unit_beside(const Gauge& bare, const Gauge& declared, const DuplicateRequest& request) {
+  return unit_ratio(bare, declared, request) == 1 ? declared.metres_per_unit
+                                                  : request.assumed_metres_per_unit;
+}
+
 bool may_be_same_size(const Gauge& a, const Gauge& b, const DuplicateRequest& request) {
   return std::abs(std::log(unit_ratio(a, b, request) * b.size / a.size)) <=
          2 * allowance(a, b, request.tolerance) + kTurningError;

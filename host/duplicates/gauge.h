@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 
 #include "host/mesh/prepare.h"
@@ -43,6 +44,11 @@ bool have_one_spread(const Gauge& a, const Gauge& b);
 /// The scale that takes b's numbers to a's if they are of one size. Beside a file with a unit, one
 /// without is in either that unit or the assumed one, whichever brings the sizes nearer.
 double unit_ratio(const Gauge& a, const Gauge& b, const DuplicateRequest& request);
+
+inline bool is_one_unit(double a, double b) { return std::abs(a / b - 1) < 1e-6; }
+
+/// The unit, in metres, that `unit_ratio` takes a file without one to be in.
+double unit_beside(const Gauge& bare, const Gauge& declared, const DuplicateRequest& request);
 
 bool may_be_same_size(const Gauge& a, const Gauge& b, const DuplicateRequest& request);
 

@@ -1,7 +1,6 @@
 #include "host/duplicates/grouping.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace shapedex::duplicates {
 namespace {
@@ -26,8 +25,6 @@ struct Reading {
   double unit;  // Of the representative, in metres, if it is of this member's size.
 };
 
-bool is_one_unit(double a, double b) { return std::abs(a / b - 1) < 1e-6; }
-
 // By representative without a unit: what its members that have one make of it, in rank order.
 std::map<std::uint32_t, std::vector<Reading>> readings_of(
     const Stock& stock, const std::vector<std::optional<Link>>& links,
@@ -39,7 +36,7 @@ std::map<std::uint32_t, std::vector<Reading>> readings_of(
     const Gauge& a = stock.shapes[link->other].gauge;
     const Gauge& b = stock.shapes[shape].gauge;
     if (a.metres_per_unit > 0 || b.metres_per_unit <= 0) continue;
-    readings[link->other].push_back({shape, b.metres_per_unit / unit_ratio(a, b, request)});
+    readings[link->other].push_back({shape, unit_beside(a, b, request)});
   }
   return readings;
 }

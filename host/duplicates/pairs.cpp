@@ -37,7 +37,8 @@ class Crossing {
         grouping_(first, candidates.within_first, checker),
         of_second_(second.shapes.size()),
         is_listed_(first.identities.size()),
-        is_grouped_(first.identities.size()) {
+        is_grouped_(first.identities.size()),
+        last_group_(first.shapes.size()) {
     find_shared_files();
     for (std::uint32_t b = 0; b < second.shapes.size(); ++b)
       of_second_[b] = inquiry_of_second(b, candidates.of_second[b]);
@@ -64,6 +65,11 @@ class Crossing {
   struct Shared {
     std::uint32_t model;
     std::uint32_t rank;
+  };
+
+  struct UnitGroup {
+    double unit;
+    std::uint32_t number;
   };
 
   void find_shared_files() {
@@ -131,13 +137,29 @@ class Crossing {
   }
 
   // It is that of a's representative only if b has been checked against that too.
-  [[nodiscard]] std::uint32_t group_of(std::uint32_t a, std::uint32_t b,
-                                       const DuplicatePair& pair) const {
+  std::uint32_t group_of(std::uint32_t a, std::uint32_t b, const DuplicatePair& pair) {
     if (!may_group(pair, request())) return 0;
     const std::uint32_t representative = grouping_.representative(a);
     const bool is_member =
         of_second_[b].is_grouped(request()) && of_second_[b].link->other == representative;
-    return 1 + (is_member ? representative : a);
+    const Gauge& of_b = second_.shapes[b].gauge;
+    return group_by_unit(is_member ? representative : a,
+                         of_b.metres_per_unit > 0 ? of_b : first_.shapes[a].gauge);
+  }
+
+  // A head without a unit may fit several declared sizes. Each is a possible leak, so each gets a
+  // group.
+  std::uint32_t group_by_unit(std::uint32_t head, const Gauge& member) {
+    const Gauge& own = first_.shapes[head].gauge;
+    if (request().allow_scaled || own.metres_per_unit > 0 || member.metres_per_unit <= 0)
+      return 1 + head;
+    const double unit = unit_beside(own, member, request());
+    std::vector<UnitGroup>& groups = unit_groups_[head];
+    for (const UnitGroup& group : groups) {
+      if (is_one_unit(group.unit, unit)) return group.number;
+    }
+    groups.push_back({unit, groups.empty() ? 1 + head : ++last_group_});
+    return groups.back().number;
   }
 
   void list(std::uint32_t a, std::uint32_t b, const DuplicatePair& pair, std::uint32_t model_a,
@@ -183,6 +205,8 @@ class Crossing {
   std::vector<Inquiry> of_second_;
   std::unordered_map<std::uint64_t, Shared> shared_;  // By identity.
   std::vector<bool> is_listed_, is_grouped_;          // By model of the first stock.
+  std::unordered_map<std::uint32_t, std::vector<UnitGroup>> unit_groups_;  // By head.
+  std::uint32_t last_group_;
   Duplicates result_;
 };
 

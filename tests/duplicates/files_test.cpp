@@ -148,6 +148,18 @@ TEST(Files, OneWithoutAUnitDoesNotJoinTwoDeclaredSizes) {
   EXPECT_NEAR(find_duplicates(library.index()).pairs.at(2).scale, 1 / 25.4, 1e-6);
 }
 
+TEST(Files, OneWithoutAUnitHasAGroupForEachDeclaredSizeInAnotherIndex) {
+  Library bare;
+  Library declared;
+  const RawMesh mesh = blob(1, 300);
+  bare.add("a", quartered(mesh));
+  declared.write("m/b.amf", amf_text(mesh, "inch"));
+  declared.write("m/c.amf", amf_text(mesh, "millimeter"));
+  declared.write("m/d.amf", amf_text(rotated(mesh, declared.random), "inch"));
+  EXPECT_THAT(bare.rows({.against = declared.index()}),
+              ElementsAre("1 a b remeshed", "1 a d remeshed", "2 a c remeshed"));
+}
+
 TEST(Files, ARequestOutOfItsLimitsIsRefused) {
   Library library;
   library.add("a", blob(1, 300));
