@@ -14,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from report import print_table
-from scale import BUILD, Outcome, Word, fresh, generate, run, seconds_of
+from runner import BUILD, Outcome, Word, fresh, generate, run, seconds_of
 
 TRIANGLES = 500
 MOST_PAIRS = 10**8  # Beyond it, the slowest commands are left out.

@@ -18,7 +18,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from report import print_table
-from scale import Rows, fresh, require, run
+from runner import Rows, fresh, require, run
 from search import HALVES, read_classes, written
 
 PRESETS = Path(__file__).resolve().parent.parent / "configs/presets"

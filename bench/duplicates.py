@@ -21,7 +21,7 @@ from functools import cache
 from pathlib import Path
 
 from report import print_table
-from scale import Outcome, Word, fresh, run
+from runner import Outcome, Word, fresh, run
 
 Row = dict[str, str]
 

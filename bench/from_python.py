@@ -16,7 +16,7 @@ from distributed import Client, LocalCluster
 
 import shapedex
 from report import print_table
-from scale import Word, fresh, generate, require, run
+from runner import Word, fresh, generate, require, run
 from shapedex import Index
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from browser import Browser
 
 from report import print_table
-from scale import fresh, generate, require, run
+from runner import fresh, generate, require, run
 
 
 def main(folder: str, models: str = "100000") -> None:

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from report import print_table
-from scale import Outcome, Rows, Word, models_in, require, run
+from runner import Outcome, Rows, Word, models_in, require, run
 
 Labels = dict[str, int]
 HALVES: dict[str, tuple[int, ...]] = {"even": (0,), "odd": (1,), "all": (0, 1)}
