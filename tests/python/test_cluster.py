@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 import zipfile
 
 import numpy as np
@@ -34,13 +35,15 @@ def client():
 
 
 def sabotage(how):
-    """On a worker: counts its tasks, and has the second one fail once its work is done."""
+    """On a worker: counts its tasks, and slows them or has the second fail once its work is done."""
     real = _core.__dict__.setdefault("real_run_task", _core.run_task)
     _core.tasks = 0
 
     def run_task(*arguments, **options):
         result = real(*arguments, **options)
         _core.tasks += 1
+        if how == "slow":
+            time.sleep(0.25)
         if _core.tasks == 2 and how == "kill":
             os.kill(os.getpid(), signal.SIGKILL)
         if _core.tasks == 2 and how == "raise":
@@ -200,6 +203,7 @@ def test_each_worker_of_a_host_takes_its_own_gpu(client):
 
 
 def test_a_cancelled_matrix_is_finished_by_one_process(client, index, tmp_path):
+    client.run(sabotage, "slow")  # Progress is reported only ten times a second.
     with pytest.raises(shapedex.Cancelled):
         index.write_matrix(tmp_path / "d.npy", cluster=client, progress=lambda now: now.done == 0)
     index.write_matrix(tmp_path / "d.npy")
