@@ -51,7 +51,7 @@ add_library(shapedex_host STATIC
   search/context_term.cpp search/finder.cpp search/groups.cpp search/harmonics.cpp search/key.cpp
   search/key_index.cpp search/matrix.cpp search/matrix_filler.cpp search/nearest.cpp
   search/neighbor_graph.cpp search/page_budget.cpp search/partial_matrix.cpp search/region.cpp
-  search/reranker.cpp search/shortlist.cpp
+  search/reranker.cpp search/selves.cpp search/shortlist.cpp
   verify/backend_checker.cpp verify/context_checks.cpp verify/verify.cpp)
 set_source_files_properties(cluster/packet.cpp PROPERTIES
   COMPILE_DEFINITIONS SHAPEDEX_VERSION="${PROJECT_VERSION}")

@@ -8,39 +8,33 @@
 
 #include "host/eval/class_numbers.h"
 #include "host/eval/matrix_file.h"
-#include "host/index/snapshot.h"
 #include "host/io/hash.h"
 #include "host/io/mapped_file.h"
+#include "host/search/selves.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
 namespace {
 
-// Two indexes may hold one file under different names.
-std::vector<std::uint32_t> twins_of(const Index& rows, const Index& columns) {
-  const auto path_of = [](const Index& index, std::size_t model) {
-    const Roots& roots = index.snapshot().roots;
-    return roots.path_of(roots.place_of_name(index.names()[model])).native();
-  };
-  std::unordered_map<std::string, std::uint32_t> by_path;
-  for (std::uint32_t i = 0; i < columns.size(); ++i) by_path.emplace(path_of(columns, i), i);
-  std::vector<std::uint32_t> twins(rows.size(), kNotATarget);
-  for (std::size_t i = 0; i < twins.size(); ++i) {
-    if (const auto found = by_path.find(path_of(rows, i)); found != by_path.end())
-      twins[i] = found->second;
-  }
-  return twins;
-}
-
-// A matrix has no files to go by, and two collections may share a name. So a row is the column of
-// its name only if their distance is 0.
-std::vector<std::uint32_t> twins_in_matrix(const fs::path& file,
-                                           const std::vector<std::string>& rows,
-                                           const std::vector<std::string>& columns) {
+std::vector<std::uint32_t> places_of(const std::vector<std::string>& names,
+                                     const std::vector<std::string>& columns) {
   std::unordered_map<std::string_view, std::uint32_t> by_name;
   for (std::uint32_t i = 0; i < columns.size(); ++i) by_name.emplace(columns[i], i);
-  std::vector<std::uint32_t> twins(rows.size(), kNotATarget);
-  if (std::ranges::none_of(rows, [&](const std::string& row) { return by_name.contains(row); }))
+  std::vector<std::uint32_t> places(names.size(), kNotATarget);
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    if (const auto found = by_name.find(names[i]); found != by_name.end())
+      places[i] = found->second;
+  }
+  return places;
+}
+
+// Other people's matrices have no files to go by, and two collections may share a name. So a row is
+// the column of its name only if their distance is 0.
+std::vector<std::uint32_t> twins_by_distance(const fs::path& file,
+                                             const std::vector<std::string>& rows,
+                                             const std::vector<std::string>& columns) {
+  std::vector<std::uint32_t> twins = places_of(rows, columns);
+  if (std::ranges::all_of(twins, [](std::uint32_t twin) { return twin == kNotATarget; }))
     return twins;
   const MappedFile mapped(file);
   try {
@@ -49,8 +43,7 @@ std::vector<std::uint32_t> twins_in_matrix(const fs::path& file,
     // Whoever reads the distances names a wrong size.
     if (matrix.rows() != rows.size() || matrix.columns() != columns.size()) return twins;
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      const auto found = by_name.find(rows[i]);
-      if (found != by_name.end() && matrix.row(i)[found->second] == 0) twins[i] = found->second;
+      if (twins[i] != kNotATarget && matrix.row(i)[twins[i]] != 0) twins[i] = kNotATarget;
       if (i % 64 == 63) mapped.drop_pages();
     }
   } catch (const DataError& error) {
@@ -139,24 +132,31 @@ SourceNames SourceNames::of(const DistanceSource& source) {
   if (source.index.has_value() == !source.matrix.empty())
     throw UsageError("a source of distances is an index or a matrix");
   SourceNames names;
+  Names selves;
   if (source.index) {
     const Index& targets = source.against ? *source.against : *source.index;
     names.rows.emplace(source.index->names().begin(), source.index->names().end());
     names.columns.emplace(targets.names().begin(), targets.names().end());
-    if (source.against) names.twins = twins_of(*source.index, targets);
-    names.are_one_list = !source.against || (names.rows == names.columns &&
-                                             names.twins == first_numbers(targets.size()));
+    if (source.against)
+      selves = selves_in(targets.snapshot(), source.index->snapshot(), *names.rows);
   } else {
     if (source.against) throw UsageError("--against needs an index: a matrix's targets are fixed");
     if (!fs::exists(source.matrix)) throw FileError(source.matrix.string() + " does not exist");
     names.rows = read_names(row_names_path(source.matrix));
     names.columns = names.rows ? read_names(column_names_path(source.matrix)) : std::nullopt;
     if (!names.columns) names.columns = names.rows;
-    names.are_one_list = names.rows == names.columns;
-    if (names.rows && !names.are_one_list)
-      names.twins = twins_in_matrix(source.matrix, *names.rows, *names.columns);
+    selves = read_names(selves_path(source.matrix));
   }
-  if (names.rows && names.are_one_list) names.twins = first_numbers(names.rows->size());
+  if (!names.rows || !names.columns) return names;
+  if (selves && selves->size() != names.rows->size()) {
+    throw DataError(fmt::format("{} has {} lines, but the matrix has {} named rows",
+                                selves_path(source.matrix).string(), selves->size(),
+                                names.rows->size()));
+  }
+  names.are_one_list = names.rows == names.columns && (!selves || selves == names.columns);
+  names.twins = names.are_one_list ? first_numbers(names.rows->size())
+                : selves           ? places_of(*selves, *names.columns)
+                                   : twins_by_distance(source.matrix, *names.rows, *names.columns);
   return names;
 }
 

@@ -38,8 +38,8 @@ class IndexRows final : public RowSource {
         job_(&job),
         queries_(&source.index->snapshot()),
         targets_(source.against ? &source.against->snapshot() : queries_),
-        row_slots_(queries_->slots_of(placement_.rows)),
-        column_slots_(targets_->slots_of(placement_.columns)),
+        row_slots_(slots_at(queries_->models(), placement_.rows)),
+        column_slots_(slots_at(targets_->models(), placement_.columns)),
         columns_{targets_->segments, column_slots_},
         // One list for both lets the back end use the symmetry.
         rows_(queries_ == targets_ && placement_.rows == placement_.columns

@@ -25,13 +25,6 @@ Snapshot read_snapshot(const fs::path& folder) {
 
 }  // namespace
 
-std::vector<Slot> Snapshot::slots_of(std::span<const std::uint32_t> models) const {
-  const std::span<const Slot> slots = listing->slots();
-  std::vector<Slot> chosen;
-  for (const std::uint32_t model : models) chosen.push_back(slots[model]);
-  return chosen;
-}
-
 Index::Index(const fs::path& folder)
     : snapshot_(
           with_library_errors([&] { return std::make_shared<Snapshot>(read_snapshot(folder)); })) {}

@@ -36,7 +36,6 @@ struct Snapshot {
   std::uint64_t segments_hash = 0;
 
   [[nodiscard]] ModelList models() const { return {segments, listing->slots()}; }
-  [[nodiscard]] std::vector<Slot> slots_of(std::span<const std::uint32_t> models) const;
 };
 
 }  // namespace shapedex

@@ -54,7 +54,8 @@ const std::string& InputHashes::of_file(const fs::path& path) {
   if (!hash.empty() || !fs::exists(path)) return hash;
   if (fs::is_directory(path)) return hash = IndexState::of(path).fingerprint;
   std::string all;
-  for (const fs::path& file : {path, row_names_path(path), column_names_path(path)})
+  for (const fs::path& file :
+       {path, row_names_path(path), column_names_path(path), selves_path(path)})
     all += fs::exists(file) ? fmt::format("{} ", file_hash(file)) : "- ";
   return hash = fingerprint_of(all);
 }

@@ -80,8 +80,9 @@ void Outputs::assign(const Step& step, const Node& table, Task& task) {
                         : of(table, table.key + (command.name == "matrix" ? ".npy" : ""), settings);
     option.set(task.arguments, path);
     task.outputs.push_back(path);
-    if (command.name == "matrix")
-      task.outputs.insert(task.outputs.end(), {row_names_path(path), column_names_path(path)});
+    if (command.name != "matrix") continue;
+    task.outputs.insert(task.outputs.end(), {row_names_path(path), column_names_path(path)});
+    if (table.find("against") != nullptr) task.outputs.push_back(selves_path(path));
   }
 }
 

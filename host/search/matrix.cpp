@@ -6,6 +6,7 @@
 #include "host/io/hash.h"
 #include "host/search/matrix_filler.h"
 #include "host/search/partial_matrix.h"
+#include "host/search/selves.h"
 
 namespace shapedex {
 namespace {
@@ -23,7 +24,7 @@ class Sides {
         models_of(read_labels(request.labels), own_.listing->names());
     for (const std::uint32_t model : models)
       labelled_names_.push_back(own_.listing->names()[model]);
-    labelled_slots_ = own_.slots_of(models);
+    labelled_slots_ = slots_at(own_.models(), models);
   }
 
   [[nodiscard]] ModelPairs pairs() const {
@@ -36,6 +37,10 @@ class Sides {
   }
   [[nodiscard]] std::span<const std::string> column_names() const {
     return request_.against ? other_.listing->names() : row_names();
+  }
+  [[nodiscard]] std::optional<std::vector<std::string>> selves() const {
+    if (!request_.against) return std::nullopt;
+    return selves_in(other_, own_, row_names());
   }
 
   /// Stands for every value of the matrix.
@@ -73,7 +78,7 @@ void write_matrix(const Index& index, const MatrixRequest& request, const fs::pa
     PartialMatrix matrix(file, sides.row_names().size(), sides.column_names().size(),
                          sides.hash(filler.is_symmetric()));
     filler.fill(matrix);
-    matrix.publish(sides.row_names(), sides.column_names());
+    matrix.publish(sides.row_names(), sides.column_names(), sides.selves());
   });
 }
 

@@ -20,5 +20,7 @@ inline fs::path row_names_path(const fs::path& matrix) { return with_suffix(matr
 inline fs::path column_names_path(const fs::path& matrix) {
   return with_suffix(matrix, ".columns.txt");
 }
+/// Beside a matrix between two indexes: for each row, the column that is the same file.
+inline fs::path selves_path(const fs::path& matrix) { return with_suffix(matrix, ".selves.txt"); }
 
 }  // namespace shapedex

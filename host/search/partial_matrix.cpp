@@ -14,8 +14,9 @@ File open_beside(const fs::path& target) {
       (holds_something(target) && !fs::exists(row_names_path(target)))) {
     refuse_to_overwrite(target, "a matrix that shapedex wrote");
   }
-  if (holds_something(column_names_path(target)) && !fs::exists(row_names_path(target))) {
-    refuse_to_overwrite(column_names_path(target), "a list that shapedex wrote");
+  for (const fs::path& list : {column_names_path(target), selves_path(target)}) {
+    if (holds_something(list) && !fs::exists(row_names_path(target)))
+      refuse_to_overwrite(list, "a list that shapedex wrote");
   }
   require_folder_of(target);
   File file(with_suffix(target, ".shapedex-partial"), O_RDWR | O_CREAT);
@@ -97,7 +98,8 @@ void PartialMatrix::write_text(OutputFile& out) const {
 }
 
 void PartialMatrix::publish(std::span<const std::string> row_names,
-                            std::span<const std::string> column_names) {
+                            std::span<const std::string> column_names,
+                            const std::optional<std::vector<std::string>>& selves) {
   mark_finished(rows_);
   std::optional<OutputFile> text;
   if (format_ == MatrixFormat::kCsv) write_text(text.emplace(target_));
@@ -105,11 +107,15 @@ void PartialMatrix::publish(std::span<const std::string> row_names,
   OutputFile columns(column_names_path(target_));
   rows.write_lines(row_names);
   columns.write_lines(column_names);
+  std::optional<OutputFile> selves_file;
+  if (selves) selves_file.emplace(selves_path(target_)).write_lines(*selves);
 
   // The old matrix goes first and the new one comes last, so none ever stands beside wrong names.
   fs::remove(target_);
+  fs::remove(selves_path(target_));
   rows.commit();
   columns.commit();
+  if (selves_file) selves_file->commit();
   if (text) {
     text->commit();
     fs::remove(file_.path());

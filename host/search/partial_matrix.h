@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "host/search/comparison.h"
 #include "host/search/matrix_format.h"
@@ -23,7 +25,8 @@ class PartialMatrix final : public MatrixStore {
   void mark_finished(std::uint64_t rows) override;
 
   /// Puts the matrix and its names in place.
-  void publish(std::span<const std::string> row_names, std::span<const std::string> column_names);
+  void publish(std::span<const std::string> row_names, std::span<const std::string> column_names,
+               const std::optional<std::vector<std::string>>& selves);
 
  private:
   struct Trailer {

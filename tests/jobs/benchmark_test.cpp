@@ -217,6 +217,32 @@ TEST(SeparateSets, IndexesScoreLikeTheirMatrixAndNoQueryFindsItself) {
   EXPECT_EQ(evaluate({{{targets, targets}}}, {}).micro.dcg, evaluate(targets, {}).micro.dcg);
 }
 
+TEST(SeparateSets, AMatrixKnowsItsFilesAndNotOnlyTheirNames) {
+  const Collection test(48, 100, 1);
+  const Collection train(48, 100, 2);
+  const Index queries = test.index(small_recipe());
+  const Index namesakes = train.index(small_recipe());
+  ASSERT_TRUE(std::ranges::equal(queries.names(), namesakes.names()));
+  const fs::path file = test / "d.matrix";
+  const auto expect_alike = [&](const Index& rows, const Index& columns) {
+    write_matrix(rows, {columns}, file);
+    const Benchmark benchmark{{.pattern = "/([a-z]+)_"}};
+    EXPECT_EQ(evaluate(of_matrix(file), benchmark).micro.dcg,
+              evaluate({{{rows, columns}}}, benchmark).micro.dcg);
+  };
+  expect_alike(queries, namesakes);
+
+  update_index(test / "chairs.idx", {.paths = {test.meshes() / "chair"}, .recipe = small_recipe()});
+  const Index renamed(test / "chairs.idx");
+  ASSERT_EQ(std::ranges::count(queries.names(), renamed.names()[0]), 0);
+  expect_alike(renamed, queries);
+
+  test.write("d.matrix.selves.txt", "-\n");
+  EXPECT_THAT([&] { evaluate(of_matrix(file), {}); }, throws<DataError>("has 1 lines"));
+  write_matrix(queries, {}, file);
+  EXPECT_FALSE(fs::exists(test / "d.matrix.selves.txt"));
+}
+
 TEST(RankedLists, TakeEachTracksFormAndLeaveOtherFilesAlone) {
   const ScratchFolder folder;
   const Method method = of_matrix(folder.write("d.txt", "0 2 1.5\n2 0 2\n1.5 2 0\n"));

@@ -83,7 +83,8 @@ struct MatrixRequest {
 };
 
 /// Writes float32 as .npy, .matrix or .csv, and the names beside it in FILE.rows.txt and
-/// FILE.columns.txt. The same call resumes one that was interrupted.
+/// FILE.columns.txt. With `against`, FILE.selves.txt has the column that is each row's own file.
+/// The same call resumes one that was interrupted.
 void write_matrix(const Index& index, const MatrixRequest& request,
                   const std::filesystem::path& file, const Options& options = {});
 
