@@ -35,7 +35,7 @@ def client():
 
 
 def sabotage(how):
-    """On a worker: counts its tasks, and slows them or has the second fail once its work is done."""
+    """On a worker: counts its tasks, and slows them or has the second fail after its work."""
     real = _core.__dict__.setdefault("real_run_task", _core.run_task)
     _core.tasks = 0
 
