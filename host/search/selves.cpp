@@ -1,24 +1,28 @@
 #include "host/search/selves.h"
 
-#include <string_view>
-#include <unordered_map>
+#include <algorithm>
 
 namespace shapedex {
+namespace {
+
+// After a merge, roots may lie inside each other, so any of them may have named the file.
+std::string name_in(const Snapshot& index, const fs::path& file) {
+  for (const Root& root : index.roots.all()) {
+    if (!is_within(file.native(), root.path.native())) continue;
+    std::string name = root.alias + '/' + file.lexically_relative(root.path).native();
+    if (std::ranges::binary_search(index.listing->names(), name)) return name;
+  }
+  return "-";
+}
+
+}  // namespace
 
 std::vector<std::string> selves_in(const Snapshot& other, const Snapshot& own,
                                    std::span<const std::string> names) {
-  const auto path_of = [](const Snapshot& index, const std::string& name) {
-    return index.roots.path_of(index.roots.place_of_name(name)).native();
-  };
-  std::unordered_map<std::string, std::string_view> by_path;
-  for (const std::string& name : other.listing->names())
-    by_path.emplace(path_of(other, name), name);
   std::vector<std::string> selves;
   selves.reserve(names.size());
-  for (const std::string& name : names) {
-    const auto found = by_path.find(path_of(own, name));
-    selves.emplace_back(found == by_path.end() ? "-" : found->second);
-  }
+  for (const std::string& name : names)
+    selves.push_back(name_in(other, own.roots.path_of(own.roots.place_of_name(name))));
   return selves;
 }
 
