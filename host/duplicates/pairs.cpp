@@ -37,8 +37,7 @@ class Crossing {
         grouping_(first, candidates.within_first, checker),
         of_second_(second.shapes.size()),
         is_listed_(first.identities.size()),
-        is_grouped_(first.identities.size()),
-        last_group_(first.shapes.size()) {
+        is_grouped_(first.identities.size()) {
     find_shared_files();
     for (std::uint32_t b = 0; b < second.shapes.size(); ++b)
       of_second_[b] = inquiry_of_second(b, candidates.of_second[b]);
@@ -65,11 +64,6 @@ class Crossing {
   struct Shared {
     std::uint32_t model;
     std::uint32_t rank;
-  };
-
-  struct UnitGroup {
-    double unit;
-    std::uint32_t number;
   };
 
   void find_shared_files() {
@@ -154,12 +148,11 @@ class Crossing {
     if (request().allow_scaled || own.metres_per_unit > 0 || member.metres_per_unit <= 0)
       return 1 + head;
     const double unit = unit_beside(own, member, request());
-    std::vector<UnitGroup>& groups = unit_groups_[head];
-    for (const UnitGroup& group : groups) {
-      if (is_one_unit(group.unit, unit)) return group.number;
-    }
-    groups.push_back({unit, groups.empty() ? 1 + head : ++last_group_});
-    return groups.back().number;
+    std::vector<double>& units = units_of_heads_[head];
+    const auto is_same = [&](double known) { return is_one_unit(known, unit); };
+    const std::size_t place = std::ranges::find_if(units, is_same) - units.begin();
+    if (place == units.size()) units.push_back(unit);
+    return 1 + head + place * first_.shapes.size();
   }
 
   void list(std::uint32_t a, std::uint32_t b, const DuplicatePair& pair, std::uint32_t model_a,
@@ -205,8 +198,7 @@ class Crossing {
   std::vector<Inquiry> of_second_;
   std::unordered_map<std::uint64_t, Shared> shared_;  // By identity.
   std::vector<bool> is_listed_, is_grouped_;          // By model of the first stock.
-  std::unordered_map<std::uint32_t, std::vector<UnitGroup>> unit_groups_;  // By head.
-  std::uint32_t last_group_;
+  std::unordered_map<std::uint32_t, std::vector<double>> units_of_heads_;
   Duplicates result_;
 };
 

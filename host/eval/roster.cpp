@@ -8,6 +8,7 @@
 
 #include "host/eval/class_numbers.h"
 #include "host/eval/matrix_file.h"
+#include "host/io/about_file.h"
 #include "host/io/hash.h"
 #include "host/io/mapped_file.h"
 #include "host/search/selves.h"
@@ -37,18 +38,16 @@ std::vector<std::uint32_t> twins_by_distance(const fs::path& file,
   if (std::ranges::all_of(twins, [](std::uint32_t twin) { return twin == kNotATarget; }))
     return twins;
   const MappedFile mapped(file);
-  try {
+  about_file(file, [&] {
     const MatrixFile matrix(bytes_of(mapped.bytes()), readable_matrix_format(file), columns.size(),
                             [&] { mapped.drop_pages(); });
     // Whoever reads the distances names a wrong size.
-    if (matrix.rows() != rows.size() || matrix.columns() != columns.size()) return twins;
+    if (matrix.rows() != rows.size() || matrix.columns() != columns.size()) return;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       if (twins[i] != kNotATarget && matrix.row(i)[twins[i]] != 0) twins[i] = kNotATarget;
       if (i % 64 == 63) mapped.drop_pages();
     }
-  } catch (const DataError& error) {
-    throw DataError(fmt::format("{}: {}", file.string(), error.what()));
-  }
+  });
   return twins;
 }
 

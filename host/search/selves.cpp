@@ -7,9 +7,10 @@ namespace {
 
 // After a merge, roots may lie inside each other, so any of them may have named the file.
 std::string name_in(const Snapshot& index, const fs::path& file) {
-  for (const Root& root : index.roots.all()) {
-    if (!is_within(file.native(), root.path.native())) continue;
-    std::string name = root.alias + '/' + file.lexically_relative(root.path).native();
+  for (std::size_t root = 0; root < index.roots.all().size(); ++root) {
+    const fs::path& folder = index.roots[root].path;
+    if (!is_within(file.native(), folder.native())) continue;
+    std::string name = index.roots.name_of({root, file.lexically_relative(folder)});
     if (std::ranges::binary_search(index.listing->names(), name)) return name;
   }
   return "-";
