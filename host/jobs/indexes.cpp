@@ -172,14 +172,16 @@ class Indexer {
                         "for good, add force = true to the collection",
                         index.name, done.missing));
       }
-      task.is_reused = done.described + done.pruned + done.renamed == 0 &&
-                       store.load(survey_key) == files.signature;
+      state = IndexState::of(folder);
+      // By contents, since a file that was fresh in the last run has another stamp in this one.
+      const std::string state_key = fingerprint_of(survey_key + " state");
+      task.is_reused = done.described == 0 && store.load(state_key) == state.fingerprint;
+      if (store.load(survey_key) != files.signature) store.save(survey_key, files.signature);
       if (!task.is_reused) {
-        store.save(survey_key, files.signature);
+        store.save(state_key, state.fingerprint);
         run_->note(
             fmt::format("{}: {} models, {} described", index.name, done.models, done.described));
       }
-      state = IndexState::of(folder);
       task.seconds = watch.seconds();
     }
     task.models = state.models;

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import time
 from unittest import mock
 
 from workshop import Workshop
@@ -17,7 +16,6 @@ class JobTest(Workshop):
     def setUp(self) -> None:
         super().setUp()
         self.models = self.generate("models")
-        time.sleep(0.05)  # The times of fresher files are not trusted.
 
     def run_job(self, text: str, *words: str, status: int = 0) -> str:
         return self.shapedex("run", self.write("job.toml", text), *words, status=status).stderr
@@ -143,6 +141,7 @@ class JobTest(Workshop):
 
     def test_a_dry_run_gives_sizes_and_writes_nothing(self) -> None:
         self.write("job.toml", PAPER + "[index]\n[matrix]\noutput = 'd.matrix'")
+        self.let_files_settle()  # A plan goes by their times alone.
         index, matrix = self.printed("run", "job.toml", "--dry-run")
         self.assertFalse((self.folder / "out").exists())
         self.assertEqual((index["models"], matrix["pairs"]), (36, 36 * 36))

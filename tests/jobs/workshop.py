@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,11 @@ class Workshop(unittest.TestCase):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
         return path
+
+    def let_files_settle(self) -> None:
+        """Waits until shapedex trusts the times of the files that are there now."""
+        has_fine_times = self.folder.stat().st_ctime_ns % 10**9 != 0
+        time.sleep(0.03 if has_fine_times else 2.1)
 
     def shapedex(self, *words: str | Path, status: int = 0) -> subprocess.CompletedProcess[str]:
         done = subprocess.run(
