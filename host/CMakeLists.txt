@@ -11,7 +11,7 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(shapedex_io STATIC
   io/file.cpp io/json_text.cpp io/mapped_file.cpp io/npy.cpp io/output_file.cpp
-  io/output_folder.cpp io/this_code.cpp)
+  io/output_folder.cpp io/output_list.cpp io/this_code.cpp)
 target_include_directories(shapedex_io PUBLIC include ${XXHASH_INCLUDE_DIR})
 target_link_libraries(shapedex_io PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
@@ -37,8 +37,10 @@ add_library(shapedex_host STATIC
   duplicates/candidates.cpp duplicates/checker.cpp duplicates/duplicates.cpp duplicates/gauge.cpp
   duplicates/gauge_tree.cpp duplicates/grouping.cpp duplicates/inquiry.cpp duplicates/judge.cpp
   duplicates/mesh_store.cpp duplicates/pairs.cpp duplicates/stock.cpp
-  eval/cla.cpp eval/evaluate.cpp eval/fusion.cpp eval/label_table.cpp eval/labels.cpp
-  eval/map_maker.cpp eval/matrix_file.cpp eval/matrix_graph.cpp eval/ranked_lists.cpp
+  eval/cla.cpp eval/embeddings.cpp eval/evaluate.cpp eval/fusion.cpp eval/label_table.cpp
+  eval/labels.cpp eval/map_maker.cpp eval/matrix_file.cpp eval/matrix_graph.cpp
+  eval/matrix_names.cpp eval/matrix_options.cpp eval/matrix_rows.cpp eval/orientation.cpp
+  eval/ranked_lists.cpp
   eval/roster.cpp eval/row_source.cpp eval/scorer.cpp eval/sensitivity.cpp eval/statistics.cpp
   index/absences.cpp index/catalog.cpp index/database.cpp index/export.cpp index/index.cpp
   index/listing.cpp index/locate.cpp index/merge.cpp index/model_arrays.cpp index/segment.cpp

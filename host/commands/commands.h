@@ -8,6 +8,7 @@
 
 #include "host/commands/console.h"
 #include "host/commands/table.h"
+#include "host/eval/matrix_options.h"
 #include "shapedex/classify.h"
 #include "shapedex/cluster.h"
 #include "shapedex/duplicates.h"
@@ -33,6 +34,7 @@ struct EvalArguments {
   std::vector<std::string> sources;  ///< One to a method.
   std::vector<std::string> fused;
   std::vector<double> weights;
+  MatrixOptions matrices;
   bool equalise = true;
   bool macro = false;
   ScoreTable table = ScoreTable::kScores;
@@ -41,8 +43,9 @@ struct EvalArguments {
 };
 
 struct ReportArguments {
+  bool classes = false;
   bool no_classes = false;
-  bool duplicates = false;
+  bool duplicates = true;
   bool exact = false;
 };
 

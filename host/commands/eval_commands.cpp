@@ -5,13 +5,17 @@
 
 #include "host/commands/page.h"
 #include "host/commands/scoring.h"
+#include "host/eval/matrix_names.h"
 #include "host/eval/measures.h"
 #include "shapedex/error.h"
 
 namespace shapedex::commands {
 namespace {
 
-bool is_index(const std::string& source) { return std::filesystem::is_directory(source); }
+bool is_index(const std::string& source) {
+  // A job may be yet to write it.
+  return std::filesystem::is_directory(source) || source.ends_with(".idx");
+}
 
 void require_no_metric(const Metric& metric) {
   const char* const options = !metric.channels.empty() || !metric.invariant
@@ -40,19 +44,26 @@ void check_weights(const Arguments& arguments) {
                                own.weights.size(), 1 + own.fused.size()));
 }
 
-Method method_of(const Arguments& arguments, const std::string& source) {
+std::vector<DistanceSource> sources_of(const Arguments& arguments) {
+  std::vector<DistanceSource> sources;
+  for (const auto* paths : {&arguments.eval.sources, &arguments.eval.fused}) {
+    for (const std::string& path : *paths)
+      sources.push_back({.matrix = is_index(path) ? "" : path});
+  }
+  arguments.eval.matrices.apply(sources, arguments.benchmark);
+  return sources;
+}
+
+Method method_of(const Arguments& arguments, std::size_t number) {
   check_weights(arguments);
   check_matrix_metric(arguments);
   const EvalArguments& own = arguments.eval;
+  const std::vector<DistanceSource> sources = sources_of(arguments);
   Method method{{}, own.equalise};
   for (std::size_t i = 0; i <= own.fused.size(); ++i) {
-    const std::string& path = i == 0 ? source : own.fused[i - 1];
-    DistanceSource& added = method.sources.emplace_back();
-    if (is_index(path)) {
-      added.index.emplace(path);
-    } else {
-      added.matrix = path;
-    }
+    DistanceSource& added =
+        method.sources.emplace_back(sources.at(i == 0 ? number : own.sources.size() + i - 1));
+    if (added.matrix.empty()) added.index.emplace(i == 0 ? own.sources[number] : own.fused[i - 1]);
     if (i == 0) added.metric = arguments.metric;
     if (i == 0 && added.index) added.against = other_index(arguments);
     if (!own.weights.empty()) added.weight = own.weights[i];
@@ -67,8 +78,12 @@ int run_eval(Arguments& arguments, Console& console) {
   Page page(arguments, "Scores");
   if (page.is_wanted()) arguments.benchmark.map_side = kMapSide;
   std::vector<ScoredMethod> methods;
+  // A mistake in the last matrix's names should not wait for the scores of the first.
+  for (const DistanceSource& source : sources_of(arguments)) {
+    if (!source.matrix.empty()) MatrixNames::of(source, arguments.benchmark);
+  }
   for (const std::string& source : own.sources) {
-    const Method method = method_of(arguments, source);
+    const Method method = method_of(arguments, methods.size());
     if (method.sources[0].index) page->add_skipped(method.sources[0].index->skipped());
     methods.push_back({source, evaluate(method, arguments.benchmark, arguments.options)});
     const Evaluation& result = methods.back().evaluation;
@@ -84,7 +99,7 @@ int run_eval(Arguments& arguments, Console& console) {
 
 int run_rank(Arguments& arguments, Console& console) {
   const std::size_t lists =
-      write_ranked_lists(method_of(arguments, arguments.eval.sources.at(0)), arguments.benchmark,
+      write_ranked_lists(method_of(arguments), arguments.benchmark,
                          {arguments.eval.list_style, arguments.k.value_or(SIZE_MAX)},
                          arguments.output, arguments.options);
   console.say(fmt::format("{}: {} ranked lists", arguments.output.string(), lists));

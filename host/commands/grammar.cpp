@@ -173,7 +173,8 @@ Option sample_option(std::string help) {
 
 Commands scoring_commands() {
   const Option sources =
-      texts("collection", "DB|MATRIX", "An index, or a .npy, .matrix, .csv or .txt file",
+      texts("collection", "DB|MATRIX",
+            "An index, or distances or embeddings in a .npy, .matrix, .csv or .txt file",
             FIELD(eval.sources))
           .as(Option::kIndex)
           .positional()
@@ -196,15 +197,15 @@ Commands scoring_commands() {
                   [](Arguments& a, const std::string& part) {
                     std::tie(a.benchmark.fold, a.benchmark.folds) = part_of_many(part);
                   }},
-           sample_option("Score at most N queries, evenly spread"), fusion_options(), html_option(),
-           title_option(), format_option(), metric_options())},
+           sample_option("Score at most N queries, evenly spread"), matrix_options(),
+           fusion_options(), html_option(), title_option(), format_option(), metric_options())},
       {"rank", "Write a ranked list for each query, as SHREC tracks ask",
        "queries.idx --against targets.idx -o lists/", run_rank,
        joined(source, output_option("FOLDER", "A new folder, or earlier lists").required(),
               choice<ListStyle>("style", {"plain", "headed", "distance-first", "shapenet"},
                                 "The form of a list (default: plain)", FIELD(eval.list_style)),
               k_option("The length of a list (default: all targets)"), benchmark_options(),
-              fusion_options(), metric_options())},
+              matrix_options(), fusion_options(), metric_options())},
       {"sensitivity", "Measure how resolution, noise or rotation moves a descriptor",
        "sphere --vary noise --preset paper", run_sensitivity,
        joined(choice<Solid>("solid", {"cone", "sphere", "cylinder"}, "The shape to generate",
@@ -224,16 +225,23 @@ Commands scoring_commands() {
                        a.sensitivity.trials = whole_number_of(n, 1, 10'000);
                      }},
               recipe_options(), html_option(), title_option(), format_option(), device_options())},
-      {"report", "Write pages with each model's neighbours, scores and the skipped files",
+      {"report", "Write pages with each model's neighbours, the duplicates and the skipped files",
        "models.idx -o report/", run_report,
        joined(index_argument(),
               output_option("FOLDER", "A new folder or an earlier report; or one .html file")
                   .required(),
               title_option(), k_option("How many neighbours (default: 10)"), benchmark_options(),
-              flag("no-classes", "Neither show classes nor score them", FIELD(report.no_classes))
-                  .excluding("labels"),
+              flag("classes", "Take the first folders as classes, and score them; labels imply it",
+                   FIELD(report.classes)),
+              flag("no-classes", "Neither show classes nor score them, whatever else asks for it",
+                   FIELD(report.no_classes)),
               sample_option("Score at most N queries (default: fewer as the index grows)"),
-              flag("duplicates", "Also find duplicates", FIELD(report.duplicates)),
+              flag("duplicates", "Find duplicates: the default, unless a job has a step for them",
+                   FIELD(report.duplicates)),
+              Option{"no-duplicates", "", "Do not look for duplicates",
+                     [](Arguments& a, const std::string&) { a.report.duplicates = false; },
+                     Option::kFlag}
+                  .excluding("duplicates"),
               approximate_option(),
               flag("exact", "Search exactly, even among over 20,000 models", FIELD(report.exact))
                   .excluding("approximate"),

@@ -3,8 +3,6 @@
 
 #include "host/commands/page.h"
 #include "host/commands/scoring.h"
-#include "host/eval/fusion.h"
-#include "host/eval/scorer.h"
 
 namespace shapedex::commands {
 namespace {
@@ -14,26 +12,23 @@ constexpr std::size_t kMostExactModels = 20'000;
 constexpr std::size_t kMostScoredPairs = 10'000'000;
 constexpr std::size_t kLeastSample = 100;
 
-bool has_labels(const Benchmark& benchmark) {
-  return !benchmark.labels.file.empty() || !benchmark.labels.pattern.empty() ||
-         !benchmark.target_labels.file.empty() || !benchmark.target_labels.pattern.empty();
+// Most folders are projects or authors and not classes, so scores are never the default.
+bool asks_for_scores(const Arguments& arguments) {
+  const Benchmark& benchmark = arguments.benchmark;
+  const auto is_given = [](const LabelSource& labels) {
+    return !labels.file.empty() || !labels.pattern.empty();
+  };
+  return !arguments.report.no_classes &&
+         (arguments.report.classes || benchmark.sample != SIZE_MAX || is_given(benchmark.labels) ||
+          is_given(benchmark.target_labels));
 }
 
-// Nothing if folders were to be the classes, and there are none to speak of.
-std::optional<Evaluation> scores_of(const Arguments& arguments, const Method& method,
-                                    std::size_t targets) {
+Evaluation scores_of(const Arguments& arguments, const Method& method, std::size_t targets) {
   Benchmark benchmark = arguments.benchmark;
   benchmark.map_side = kMapSide;
   if (benchmark.sample == SIZE_MAX)
     benchmark.sample = std::max(kLeastSample, kMostScoredPairs / std::max<std::size_t>(targets, 1));
-  if (!has_labels(benchmark) && roster_of(method, benchmark).targets.labels.class_names.size() < 2)
-    return std::nullopt;
-  try {
-    return evaluate(method, benchmark, arguments.options);
-  } catch (const NothingToScore&) {
-    if (has_labels(benchmark)) throw;
-    return std::nullopt;
-  }
+  return evaluate(method, benchmark, arguments.options);
 }
 
 Gallery gallery_of(const Arguments& arguments, const Index& index,
@@ -61,7 +56,7 @@ int run_report(Arguments& arguments, Console& console) {
   const std::optional<Index> against = other_index(arguments);
   const Method method{{{.index = index, .against = against, .metric = arguments.metric}}};
   std::optional<Evaluation> scores;
-  if (!arguments.report.no_classes)
+  if (asks_for_scores(arguments))
     scores = scores_of(arguments, method, against.value_or(index).size());
 
   Gallery gallery = gallery_of(arguments, index, against);

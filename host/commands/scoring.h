@@ -16,7 +16,11 @@ inline constexpr std::size_t kMapSide = 720;
 void check_weights(const Arguments& arguments);
 /// Throws a UsageError for an option that needs an index, if every method is a matrix.
 void check_matrix_metric(const Arguments& arguments);
-Method method_of(const Arguments& arguments, const std::string& source);
+/// The methods' own sources and then the fused ones, each matrix with what the options say of it.
+/// Those that are indexes are left empty.
+std::vector<DistanceSource> sources_of(const Arguments& arguments);
+/// That of one of `eval.sources`.
+Method method_of(const Arguments& arguments, std::size_t number = 0);
 
 /// The table that the arguments ask for.
 void print_scores(const Arguments& arguments, std::span<const ScoredMethod> methods,

@@ -196,10 +196,32 @@ OptionList benchmark_options() {
           .excluding("target-labels"));
 }
 
+OptionList matrix_options() {
+  return {{"values", "LIST",
+           "What each matrix holds: distances, similarities, or N x D embeddings to compare by "
+           "cosine or euclidean",
+           [](Arguments& a, const std::string& list) {
+             for (const std::string& word : comma_separated(list))
+               a.eval.matrices.values.push_back(values_named(word));
+           },
+           Option::kRepeated},
+          texts("rows", "FILE",
+                "The names of a matrix's rows, one to a line (default: MATRIX.rows.txt); may be "
+                "repeated, once for each matrix",
+                FIELD(eval.matrices.rows))
+              .as(Option::kInput),
+          texts("columns", "FILE", "The same for columns, if they are other models",
+                FIELD(eval.matrices.columns))
+              .as(Option::kInput),
+          flag("label-order", "A matrix without names is in the order of the label file",
+               FIELD(eval.matrices.label_order))
+              .needing("labels")};
+}
+
 OptionList fusion_options() {
   return {texts("fuse", "MATRIX|DB2", "Add these distances; may be repeated", FIELD(eval.fused))
               .as(Option::kInput),
-          {"weights", "LIST", "Of the first source and each fused one; negative for similarities",
+          {"weights", "LIST", "Of the first source and each fused one",
            [](Arguments& a, const std::string& list) {
              for (const std::string& weight : comma_separated(list))
                a.eval.weights.push_back(number_of(weight, -1e30, 1e30));

@@ -28,6 +28,7 @@ OptionList metric_options();  ///< With the device.
 OptionList search_options();  ///< With the metric and the format.
 OptionList label_options();
 OptionList benchmark_options();  ///< With the labels.
+OptionList matrix_options();
 OptionList fusion_options();
 
 /// "I/N" as a part counted from 0, and the number of parts. N/N is 0/N.

@@ -7,6 +7,21 @@
 namespace shapedex {
 namespace {
 
+// Between separate sets a matrix has no diagonal, and only its scores can show that it is reversed.
+void note_if_worse_than_chance(const Method& method, const Roster& roster, const Evaluation& result,
+                               Job& job) {
+  const auto is_matrix = [](const DistanceSource& source) {
+    return !source.index && !holds_embeddings(source);
+  };
+  // Were the classes of one size, a random order would give a first tier of one over their number.
+  const auto classes = static_cast<double>(roster.targets.labels.class_names.size());
+  if (std::ranges::any_of(method.sources, is_matrix) && result.micro.first_tier * classes < 0.25 &&
+      result.micro.nearest_neighbor * classes < 0.25)
+    job.note(
+        "the scores are worse than chance; --values says whether a matrix holds similarities or "
+        "distances");
+}
+
 Evaluation score(const Method& method, const Benchmark& benchmark, Job& job) {
   const Roster roster = roster_of(method, benchmark);
   if (roster.unlabelled > 0 && roster.is_one_set) {
@@ -19,7 +34,7 @@ Evaluation score(const Method& method, const Benchmark& benchmark, Job& job) {
   const std::vector<std::uint32_t> rows =
       takes_all ? first_numbers(roster.queries.size()) : choice.queries;
 
-  Fusion fusion(method, roster, rows, job);
+  Fusion fusion(method, benchmark, roster, rows, job);
   Scorer scorer(roster, choice);
   std::optional<Scorer> plain_scorer;
   if (fusion.reranks()) plain_scorer.emplace(roster, choice);
@@ -38,6 +53,7 @@ Evaluation score(const Method& method, const Benchmark& benchmark, Job& job) {
     const Evaluation plain = plain_scorer->evaluation();
     result.plain = Averages{plain.micro, plain.macro};
   }
+  note_if_worse_than_chance(method, roster, result, job);
   if (map) result.map = map->take();
   return result;
 }

@@ -43,15 +43,15 @@ Roster roster_of(const Method& method, const Benchmark& benchmark) {
     throw UsageError("a weight must be a finite number");
   if (std::ranges::all_of(sources, [](const auto& one) { return one.weight == 0; }))
     throw UsageError("a method needs a source of distances whose weight is not 0");
-  return {SourceNames::of(sources[0]), benchmark};
+  return {SourceNames::of(sources[0], benchmark), benchmark};
 }
 
-Fusion::Fusion(const Method& method, const Roster& roster, std::span<const std::uint32_t> queries,
-               Job& job)
+Fusion::Fusion(const Method& method, const Benchmark& benchmark, const Roster& roster,
+               std::span<const std::uint32_t> queries, Job& job)
     : rows_(queries.size()), columns_(roster.targets.size()), job_(&job) {
   for (const DistanceSource& source : method.sources) {
     if (source.weight == 0) continue;
-    const SourceNames names = SourceNames::of(source);
+    const SourceNames names = SourceNames::of(source, benchmark);
     const bool is_first = &source == method.sources.data();
     const auto places_of = [&](const Side& side, const Names& own) {
       try {
@@ -70,7 +70,8 @@ Fusion::Fusion(const Method& method, const Roster& roster, std::span<const std::
     terms_.push_back({source.index
                           ? open_index_rows(source, std::move(placement), job)
                           : open_matrix_rows(source, names, roster, std::move(placement), job),
-                      source.weight, source.metric.rerank});
+                      holds_similarities(source) ? std::abs(source.weight) : source.weight,
+                      source.metric.rerank});
   }
   if (!method.equalise || terms_.size() == 1) return;
   for (Term& term : terms_) term.factor /= interquartile_range(*term.source, rows_);

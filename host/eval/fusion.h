@@ -20,8 +20,8 @@ class Fusion {
                                    std::span<const float> final)>;
 
   /// `queries` are the roster's that become rows.
-  Fusion(const Method& method, const Roster& roster, std::span<const std::uint32_t> queries,
-         Job& job);
+  Fusion(const Method& method, const Benchmark& benchmark, const Roster& roster,
+         std::span<const std::uint32_t> queries, Job& job);
 
   [[nodiscard]] bool reranks() const;
   void visit_rows(const Visit& visit);

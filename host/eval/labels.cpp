@@ -17,11 +17,17 @@ namespace {
 
 constexpr std::uint32_t kNone = UINT32_MAX;
 
-// Calls `visit(tail)` for a whole name and for what follows each of its slashes.
+// Calls `visit(form, closeness)` for each way to write a name: whole, from each of its slashes on,
+// those without the ending, and m812 as 812.
 template <class Visit>
-void visit_tails(std::string_view name, const Visit& visit) {
+void visit_short_forms(std::string_view name, const Visit& visit) {
   for (std::size_t start = 0;; start = name.find('/', start) + 1) {
-    visit(name.substr(start));
+    const std::string_view tail = name.substr(start);
+    visit(tail, start == 0 ? 4 : 3);
+    const std::string_view stem = tail.substr(0, tail.rfind('.'));
+    visit(stem, 2);
+    if (stem.starts_with('m') && stem.find_first_not_of("0123456789", 1) == std::string_view::npos)
+      visit(stem.substr(1), 1);
     if (name.find('/', start) == std::string_view::npos) return;
   }
 }
@@ -44,28 +50,22 @@ std::vector<Candidates> candidates_of(const std::vector<std::string>& keys,
   for (std::size_t label = 0; label < keys.size(); ++label)
     labels_by_key.emplace(keys[label], label);
   std::vector<Candidates> candidates(keys.size());
-  std::unordered_map<std::string_view, std::uint32_t> models_by_name;
+  std::unordered_map<std::string_view, Candidates> models_by_name;
   for (std::uint32_t model = 0; model < names.size(); ++model) {
-    const std::string_view name = names[model];
-    models_by_name.emplace(name, model);
-    const auto offer = [&](std::string_view key, int closeness) {
-      if (const auto label = labels_by_key.find(key); label != labels_by_key.end())
+    models_by_name[names[model]].offer(model, 1);
+    visit_short_forms(names[model], [&](std::string_view form, int closeness) {
+      if (const auto label = labels_by_key.find(form); label != labels_by_key.end())
         candidates[label->second].offer(model, closeness);
-    };
-    visit_tails(name, [&](std::string_view tail) {
-      offer(tail, tail.size() == name.size() ? 5 : 4);
-      const std::string_view stem = tail.substr(0, tail.rfind('.'));
-      offer(stem, 3);
-      if (stem.starts_with('m') &&
-          stem.find_first_not_of("0123456789", 1) == std::string_view::npos)
-        offer(stem.substr(1), 2);
     });
   }
-  // A label may also be a longer path than the name.
+  // Failing that, the name may be the short one, as in the list beside someone else's matrix.
   for (std::size_t label = 0; label < keys.size(); ++label) {
-    visit_tails(keys[label], [&](std::string_view tail) {
-      if (const auto model = models_by_name.find(tail); model != models_by_name.end())
-        candidates[label].offer(model->second, 1);
+    if (candidates[label].model != kNone) continue;
+    visit_short_forms(keys[label], [&](std::string_view form, int closeness) {
+      const auto found = models_by_name.find(form);
+      if (found == models_by_name.end()) return;
+      candidates[label].offer(found->second.model, closeness);
+      if (found->second.rival != kNone) candidates[label].offer(found->second.rival, closeness);
     });
   }
   return candidates;

@@ -29,8 +29,8 @@ Labels parse_cla(std::string_view text);
 Labels parse_label_table(std::string_view text);
 
 /// Each label's position in `names`. A label is a whole name or its last parts, with or without the
-/// ending; the number 812 also stands for m812. Throws a DataError unless each finds one model of
-/// its own.
+/// ending; the number 812 also stands for m812. A name may be such a form of its label too. Throws
+/// a DataError unless each finds one model of its own.
 std::vector<std::uint32_t> models_of(const Labels& labels, std::span<const std::string> names);
 
 /// Models with their classes, in a label file's order if there is one.

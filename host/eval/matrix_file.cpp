@@ -3,10 +3,14 @@
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
+#include <Eigen/Core>
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cctype>
 #include <cmath>
 #include <cstring>
+#include <optional>
 
 #include "host/io/npy.h"
 #include "host/mesh/utf16.h"
@@ -44,6 +48,13 @@ std::optional<double> number_in(std::string_view cell, bool has_decimal_comma) {
       cell.begin(), cell.end(), value,
       fast_float::parse_options(fast_float::chars_format::general, point));
   return error == std::errc() && after == cell.end() ? std::optional(value) : std::nullopt;
+}
+
+template <class Stored>
+float float_at(const char* bytes) {
+  std::array<char, sizeof(Stored)> copy{};
+  std::memcpy(copy.data(), bytes, copy.size());
+  return static_cast<float>(std::bit_cast<Stored>(copy));
 }
 
 }  // namespace
@@ -89,13 +100,14 @@ void MatrixFile::find_bare_shape(std::size_t columns) {
 
 void MatrixFile::read_npy_header() {
   const NpyHeader header = NpyHeader::take(bytes_);
-  if (header.type != "<f4" && header.type != "<f8")
-    throw DataError(fmt::format("its values are '{}', not float32 or float64", header.type));
+  if (header.type != "<f2" && header.type != "<f4" && header.type != "<f8")
+    throw DataError(
+        fmt::format("its values are '{}', not float16, float32 or float64", header.type));
   if (header.shape.size() != 2)
     throw DataError(fmt::format("it has {} dimensions, not 2", header.shape.size()));
   rows_ = header.shape[1] == 0 ? 0 : header.shape[0];
   columns_ = header.shape[1];
-  value_bytes_ = header.type == "<f4" ? sizeof(float) : sizeof(double);
+  value_bytes_ = header.type.back() - '0';
   is_by_column_ = header.fortran_order;
   if (rows_ > 0 && bytes_.size() / value_bytes_ / rows_ < columns_) {
     throw DataError(fmt::format(
@@ -129,13 +141,9 @@ std::vector<float> MatrixFile::binary_row(std::size_t row) const {
   for (std::size_t column = 0; column < columns_; ++column) {
     const char* at =
         &bytes_[(is_by_column_ ? column * rows_ + row : row * columns_ + column) * value_bytes_];
-    double wide = 0;
-    if (value_bytes_ == sizeof wide) {
-      std::memcpy(&wide, at, sizeof wide);
-      values[column] = static_cast<float>(wide);
-    } else {
-      std::memcpy(&values[column], at, sizeof(float));
-    }
+    values[column] = value_bytes_ == sizeof(float)    ? float_at<float>(at)
+                     : value_bytes_ == sizeof(double) ? float_at<double>(at)
+                                                      : float_at<Eigen::half>(at);
   }
   return values;
 }
@@ -160,17 +168,6 @@ MatrixFormat readable_matrix_format(const fs::path& file) {
   if (ending == ".npy" || ending == ".matrix" || ending == ".csv") return matrix_format(file);
   throw UsageError(file.string() +
                    ": a matrix's name must end in .npy, .matrix, .csv, .txt, .tsv or .dat");
-}
-
-std::optional<std::vector<std::string>> read_names(const fs::path& file) {
-  if (!fs::exists(file)) return std::nullopt;
-  std::string text = read_file(file);
-  decode_marked_utf16(text);
-  std::vector<std::string> names;
-  for (std::string_view rest = without_byte_order_mark(text); !rest.empty();) {
-    if (const std::string_view line = take_line(rest); !line.empty()) names.emplace_back(line);
-  }
-  return names;
 }
 
 }  // namespace shapedex

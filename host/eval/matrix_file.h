@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -46,8 +45,5 @@ class MatrixFile {
 
 /// Also takes the endings of SHREC's text form, which is read like CSV.
 MatrixFormat readable_matrix_format(const fs::path& file);
-
-/// One to a line, if the file exists.
-std::optional<std::vector<std::string>> read_names(const fs::path& file);
 
 }  // namespace shapedex

@@ -54,7 +54,7 @@ std::size_t write_ranked_lists(const Method& method, const Benchmark& benchmark,
     const std::vector<std::string> queries = ids_of(roster.queries, request.style);
     const std::vector<std::string> targets = ids_of(roster.targets, request.style);
     if (queries.empty() || targets.empty()) throw DataError("there are no models to rank");
-    Fusion fusion(method, roster, first_numbers(queries.size()), job);
+    Fusion fusion(method, benchmark, roster, first_numbers(queries.size()), job);
     OutputFolder out(folder, "ranked lists");
     fusion.visit_rows([&](std::size_t query, auto /*plain*/, auto distances) {
       std::string text = request.style == ListStyle::kHeaded ? queries[query] + '\n' : "";

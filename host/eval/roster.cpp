@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <unordered_map>
 
@@ -30,22 +31,41 @@ std::vector<std::uint32_t> places_of(const std::vector<std::string>& names,
 }
 
 // Other people's matrices have no files to go by, and two collections may share a name. So a row is
-// the column of its name only if their distance is 0.
-std::vector<std::uint32_t> twins_by_distance(const fs::path& file,
+// the column of its name only if their distance is 0, or their similarity is the greatest of all.
+std::vector<std::uint32_t> twins_by_distance(const DistanceSource& source,
                                              const std::vector<std::string>& rows,
                                              const std::vector<std::string>& columns) {
   std::vector<std::uint32_t> twins = places_of(rows, columns);
   if (std::ranges::all_of(twins, [](std::uint32_t twin) { return twin == kNotATarget; }))
     return twins;
+  const fs::path& file = source.matrix;
   const MappedFile mapped(file);
   about_file(file, [&] {
     const MatrixFile matrix(bytes_of(mapped.bytes()), readable_matrix_format(file), columns.size(),
                             [&] { mapped.drop_pages(); });
     // Whoever reads the distances names a wrong size.
     if (matrix.rows() != rows.size() || matrix.columns() != columns.size()) return;
+    std::vector<float> values;
+    float greatest = -INFINITY;
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (twins[i] != kNotATarget && matrix.row(i)[twins[i]] != 0) twins[i] = kNotATarget;
-      if (i % 64 == 63) mapped.drop_pages();
+      if (twins[i] == kNotATarget) continue;
+      const std::vector<float> row = matrix.row(i);
+      values.push_back(row[twins[i]]);
+      greatest = std::max(greatest, std::ranges::max(row));
+      if (values.size() % 64 == 0) mapped.drop_pages();
+    }
+    // A vector's cosine with itself is 1 only up to rounding, which is coarse in float16.
+    const auto is_greatest = [&](float value) {
+      return value == greatest || value >= greatest - 1e-3F * std::abs(greatest);
+    };
+    // Unmarked similarities must keep their diagonal, by which they are refused.
+    const bool goes_by_greatest =
+        holds_similarities(source) || std::ranges::all_of(values, is_greatest);
+    auto value = values.begin();
+    for (std::uint32_t& twin : twins) {
+      if (twin == kNotATarget) continue;
+      if (goes_by_greatest ? !is_greatest(*value) : *value != 0) twin = kNotATarget;
+      ++value;
     }
   });
   return twins;
@@ -73,12 +93,10 @@ Side side_of(const Names& names, const LabelSource& source) {
   Side side;
   if (!source.file.empty()) {
     side.labels = read_labels(source.file);
-  } else if (names) {
-    LabelledModels found = labelled_models(*names, source);
+  } else {
+    LabelledModels found = labelled_models(names.value(), source);
     side.labels = {"the first source", *names, std::move(found.classes),
                    std::move(found.class_names)};
-  } else {
-    throw UsageError("without a FILE.rows.txt beside it, a matrix needs a label file");
   }
   side.unnamed_size = side.labels.models.size();
   side.unnamed_places = first_numbers(side.unnamed_size);
@@ -127,7 +145,7 @@ std::vector<std::uint32_t> first_numbers(std::size_t count) {
   return numbers;
 }
 
-SourceNames SourceNames::of(const DistanceSource& source) {
+SourceNames SourceNames::of(const DistanceSource& source, const Benchmark& benchmark) {
   if (source.index.has_value() == !source.matrix.empty())
     throw UsageError("a source of distances is an index or a matrix");
   SourceNames names;
@@ -140,22 +158,17 @@ SourceNames SourceNames::of(const DistanceSource& source) {
       selves = selves_in(targets.snapshot(), source.index->snapshot(), *names.rows);
   } else {
     if (source.against) throw UsageError("--against needs an index: a matrix's targets are fixed");
-    if (!fs::exists(source.matrix)) throw FileError(source.matrix.string() + " does not exist");
-    names.rows = read_names(row_names_path(source.matrix));
-    names.columns = names.rows ? read_names(column_names_path(source.matrix)) : std::nullopt;
-    if (!names.columns) names.columns = names.rows;
-    selves = read_names(selves_path(source.matrix));
+    MatrixNames found = MatrixNames::of(source, benchmark);
+    names.rows = std::move(found.rows);
+    names.columns = std::move(found.columns);
+    names.order = std::move(found.order);
+    selves = std::move(found.selves);
   }
   if (!names.rows || !names.columns) return names;
-  if (selves && selves->size() != names.rows->size()) {
-    throw DataError(fmt::format("{} has {} lines, but the matrix has {} named rows",
-                                selves_path(source.matrix).string(), selves->size(),
-                                names.rows->size()));
-  }
   names.are_one_list = names.rows == names.columns && (!selves || selves == names.columns);
   names.twins = names.are_one_list ? first_numbers(names.rows->size())
                 : selves           ? places_of(*selves, *names.columns)
-                                   : twins_by_distance(source.matrix, *names.rows, *names.columns);
+                                   : twins_by_distance(source, *names.rows, *names.columns);
   return names;
 }
 

@@ -7,21 +7,21 @@
 #include <vector>
 
 #include "host/eval/labels.h"
+#include "host/eval/matrix_names.h"
 
 namespace shapedex {
 
 inline constexpr std::uint32_t kNotATarget = UINT32_MAX;
 
-using Names = std::optional<std::vector<std::string>>;
-
-/// What a source calls its rows and columns. A matrix file may have no names.
+/// What a source calls its rows and columns. A matrix in label order has no names.
 struct SourceNames {
   Names rows, columns;
   /// For each row, the column that is the same model, or kNotATarget.
   std::vector<std::uint32_t> twins;
   bool are_one_list = true;
+  std::string order;  ///< Of a matrix, in words.
 
-  static SourceNames of(const DistanceSource& source);
+  static SourceNames of(const DistanceSource& source, const Benchmark& benchmark);
 };
 
 /// The queries or the targets, in the order that settles ties.

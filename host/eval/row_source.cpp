@@ -1,35 +1,13 @@
 #include "host/eval/row_source.h"
 
-#include <fmt/core.h>
-
 #include <atomic>
 #include <map>
 #include <mutex>
 
-#include "host/eval/matrix_file.h"
-#include "host/eval/matrix_graph.h"
-#include "host/io/about_file.h"
-#include "host/io/hash.h"
 #include "host/search/reranker.h"
 
 namespace shapedex {
 namespace {
-
-bool are_all_targets(const Placement& placement) {
-  return std::ranges::count(placement.selves, kNotATarget) == 0;
-}
-
-// Runs of consecutive models go together, since the graph shares a run out among the threads.
-std::vector<Diffusion> diffuse_from_selves(NeighborGraph& graph,
-                                           std::span<const std::uint32_t> selves, Range rows) {
-  std::vector<Diffusion> all;
-  for (std::size_t begin = rows.begin, end = begin; begin < rows.end; begin = end) {
-    while (end < rows.end && selves[end] == selves[begin] + (end - begin)) ++end;
-    for (Diffusion& one : graph.diffuse_from_models({selves[begin], selves[end - 1] + 1U}))
-      all.push_back(std::move(one));
-  }
-  return all;
-}
 
 class IndexRows final : public RowSource {
  public:
@@ -49,7 +27,7 @@ class IndexRows final : public RowSource {
         tiles_(pieces({0, columns_.size()}, comparison_.tile_edge())) {
     if (source.metric.rerank) {
       reranker_.emplace(*queries_->encoder, source.metric,
-                        are_all_targets(placement_) ? columns_ : rows_, columns_, false, job);
+                        placement_.are_all_targets() ? columns_ : rows_, columns_, false, job);
     }
   }
 
@@ -77,8 +55,8 @@ class IndexRows final : public RowSource {
   }
 
   std::vector<Diffusion> diffuse(Range rows) override {
-    return are_all_targets(placement_) ? diffuse_from_selves(graph(), placement_.selves, rows)
-                                       : reranker_->diffuse(rows);
+    return placement_.are_all_targets() ? diffuse_from_selves(graph(), placement_.selves, rows)
+                                        : reranker_->diffuse(rows);
   }
   NeighborGraph& graph() override { return reranker_->graph(); }
 
@@ -121,102 +99,24 @@ class IndexRows final : public RowSource {
   std::uint64_t kept_bytes_ = 0;
 };
 
-class MatrixRows final : public RowSource {
- public:
-  MatrixRows(const fs::path& file, std::size_t bare_columns, Placement placement, Job& job)
-      : file_(file),
-        placement_(std::move(placement)),
-        job_(&job),
-        mapped_(file),
-        matrix_(about_file(file, [&] {
-          return MatrixFile(bytes_of(mapped_.bytes()), readable_matrix_format(file), bare_columns,
-                            [this] { drop_pages(); });
-        })) {}
-
-  [[nodiscard]] const MatrixFile& matrix() const { return matrix_; }
-
-  void prepare_reranking() {
-    const std::size_t size = placement_.columns.size();
-    square_ = {size, band_rows(),
-               [this](std::size_t target) { return stored_row(placement_.columns[target]); },
-               [this, size](std::size_t done) {
-                 drop_pages();
-                 job_->report({"rows", done, size});
-               }};
-    graph_.emplace(square_, file_.string(), *job_);
-  }
-
-  [[nodiscard]] std::size_t band_rows() const override {
-    return 1 + job_->memory() / 64 / (matrix_.columns() + NeighborGraph::kDiffusionBytes / 4);
-  }
-
-  void load(Range rows) override {
-    drop_pages();
-    job_->report({"rows", rows.begin, placement_.rows.size()});
-  }
-
-  [[nodiscard]] std::vector<float> row(std::size_t row) const override {
-    return stored_row(placement_.rows[row]);
-  }
-
-  std::vector<Diffusion> diffuse(Range rows) override {
-    return diffuse_from_selves(graph(), placement_.selves, rows);
-  }
-  NeighborGraph& graph() override { return graph_->graph(); }
-
- private:
-  void drop_pages() const {
-    if (mapped_.bytes().size() > job_->memory() / 2) mapped_.drop_pages();
-  }
-
-  [[nodiscard]] std::vector<float> stored_row(std::size_t place) const {
-    const std::vector<float> stored = about_file(file_, [&] { return matrix_.row(place); });
-    std::vector<float> distances(placement_.columns.size());
-    for (std::size_t i = 0; i < distances.size(); ++i) distances[i] = stored[placement_.columns[i]];
-    return distances;
-  }
-
-  fs::path file_;
-  Placement placement_;
-  Job* job_;
-  MappedFile mapped_;
-  MatrixFile matrix_;
-  BandedRows square_{};
-  std::optional<MatrixGraph> graph_;
-};
-
 }  // namespace
+
+// Runs of consecutive models go together, since the graph shares a run out among the threads.
+std::vector<Diffusion> diffuse_from_selves(NeighborGraph& graph,
+                                           std::span<const std::uint32_t> selves, Range rows) {
+  std::vector<Diffusion> all;
+  for (std::size_t begin = rows.begin, end = begin; begin < rows.end; begin = end) {
+    while (end < rows.end && selves[end] == selves[begin] + (end - begin)) ++end;
+    for (Diffusion& one : graph.diffuse_from_models({selves[begin], selves[end - 1] + 1U}))
+      all.push_back(std::move(one));
+  }
+  return all;
+}
 
 std::unique_ptr<RowSource> open_index_rows(const DistanceSource& source, Placement placement,
                                            Job& job) {
   if (source.against) require_same_recipe(*source.index, *source.against);
   return std::make_unique<IndexRows>(source, std::move(placement), job);
-}
-
-std::unique_ptr<RowSource> open_matrix_rows(const DistanceSource& source, const SourceNames& names,
-                                            const Roster& roster, Placement placement, Job& job) {
-  const fs::path& file = source.matrix;
-  const std::size_t rows = names.rows ? names.rows->size() : roster.queries.unnamed_size;
-  const std::size_t columns = names.columns ? names.columns->size() : roster.targets.unnamed_size;
-  const bool is_square = names.rows ? names.are_one_list : roster.is_one_set;
-  if (source.metric.rerank && !(is_square && are_all_targets(placement))) {
-    throw UsageError(fmt::format(
-        "{}: re-ranking a matrix needs every query to be among its targets", file.string()));
-  }
-  auto opened =
-      std::make_unique<MatrixRows>(file, rows == columns ? 0 : columns, std::move(placement), job);
-  const MatrixFile& matrix = opened->matrix();
-  if (matrix.rows() != rows || matrix.columns() != columns) {
-    const std::string list =
-        names.rows ? row_names_path(file).string() : roster.queries.labels.source;
-    throw DataError(
-        fmt::format("{}: the matrix has the wrong size: it is {} x {}, but {}", file.string(),
-                    matrix.rows(), matrix.columns(),
-                    is_square ? fmt::format("{} lists {} models", list, rows)
-                              : fmt::format("there are {} queries and {} targets", rows, columns)));
-  }
-  if (source.metric.rerank) opened->prepare_reranking();
-  return opened;
 }
 
 }  // namespace shapedex

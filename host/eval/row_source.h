@@ -1,6 +1,7 @@
 // One source's distances from some queries to all targets, a band of rows at a time.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <vector>
@@ -14,6 +15,10 @@ namespace shapedex {
 struct Placement {
   std::vector<std::uint32_t> rows, columns;
   std::vector<std::uint32_t> selves;  ///< For each row, its column or kNotATarget.
+
+  [[nodiscard]] bool are_all_targets() const {
+    return std::ranges::count(selves, kNotATarget) == 0;
+  }
 };
 
 class RowSource {
@@ -30,6 +35,10 @@ class RowSource {
   virtual std::vector<Diffusion> diffuse(Range rows) = 0;
   virtual NeighborGraph& graph() = 0;
 };
+
+/// For rows that are all among the targets.
+std::vector<Diffusion> diffuse_from_selves(NeighborGraph& graph,
+                                           std::span<const std::uint32_t> selves, Range rows);
 
 std::unique_ptr<RowSource> open_index_rows(const DistanceSource& source, Placement placement,
                                            Job& job);

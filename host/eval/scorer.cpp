@@ -95,9 +95,9 @@ QueryChoice choose_queries(const Roster& roster, const Benchmark& benchmark) {
     }
   }
   if (able.empty() && choice.left_out.unsampled > 0)
-    throw NothingToScore("there is nothing to score: no class in this fold has queries");
+    throw DataError("there is nothing to score: no class in this fold has queries");
   if (able.empty()) {
-    throw NothingToScore(
+    throw DataError(
         std::string("there is nothing to score: ") +
         (roster.is_one_set ? "no class has three or more models"
                            : "no query's class has a target") +

@@ -10,16 +10,12 @@
 
 namespace shapedex {
 
-class NothingToScore : public DataError {
-  using DataError::DataError;
-};
-
 struct QueryChoice {
   std::vector<std::uint32_t> queries;
   LeftOut left_out;
 };
 
-/// The benchmark's share of the queries that have enough classmates. Throws NothingToScore if that
+/// The benchmark's share of the queries that have enough classmates. Throws a DataError if that
 /// is none.
 QueryChoice choose_queries(const Roster& roster, const Benchmark& benchmark);
 

@@ -12,7 +12,7 @@ fs::path with_suffix(fs::path path, std::string_view suffix) { return path += su
 
 bool holds_something(const fs::path& path) {
   std::error_code error;
-  return fs::exists(path, error) && !fs::is_empty(path, error);
+  return fs::exists(fs::symlink_status(path, error)) && !fs::is_empty(path, error);
 }
 
 void require_folder_of(const fs::path& file) {
@@ -22,12 +22,15 @@ void require_folder_of(const fs::path& file) {
 }
 
 void refuse_to_overwrite(const fs::path& path, std::string_view what) {
-  throw UsageError(fmt::format("{} exists and is not {}; it was left alone", path.string(), what));
+  throw UsageError(
+      fmt::format("{} exists and is not {}; it was left alone. Move it, or choose another output",
+                  path.string(), what));
 }
 
 OutputFile::OutputFile(fs::path path)
     : path_(std::move(path)),
-      file_(with_suffix(path_, fmt::format(".{}.tmp", getpid())), O_WRONLY | O_CREAT | O_TRUNC) {}
+      file_(with_suffix(path_, fmt::format(".shapedex-{}.tmp", getpid())),
+            O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW) {}
 
 OutputFile::~OutputFile() { unlink(file_.path().c_str()); }
 
@@ -50,10 +53,14 @@ void OutputFile::flush() {
   buffer_.clear();
 }
 
-void OutputFile::commit() {
+const fs::path& OutputFile::finish() {
   flush();
   file_.sync();
-  if (rename(file_.path().c_str(), path_.c_str()) != 0) throw_file_error("write", path_);
+  return file_.path();
+}
+
+void OutputFile::commit() {
+  if (rename(finish().c_str(), path_.c_str()) != 0) throw_file_error("write", path_);
 }
 
 }  // namespace shapedex

@@ -10,7 +10,7 @@ namespace shapedex {
 
 fs::path with_suffix(fs::path path, std::string_view suffix);
 
-/// True for a file or folder with something in it.
+/// True for a file or folder with something in it, and for a broken link.
 bool holds_something(const fs::path& path);
 
 /// Throws a FileError unless the folder that a file would go in exists.
@@ -28,6 +28,8 @@ class OutputFile {
   void write(std::string_view bytes);
   void write_lines(std::span<const std::string> lines);
 
+  /// Returns its temporary path, once it is on the disk.
+  const fs::path& finish();
   /// Gives the file its name, once it is on the disk.
   void commit();
 

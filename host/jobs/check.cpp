@@ -2,7 +2,9 @@
 #include "host/commands/scoring.h"
 #include "host/eval/labels.h"
 #include "host/eval/matrix_file.h"
+#include "host/eval/matrix_names.h"
 #include "host/jobs/plan.h"
+#include "host/schedule/selection.h"
 #include "host/search/comparison.h"
 
 namespace shapedex::jobs {
@@ -29,6 +31,10 @@ void check_metric(const Plan& plan, const Task& task) {
         Index(given), Index(plan.collections[plan.indexes[*task.against].collection].given_index));
 }
 
+bool is_output(const Plan& plan, const fs::path& file) {
+  return is_within(resolved(file).native(), resolved(plan.output).native());
+}
+
 }  // namespace
 
 void check_task(const Plan& plan, const Step& step, const Task& task) {
@@ -40,10 +46,11 @@ void check_task(const Plan& plan, const Step& step, const Task& task) {
   commands::check_weights(arguments);
   if (task.index && command != "duplicates" && command != "export") check_metric(plan, task);
   if (!arguments.eval.sources.empty()) commands::check_matrix_metric(arguments);
-  for (const auto* sources : {&arguments.eval.sources, &arguments.eval.fused}) {
-    for (const std::string& source : *sources) {
-      if (!fs::is_directory(source) && !source.ends_with(".idx")) readable_matrix_format(source);
-    }
+  for (const DistanceSource& source : commands::sources_of(arguments)) {
+    if (source.matrix.empty()) continue;
+    readable_matrix_format(source.matrix);
+    // An earlier step may be yet to write the matrix or its names.
+    if (!is_output(plan, source.matrix)) MatrixNames::of(source, arguments.benchmark);
   }
   if (arguments.approximate && arguments.radius && !arguments.k)
     throw UsageError("approximate search needs a k, even with a radius");

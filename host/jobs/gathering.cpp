@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "host/commands/page.h"
 #include "host/commands/scoring.h"
@@ -53,6 +54,7 @@ bool has_map(const Run& run, const Step& step, std::size_t task) {
 std::vector<ScoredMethod> evaluations_of(Run& run, const Step& step,
                                          std::span<const std::string> marks) {
   std::vector<ScoredMethod> methods;
+  std::set<std::string> said;
   for (std::size_t i = 0; i < step.tasks.size(); ++i) {
     const Task& task = step.tasks[i];
     const std::optional<std::string> saved =
@@ -64,13 +66,12 @@ std::vector<ScoredMethod> evaluations_of(Run& run, const Step& step,
       Arguments arguments = run.arguments_of(step, task);
       if (has_map(run, step, i)) arguments.benchmark.map_side = commands::kMapSide;
       arguments.options.note = [&](std::string_view text) {
-        if (i == 0) run.note(text);
+        if (said.emplace(text).second) run.note(text);
       };
       methods.push_back(
           {name_of(run, task),
            saved ? decoded_evaluation(*saved)
-                 : evaluate(commands::method_of(arguments, arguments.eval.sources.at(0)),
-                            arguments.benchmark, arguments.options),
+                 : evaluate(commands::method_of(arguments), arguments.benchmark, arguments.options),
            task.settings});
       if (!saved && !marks[i].empty()) run.store.save(marks[i], encoded(methods.back().evaluation));
       sized.seconds = watch.seconds();

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "host/eval/matrix_names.h"
 #include "host/index/catalog.h"
 #include "host/index/snapshot.h"
-#include "host/io/output_folder.h"
+#include "host/io/output_list.h"
 #include "host/io/this_code.h"
 #include "host/jobs/store.h"
 #include "host/schedule/pipeline.h"
-#include "host/search/matrix_format.h"
 
 namespace shapedex::jobs {
 namespace {
@@ -53,9 +53,8 @@ const std::string& InputHashes::of_file(const fs::path& path) {
   std::string& hash = hashes_[path];
   if (!hash.empty() || !fs::exists(path)) return hash;
   if (fs::is_directory(path)) return hash = IndexState::of(path).fingerprint;
-  std::string all;
-  for (const fs::path& file :
-       {path, row_names_path(path), column_names_path(path), selves_path(path)})
+  std::string all = fmt::format("{} ", file_hash(path));
+  for (const fs::path& file : name_files_of(path))
     all += fs::exists(file) ? fmt::format("{} ", file_hash(file)) : "- ";
   return hash = fingerprint_of(all);
 }

@@ -38,7 +38,15 @@ void read_report(const Node& table, const StepReader& reader, Outputs& outputs, 
   const bool has_options = std::ranges::any_of(
       table.items, [](const Node& item) { return item.key != "title" && item.key != "output"; });
   if (!has_options && !plan.steps.empty()) return;
-  plan.steps.push_back(reader.read(command_named("report"), table));
+  // A step of its own has shown the duplicates already, and perhaps with other options.
+  const Node* wish = table.find("duplicates");
+  const bool has_step = std::ranges::any_of(
+      plan.steps, [](const Step& step) { return step.command->name == "duplicates"; });
+  Node own = table;
+  if ((wish != nullptr ? wish->text == "false" : has_step) &&
+      table.find("no-duplicates") == nullptr)
+    own.items.push_back({Node::kBoolean, "no-duplicates", "true"});
+  plan.steps.push_back(reader.read(command_named("report"), own));
   if (plan.steps.back().tasks.size() > 1)
     table.fail("a report shows one index, so its recipe cannot vary");
 }

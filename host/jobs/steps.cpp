@@ -18,7 +18,8 @@ Outcome run_single(Run& run, const Step& step, const Task& task) {
   const std::string title =
       task.settings.empty() ? step.title : step.title + ": " + label_of(task.settings);
   const bool reads_models = step.command->name == "duplicates" ||
-                            task.arguments.report.duplicates || !task.arguments.html.empty();
+                            (step.command->name == "report" && task.arguments.report.duplicates) ||
+                            !task.arguments.html.empty();
   const bool is_unchecked = has_given_index(run.plan, task);
   const std::string fingerprint =
       reads_models && is_unchecked

@@ -5,7 +5,7 @@
 
 #include "host/io/hash.h"
 #include "host/io/output_file.h"
-#include "host/io/output_folder.h"
+#include "host/io/output_list.h"
 #include "host/io/text.h"
 #include "shapedex/error.h"
 
@@ -94,6 +94,8 @@ void Store::claim(const fs::path& output) const {
     } else {
       fs::remove(output);
     }
+  } else if (holds_something(output) && !fs::exists(output / OutputList::kEnding)) {
+    set_aside(output, "it has no list of the files that shapedex wrote");
   }
   write(output, {});
   fs::create_directories(output.parent_path());

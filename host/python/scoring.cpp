@@ -1,6 +1,7 @@
 // Retrieval scores, their statistics, and ranked lists.
 #include <bit>
 
+#include "host/eval/matrix_options.h"
 #include "host/python/call.h"
 #include "host/python/values.h"
 
@@ -17,11 +18,30 @@ DistanceSource source_of(nb::handle source) {
   return {.matrix = nb::cast<Path>(source)};
 }
 
+std::vector<Path> read_paths(Keywords& keywords, const char* name) {
+  const nb::object given = keywords.take(name);
+  std::vector<Path> paths;
+  if (Path one; nb::try_cast(given, one)) return {one};
+  if (!given.is_none() && !nb::try_cast(given, paths))
+    Keywords::refuse(name, given, "a path or a list of paths");
+  return paths;
+}
+
+MatrixOptions read_matrix_options(Keywords& keywords) {
+  MatrixOptions options{{}, read_paths(keywords, "rows"), read_paths(keywords, "columns")};
+  std::vector<std::string> words;
+  keywords.read("values", words);
+  for (const std::string& word : words) options.values.push_back(values_named(word));
+  keywords.read("label_order", options.label_order);
+  return options;
+}
+
 // Each source is an index or the path of a matrix. The first takes the metric.
 Method read_method(const nb::list& sources, const std::optional<Index>& against,
-                   Keywords& keywords) {
+                   const Benchmark& benchmark, Keywords& keywords) {
   Method method;
   for (const nb::handle source : sources) method.sources.push_back(source_of(source));
+  read_matrix_options(keywords).apply(method.sources, benchmark);
   DistanceSource& first = method.sources.at(0);
   if (first.index) {
     first.against = against;
@@ -108,8 +128,8 @@ Evaluation evaluation_of(nb::handle given) {
 nb::dict evaluate_method(const nb::list& sources, const std::optional<Index>& against,
                          const nb::kwargs& given) {
   Keywords keywords(given);
-  const Method method = read_method(sources, against, keywords);
   const Benchmark benchmark = read_benchmark(keywords);
+  const Method method = read_method(sources, against, benchmark, keywords);
   return python_of(Call(keywords).run(
       [&](const Options& options) { return evaluate(method, benchmark, options); }));
 }
@@ -117,8 +137,8 @@ nb::dict evaluate_method(const nb::list& sources, const std::optional<Index>& ag
 std::size_t rank(const nb::list& sources, const std::optional<Index>& against, const Path& folder,
                  const nb::kwargs& given) {
   Keywords keywords(given);
-  const Method method = read_method(sources, against, keywords);
   const Benchmark benchmark = read_benchmark(keywords);
+  const Method method = read_method(sources, against, benchmark, keywords);
   ListRequest request;
   keywords.read("k", request.k, kCount);
   keywords.choose<ListStyle>("style", request.style,

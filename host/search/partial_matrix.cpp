@@ -4,22 +4,26 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <list>
+
 #include "host/io/npy.h"
+#include "host/io/output_list.h"
 
 namespace shapedex {
 namespace {
 
+OutputList list_of(const fs::path& target) {
+  return {with_suffix(target, OutputList::kEnding), "a matrix"};
+}
+
 File open_beside(const fs::path& target) {
-  if (fs::is_directory(target) ||
-      (holds_something(target) && !fs::exists(row_names_path(target)))) {
-    refuse_to_overwrite(target, "a matrix that shapedex wrote");
-  }
-  for (const fs::path& list : {column_names_path(target), selves_path(target)}) {
-    if (holds_something(list) && !fs::exists(row_names_path(target)))
-      refuse_to_overwrite(list, "a list that shapedex wrote");
-  }
   require_folder_of(target);
-  File file(with_suffix(target, ".shapedex-partial"), O_RDWR | O_CREAT);
+  const OutputList list = list_of(target);
+  // Even if we write no selves, someone else's would be read with our matrix.
+  for (const fs::path& path :
+       {target, row_names_path(target), column_names_path(target), selves_path(target)})
+    list.require_replaceable(path.filename());
+  File file(with_suffix(target, ".shapedex-partial"), O_RDWR | O_CREAT | O_NOFOLLOW);
   if (!file.try_lock()) throw FileError(target.string() + " is being written by another process");
   return file;
 }
@@ -101,28 +105,33 @@ void PartialMatrix::publish(std::span<const std::string> row_names,
                             std::span<const std::string> column_names,
                             const std::optional<std::vector<std::string>>& selves) {
   mark_finished(rows_);
-  std::optional<OutputFile> text;
-  if (format_ == MatrixFormat::kCsv) write_text(text.emplace(target_));
-  OutputFile rows(row_names_path(target_));
-  OutputFile columns(column_names_path(target_));
-  rows.write_lines(row_names);
-  columns.write_lines(column_names);
-  std::optional<OutputFile> selves_file;
-  if (selves) selves_file.emplace(selves_path(target_)).write_lines(*selves);
-
-  // The old matrix goes first and the new one comes last, so none ever stands beside wrong names.
-  fs::remove(target_);
-  fs::remove(selves_path(target_));
-  rows.commit();
-  columns.commit();
-  if (selves_file) selves_file->commit();
-  if (text) {
-    text->commit();
-    fs::remove(file_.path());
+  std::list<OutputFile> texts;
+  std::vector<OutputList::Staged> files;
+  const auto add = [&](const fs::path& path, const fs::path& staged) {
+    files.push_back({path.filename(), staged, file_hash(staged)});
+  };
+  const auto add_names = [&](const fs::path& path, std::span<const std::string> names) {
+    texts.emplace_back(path).write_lines(names);
+    add(path, texts.back().finish());
+  };
+  add_names(row_names_path(target_), row_names);
+  add_names(column_names_path(target_), column_names);
+  if (selves) add_names(selves_path(target_), *selves);
+  // The matrix comes last, so that it never stands without its names.
+  if (format_ == MatrixFormat::kCsv) {
+    write_text(texts.emplace_back(target_));
+    add(target_, texts.back().finish());
   } else {
     truncate_to(file_, offset_of(rows_, 0));
-    fs::rename(file_.path(), target_);
+    add(target_, file_.path());
   }
+  try {
+    list_of(target_).replace(files);
+  } catch (const UsageError&) {
+    write_trailer();  // Someone took the place meanwhile. The work is kept for another try.
+    throw;
+  }
+  if (format_ == MatrixFormat::kCsv) fs::remove(file_.path());
 }
 
 }  // namespace shapedex

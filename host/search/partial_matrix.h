@@ -16,7 +16,8 @@ namespace shapedex {
 /// finished rows, so that the same job can take it up again.
 class PartialMatrix final : public MatrixStore {
  public:
-  /// Throws a FileError at once if the disk cannot hold the result.
+  /// Throws a FileError at once if the disk cannot hold the result, and a UsageError if it or its
+  /// names would replace someone else's file.
   PartialMatrix(fs::path target, std::uint64_t rows, std::uint64_t columns, std::uint64_t job_hash);
 
   [[nodiscard]] std::uint64_t finished_rows() const override { return trailer_.finished_rows; }

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "host/eval/embeddings.h"
 #include "host/eval/labels.h"
 #include "host/eval/matrix_file.h"
 #include "host/jobs/variants.h"
@@ -22,6 +23,13 @@ void read_as_matrix(MatrixFormat format, std::string_view bytes) try {
   const MatrixFile matrix(bytes, format);
   for (std::size_t row = 0; row < matrix.rows(); ++row) {
     if (matrix.row(row).size() != matrix.columns()) std::abort();
+  }
+  if (matrix.rows() == 0) return;
+  const std::uint32_t first = 0;
+  for (const Values values : {Values::kEuclidean, Values::kCosine}) {
+    float to_itself = 1;
+    Embeddings(matrix, values, {&first, 1}, [] {}).distances({&first, 1}, {&to_itself, 1});
+    if (to_itself != 0) std::abort();
   }
 } catch (const DataError&) {
   return;

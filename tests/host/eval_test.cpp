@@ -30,13 +30,16 @@ TEST(Eval, RerankingFollowsChainsThatPlainDistanceCutsAcross) {
   constexpr int kRow = 40;
   std::vector<float> values;
   std::string labels;
+  std::string names;
   for (int a = 0; a < 2 * kRow; ++a) {
+    names += std::to_string(a) + '\n';
     labels += std::to_string(a) + (a < kRow ? ",upper\n" : ",lower\n");
     for (int b = 0; b < 2 * kRow; ++b)
       values.push_back(std::hypot(a % kRow - b % kRow, 6 * (a / kRow - b / kRow)));
   }
   const ScratchFolder folder;
   const LabelSource source{folder.write("rows.csv", labels)};
+  folder.write("d.rows.txt", names);
   const Evaluation result =
       evaluate_reranked_matrix(folder.write("d.matrix", bytes_of(values)), source);
   ASSERT_TRUE(result.plain);
@@ -68,8 +71,9 @@ TEST(Eval, ScoresAreThoseWorkedByHand) {
 TEST(Eval, MacroWeighsClassesAlike) {
   const ScratchFolder folder;
   const fs::path matrix = folder.write("d.matrix", line_matrix({0, 1, 2, 3, 4, 5, -10, 15, -30}));
-  const Evaluation result = evaluate_matrix(
-      matrix, {folder.write("x.csv", "a,x\nb,x\nc,x\nd,x\ne,x\nf,x\ng,y\nh,y\ni,y\n")});
+  const Evaluation result =
+      evaluate(Method{{{.matrix = matrix, .in_label_order = true}}},
+               {{folder.write("x.csv", "a,x\nb,x\nc,x\nd,x\ne,x\nf,x\ng,y\nh,y\ni,y\n")}});
   EXPECT_DOUBLE_EQ(result.micro.nearest_neighbor, 7.0 / 9);
   EXPECT_DOUBLE_EQ(result.macro.nearest_neighbor, (1 + 1.0 / 3) / 2);
 }
@@ -93,7 +97,10 @@ TEST(Eval, AnIndexAndItsMatricesScoreAlikeInAnyOrder) {
   }
   write_matrix(index, {.labels = labels.file}, collection / "bare.matrix");
   fs::remove(collection / "bare.matrix.rows.txt");
-  EXPECT_NEAR(evaluate_matrix(collection / "bare.matrix", labels).micro.dcg, dcg, 1e-12);
+  EXPECT_NEAR(
+      evaluate(Method{{{.matrix = collection / "bare.matrix", .in_label_order = true}}}, {labels})
+          .micro.dcg,
+      dcg, 1e-12);
 }
 
 TEST(Eval, RowsStreamThroughLittleMemory) {
@@ -106,15 +113,19 @@ TEST(Eval, AMatrixOfTheWrongSizeSaysSo) {
   const ScratchFolder folder;
   const LabelSource labels{folder.write("x.cla", kCla)};
   const auto fails = [&](const char* name, const std::string& bytes, const char* message) {
-    EXPECT_THAT([&] { evaluate_matrix(folder.write(name, bytes), labels); },
-                throws<DataError>(message));
+    EXPECT_THAT(
+        [&] {
+          evaluate(Method{{{.matrix = folder.write(name, bytes), .in_label_order = true}}},
+                   {labels});
+        },
+        throws<DataError>(message));
   };
   fails("d.matrix", line_matrix({1, 2, 3}), "wrong size: it is 3 x 3, but");
   fails("d.matrix", "12345", "wrong size: 5 bytes");
   fails("d.matrix", "", "wrong size: it is 0 x 0");
   fails("d.npy", NpyHeader{"<f4", {8, 7}}.bytes() + std::string(224, 0), "it is 8 x 7, but");
   fails("d.npy", NpyHeader{"<f8", {8, 8}}.bytes() + "1234", "cut short");
-  fails("d.npy", NpyHeader{"<i4", {8, 8}}.bytes(), "not float32");
+  fails("d.npy", NpyHeader{"<i4", {8, 8}}.bytes(), "not float16, float32");
   fails("d.matrix", line_matrix({1, 2, 3, 4, NAN, 6, 7, 8}), "is not a number");
 }
 
@@ -139,6 +150,22 @@ TEST(Labels, FindTheirModelsByAnyTailOfTheName) {
         models_of({"l", {"z", "z.ply"}, {}}, names);
       },
       throws<DataError>("labelled twice"));
+}
+
+TEST(Labels, FindModelsWhoseNamesAreShorter) {
+  const Labels labels{"l", {"db/1/m12.off", "db/a/x.stl", "db/b/x.stl", "db/y.obj"}, {}};
+  EXPECT_THAT(models_of(labels, std::vector<std::string>{"y", "b/x", "a/x.stl", "12"}),
+              ElementsAre(3, 2, 1, 0));
+  EXPECT_THAT(
+      [&] {
+        models_of(labels, std::vector<std::string>{"y", "x", "12"});
+      },
+      throws<DataError>("x is labelled twice"));
+  EXPECT_THAT(
+      [&] {
+        models_of(labels, std::vector<std::string>{"y", "b/x", "a/x", "12", "y"});
+      },
+      throws<DataError>("could be y or y"));
 }
 
 TEST(Labels, TablesReadAsSpreadsheetsSaveThem) {

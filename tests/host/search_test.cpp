@@ -94,6 +94,52 @@ TEST(Matrix, OneTooLargeForTheDiskIsRefusedAtOnce) {
   EXPECT_TRUE(fs::is_empty(folder.path()));
 }
 
+TEST(Matrix, ReplacesOnlyFilesThatAreAsItWroteThem) {
+  const Collection folder(3, 30);
+  const Index index = folder.index(small_recipe());
+  for (const std::string name : {"d.npy", "d.csv"}) {
+    const auto write = [&] { write_matrix(index, {.against = index}, folder / name); };
+    for (const char* suffix : {"", ".rows.txt", ".columns.txt", ".selves.txt", ".shapedex-files"}) {
+      for (const bool was_ours : {false, true}) {
+        if (was_ours) write();
+        const fs::path theirs = folder.write(name + suffix, "theirs\n");
+        EXPECT_THAT(write, throws<UsageError>("left alone")) << theirs;
+        EXPECT_EQ(read_file(theirs), "theirs\n");
+        for (const fs::path& path : fs::directory_iterator(folder.path())) {
+          if (path.filename().native().starts_with(name)) fs::remove(path);
+        }
+      }
+    }
+    write();
+    EXPECT_NO_THROW(write());
+  }
+  folder.write("e.npy.rows.txt", "a\n");
+  const fs::path theirs = folder.write("e.npy", "theirs");
+  EXPECT_THROW(write_matrix(index, {}, theirs), UsageError);
+  fs::create_symlink("nowhere", folder / "link.npy");
+  EXPECT_THROW(write_matrix(index, {}, folder / "link.npy"), UsageError);
+}
+
+TEST(Matrix, LeavesAloneAFileThatAppearsWhileItWorks) {
+  const Collection folder(3, 30);
+  const Index index = folder.index(small_recipe());
+  const auto intrude = [&](const Progress&) { return !folder.write("d.npy", "theirs").empty(); };
+  EXPECT_THROW(write_matrix(index, {}, folder / "d.npy", {.progress = intrude}), UsageError);
+  EXPECT_EQ(read_file(folder / "d.npy"), "theirs");
+  EXPECT_FALSE(fs::exists(folder / "d.npy.rows.txt"));
+}
+
+TEST(Export, LeavesAloneWhatOnlyHasTheNameOfItsFiles) {
+  const Collection folder(3, 30);
+  const Index index = folder.index(small_recipe());
+  index.export_to(folder / "arrays");
+  const fs::path beside = folder.write("arrays.shapedex-old/notes.txt", "theirs");
+  index.export_to(folder / "arrays");
+  const fs::path edited = folder.write("arrays/keys.npy", "theirs");
+  EXPECT_THAT([&] { index.export_to(folder / "arrays"); }, throws<UsageError>("keys.npy exists"));
+  EXPECT_EQ(read_file(edited) + read_file(beside), "theirstheirs");
+}
+
 TEST(Search, AnEmptyIndexHasNoNeighbours) {
   const Collection none(0, 0);
   const Collection some(2, 30);

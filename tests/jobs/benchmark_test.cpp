@@ -24,7 +24,7 @@ std::string text_of(const std::vector<float>& values, std::size_t columns, const
   return text;
 }
 
-Method of_matrix(const fs::path& file) { return {{{.matrix = file}}}; }
+Method of_matrix(const fs::path& file) { return {{{.matrix = file, .in_label_order = true}}}; }
 
 // Sixty models in six classes, whose distances are noise that favours classmates.
 class NoisyMatrices : public ::testing::Test {
@@ -33,7 +33,10 @@ class NoisyMatrices : public ::testing::Test {
 
   NoisyMatrices() {
     std::string table;
-    for (std::size_t i = 0; i < kSize; ++i) table += fmt::format("m{},c{}\n", i, i % 6);
+    for (std::size_t i = 0; i < kSize; ++i) {
+      table += fmt::format("m{},c{}\n", i, i % 6);
+      names += fmt::format("m{}\n", i);
+    }
     benchmark.labels.file = folder.write("labels.csv", table);
   }
 
@@ -46,6 +49,7 @@ class NoisyMatrices : public ::testing::Test {
   }
 
   fs::path write(const std::vector<float>& all) {
+    folder.write(fmt::format("{}.rows.txt", files), names);
     return folder.write(fmt::format("{}.matrix", files++), bytes_of(all));
   }
 
@@ -55,6 +59,7 @@ class NoisyMatrices : public ::testing::Test {
 
   ScratchFolder folder;
   Benchmark benchmark;
+  std::string names;
   int files = 0;
 };
 
@@ -237,8 +242,10 @@ TEST(SeparateSets, AMatrixKnowsItsFilesAndNotOnlyTheirNames) {
   ASSERT_EQ(std::ranges::count(queries.names(), renamed.names()[0]), 0);
   expect_alike(renamed, queries);
 
+  const std::string selves = read_file(test / "d.matrix.selves.txt");
   test.write("d.matrix.selves.txt", "-\n");
   EXPECT_THAT([&] { evaluate(of_matrix(file), {}); }, throws<DataError>("has 1 lines"));
+  test.write("d.matrix.selves.txt", selves);
   write_matrix(queries, {}, file);
   EXPECT_FALSE(fs::exists(test / "d.matrix.selves.txt"));
 }

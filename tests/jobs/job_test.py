@@ -258,6 +258,31 @@ class JobTest(Workshop):
         self.shapedex("matrix", "db", "--channels", "R", "-o", "theirs.npy")
         self.assertEqual(self.redone(), ["eval theirs", "eval"])
 
+    def test_a_job_says_what_each_matrix_holds_and_follows_its_names(self) -> None:
+        self.shapedex("index", "models", "-o", "db", "--preset", "paper")
+        self.shapedex("export", "db", "-o", "arrays")
+        job = 'output = "out"\n[eval]\nmatrix = "arrays/keys.npy"\n'
+        job += 'sweep.values = ["cosine", "euclidean"]\n'
+        self.assertIn("which model each row is", self.run_job(job, status=2))
+        self.assertFalse((self.folder / "out").exists())
+        said = self.run_job(job + 'rows = "arrays/names.txt"')
+        self.assertEqual(said.count("rows named by"), 1)
+        for row in self.rows("out/eval.csv"):
+            words = ["arrays/keys.npy", "--rows", "arrays/names.txt", "--values", row["values"]]
+            self.assertEqual(float(row["dcg"]), self.printed("eval", *words)["dcg"])
+        names = (self.folder / "arrays/names.txt").read_text().splitlines()
+        self.write("arrays/keys.rows.txt", "\n".join(names))
+        self.run_job(job)
+        self.write("arrays/keys.rows.txt", "\n".join(names[1:] + names[:1]))
+        self.assertEqual(len(self.redone()), 3)
+
+    def test_a_folder_in_the_place_of_an_export_is_kept(self) -> None:
+        self.run_job(PAPER + "[export]")
+        shutil.rmtree(self.folder / "out/export")
+        self.write("out/export/keys.npy", "mine")
+        self.assertEqual(self.redone(), ["export"])
+        self.assertEqual((self.folder / "out/export.kept-1/keys.npy").read_text(), "mine")
+
     def test_a_query_in_a_matrix_does_not_find_itself(self) -> None:
         self.shapedex("index", "models", "-o", "all", "--preset", "paper")
         self.shapedex("index", "models", "-o", "half", "--preset", "paper", "--shard", "0/2")

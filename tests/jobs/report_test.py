@@ -55,7 +55,7 @@ class ReportTest(Workshop):
 
     def test_the_gallery_shows_what_neighbors_prints(self) -> None:
         self.index()
-        self.shapedex("report", "db", "-o", "first", "-k", "4")
+        self.shapedex("report", "db", "-o", "first", "-k", "4", "--classes")
         (self.folder / "first").rename(self.folder / "moved")
         page = self.open("moved/index.html")
         self.assertEqual(len(page.each(".strip")), 20)
@@ -81,6 +81,32 @@ class ReportTest(Workshop):
             self.assertAlmostEqual(float(shown[:-1]), 100 * score, delta=0.051)
         self.assertEqual(len(page.each(".eye")), 12)
         self.assertEqual(len(page.each(".map image")), 1)
+
+    def test_folders_are_no_classes_and_copies_are_shown_unless_told_otherwise(self) -> None:
+        shutil.copy(self.models / "chair/chair_000.off", self.models / "ring/copy.off")
+        self.index()
+
+        def views(name: str) -> list[str]:
+            titles = self.open(name).each("nav a")
+            return [title for title in titles if not title.startswith("Skipped")]
+
+        self.shapedex("report", "db", "-o", "r.html")
+        self.assertEqual(views("r.html"), ["Neighbours", "Duplicates"])
+        self.assertEqual(self.browser.each(".class, .other"), [])
+        self.browser.show("Duplicates")
+        self.assertIn("models/ring/copy.off", self.browser.each(".name"))
+        self.shapedex("report", "db", "-o", "r.html", "--no-duplicates", "--label-pattern=(ring)_")
+        self.assertEqual(views("r.html"), ["Neighbours", "Scores"])
+        self.shapedex("report", "db", "-o", "r.html", "--duplicates", "--no-classes", "--classes")
+        self.assertEqual(views("r.html"), ["Neighbours", "Duplicates"])
+        for steps, expected in {
+            "[report]": ["Neighbours", "Duplicates"],
+            "[report]\nclasses = true\nduplicates = false": ["Neighbours", "Scores"],
+            "[duplicates]\ntitle = 'Own'\n[report]\nk = 2": ["Neighbours", "Own"],
+        }.items():
+            job = self.write("job.toml", f'[collection]\nindex = "db"\n{steps}')
+            self.shapedex("run", job, "-o", "out")
+            self.assertEqual(views("out/report/index.html"), expected)
 
     def test_a_jobs_report_has_its_sweeps(self) -> None:
         job = self.write(
@@ -137,7 +163,7 @@ class ReportTest(Workshop):
         self.write("models/<i id=planted></script>.off", "broken")
         self.index(status=3)
         title = "</title></script><b id=planted>"
-        self.shapedex("report", "db", "--duplicates", "--title", title, "-o", "all.html")
+        self.shapedex("report", "db", "--classes", "--title", title, "-o", "all.html")
         page = self.open("all.html")
         self.assertEqual(page.evaluate("document.title"), title)
         page.choose("Class", ODD_CLASS)
@@ -172,7 +198,7 @@ class ReportTest(Workshop):
         self.assertEqual(mine.read_text(), "mine")
         self.shapedex("report", "db", "-o", "report")
         notes = self.write("report/notes.txt", "mine")
-        self.shapedex("report", "db", "-o", "report", "-k", "2", "--no-classes")
+        self.shapedex("report", "db", "-o", "report", "-k", "2")
         self.assertEqual(notes.read_text(), "mine")
         self.assertEqual(len(list(self.folder.glob("report/pictures/*/*"))), 36)
         self.assertEqual(len(self.open("report/index.html").each(".card")), 20 * 3)

@@ -172,6 +172,46 @@ def test_gains_and_intervals_equal_the_commands(index, tmp_path):
         shapedex.evaluate(matrix, channels="N")
 
 
+def test_embeddings_and_similarities_score_as_numpys_distances(index, tmp_path, caplog):
+    order = np.random.default_rng(1).permutation(len(index))
+    keys = index.descriptors().keys[order].astype(np.float16)
+    names = tmp_path / "names.txt"
+    names.write_text("\n".join(index.names[i] for i in order))
+    wide = keys.astype(float)
+    unit = wide / np.linalg.norm(wide, axis=1, keepdims=True)
+    arrays = {"e": keys, "s": unit @ unit.T, "d": np.linalg.norm(wide[:, None] - wide, axis=2)}
+    e, s, d = (tmp_path / f"{name}.npy" for name in arrays)
+    for name, array in arrays.items():
+        np.save(tmp_path / name, array)
+
+    def scores(source, **options):
+        return pytest.approx(shapedex.evaluate(source, rows=names, **options).micro, abs=1e-3)
+
+    with caplog.at_level("INFO", "shapedex"):
+        assert shapedex.evaluate(e, rows=[names], values="euclidean").micro == scores(d)
+    assert f"rows named by {names}" in caplog.text
+    cosine = shapedex.evaluate(e, rows=str(names), values="cosine")
+    assert cosine.micro == scores(s, values="similarities")
+    assert cosine.micro.dcg > 0.8
+    fused = index.evaluate(fuse=[s, d], rows=names, values=["similarities", "distances"])
+    assert fused.micro == scores(index, fuse=[e, e], values=["cosine", "euclidean"])
+    words = ["--fuse", s, "--fuse", d, "--rows", names, "--values", "similarities,distances"]
+    assert command("eval", index.path, *words)["dcg"] == pytest.approx(fused.micro.dcg)
+    assert shapedex.rank(e, tmp_path / "lists", rows=names, values="cosine") == len(index)
+
+    labels = tmp_path / "labels.csv"
+    labels.write_text("".join(f"{n},{n.split('/')[1]}\n" for n in names.read_text().splitlines()))
+    assert shapedex.evaluate(d, labels=labels, label_order=True).micro == scores(d)
+    with pytest.raises(UsageError, match="which model each row is"):
+        index.evaluate(fuse=d, labels=labels)
+    with pytest.raises(DataError, match="values similarities"):
+        shapedex.evaluate(s, rows=names)
+    with pytest.raises(UsageError, match="not one of"):
+        shapedex.evaluate(s, rows=names, values="l2")
+    with pytest.raises(TypeError, match="a path"):
+        shapedex.evaluate(s, rows=3)
+
+
 def test_ranked_lists_equal_the_commands(index, tmp_path):
     assert shapedex.rank(index, tmp_path / "ours", 3, style="headed") == 96
     line = ["shapedex", "rank", index.path, "-o", tmp_path / "its", "-k3", "--style", "headed"]

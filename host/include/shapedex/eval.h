@@ -90,14 +90,29 @@ struct LabelSource {
   std::string pattern;         ///< A regular expression whose first group, in a name, is the class.
 };
 
-/// An index, or else a .npy, .matrix, .csv or .txt file. A file's models are named by FILE.rows.txt
-/// and FILE.columns.txt or, without those, are in the order of the labels.
+/// What a file's numbers are.
+enum class Values {
+  kUnstated,  ///< Distances. A matrix that shows itself to hold similarities is a DataError.
+  kDistances,
+  kSimilarities,
+  kCosine,    ///< Embeddings: a vector for each model, at the distance 1 - cosine.
+  kEuclidean  ///< Embeddings, at their Euclidean distance.
+};
+
+/// An index, or else a .npy, .matrix, .csv or .txt file. The models of m.npy are named by `rows`
+/// and `columns`, or else by m.npy.rows.txt or m.rows.txt and the like for columns. Without names
+/// it is a UsageError, unless it is `in_label_order` or a .matrix file with .cla labels. A note
+/// says which order was used.
 struct DistanceSource {
   std::optional<Index> index{};
   std::optional<Index> against{};  ///< The targets, if they are in another index.
   std::filesystem::path matrix{};
   Metric metric{};    ///< Of it, a matrix takes only `rerank`.
-  double weight = 1;  ///< Negative for similarities.
+  double weight = 1;  ///< A negative one marks unstated values as similarities.
+  Values values = Values::kUnstated;
+  /// Names, one to a line, or a label file in the matrix's order. By default columns are the rows.
+  std::filesystem::path rows{}, columns{};
+  bool in_label_order = false;  ///< Holds only for a file without names.
 };
 
 /// A weighted sum of distances. The first source names the models.

@@ -84,7 +84,8 @@ struct MatrixRequest {
 
 /// Writes float32 as .npy, .matrix or .csv, and the names beside it in FILE.rows.txt and
 /// FILE.columns.txt. With `against`, FILE.selves.txt has the column that is each row's own file.
-/// The same call resumes one that was interrupted.
+/// The same call resumes one that was interrupted. Replaces only files that are as an earlier call
+/// wrote them, which FILE.shapedex-files records.
 void write_matrix(const Index& index, const MatrixRequest& request,
                   const std::filesystem::path& file, const Options& options = {});
 

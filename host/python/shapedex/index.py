@@ -241,7 +241,7 @@ class Index:
 
 
 def evaluate(source: Index | AnyPath, /, **options: Unpack[EvalOptions]) -> Evaluation:
-    """Scores retrieval by an index, or by a .npy, .matrix, .csv or .txt file of distances."""
+    """Scores retrieval by an index, or by a file of distances, similarities or embeddings."""
     sources, against, rest = _method_of(source, options)
     return Evaluation._of(_core.evaluate(sources, against, **rest))
 

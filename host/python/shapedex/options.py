@@ -13,6 +13,7 @@ LOG = logging.getLogger("shapedex")
 AnyPath: TypeAlias = str | os.PathLike[str]
 Unit: TypeAlias = Literal["mm", "cm", "m", "in", "ft"]
 Matching: TypeAlias = Literal["hard", "soft", "representative"]
+Values: TypeAlias = Literal["distances", "similarities", "cosine", "euclidean"]
 Weights: TypeAlias = Sequence[float] | Literal["auto"]
 
 
@@ -106,8 +107,15 @@ class EvalOptions(LabelOptions, total=False):
     fuse: "Index | AnyPath | Sequence[Index | AnyPath] | None"
     """Indexes or matrix files whose distances are added."""
     weights: Sequence[float] | None
-    """Of the first source and each fused one; negative for similarities."""
+    """Of the first source and each fused one."""
     fuse_by: Literal["spread", "raw"]
+    values: Values | Sequence[Values] | None
+    """What the matrix files hold, or each of them. The last two are for N x D embeddings."""
+    rows: AnyPath | Sequence[AnyPath] | None
+    """A file with the names of a matrix's rows, one to a line; or one file for each matrix."""
+    columns: AnyPath | Sequence[AnyPath] | None
+    label_order: bool
+    """A matrix without names is in the order of `labels`."""
 
 
 class DuplicateOptions(Options, total=False):
