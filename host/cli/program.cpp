@@ -6,9 +6,21 @@
 
 #include "host/cli/command_line.h"
 #include "host/cli/terminal.h"
+#include "host/mesh/skip_tally.h"
 
 namespace shapedex::cli {
 namespace {
+
+constexpr std::uint64_t kNamedOfEachKind = 5;
+
+void tell_skipped(const SkipTally& tally, Terminal& console) {
+  const std::vector<SkipTally::Row> rows = tally.rows();
+  if (!rows.empty()) console.say("files skipped, by cause:");
+  for (const auto& [kind, remedy, files] : rows) {
+    const std::size_t width = std::to_string(rows.front().files).size();
+    console.say(fmt::format("  {:{}}  {}: {}", files, width, kind, remedy));
+  }
+}
 
 int run(int argc, char** argv, const ClusterConnector& connect, Terminal& console) {
   commands::Arguments arguments;
@@ -24,15 +36,30 @@ int run(int argc, char** argv, const ClusterConnector& connect, Terminal& consol
     if (text != device) console.say(text);
     if (text.starts_with("device: ")) device = text;
   };
+  const commands::Command& command = *std::get<const commands::Command*>(parsed);
+  // An index lists its skipped files. The other commands leave no list, so they name every one.
+  const bool leaves_list = command.name == "index" || command.name == "run";
+  SkipTally skipped;
+  std::uint64_t unnamed = 0;
   arguments.options.skipped = [&](std::string_view name, std::string_view cause) {
-    console.say(fmt::format("skipped {}: {}", name, cause));
+    if (skipped.add(cause) > kNamedOfEachKind && leaves_list) {
+      ++unnamed;
+    } else {
+      console.say(fmt::format("skipped {}: {}", name, cause));
+    }
   };
   arguments.run.connect = connect;
   const auto cluster = arguments.cluster.empty() ? nullptr : connect(arguments.cluster);
   arguments.options.cluster = cluster.get();
   catch_interrupts();
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size then fails like a full disk.
-  const int status = std::get<const commands::Command*>(parsed)->run(arguments, console);
+  const int status = command.run(arguments, console);
+  tell_skipped(skipped, console);
+  if (unnamed > 0) {
+    console.say(fmt::format("{} of them are not named above; `shapedex info {}` lists them",
+                            unnamed,
+                            command.name == "index" ? arguments.output.string() : "INDEX"));
+  }
   Terminal::flush();
   return status;
 }

@@ -5,14 +5,17 @@
 #include "host/index/locate.h"
 #include "host/index/writer.h"
 #include "host/io/text.h"
+#include "host/mesh/formats.h"
 #include "host/schedule/mesh_cache.h"
 
 namespace shapedex {
 namespace {
 
-// A model changes with its companions. Those of an archive's member change with the archive.
+// A model changes with its companions and its reader. An archive's member has the archive's stamp.
 std::uint64_t stamp_with_companions(const Entry& entry, std::string_view companions) {
   std::uint64_t stamp = entry.stamp;
+  if (stamp != 0 && !entry.is_member)
+    stamp += std::uint64_t{2} * reading_revision(entry.place.path);
   while (stamp != 0 && !entry.is_member && !companions.empty()) {
     struct stat status {};
     const bool is_there = stat((entry.root_path() / take_line(companions)).c_str(), &status) == 0;
@@ -142,6 +145,8 @@ class Updater final : public FileVisitor {
   }
 
   bool has_changed(const Entry& entry, const ModelRow& model) {
+    // Its archive is being read again, perhaps for newer readers. The member's hash will tell.
+    if (entry.is_member && reading_revision(entry.place.path) > 0) return true;
     if (model.stamp == 0 || model.stamp != stamp_with_companions(entry, model.companions))
       return true;
     ++unchanged_;

@@ -30,7 +30,7 @@ struct Archive::State {
   std::string name;
   ArchiveWalk walk;
   std::shared_ptr<MemberFinder> finder;
-  std::optional<Unpacker::Entry> current;
+  std::optional<ArchiveReader::Entry> current;
 };
 
 Archive::Archive(const std::filesystem::path& root, std::string_view path_below_root)
@@ -44,13 +44,13 @@ std::optional<Archive::Member> Archive::next() {
   const auto& entry = state_->current = state_->walk.next();
   if (!entry) return std::nullopt;
   // An archive shows up here only if it cannot be entered; reading it gives the cause.
-  const bool wanted = kind_of(entry->path) != FileKind::kOther;
+  const bool wanted = kind_of(entry->path) != FileKind::kOther || !entry->has_name;
   return Member{entry->path, wanted ? FileKind::kMesh : FileKind::kOther,
                 std::min(entry->size, kMaxFileBytes)};
 }
 
 ModelFile Archive::read() {
-  const std::optional<Unpacker::Entry> entry = std::exchange(state_->current, std::nullopt);
+  const std::optional<ArchiveReader::Entry> entry = std::exchange(state_->current, std::nullopt);
   if (!entry) throw UsageError("an archive's member can be read once, after next() has named it");
   return member_file(
       state_->name, entry->path,

@@ -11,8 +11,8 @@
 
 namespace shapedex {
 
-/// One pass over a .zip, .7z, .tar.* or compressed file; used by one thread at a time. Archives
-/// inside it are entered, so no member is of the kind kArchive.
+/// One pass over a .zip, .7z, .rar, .tar.* or compressed file; used by one thread at a time.
+/// Archives inside it are entered, so no member is of the kind kArchive.
 class Archive {
  public:
   struct Member {

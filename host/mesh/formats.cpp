@@ -78,10 +78,13 @@ const Format* format_of(std::string_view name) {
 }
 
 Packing packing_of(std::string_view name) {
-  if (has_ending(name, ".zip .7z .tar .tgz .tbz .tbz2 .txz .tzst ")) return Packing::kManyFiles;
+  if (has_ending(name, ".zip .7z .rar .tar .tgz .tbz .tbz2 .txz .tzst "))
+    return Packing::kManyFiles;
   if (!has_ending(name, kCompressors)) return Packing::kNone;
   return ending_of(without_ending(name)) == ".tar" ? Packing::kManyFiles : Packing::kSingleFile;
 }
+
+int reading_revision(std::string_view name) { return has_ending(name, ".3mf .amf ") ? 1 : 0; }
 
 FileKind kind_of(std::string_view name) {
   if (is_litter(name) || base_name(name) == "configure.ac") return FileKind::kOther;

@@ -19,6 +19,10 @@ struct Format {
 /// Null for a name with no 3D format's ending.
 const Format* format_of(std::string_view name);
 
+/// Rises for a format when a release reads some of its files as other shapes than before. It is
+/// part of a model's stamp and hash, so that an index describes such files again.
+int reading_revision(std::string_view name);
+
 enum class Packing { kNone, kSingleFile, kManyFiles };
 
 Packing packing_of(std::string_view name);

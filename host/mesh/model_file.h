@@ -12,7 +12,7 @@
 namespace shapedex {
 
 /// Rises whenever a reader learns a form that it used to refuse, so that indexes try again.
-inline constexpr int kReaderVersion = 2;
+inline constexpr int kReaderVersion = 3;
 
 enum class FileKind { kOther, kMesh, kArchive };
 

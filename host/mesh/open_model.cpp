@@ -9,6 +9,7 @@
 #include "host/mesh/gltf/glb.h"
 #include "host/mesh/model_file.h"
 #include "host/mesh/references.h"
+#include "host/mesh/unicode.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -30,6 +31,20 @@ bool stays_inside(const fs::path& root, const fs::path& file) {
   if (error) return true;  // Opening it will fail, and say why.
   const fs::path real_root = fs::canonical(root / ".", error);
   return !error && *real_file.lexically_relative(real_root).begin() != "..";
+}
+
+// Copying to or from a Mac changes how a file's accents are spelled, but not the references to it.
+std::string find_companion(const fs::path& root, std::string_view model,
+                           std::string_view reference) {
+  std::string path = resolve_reference(model, reference);
+  std::error_code absent;
+  if (fs::exists(root / path, absent)) return path;
+  for (const NormalForm form : {NormalForm::kComposed, NormalForm::kDecomposed}) {
+    std::string other =
+        resolve_reference(model, in_normal_form(reference, form).value_or(std::string(reference)));
+    if (fs::exists(root / other, absent)) return other;
+  }
+  return path;
 }
 
 ModelFile only_model_in(const fs::path& folder, const std::string& name) {
@@ -65,7 +80,7 @@ ModelFile open_model(const fs::path& root, std::string_view path_below_root) {
   if (has_ending(name, ".glb .vrm ")) lean = gltf::read_lean_glb(source);
   return {name, lean ? std::move(*lean) : read_whole(source),
           [root, name](std::string_view reference) {
-            const std::string path = resolve_reference(name, reference);
+            const std::string path = find_companion(root, name, reference);
             if (!stays_inside(root, root / path)) refuse_outside_reference(reference);
             return Companion{path, read_whole(ByteSource::of_file(root / path))};
           }};

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "host/mesh/flaws.h"
 #include "host/mesh/huge_pages.h"
 #include "host/mesh/rounding.h"
 #include "kernels/math/scalar.h"
@@ -26,13 +27,6 @@ void check(const RawMesh& raw) {
         fmt::format("over the limit of {} triangles or {} vertices", kMaxTriangles, kMaxVertices));
   }
   if (raw.faces.empty()) refuse_faceless(!raw.vertices.empty());
-  for (const Vertex& vertex : raw.vertices) {
-    for (const double coordinate : vertex) {
-      if (std::abs(coordinate) <= kMaxCoordinate) continue;
-      throw DataError(fmt::format("vertex {} has the coordinate {}", &vertex - raw.vertices.data(),
-                                  coordinate));
-    }
-  }
 }
 
 // Keeps the faces that have area, and marks their vertices with 0 in `numbers`.
@@ -151,12 +145,13 @@ bool has_a_normal(const PreparedMesh& mesh, Face face) {
 }  // namespace
 
 void refuse_faceless(bool has_points_or_lines) {
-  throw DataError(has_points_or_lines ? "it holds points or lines but no faces (a point cloud?)"
+  throw DataError(has_points_or_lines ? "it holds points but no faces (a point cloud?)"
                                       : "it holds no geometry");
 }
 
 PreparedMesh prepare(RawMesh raw) {
   check(raw);
+  drop_stray_faces(raw);
   PreparedMesh mesh;
   std::vector<std::uint32_t> numbers;
   reserve_in_huge_pages(numbers, raw.vertices.size());

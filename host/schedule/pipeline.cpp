@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/io/text.h"
+#include "host/mesh/formats.h"
 #include "host/schedule/feed.h"
 #include "host/schedule/mesh_cache.h"
 #include "host/schedule/stopwatch.h"
@@ -113,7 +114,10 @@ std::vector<const PreparedMesh*> meshes_of(std::span<const Item> batch) {
 
 ContentHash hash_of(const ModelFile& file) {
   const std::string_view name = file.name;
-  return content_hash(file.bytes, short_hash(ascii_lower(name.substr(name.rfind('.') + 1))));
+  ContentHash hash =
+      content_hash(file.bytes, short_hash(ascii_lower(name.substr(name.rfind('.') + 1))));
+  hash[1] += reading_revision(name);
+  return hash;
 }
 
 void parse_item(Item& item, ModelFile file) {

@@ -27,7 +27,8 @@ struct Item {
 
 std::vector<const PreparedMesh*> meshes_of(std::span<const Item> batch);
 
-/// The same bytes under another ending may be another shape, so the ending counts.
+/// The same bytes under another ending may be another shape, so the ending counts. So does the
+/// `reading_revision`, but only in the second half: the first still finds a file from an old index.
 ContentHash hash_of(const ModelFile& file);
 
 /// Fills in the mesh, the companions and `shape_hash`, given `file_hash`.

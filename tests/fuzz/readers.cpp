@@ -9,6 +9,8 @@
 #include <sstream>
 
 #include "host/mesh/gltf/glb.h"
+#include "host/mesh/packed/rar_headers.h"
+#include "host/mesh/packed/zip_directory.h"
 #include "host/mesh/xml/3mf_package.h"
 #include "shapedex/error.h"
 
@@ -44,10 +46,18 @@ RawMesh read_plain_amf(std::string_view bytes) {
   return bytes.starts_with("PK") ? RawMesh() : read_amf(bytes);
 }
 
+// What we read of an archive ourselves.
+RawMesh read_listing(std::string_view bytes) {
+  read_zip_directory(ByteSource::of_view(bytes));
+  read_rar_headers(ByteSource::of_view(bytes));
+  return {};
+}
+
 Read chosen_reader() {
   const std::map<std::string, Read> readers{
-      {"off", read_off},         {"stl", read_stl},       {"obj", read_obj},      {"ply", read_ply},
-      {"gltf", read_gltf_bytes}, {"3mf", read_3mf_parts}, {"amf", read_plain_amf}};
+      {"off", read_off},       {"stl", read_stl},         {"obj", read_obj},
+      {"ply", read_ply},       {"gltf", read_gltf_bytes}, {"3mf", read_3mf_parts},
+      {"amf", read_plain_amf}, {"zip", read_listing},     {"rar", read_listing}};
   const char* const format = std::getenv("SHAPEDEX_FUZZ_FORMAT");
   return readers.at(format != nullptr ? format : "");
 }

@@ -10,22 +10,26 @@ namespace shapedex::testing {
 namespace {
 
 using ::testing::ElementsAre;
+using ::testing::Key;
 using ::testing::Pair;
 
 class Archives : public ::testing::Test {
  protected:
-  // Each model's bytes, or why it cannot be read.
+  // Each model's bytes, or why it cannot be read. A fault of the whole archive has no name.
   std::map<std::string, std::string> models_in(const std::string& name, const std::string& bytes) {
     folder.write(name, bytes);
     std::map<std::string, std::string> models;
-    Archive archive(folder.path(), name);
-    while (const auto member = archive.next()) {
-      if (member->kind != FileKind::kMesh) continue;
-      try {
-        models[member->path] = archive.read().bytes;
-      } catch (const DataError& error) {
-        models[member->path] = error.what();
+    try {
+      for (Archive archive(folder.path(), name); const auto member = archive.next();) {
+        if (member->kind != FileKind::kMesh) continue;
+        try {
+          models[member->path] = archive.read().bytes;
+        } catch (const DataError& error) {
+          models[member->path] = error.what();
+        }
       }
+    } catch (const DataError& error) {
+      models[""] = error.what();
     }
     return models;
   }
@@ -116,6 +120,95 @@ TEST_F(Archives, ADamagedZipMemberCostsThatMemberAlone) {
     EXPECT_THAT(models_in("a.zip", bytes),
                 ElementsAre(Pair("a.off", HasSubstr("damaged")), Pair("b.off", solid)))
         << at;
+  }
+}
+
+TEST_F(Archives, NoByteOfAZipHeaderCostsAnotherMemberOrHidesItsOwn) {
+  const std::string whole = pack("a.zip", {{"a.off", "1"}, {"b.off", solid}, {"c.off", "3"}});
+  const std::size_t header = whole.find("PK\3\4", 1);
+  for (std::size_t at = header; at < header + 70; ++at) {
+    std::string bytes = whole;
+    bytes[at] ^= 0x55;
+    EXPECT_THAT(
+        models_in("a.zip", bytes),
+        ElementsAre(Pair("a.off", "1"),
+                    Pair("b.off", ::testing::AnyOf(solid, HasSubstr("damaged"), HasSubstr("limit"),
+                                                   HasSubstr("locked"))),
+                    Pair("c.off", "3")))
+        << at - header;
+    EXPECT_EQ(open_model(folder.path(), "a.zip/c.off").bytes, "3") << at - header;
+  }
+  const auto damaged = HasSubstr("damaged");
+  EXPECT_THAT(models_in("a.zip", replaced(whole, "PK\3\4", "....")),
+              ElementsAre(Pair("a.off", damaged), Pair("b.off", damaged), Pair("c.off", damaged)));
+}
+
+TEST_F(Archives, AZipWithoutItsDirectoryGivesItsMembersAndIsReported) {
+  const std::string whole = pack("a.zip", {{"a.off", "1"}, {"b.off", "2"}});
+  const std::size_t directory = whole.find("PK\1\2");
+  for (const std::string& bytes :
+       {whole.substr(0, directory + 20), std::string(whole).replace(directory + 50, 60, 60, 'x')}) {
+    EXPECT_THAT(models_in("a.zip", bytes), ElementsAre(Pair("", HasSubstr("damaged")),
+                                                       Pair("a.off", "1"), Pair("b.off", "2")));
+  }
+}
+
+TEST_F(Archives, AnEncryptedMemberIsNamedAsSuch) {
+  std::string bytes = pack("a.zip", {{"a.off", solid}, {"b.off", "2"}});
+  bytes[6] |= 1;
+  EXPECT_THAT(models_in("a.zip", bytes),
+              ElementsAre(Pair("a.off", HasSubstr("password")), Pair("b.off", "2")));
+}
+
+TEST_F(Archives, TheCasesHoldTheirModels) {
+  const auto is_off = ::testing::StartsWith("OFF");
+  const auto models_of = [&](const std::string& name) {
+    return models_in(name, sample("../cases/" + name));
+  };
+  EXPECT_THAT(models_of("onedrive.7z"), ::testing::SizeIs(3));
+  EXPECT_THAT(models_of("onedrive.7z"), ::testing::Each(Pair(::testing::_, is_off)));
+  EXPECT_THAT(models_of("skip_65536.7z"),
+              ElementsAre(Pair(::testing::_, is_off), Pair(::testing::_, is_off)));
+  EXPECT_THAT(models_of("bad_header.zip"),
+              ElementsAre(Pair("a.off", is_off), Pair("b.off", HasSubstr("damaged")),
+                          Pair("c.off", is_off), Pair("d.off", is_off)));
+  const auto accented = models_of("cp437.zip");
+  EXPECT_THAT(accented, ElementsAre(Key("Tür.off"), Key("Würfel.gltf")));
+  for (const auto& [name, bytes] : accented)
+    EXPECT_GT(Mesh(folder / "cp437.zip" / name).info().area, 0);
+}
+
+TEST_F(Archives, NamesAreComposedUtf8HoweverTheyAreStored) {
+  // Names of ASCII are written without the UTF-8 flag, and then swapped for others as long.
+  const std::string plain = pack("a.zip", {{"XXX.off", "1"}, {"z.off", "2"}});
+  const std::string flagged = pack("a.zip", {{"\u7acb.off", "1"}, {"z.off", "2"}});
+  for (const std::string& bytes :
+       {replaced(plain, "XXX", "u\u0308"), replaced(flagged, "\u7acb", "u\u0308"),
+        replaced(plain, "XXX", ".\\\x81"), replaced(flagged, "\u7acb", "./\x81")}) {
+    EXPECT_THAT(models_in("a.zip", bytes),
+                ElementsAre(Pair("z.off", "2"), Pair("\u00fc.off", "1")));
+    const ModelFile model = open_model(folder.path(), "a.zip/z.off");
+    EXPECT_EQ(model.read_companion("u\u0308.off").bytes, "1");
+    EXPECT_EQ(model.read_companion("\u00fc.off").bytes, "1");
+  }
+  EXPECT_THAT(models_in("a.tar", pack("a.tar", {{"\xFC.off", "1"}})),
+              ElementsAre(Key("\u00fc.off")));
+}
+
+TEST_F(Archives, RarIsReadAndChecked) {
+  for (const int version : {4, 5}) {
+    const std::string whole =
+        pack_rar(version, {{"d/a.off", solid}, {"notes.txt", "text"}, {"b.off", "second"}});
+    EXPECT_THAT(models_in("a.rar", whole),
+                ElementsAre(Pair("b.off", "second"), Pair("d/a.off", solid)));
+    EXPECT_EQ(open_model(folder.path(), "a.rar/b.off").bytes, "second");
+    EXPECT_THAT(models_in("a.rar", replaced(whole, "second", "secand"))["b.off"],
+                HasSubstr("damaged"));
+    for (const char* cut : {"text", "b.off", "second"}) {
+      EXPECT_THAT(models_in("a.rar", whole.substr(0, whole.find(cut) + 2)),
+                  ::testing::Contains(Pair(::testing::_, HasSubstr("truncated"))))
+          << version << cut;
+    }
   }
 }
 

@@ -109,7 +109,8 @@ TEST_F(Gltf, StripsAndFansMakeSurfaceAndLinesDoNot) {
   primitive()["indices"] = accessor<std::uint8_t>("SCALAR", 5121, {0, 1, 3, 2});
   set("/meshes/0/primitives/1", R"({"attributes": {"POSITION": 0}, "mode": 1})");
   EXPECT_THAT(read(), has_shape(6, 2, 3, 0));
-  EXPECT_THAT(refused_with("/meshes/0/primitives/0/mode", "0"), HasSubstr("points or lines"));
+  EXPECT_THAT(refused_with("/meshes/0/primitives/0/mode", "0"), HasSubstr("lines but no faces"));
+  EXPECT_THAT(refused_with("/meshes/0/primitives", R"([{"mode": 0}])"), HasSubstr("point cloud"));
 }
 
 TEST_F(Gltf, NormalisedIntegersAreScaled) {
@@ -236,6 +237,10 @@ TEST_F(Gltf, BuffersAreCompanionsAndImagesAreNot) {
   EXPECT_THAT(Mesh(folder / "a.zip/d/m.gltf").info(), has_shape(3, 2, 3, 0));
 }
 
+TEST_F(Gltf, AGlbsLengthNeedNotBeFilledIn) {
+  EXPECT_THAT(parse("m.glb", glb().replace(8, 4, 4, '\0')), has_shape(3, 2, 3, 0));
+}
+
 TEST_F(Gltf, ErrorsGiveThePlaceAndTheCause) {
   EXPECT_THAT(refused_with("/accessors/0/count", "3000"), HasSubstr("accessors[0] promises 3000"));
   EXPECT_THAT(refused_with("/accessors/0/type", R"("VEC2")"), HasSubstr("has 2 components"));
@@ -254,7 +259,7 @@ TEST_F(Gltf, ErrorsGiveThePlaceAndTheCause) {
     EXPECT_THROW(parse("m.glb", whole.substr(0, size)), DataError) << size;
   }
   data.replace(4, 4, bytes_of<float>({NAN}));
-  EXPECT_THAT(refused(), HasSubstr("not finite, at vertex 0"));
+  EXPECT_THAT(refused(), HasSubstr("triangle 0 is not finite"));
   primitive()["indices"] = accessor<std::uint16_t>("SCALAR", 5123, {0, 1, 3});
   EXPECT_THAT(refused(), HasSubstr("primitives[0] uses vertex 3"));
 }

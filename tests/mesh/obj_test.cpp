@@ -36,7 +36,7 @@ TEST(Obj, ErrorsGiveTheLineAndTheCause) {
   EXPECT_THAT(with("f 1 2 3\n" + std::string(99, '\0')), HasSubstr("binary data"));
   EXPECT_THAT(with("v 1 2\n"), HasSubstr("line 4: expected a number, found the end of the line"));
   EXPECT_THAT(with("v-1 2 3\n"), HasSubstr("line 4: expected a space"));
-  EXPECT_THAT(with("v 1 inf 2\n"), HasSubstr("line 4: a coordinate is not finite"));
+  EXPECT_THAT(with("v 1 inf 2\nf 1 2 4\n"), HasSubstr("triangle 0 is not finite: 1 inf 2"));
   EXPECT_THAT(with("f 1 2 3\nsurf 0 1 0 1 1 2 3\n"), HasSubstr("NURBS"));
 }
 

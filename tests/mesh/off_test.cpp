@@ -47,7 +47,7 @@ TEST(Off, ErrorsGiveTheLineAndTheCause) {
   EXPECT_THAT(with("1 2\n", "1 -1\n"), HasSubstr("line 6: expected a whole number"));
   EXPECT_THAT(with("1 2\n", "1 2\n3 2 1 0\n"), HasSubstr("line 7: there are more records"));
   for (const char* bad : {"\n1 nan 0", "\n1 1e999 0", "\n1 0 -1.#IND00"}) {
-    EXPECT_THAT(with("\n1 0 0", bad), HasSubstr("line 4: a coordinate is not finite"));
+    EXPECT_THAT(with("\n1 0 0", bad), HasSubstr("a corner of triangle 0 is not finite"));
   }
   EXPECT_THAT(with("\n1 0 0", "\n1,0,0"), HasSubstr("line 4: expected a number, found '1,0,0'"));
   EXPECT_THAT(with("3 1 0", "4000000000 1 0"), HasSubstr("promises 4000000000 vertices"));

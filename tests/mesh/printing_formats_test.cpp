@@ -72,7 +72,7 @@ TEST(ThreeMf, BambuStudiosModifiersAreLeftOut) {
           R"(</object><object id="3"><component objectid="1"/><component objectid="2"/></object>)",
       R"(<item objectid="3"/>)");
   const std::string config = R"(<config><object id="3">
-      <part id="1" subtype="normal_part"/><part id="2" subtype="negative_part"/></object></config>)";
+      <part id="1" subtype="normal_part"/><part id="2" subtype="modifier_part"/></object></config>)";
   EXPECT_EQ(parse("m.3mf", package(root)).triangles, 2);
   EXPECT_EQ(parse("m.3mf", package(root, {{"Metadata/model_settings.config", config}})).triangles,
             1);
@@ -83,7 +83,8 @@ TEST(ThreeMf, ErrorsGiveThePlaceAndTheCause) {
     return refusal("m.3mf", package(replaced(simple, from, to)));
   };
   EXPECT_THAT(with(R"(v3="2")", R"(v3="3")"), HasSubstr("3D/root.model, line 3: vertex 3 is used"));
-  EXPECT_THAT(with(R"(x="2")", R"(x="NaN")"), HasSubstr("line 2: x is 'NaN', not a finite number"));
+  EXPECT_THAT(with(R"(x="2")", R"(x="two")"), HasSubstr("line 2: x is 'two', not a number"));
+  EXPECT_THAT(with(R"(x="2")", R"(x="NaN")"), HasSubstr("triangle 0 is not finite"));
   EXPECT_THAT(with("</model>", ""), HasSubstr("damaged or truncated"));
   EXPECT_THAT(with("</mesh>", "<b:beamlattice/></mesh>"), HasSubstr("beamlattice"));
   EXPECT_THAT(with("<model ", R"(<model requiredextensions="s" xmlns:s="urn:slices")"),

@@ -34,9 +34,9 @@ TEST_P(Sample, IsRefusedAtEveryTruncationThatCanBeTold) {
     const std::string part = whole.substr(0, size);
     try {
       const MeshInfo info = parse(name, part);
-      const std::size_t solid_end = part.rfind("endsolid");
+      const std::size_t solid_end = whole.rfind("endsolid", size + 1);
       const bool may_be_whole = name.ends_with(".obj") || size > last_word ||
-                                (solid_end != std::string::npos && size - solid_end < 20);
+                                (solid_end != std::string::npos && size < solid_end + 20);
       EXPECT_TRUE(may_be_whole || ::testing::Value(info.triangles, parse(name, whole).triangles))
           << size;
     } catch (const DataError& error) {
@@ -74,7 +74,8 @@ TEST(Names, TellMeshesArchivesAndOtherFilesApart) {
   for (const char* name : {"a.off", "d/A.STL", "a.b.glb", "a.Step", "a.fbx", "scan.pcd"}) {
     EXPECT_EQ(kind_of(name), FileKind::kMesh) << name;
   }
-  for (const char* name : {"a.zip", "a.TAR.GZ", "a.tgz", "a.tar.zst", "a.stl.gz", "a.ply.xz"}) {
+  for (const char* name :
+       {"a.zip", "a.rar", "a.TAR.GZ", "a.tgz", "a.tar.zst", "a.stl.gz", "a.ply.xz"}) {
     EXPECT_EQ(kind_of(name), FileKind::kArchive) << name;
   }
   for (const char* name :
@@ -112,6 +113,15 @@ TEST(Companions, StayBelowTheRoot) {
   EXPECT_THROW(model.read_companion("missing.bin"), FileError);
   EXPECT_THROW(open_lone_model(folder / "root/sub/m.gltf").read_companion("../shared.bin"),
                DataError);
+}
+
+TEST(Companions, AreFoundHoweverTheirAccentsAreSpelled) {
+  const ScratchFolder folder;
+  folder.write("u\u0308.bin", "decomposed");
+  folder.write("\u00e9.bin", "composed");
+  const ModelFile model = open_lone_model(folder.write("m.gltf", "{}"));
+  EXPECT_EQ(model.read_companion("\u00fc.bin").bytes, "decomposed");
+  EXPECT_EQ(model.read_companion("e\u0301.bin").bytes, "composed");
 }
 
 TEST(Files, OverTheSizeLimitAreRefusedUnread) {

@@ -47,7 +47,6 @@ TEST(Stl, ErrorsGiveThePlaceAndTheCause) {
   const std::string text = sample("ascii.stl");
   EXPECT_THAT(refusal("m.stl", replaced(text, "vertex 9 0 0\n", "")),
               HasSubstr("line 6: expected 'vertex', found 'endloop'"));
-  EXPECT_THAT(refusal("m.stl", text.substr(0, text.find("endsolid"))), HasSubstr("truncated"));
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <cmath>
 #include <string_view>
 
 #include "host/mesh/scalar_type.h"
@@ -31,12 +30,6 @@ class BinaryReader {
   }
 
   double number(ScalarType type) { return load_scalar(type, take(size_of(type)), order_); }
-
-  double coordinate(ScalarType type) {
-    const double value = number(type);
-    if (!std::isfinite(value)) fail("a coordinate is not finite");
-    return value;
-  }
 
   std::uint32_t count(ScalarType type) {
     const double value = number(type);

@@ -5,6 +5,7 @@
 
 #include "host/mesh/bulk/plain_lines.h"
 #include "host/mesh/bulk/tokenizer.h"
+#include "host/mesh/flaws.h"
 #include "host/mesh/huge_pages.h"
 #include "host/mesh/readers.h"
 
@@ -40,6 +41,7 @@ class ObjReader {
       }
       mesh_.add_polygon(corners_);
     }
+    if (mesh_.faces.empty() && has_lines_) refuse_drawing();
     return std::move(mesh_);
   }
 
@@ -95,6 +97,10 @@ class ObjReader {
   void skip_other_statement() {
     const bool is_control = static_cast<unsigned char>(text_.peek()) < ' ';
     if (is_control || text_.at_number()) text_.expected("an OBJ statement");
+    if (text_.skip_keyword("l") || text_.skip_keyword("curv")) {
+      has_lines_ = true;
+      return skip_statement();
+    }
     if (text_.skip_keyword("surf")) text_.fail("free-form (NURBS) surfaces cannot be read");
     if (text_.skip_keyword("call")) text_.fail("`call`, which includes a file, cannot be read");
     // Passing over "v1 2 3" would shift the number of every later vertex.
@@ -119,6 +125,7 @@ class ObjReader {
   RawMesh mesh_;
   std::vector<std::uint32_t> corners_;
   std::vector<EarlyFace> early_faces_;
+  bool has_lines_ = false;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "host/mesh/bulk/binary_reader.h"
 #include "host/mesh/bulk/records.h"
 #include "host/mesh/bulk/tokenizer.h"
+#include "host/mesh/flaws.h"
 #include "host/mesh/huge_pages.h"
 #include "host/mesh/readers.h"
 
@@ -86,7 +87,7 @@ void check_end(Tokenizer text) {
   for (std::uint32_t left = header.vertices; left > 0; --left) {
     if (is_usual) left -= read_plain_vertices(text, left - 1, mesh);
     text.find_word();
-    mesh.vertices.push_back(read_vertex(header, [&] { return text.coordinate(); }));
+    mesh.vertices.push_back(read_vertex(header, [&] { return text.number(); }));
     for (std::uint32_t k = 0; text.is_free_form() && k < header.extras; ++k) text.number();
     text.end_record();
   }
@@ -99,6 +100,7 @@ void check_end(Tokenizer text) {
     text.end_record();
   }
   check_end(text);
+  if (mesh.faces.empty() && corners.size() == 2) refuse_drawing();
   return mesh;
 }
 
@@ -108,8 +110,7 @@ RawMesh read_binary(BinaryReader data, Header header) {
   data.take(4);  // Edges.
   RawMesh mesh = reserved_mesh(data, header);
   for (std::uint32_t i = 0; i < header.vertices; ++i) {
-    mesh.vertices.push_back(
-        read_vertex(header, [&] { return data.coordinate(ScalarType::kFloat32); }));
+    mesh.vertices.push_back(read_vertex(header, [&] { return data.number(ScalarType::kFloat32); }));
     data.take(4 * header.extras);
   }
   std::vector<std::uint32_t> corners;

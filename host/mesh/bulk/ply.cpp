@@ -4,6 +4,7 @@
 #include "host/mesh/bulk/binary_reader.h"
 #include "host/mesh/bulk/ply_header.h"
 #include "host/mesh/bulk/records.h"
+#include "host/mesh/flaws.h"
 #include "host/mesh/huge_pages.h"
 #include "host/mesh/readers.h"
 
@@ -23,7 +24,6 @@ struct TextData {
   }
   void end_record() { input.end_record(); }
   double number(ScalarType /*type*/) { return input.number(); }
-  double coordinate(ScalarType /*type*/) { return input.coordinate(); }
   std::uint32_t count(ScalarType /*type*/) { return input.count(); }
   Vertex vertex(ScalarType /*type*/) { return input.vertex(); }
   void face(const Property& /*list*/, std::vector<std::uint32_t>& corners, RawMesh& mesh) {
@@ -60,10 +60,9 @@ struct BinaryData {
   static void begin_record() {}
   static void end_record() {}
   double number(ScalarType type) { return input.number(type); }
-  double coordinate(ScalarType type) { return input.coordinate(type); }
   std::uint32_t count(ScalarType type) { return input.count(type); }
   Vertex vertex(ScalarType type) {
-    const auto next = [&] { return input.coordinate(type); };
+    const auto next = [&] { return input.number(type); };
     return {next(), next(), next()};
   }
   void face(const Property& list, std::vector<std::uint32_t>& corners, RawMesh& mesh) {
@@ -125,7 +124,7 @@ template <class Data>
     if (property.role == Property::kXyz) {
       vertex = data.vertex(property.type);
     } else {
-      vertex[property.role] = data.coordinate(property.type);
+      vertex[property.role] = data.number(property.type);
     }
   };
   read_records(data, element, &mesh, read_property, [&] {
@@ -214,7 +213,8 @@ RawMesh read_ply(std::string_view bytes) {
     return std::any_of(header.elements.begin(), header.elements.end(),
                        [&](const Element& element) { return element.role == role; });
   };
-  if (!has(Element::kFaces) && !has(Element::kStrips)) refuse_faceless(has(Element::kVertices));
+  if (!has(Element::kFaces) && !has(Element::kStrips))
+    header.has_edges ? refuse_drawing() : refuse_faceless(has(Element::kVertices));
   if (header.byte_order) {
     return read_data(BinaryData{BinaryReader(bytes, text.offset(), *header.byte_order)}, header);
   }

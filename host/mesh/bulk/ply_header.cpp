@@ -101,7 +101,9 @@ Header read_header(Tokenizer& text) {
       header.byte_order = read_byte_order(text);
       has_format = true;
     } else if (text.skip_keyword("element")) {
+      Tokenizer name = text;
       header.elements.push_back(read_element(text));
+      header.has_edges |= skip_field(name, "edge") && header.elements.back().count > 0;
     } else if (text.skip_keyword("property")) {
       if (header.elements.empty()) text.fail("a property comes before any element");
       header.elements.back().properties.push_back(read_property(text, header.elements.back().role));

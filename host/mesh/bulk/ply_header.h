@@ -28,6 +28,7 @@ struct Element {
 
 struct Header {
   std::optional<std::endian> byte_order;  ///< Text has none.
+  bool has_edges = false;
   std::vector<Element> elements;
 };
 

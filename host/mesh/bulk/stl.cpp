@@ -4,6 +4,7 @@
 #include "host/mesh/bulk/binary_reader.h"
 #include "host/mesh/bulk/records.h"
 #include "host/mesh/bulk/tokenizer.h"
+#include "host/mesh/flaws.h"
 #include "host/mesh/huge_pages.h"
 #include "host/mesh/readers.h"
 
@@ -31,9 +32,7 @@ class RecentVertices {
 
   [[nodiscard]] std::size_t size() const { return slots_.size(); }
 
-  /// `if_new` is called before a point is added.
-  template <class Check>
-  std::uint32_t number(const Point& point, const Check& if_new) {
+  std::uint32_t number(const Point& point) {
     const Bits bits = std::bit_cast<Bits>(point);
     const std::uint64_t hash =
         bits[0] * 0x9E3779B97F4A7C15 + bits[1] * 0xC2B2AE3D27D4EB4F + bits[2] * 0xD6E8FEB86659FD93;
@@ -41,7 +40,6 @@ class RecentVertices {
     const auto difference =
         (slot.bits[0] ^ bits[0]) | (slot.bits[1] ^ bits[1]) | (slot.bits[2] ^ bits[2]);
     if (difference != 0 || slot.number == UINT32_MAX) {
-      if_new();
       slot = {bits, static_cast<std::uint32_t>(vertices_->size())};
       vertices_->push_back({point[0], point[1], point[2]});
     }
@@ -73,29 +71,44 @@ bool looks_like_a_record(std::string_view rest) {
          vector_at(&rest[kVectorBytes]) != vector_at(&rest[2 * kVectorBytes]);
 }
 
-[[gnu::flatten]] RawMesh read_binary(std::string_view bytes) {
-  BinaryReader data(bytes, 0, std::endian::little);
-  data.take(kCountOffset);
-  std::size_t count = data.count(ScalarType::kUint32);
-  // Programs that write to a pipe cannot go back to fill in the count.
-  if (count == 0 && data.rest().size() % kRecordBytes == 0) {
-    count = data.rest().size() / kRecordBytes;
-  }
-  check_promise(data, count, "triangles", kRecordBytes);
+// For a file that does not say where it ends.
+bool is_whole(RawMesh& mesh) {
+  drop_stray_faces(mesh);
+  return is_closed(mesh);
+}
+
+// Memory as it was cleared, or the end of the header's text.
+bool is_filler(std::string_view count) {
+  return count.find_first_not_of(count[0]) == std::string_view::npos ||
+         std::ranges::all_of(count, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
+[[gnu::flatten]] RawMesh read_records(BinaryReader& data, std::size_t count) {
   RawMesh mesh;
   mesh.check_room_for(count);
   RecentVertices<float> recent(mesh, count);
   for (std::size_t i = 0; i < count; ++i) {
     const char* const record = data.take(kRecordBytes);
-    const auto corner = [&](int k) {
-      const auto point = vector_at(record + k * kVectorBytes);
-      return recent.number(point, [&] {
-        if (std::isfinite(double{point[0]} + point[1] + point[2])) return;
-        data.fail(fmt::format("a coordinate of triangle {} is not finite", i));
-      });
-    };
+    const auto corner = [&](int k) { return recent.number(vector_at(record + k * kVectorBytes)); };
     mesh.faces.push_back({corner(1), corner(2), corner(3)});
   }
+  return mesh;
+}
+
+RawMesh read_binary(std::string_view bytes) {
+  BinaryReader data(bytes, 0, std::endian::little);
+  data.take(kCountOffset);
+  const std::size_t count = data.count(ScalarType::kUint32);
+  // Programs that write to a pipe cannot go back to fill in the count.
+  const bool is_uncounted =
+      count == 0 || (count > kMaxTriangles && is_filler(bytes.substr(kCountOffset, 4)));
+  if (is_uncounted && data.rest().size() % kRecordBytes == 0) {
+    BinaryReader records = data;
+    RawMesh mesh = read_records(records, data.rest().size() / kRecordBytes);
+    if (count == 0 || is_whole(mesh)) return mesh;
+  }
+  check_promise(data, count, "triangles", kRecordBytes);
+  RawMesh mesh = read_records(data, count);
   if (looks_like_a_record(data.rest())) {
     data.fail(fmt::format("the header counts {} triangles, but {} more follow", count,
                           data.rest().size() / kRecordBytes));
@@ -164,7 +177,7 @@ void read_facet(Tokenizer& text, Facet& facet) {
 // An exporter lays out every facet alike, so comparing with the last one saves finding the words.
 void read_facets(Tokenizer& text, RecentVertices<double>& recent,
                  std::span<plain::RecentLine> lines, RawMesh& mesh) {
-  const auto number = [&](const Vertex& vertex) { return recent.number(vertex, [] {}); };
+  const auto number = [&](const Vertex& vertex) { return recent.number(vertex); };
   std::vector<std::uint32_t> corners;
   for (Facet facet; facet.has_next;) {
     read_facet(text, facet);
@@ -196,6 +209,8 @@ RawMesh read_text(Tokenizer text) {
       in_solid = true;
     } else if (!in_solid || text.skip_keyword("color")) {
       text.skip_line();  // Between solids, padding or a signature.
+    } else if (text.rest().empty() && is_whole(mesh)) {
+      in_solid = false;
     } else {
       text.expected("'facet' or 'endsolid'");
     }

@@ -44,7 +44,8 @@ double Tokenizer::number_slowly() {
     // Newer fast_float reports overflow and underflow, and still gives infinity or zero.
     if (error == std::errc::invalid_argument || !ends_word(after)) continue;
     if (after != end_ && *after == '#' && after[-1] == point) {  // How MSVC prints 1.#INF.
-      skip_line();
+      at_ = after + 1;
+      word();
       return NAN;
     }
     at_ = after;

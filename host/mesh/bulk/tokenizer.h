@@ -92,13 +92,8 @@ class Tokenizer {
     return value;
   }
 
-  double coordinate() {
-    const double value = number();
-    if (!std::isfinite(value)) fail("a coordinate is not finite");
-    return value;
-  }
-
-  Vertex vertex() { return {coordinate(), coordinate(), coordinate()}; }
+  /// It need not be finite, since no triangle need use it.
+  Vertex vertex() { return {number(), number(), number()}; }
 
   /// The digits that start here. Sets `value` only if there are some and they fit.
   bool digits(std::uint32_t& value) {

@@ -49,7 +49,8 @@ std::optional<Chunks> find_chunks(const ByteSource& glb) {
   const std::string header = bytes_in(glb, {0, kHeaderBytes});
   if (!header.starts_with("glTF")) throw DataError("byte 0: it is no GLB");
   const auto version = load<std::uint32_t>(&header[4]);
-  const auto length = load<std::uint32_t>(&header[8]);
+  std::uint64_t length = load<std::uint32_t>(&header[8]);
+  if (length == 0) length = glb.size;  // It was never filled in. Each chunk has its own.
   check_length(length, glb.size, 8);
   if (version == 1) return std::nullopt;
   if (version != 2) throw DataError(fmt::format("GLB version {} cannot be read", version));

@@ -151,7 +151,8 @@ class SceneReader {
     const auto shared_pose = std::make_shared<RestPose>(pose);
     for (const Value& primitive : mesh.at("primitives").items()) {
       const std::uint64_t triangles = count_triangles(primitive, document_);
-      if (triangles == 0) scene_.note_points_or_lines();
+      if (const Value mode = primitive.at("mode"); triangles == 0 && mode)
+        mode.whole() == 0 ? scene_.note_points() : scene_.note_lines();
       scene_.place(known->second, scene_.add_mesh(triangles, [this, primitive, shared_pose] {
         return read_primitive(primitive, *shared_pose, asset_);
       }));

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "host/io/text.h"
+#include "host/mesh/gltf/odd_json.h"
 #include "host/mesh/reader_limits.h"
 #include "shapedex/error.h"
 
@@ -17,6 +18,10 @@ simdjson::dom::element parse(simdjson::dom::parser& parser, std::string_view jso
   simdjson::dom::element root;
   simdjson::error_code error = parser.allocate(json.size(), kMaxNesting);
   if (error == simdjson::SUCCESS) error = parser.parse(json.data(), json.size()).get(root);
+  if (error != simdjson::SUCCESS && error != simdjson::MEMALLOC) {
+    if (const std::string plain = without_odd_values(json); plain != json)
+      error = parser.parse(plain.data(), plain.size()).get(root);
+  }
   if (error == simdjson::MEMALLOC) throw std::bad_alloc();
   if (error != simdjson::SUCCESS) {
     throw DataError(fmt::format("its JSON is damaged or truncated: {}", error_message(error)));

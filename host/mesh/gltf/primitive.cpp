@@ -130,8 +130,6 @@ class PrimitiveReader {
     Eigen::Vector3d point = positions_->at<3>(i);
     for (const auto& [offsets, weight] : morphs_) point += weight * offsets->at<3>(i);
     if (!influences_.empty()) point = skinned(point, i);
-    if (!point.allFinite())
-      positions_->fail(fmt::format("has a coordinate that is not finite, at vertex {}", i));
     return {point.x(), point.y(), point.z()};
   }
 

@@ -1,6 +1,7 @@
 #include "host/mesh/packed/finder.h"
 
 #include "host/mesh/formats.h"
+#include "host/mesh/unicode.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -12,7 +13,7 @@ constexpr std::uint64_t kMostKeptBytes = 128 << 20;
 
 std::string MemberFinder::read(const std::string& path) {
   const std::lock_guard lock(mutex_);
-  return find(path);
+  return find(composed(path));
 }
 
 std::string MemberFinder::find(const std::string& path) {
@@ -24,7 +25,7 @@ std::string MemberFinder::find(const std::string& path) {
     walk_.emplace(source_, name_);
   }
   while (may_exist) {
-    std::optional<Unpacker::Entry> entry;
+    std::optional<ArchiveReader::Entry> entry;
     try {
       entry = walk_->next();
     } catch (...) {

@@ -13,7 +13,7 @@ ArchiveWalk::ArchiveWalk(const ByteSource& source, std::string_view name)
   levels_.emplace_back(source, name, "");
 }
 
-std::optional<Unpacker::Entry> ArchiveWalk::next() {
+std::optional<ArchiveReader::Entry> ArchiveWalk::next() {
   failure_ = nullptr;
   while (true) {
     if (inner_bytes_ > most_inner_bytes_) {
@@ -21,7 +21,7 @@ std::optional<Unpacker::Entry> ArchiveWalk::next() {
                                   kMaxExpansion));
     }
     const bool outermost = levels_.size() == 1;
-    std::optional<Unpacker::Entry> entry = next_of_innermost();
+    std::optional<ArchiveReader::Entry> entry = next_of_innermost();
     if (!entry && outermost) return std::nullopt;
     if (!entry) continue;
     if (failure_ || kind_of(entry->path) != FileKind::kArchive) return entry;
@@ -35,11 +35,11 @@ std::optional<Unpacker::Entry> ArchiveWalk::next() {
 }
 
 // Leaves an inner archive at its end or its first fault.
-std::optional<Unpacker::Entry> ArchiveWalk::next_of_innermost() {
+std::optional<ArchiveReader::Entry> ArchiveWalk::next_of_innermost() {
   Level& level = levels_.back();
-  std::optional<Unpacker::Entry> entry;
+  std::optional<ArchiveReader::Entry> entry;
   try {
-    entry = level.unpacker.next();
+    entry = level.reader.next();
   } catch (const DataError&) {
     if (levels_.size() == 1) throw;
     failure_ = std::current_exception();
@@ -49,7 +49,7 @@ std::optional<Unpacker::Entry> ArchiveWalk::next_of_innermost() {
     entry->path = unique(level.prefix + entry->path);
     if (!entry->same_as.empty()) entry->same_as.insert(0, level.prefix);
   } else if (levels_.size() > 1) {
-    inner_bytes_ += level.unpacker.unpacked();
+    inner_bytes_ += level.reader.unpacked();
     levels_.pop_back();
   }
   return entry;
@@ -59,9 +59,8 @@ void ArchiveWalk::enter(const std::string& path) {
   if (levels_.size() == kMaxArchiveNesting) {
     throw DataError(fmt::format("archives are nested over {} deep, the limit", kMaxArchiveNesting));
   }
-  levels_.emplace_back(
-      ByteSource::of_string(levels_.back().unpacker.read_all(kMaxInnerArchiveBytes)), path,
-      path + '/');
+  levels_.emplace_back(ByteSource::of_string(levels_.back().reader.read_all(kMaxInnerArchiveBytes)),
+                       path, path + '/');
 }
 
 // Appending to a tar leaves several files of one name.
@@ -74,7 +73,7 @@ std::string ArchiveWalk::unique(const std::string& path) {
 
 std::string ArchiveWalk::read() {
   if (failure_) std::rethrow_exception(failure_);
-  return levels_.back().unpacker.read_all();
+  return levels_.back().reader.read_all();
 }
 
 }  // namespace shapedex

@@ -3,7 +3,7 @@
 #include <deque>
 #include <unordered_map>
 
-#include "host/mesh/packed/unpacker.h"
+#include "host/mesh/packed/archive_reader.h"
 
 namespace shapedex {
 
@@ -13,20 +13,20 @@ class ArchiveWalk {
  public:
   ArchiveWalk(const ByteSource& source, std::string_view name);
 
-  std::optional<Unpacker::Entry> next();
+  std::optional<ArchiveReader::Entry> next();
   /// The current file.
   std::string read();
 
  private:
   struct Level {
     Level(ByteSource source, std::string_view name, std::string prefix)
-        : unpacker(std::move(source), name), prefix(std::move(prefix)) {}
+        : reader(std::move(source), name), prefix(std::move(prefix)) {}
 
-    Unpacker unpacker;
+    ArchiveReader reader;
     std::string prefix;  ///< Empty, or the path of an inner archive and a slash.
   };
 
-  std::optional<Unpacker::Entry> next_of_innermost();
+  std::optional<ArchiveReader::Entry> next_of_innermost();
   void enter(const std::string& path);
   std::string unique(const std::string& path);
 

@@ -5,8 +5,10 @@
 #include <memory>
 #include <utility>
 
+#include "host/mesh/flaws.h"
 #include "host/mesh/huge_pages.h"
 #include "host/mesh/prepare.h"
+#include "host/mesh/solids/subtract.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -60,7 +62,7 @@ Scene::Node Scene::add_mesh(std::uint64_t triangles, std::function<RawMesh()> lo
 }
 
 Scene::Node Scene::add_mesh(RawMesh mesh) {
-  if (mesh.faces.empty() && !mesh.vertices.empty()) note_points_or_lines();
+  if (mesh.faces.empty() && !mesh.vertices.empty()) note_points();
   const auto kept = std::make_shared<RawMesh>(std::move(mesh));
   return add_mesh(kept->faces.size(), [kept] { return std::move(*kept); });
 }
@@ -75,18 +77,23 @@ void Scene::place_many(Node parent, Node child, std::uint32_t copies,
   if (copies > 0) entries_[parent].children.push_back({child, copies, std::move(transform_of)});
 }
 
+void Scene::cut_out(Node parent, Node child, const Transform& transform) {
+  place(parent, child, transform);
+  entries_[parent].children.back().is_negative = entries_[parent].has_cuts = has_cuts_ = true;
+}
+
 const Scene::Totals& Scene::measure(Node node, std::size_t depth) {
   Entry& entry = entries_[node];
   if (entry.state == Entry::kOpen) throw DataError("a node of its scene contains itself");
   check_depth(depth + entry.totals.depth);
   if (entry.state == Entry::kMeasured) return entry.totals;
   entry.state = Entry::kOpen;
-  for (const auto& [child, copies, transform_of] : entry.children) {
-    const Totals& below = measure(child, depth + 1);
+  for (const Placement& placed : entry.children) {
+    const Totals& below = measure(placed.child, depth + 1);
     if (below.triangles == 0) continue;
     entry.totals.depth = std::max(entry.totals.depth, below.depth + 1);
-    check_triangle_count(entry.totals.triangles += copies * below.triangles);
-    check_node_count(entry.totals.nodes += copies * below.nodes);
+    check_triangle_count(entry.totals.triangles += placed.copies * below.triangles);
+    check_node_count(entry.totals.nodes += placed.copies * below.nodes);
   }
   std::erase_if(entry.children, [&](const Placement& placed) {
     return entries_[placed.child].totals.triangles == 0;
@@ -96,15 +103,35 @@ const Scene::Totals& Scene::measure(Node node, std::size_t depth) {
 }
 
 void Scene::count_uses(Node node, std::uint64_t uses) {
-  entries_[node].uses_left += uses;
-  for (const Placement& placed : entries_[node].children)
-    count_uses(placed.child, uses * placed.copies);
+  Entry& entry = entries_[node];
+  const bool is_first_use = entry.uses_left == 0;
+  entry.uses_left += uses;
+  if (entry.has_cuts && !is_first_use) return;
+  for (const Placement& placed : entry.children)
+    count_uses(placed.child, (entry.has_cuts ? 1 : uses) * placed.copies);
 }
 
-void Scene::emit(Node node, const Transform& transform, RawMesh& out) {
+RawMesh Scene::apply_cuts(const std::vector<Placement>& children) {
+  std::vector<Operand> operands;
+  for (const Placement& placed : children) {
+    for (std::uint32_t i = 0; i < placed.copies; ++i) {
+      operands.push_back({{}, placed.is_negative});
+      emit(placed.child, placed.transform_of(i), entries_[placed.child].totals.triangles,
+           operands.back().mesh);
+    }
+  }
+  return subtract(std::move(operands));
+}
+
+void Scene::emit(Node node, const Transform& transform, std::uint64_t all_faces, RawMesh& out) {
   Entry& entry = entries_[node];
-  for (const auto& [child, copies, transform_of] : entry.children) {
-    for (std::uint32_t i = 0; i < copies; ++i) emit(child, transform * transform_of(i), out);
+  if (std::exchange(entry.has_cuts, false)) {
+    entry.mesh = apply_cuts(std::exchange(entry.children, {}));
+    drop_unused_vertices(entry.mesh);
+  }
+  for (const Placement& placed : entry.children) {
+    for (std::uint32_t i = 0; i < placed.copies; ++i)
+      emit(placed.child, transform * placed.transform_of(i), all_faces, out);
   }
   if (entry.load) {
     entry.mesh = std::exchange(entry.load, nullptr)();
@@ -114,15 +141,15 @@ void Scene::emit(Node node, const Transform& transform, RawMesh& out) {
   check_triangle_count(out.faces.size() + entry.mesh.faces.size());
   const std::size_t first_vertex = out.vertices.size();
   const std::size_t first_face = out.faces.size();
-  const std::uint64_t all_faces = entries_[kRoot].totals.triangles;
-  if (entry.totals.triangles == all_faces) {
+  const bool is_last_use = --entry.uses_left == 0;
+  if (is_last_use && entry.totals.triangles == all_faces) {
     out = std::exchange(entry.mesh, {});
   } else {
     reserve_in_huge_pages(out.faces, all_faces);
     reserve_in_huge_pages(out.vertices, all_faces);
     out.vertices.insert(out.vertices.end(), entry.mesh.vertices.begin(), entry.mesh.vertices.end());
     out.faces.insert(out.faces.end(), entry.mesh.faces.begin(), entry.mesh.faces.end());
-    if (--entry.uses_left == 0) entry.mesh = {};
+    if (is_last_use) entry.mesh = {};
   }
   for (Vertex& vertex : std::span(out.vertices).subspan(first_vertex)) {
     Eigen::Map<Eigen::Vector3d> point(vertex.data());
@@ -137,10 +164,12 @@ void Scene::emit(Node node, const Transform& transform, RawMesh& out) {
 }
 
 RawMesh Scene::flatten() && {
-  if (measure(kRoot, 0).triangles == 0) refuse_faceless(has_points_or_lines_);
+  const std::uint64_t triangles = measure(kRoot, 0).triangles;
+  if (triangles == 0) has_lines_ ? refuse_drawing() : refuse_faceless(has_points_);
   count_uses(kRoot, 1);
   RawMesh out;
-  emit(kRoot, Transform::Identity(), out);
+  emit(kRoot, Transform::Identity(), triangles, out);
+  if (out.faces.empty() && has_cuts_) throw DataError("its negative volumes leave no surface");
   return out;
 }
 

@@ -25,8 +25,11 @@ class Scene {
   /// Copy i goes where `transform_of(i)` says.
   void place_many(Node parent, Node child, std::uint32_t copies,
                   std::function<Transform(std::uint32_t)> transform_of);
+  /// Subtracts the volume of `child` from all that was placed in `parent` so far.
+  void cut_out(Node parent, Node child, const Transform& transform = Transform::Identity());
   /// For the message if there turns out to be no surface.
-  void note_points_or_lines() { has_points_or_lines_ = true; }
+  void note_points() { has_points_ = true; }
+  void note_lines() { has_lines_ = true; }
 
   /// All that the root holds. Throws a DataError for a cycle or a scene over the limits.
   RawMesh flatten() &&;
@@ -42,6 +45,7 @@ class Scene {
     Node child;
     std::uint32_t copies;
     std::function<Transform(std::uint32_t)> transform_of;
+    bool is_negative = false;
   };
 
   struct Entry {
@@ -50,16 +54,20 @@ class Scene {
     RawMesh mesh;
     Totals totals;
     std::uint64_t uses_left = 0;
+    bool has_cuts = false;  ///< Its children then become one mesh, at its first use.
     enum { kNew, kOpen, kMeasured } state = kNew;
   };
 
   const Totals& measure(Node node, std::size_t depth);
   void count_uses(Node node, std::uint64_t uses);
-  void emit(Node node, const Transform& transform, RawMesh& out);
+  void emit(Node node, const Transform& transform, std::uint64_t all_faces, RawMesh& out);
+  RawMesh apply_cuts(const std::vector<Placement>& children);
 
   std::vector<Entry> entries_{1};
   std::uint64_t placements_ = 0;
-  bool has_points_or_lines_ = false;
+  bool has_points_ = false;
+  bool has_lines_ = false;
+  bool has_cuts_ = false;
 };
 
 }  // namespace shapedex

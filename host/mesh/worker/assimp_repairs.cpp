@@ -6,6 +6,7 @@
 
 #include "host/io/text.h"
 #include "host/mesh/bulk/tokenizer.h"
+#include "host/mesh/flaws.h"
 #include "host/mesh/formats.h"
 #include "host/mesh/xml/xml_reader.h"
 
@@ -44,14 +45,12 @@ double check_x3d(std::string_view text) {
 }
 
 // Assimp misplaces a block that is scaled, turned or repeated.
-void check_insert(std::string_view code, std::string_view value) {
+bool misplaces_insert(std::string_view code, std::string_view value) {
   const bool is_scale = code == "41" || code == "42" || code == "43" || code == "230";
   const bool is_count = code == "70" || code == "71";
-  if (!is_scale && !is_count && code != "50") return;
+  if (!is_scale && !is_count && code != "50") return false;
   const double number = Tokenizer(value).number();
-  if (is_count ? number > 1 : number != (is_scale ? 1 : 0)) {
-    throw DataError("DXF blocks that are scaled, turned or repeated cannot be read; explode them");
-  }
+  return is_count ? number > 1 : number != (is_scale ? 1 : 0);
 }
 
 // DXF is pairs of lines: a group code and its value.
@@ -63,23 +62,33 @@ double check_dxf(std::string_view text) {
                                           "REVOLVEDSURFACE", "SWEPTSURFACE"};
   constexpr double kInsertionUnits[] = {0, 0.0254, 0.3048, 1609.344, 1e-3, 1e-2, 1, 1e3};
   double metres = 0;
+  std::string objection;  // It matters only if this is more than a drawing.
+  bool has_lines = false;
+  bool has_surface = false;
   std::string_view subject;  // An entity, or a variable of the header.
   while (!text.empty() && subject != "EOF") {
     const std::string_view code = trimmed(take_line(text));
     const std::string_view value = trimmed(take_line(text));
     if (code == "0" || code == "9") {
       subject = value;
-      if (std::count(kUnread, std::end(kUnread), subject) > 0) {
-        throw DataError(fmt::format("DXF's {} entities cannot be read", subject));
-      }
-    } else if (subject == "INSERT") {
-      check_insert(code, value);
+      const bool is_unread = std::count(kUnread, std::end(kUnread), subject) > 0;
+      if (is_unread) objection = fmt::format("DXF's {} entities cannot be read", subject);
+      has_surface |= subject == "3DFACE" || (is_unread && subject != "REGION");
+      has_lines |= subject.ends_with("LINE") || subject == "ARC" || subject == "CIRCLE" ||
+                   subject == "ELLIPSE" || subject == "HATCH" || subject.ends_with("TEXT");
+    } else if (subject == "POLYLINE" && code == "70") {
+      constexpr std::uint32_t kMeshFlags = 16 | 64;
+      has_surface |= (Tokenizer(value).count() & kMeshFlags) != 0;
+    } else if (subject == "INSERT" && misplaces_insert(code, value)) {
+      objection = "DXF blocks that are scaled, turned or repeated cannot be read; explode them";
     } else if (subject == "$INSUNITS" && value.size() == 1 && value[0] >= '0' && value[0] <= '7') {
       metres = kInsertionUnits[value[0] - '0'];
     }
   }
   if (subject != "EOF" && subject != "ENDSEC")
     throw DataError("the DXF has no end (is it truncated?)");
+  if (has_lines && !has_surface) refuse_drawing();
+  if (!objection.empty()) throw DataError(objection);
   return metres;
 }
 

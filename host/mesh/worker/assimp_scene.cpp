@@ -88,6 +88,7 @@ RawMesh flatten_assimp_scene(const aiScene& source, std::string_view name) {
   std::vector<std::pair<Scene::Node, bool>> meshes;
   for (const aiMesh* mesh : std::span(source.mMeshes, source.mNumMeshes)) {
     RawMesh copy = copy_of(*mesh);
+    if (mesh->HasFaces() && mesh->mFaces[0].mNumIndices == 2) scene.note_lines();
     const bool is_in_world = needs_bones && pose_by_bones(*mesh, world, copy);
     meshes.emplace_back(scene.add_mesh(std::move(copy)), is_in_world);
   }

@@ -1,5 +1,6 @@
 // The Additive Manufacturing File format, plain or zipped: objects, and constellations that place
-// them. Curved triangles are taken as flat.
+// them. Curved triangles are taken as flat. Slic3r and its descendants add roles, scales and
+// mirrors, and give angles in radians where the standard has degrees.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,15 +8,45 @@
 #include <numbers>
 #include <utility>
 
-#include "host/mesh/packed/unpacker.h"
+#include "host/io/text.h"
+#include "host/mesh/bulk/tokenizer.h"
+#include "host/mesh/formats.h"
+#include "host/mesh/packed/archive_reader.h"
 #include "host/mesh/readers.h"
-#include "host/mesh/scenes/scene.h"
+#include "host/mesh/xml/roles.h"
 #include "host/mesh/xml/units.h"
 #include "host/mesh/xml/xml_reader.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
 namespace {
+
+class Pose {
+ public:
+  /// Passes over an element that is no part of a pose.
+  void read(std::string_view name, std::string_view text) {
+    constexpr std::string_view kNames[] = {"deltax",  "deltay",  "deltaz", "rx",     "ry",
+                                           "rz",      "scalex",  "scaley", "scalez", "mirrorx",
+                                           "mirrory", "mirrorz", "scale"};
+    const auto* found = std::ranges::find(kNames, name);
+    if (found != std::end(kNames)) read_xml_numbers(name, text, {&numbers_[found - kNames], 1});
+  }
+
+  /// Scales, turns about x, then y, then z, and shifts.
+  [[nodiscard]] Transform transform(double radians_per_unit) const {
+    Transform transform(Eigen::Translation3d(numbers_[0], numbers_[1], numbers_[2]));
+    Eigen::Vector3d scale;
+    for (const int axis : {2, 1, 0}) {
+      transform.rotate(
+          Eigen::AngleAxisd(numbers_[3 + axis] * radians_per_unit, Eigen::Vector3d::Unit(axis)));
+      scale[axis] = numbers_[6 + axis] * (numbers_[9 + axis] < 0 ? -1 : 1) * numbers_[12];
+    }
+    return transform.scale(scale);
+  }
+
+ private:
+  std::array<double, 13> numbers_{0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1};
+};
 
 class AmfReader {
  public:
@@ -29,9 +60,20 @@ class AmfReader {
   }
 
   RawMesh finish() && {
-    for (const auto& [id, item] : items_) {
-      if (!item.is_defined) throw DataError(fmt::format("object {} is used but missing", id));
-      if (!item.is_placed) scene_.place(Scene::kRoot, item.node);
+    // Slic3r numbers its objects from 0 and calls its constellation 1, so objects come first.
+    for (const auto& [owner, id, pose] : instances_) {
+      Items& items = objects_.contains(id) ? objects_ : constellations_;
+      const auto found = items.find(id);
+      if (found == items.end() || found->second.node == owner)
+        throw DataError(fmt::format("object {} is used but missing", id));
+      found->second.is_placed = true;
+      scene_.place(owner, found->second.node,
+                   pose.transform(is_from_slic3r_ ? 1 : std::numbers::pi / 180));
+    }
+    for (const Items* items : {&objects_, &constellations_}) {
+      for (const auto& [id, item] : *items) {
+        if (!item.is_placed) scene_.place(Scene::kRoot, item.node);
+      }
     }
     RawMesh mesh = std::move(scene_).flatten();
     mesh.metres_per_unit = metres_per_unit_;
@@ -42,17 +84,18 @@ class AmfReader {
   // An object or a constellation.
   struct Item {
     Scene::Node node;
-    bool is_defined = false;
     bool is_placed = false;
   };
+  using Items = std::map<std::string, Item>;
 
-  Item& item(std::string_view id) {
-    const auto [found, is_new] = items_.try_emplace(std::string(id));
-    if (is_new) found->second.node = scene_.add_group();
-    return found->second;
-  }
+  struct Instance {
+    Scene::Node owner;
+    std::string id;
+    Pose pose;
+  };
 
   void open(const XmlTag& tag) {
+    if (tag.is_foreign()) return;
     text_.clear();
     const std::string_view name = tag.name();
     if (name == "amf") {
@@ -60,23 +103,25 @@ class AmfReader {
     } else if (metres_per_unit_ == 0) {
       throw DataError("it is no AMF file");
     } else if (name == "object" || name == "constellation") {
-      Item& opened = item(tag.text("id"));
-      if (std::exchange(opened.is_defined, true)) throw DataError("an id is used twice");
-      owner_ = opened.node;
+      owner_ = scene_.add_group();
+      Items& items = name == "object" ? objects_ : constellations_;
+      if (!items.emplace(tag.text("id"), Item{owner_}).second)
+        throw DataError("an id is used twice");
     } else if (name == "instance") {
-      Item& placed = item(tag.text("objectid"));
-      placed.is_placed = true;
-      instance_of_ = placed.node;
-      pose_ = {};
+      instances_.push_back({owner_, std::string(tag.text("objectid")), {}});
+      is_in_instance_ = true;
+    } else if (name == "volume") {
+      volume_ = {mesh_.faces.size()};
+    } else if (name == "metadata") {
+      metadata_type_ = ascii_lower(tag.find("type").value_or(""));
     } else if (name == "coordinates" || name == "triangle") {
       found_ = 0;
     }
   }
 
   void close(std::string_view name) {
-    constexpr std::string_view kPose[] = {"deltax", "deltay", "deltaz", "rx", "ry", "rz"};
     if (name == "x" || name == "y" || name == "z") {
-      read_xml_numbers(name, text_, {&vertex_[name[0] - 'x'], 1});
+      vertex_[name[0] - 'x'] = read_xml_coordinate(name, text_);
       found_ |= 1 << (name[0] - 'x');
     } else if (name == "v1" || name == "v2" || name == "v3") {
       corners_[name[1] - '1'] = read_xml_whole(name, text_);
@@ -87,40 +132,65 @@ class AmfReader {
     } else if (name == "triangle") {
       if (found_ != 8 * 7) throw DataError("a triangle needs v1, v2 and v3");
       mesh_.add_checked({corners_[0], corners_[1], corners_[2]});
+    } else if (name == "volume") {
+      volume_.end = mesh_.faces.size();
+      volumes_.push_back(volume_);
     } else if (name == "mesh") {
-      scene_.place(owner_, scene_.add_mesh(std::exchange(mesh_, {})));
+      place_volumes(scene_, owner_, std::exchange(mesh_, {}), std::exchange(volumes_, {}));
+    } else if (name == "metadata") {
+      apply_metadata();
     } else if (name == "instance") {
-      scene_.place(owner_, instance_of_, pose());
-    } else if (const auto* part = std::find(kPose, std::end(kPose), name);
-               part != std::end(kPose)) {
-      read_xml_numbers(name, text_, {&pose_[part - kPose], 1});
+      is_in_instance_ = false;
+    } else if (is_in_instance_) {
+      instances_.back().pose.read(name, text_);
     }
   }
 
-  // Degrees about x, then y, then z; then the shift.
-  [[nodiscard]] Transform pose() const {
-    Transform transform(Eigen::Translation3d(pose_[0], pose_[1], pose_[2]));
-    for (const int axis : {2, 1, 0}) {
-      transform.rotate(
-          Eigen::AngleAxisd(pose_[3 + axis] / 180 * std::numbers::pi, Eigen::Vector3d::Unit(axis)));
-    }
-    return transform;
+  void apply_metadata() {
+    Tokenizer text(text_);
+    text.find_word();
+    const std::string_view word = text.word();
+    const bool names_slic3r = word.starts_with("Slic3r") || word.starts_with("PrusaSlicer") ||
+                              word.starts_with("SuperSlicer");
+    if (metadata_type_.starts_with("slic3r") || (metadata_type_ == "cad" && names_slic3r))
+      is_from_slic3r_ = true;
+    // Old files have only the flag. In later ones the type follows it.
+    if (metadata_type_ == "slic3r.modifier" && word == "1" && volume_.role == Role::kSolid)
+      volume_.role = Role::kIgnored;
+    if (metadata_type_ == "slic3r.volume_type") volume_.role = role_named(word);
   }
 
   Scene scene_;
-  std::map<std::string, Item> items_;
+  Items objects_;
+  Items constellations_;
+  std::vector<Instance> instances_;
   double metres_per_unit_ = 0;
+  bool is_from_slic3r_ = false;
 
   // Where the reading is.
   std::string text_;
+  std::string metadata_type_;
   Scene::Node owner_ = Scene::kRoot;
-  Scene::Node instance_of_ = Scene::kRoot;
+  bool is_in_instance_ = false;
+  Volume volume_;
+  std::vector<Volume> volumes_;
   RawMesh mesh_;
   Vertex vertex_{};
   std::array<std::uint32_t, 3> corners_{};
   unsigned found_ = 0;  // A bit each for x, y, z, v1, v2 and v3.
-  std::array<double, 6> pose_{};
 };
+
+// A zipped file may hold previews too. The model is the first member named like one, or else the
+// first of all.
+std::size_t place_of_model(std::string_view zipped) {
+  ArchiveReader zip(ByteSource::of_view(zipped), ".zip");
+  std::optional<std::size_t> xml;
+  for (std::size_t place = 0; const auto entry = zip.next(); ++place) {
+    if (has_ending(entry->path, ".amf ") && kind_of(entry->path) == FileKind::kMesh) return place;
+    if (!xml && has_ending(entry->path, ".xml ")) xml = place;
+  }
+  return xml.value_or(0);
+}
 
 }  // namespace
 
@@ -128,7 +198,8 @@ RawMesh read_amf(std::string_view bytes) {
   AmfReader reader;
   XmlReader xml("", reader.handlers());
   if (bytes.starts_with("PK")) {
-    Unpacker zip(ByteSource::of_view(bytes), ".zip");
+    ArchiveReader zip(ByteSource::of_view(bytes), ".zip");
+    for (std::size_t before = place_of_model(bytes); before > 0; --before) zip.next();
     if (zip.next()) zip.read([&](std::string_view piece) { xml.feed(piece, false); });
     bytes = {};
   }

@@ -10,6 +10,11 @@ namespace {
 
 std::string_view without_prefix(std::string_view name) { return name.substr(name.find(':') + 1); }
 
+std::string_view prefix_of(std::string_view name) {
+  const std::size_t colon = name.find(':');
+  return name.substr(0, colon == std::string_view::npos ? 0 : colon);
+}
+
 template <class Read>
 void read_value(std::string_view name, std::string_view value, std::string_view kind,
                 const Read& read) {
@@ -35,16 +40,65 @@ std::uint32_t read_xml_whole(std::string_view name, std::string_view value) {
 void read_xml_numbers(std::string_view name, std::string_view value, std::span<double> numbers) {
   const char* const kind = numbers.size() == 1 ? "a finite number" : "a full row of finite numbers";
   read_value(name, value, kind, [&](Tokenizer& text) {
-    for (double& number : numbers) number = text.coordinate();
+    for (double& number : numbers) {
+      number = text.number();
+      if (!std::isfinite(number)) text.fail("it is not finite");
+    }
   });
 }
 
-XmlTag::XmlTag(std::string_view name, const char** attributes)
-    : name_(without_prefix(name)), attributes_(attributes) {}
+double read_xml_coordinate(std::string_view name, std::string_view value) {
+  double number = 0;
+  read_value(name, value, "a number", [&](Tokenizer& text) { number = text.number(); });
+  return number;
+}
+
+void XmlNamespaces::enter(const char** attributes, std::size_t depth) {
+  for (const char** pair = attributes; *pair != nullptr; pair += 2) {
+    if (pair[0][0] != 'x' || pair[0][1] != 'm') continue;
+    const std::string_view name = pair[0];
+    if (name != "xmlns" && prefix_of(name) != "xmlns") continue;
+    declared_at_.emplace_back(depth, name == "xmlns" ? "" : without_prefix(name));
+    uris_[declared_at_.back().second].emplace_back(pair[1]);
+  }
+}
+
+void XmlNamespaces::leave(std::size_t depth) {
+  for (; !declared_at_.empty() && declared_at_.back().first == depth; declared_at_.pop_back())
+    uris_[declared_at_.back().second].pop_back();
+}
+
+std::string_view XmlNamespaces::uri_of(std::string_view prefix) const {
+  const auto found = uris_.find(prefix);
+  if (found == uris_.end() || found->second.empty()) return {};
+  return found->second.back();
+}
+
+XmlTag::XmlTag(std::string_view name, const char** attributes, const XmlNamespaces& namespaces,
+               bool is_foreign)
+    : name_(without_prefix(name)),
+      prefix_(prefix_of(name)),
+      attributes_(attributes),
+      namespaces_(&namespaces),
+      is_foreign_(is_foreign) {}
 
 std::optional<std::string_view> XmlTag::find(std::string_view attribute) const {
   for (const char** pair = attributes_; *pair != nullptr; pair += 2) {
-    if (without_prefix(pair[0]) == attribute) return pair[1];
+    if (pair[0] == attribute) return pair[1];
+  }
+  for (const char** pair = attributes_; *pair != nullptr; pair += 2) {
+    if (prefix_of(pair[0]) == prefix_ && without_prefix(pair[0]) == attribute) return pair[1];
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string_view> XmlTag::find_in(std::string_view uri_part,
+                                                std::string_view attribute) const {
+  for (const char** pair = attributes_; *pair != nullptr; pair += 2) {
+    const std::string_view prefix = prefix_of(pair[0]);
+    if (without_prefix(pair[0]) != attribute || prefix == "xmlns") continue;
+    const std::string_view uri = prefix.empty() ? "" : namespaces_->uri_of(prefix);
+    if (uri.empty() || uri.find(uri_part) != std::string_view::npos) return pair[1];
   }
   return std::nullopt;
 }
@@ -73,23 +127,37 @@ XmlReader::XmlReader(std::string document, Handlers handlers)
   if (!parser_) throw std::bad_alloc();
   XML_SetUserData(parser_.get(), this);
   XML_SetStartElementHandler(parser_.get(), [](void* reader, const char* name, const char** pairs) {
-    guarded(reader, [&](XmlReader& self) {
-      if (++self.depth_ > kMaxNesting) {
-        throw DataError(fmt::format("elements are nested over {} deep, the limit", kMaxNesting));
-      }
-      self.handlers_.open(XmlTag(name, pairs));
-    });
+    guarded(reader, [&](XmlReader& self) { self.open(name, pairs); });
   });
   XML_SetEndElementHandler(parser_.get(), [](void* reader, const char* name) {
-    guarded(reader, [&](XmlReader& self) {
-      --self.depth_;
-      self.handlers_.close(without_prefix(name));
-    });
+    guarded(reader, [&](XmlReader& self) { self.close(name); });
   });
   if (!handlers_.text) return;
   XML_SetCharacterDataHandler(parser_.get(), [](void* reader, const char* piece, int size) {
-    guarded(reader, [&](XmlReader& self) { self.handlers_.text(std::string_view(piece, size)); });
+    guarded(reader, [&](XmlReader& self) {
+      if (self.foreign_depth_ == 0) self.handlers_.text(std::string_view(piece, size));
+    });
   });
+}
+
+void XmlReader::open(std::string_view name, const char** attributes) {
+  if (++depth_ > kMaxNesting) {
+    throw DataError(fmt::format("elements are nested over {} deep, the limit", kMaxNesting));
+  }
+  namespaces_.enter(attributes, depth_);
+  const std::string_view prefix = prefix_of(name);
+  if (depth_ == 1) root_prefix_ = prefix;
+  if (foreign_depth_ == 0 && prefix != root_prefix_ && !prefix.empty()) {
+    const std::string_view uri = namespaces_.uri_of(prefix);
+    if (uri.empty() || uri != namespaces_.uri_of(root_prefix_)) foreign_depth_ = depth_;
+  }
+  handlers_.open(XmlTag(name, attributes, namespaces_, foreign_depth_ != 0));
+}
+
+void XmlReader::close(std::string_view name) {
+  if (foreign_depth_ == 0) handlers_.close(without_prefix(name));
+  if (foreign_depth_ == depth_) foreign_depth_ = 0;
+  namespaces_.leave(depth_--);
 }
 
 void XmlReader::feed(std::string_view piece, bool is_last) try {

@@ -1,0 +1,19 @@
+// Flaws that leave a surface whole, and files that have none.
+#pragma once
+
+#include "host/mesh/raw_mesh.h"
+
+namespace shapedex {
+
+/// Whether there are faces, and an even number of them meet at every edge. Vertices at one place
+/// count as one. A file that was cut short between two records leaves a rim, and fails this.
+bool is_closed(const RawMesh& mesh);
+
+/// Drops stray triangles with a corner that is not finite, if they lie beside a closed surface.
+/// Throws a DataError for any other triangle with a corner out of range. Unused vertices stay.
+void drop_stray_faces(RawMesh& mesh);
+
+/// Throws the DataError for a model that has lines but no faces.
+[[noreturn]] void refuse_drawing();
+
+}  // namespace shapedex
