@@ -54,7 +54,7 @@ TEST(Flaws, AStrayNanTriangleIsDroppedOnlyBesideAClosedSurface) {
 TEST(Flaws, AnStlWithoutItsCountOrEndMustBeClosed) {
   RawMesh cut_short = brick();
   cut_short.faces.pop_back();
-  for (const std::string count : {"    ", "\xFF\xFF\xFF\xFF", "by A"}) {
+  for (const std::string count : {"    ", "\xFF\xFF\xFF\xFF", "\xEF\xBE\xAD\xDE"}) {
     EXPECT_THAT(parse("m.stl", binary_stl(brick(), count)), is_the_brick());
     EXPECT_THAT(refusal("m.stl", binary_stl(cut_short, count)), HasSubstr("truncated"));
   }

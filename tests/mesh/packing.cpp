@@ -52,10 +52,10 @@ std::string pack_rar5(const std::vector<Packed>& files) {
   std::string bytes = std::string("Rar!\x1A\x07\1\0", 8) + block({1, 0, 0});
   for (const Packed& file : files) {
     const std::string size = seven_bits_a_byte(file.bytes.size());
-    // A file with data, its size, with a checksum, its size, attributes, the checksum, stored,
-    // Windows.
-    bytes += block("\2\2" + size + '\4' + size + '\x20' + checksum(file.bytes, 4) +
-                   little_endian(0, 2) + seven_bits_a_byte(file.path.size()) + file.path);
+    std::string fields = "\2\2" + size;               // A file with data.
+    fields += '\4' + size + '\x20';                   // With a checksum; its size and attributes.
+    fields += checksum(file.bytes, 4) + '\0' + '\0';  // Stored, on Windows.
+    bytes += block(fields + seven_bits_a_byte(file.path.size()) + file.path);
     bytes += file.bytes;
   }
   return bytes + block({5, 4, 0});

@@ -39,7 +39,7 @@ TEST(Stl, BinaryReadsWithoutACountOrWithPadding) {
 }
 
 TEST(Stl, ErrorsGiveThePlaceAndTheCause) {
-  EXPECT_THAT(refusal("m.stl", counting(4'000'000'000)),
+  EXPECT_THAT(refusal("m.stl", counting(4'000'000'000).substr(0, 84 + 50)),
               HasSubstr("promises 4000000000 triangles"));
   EXPECT_THAT(refusal("m.stl", counting(40)), HasSubstr("counts 40 triangles, but 4 more follow"));
   EXPECT_THAT(refusal("m.stl", binary_with(84 + 50 + 16, bytes_of<float>({INFINITY}))),

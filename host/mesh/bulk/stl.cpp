@@ -77,12 +77,6 @@ bool is_whole(RawMesh& mesh) {
   return is_closed(mesh);
 }
 
-// Memory as it was cleared, or the end of the header's text.
-bool is_filler(std::string_view count) {
-  return count.find_first_not_of(count[0]) == std::string_view::npos ||
-         std::ranges::all_of(count, [](char c) { return c >= ' ' && c <= '~'; });
-}
-
 [[gnu::flatten]] RawMesh read_records(BinaryReader& data, std::size_t count) {
   RawMesh mesh;
   mesh.check_room_for(count);
@@ -99,9 +93,9 @@ RawMesh read_binary(std::string_view bytes) {
   BinaryReader data(bytes, 0, std::endian::little);
   data.take(kCountOffset);
   const std::size_t count = data.count(ScalarType::kUint32);
-  // Programs that write to a pipe cannot go back to fill in the count.
-  const bool is_uncounted =
-      count == 0 || (count > kMaxTriangles && is_filler(bytes.substr(kCountOffset, 4)));
+  // Programs that write to a pipe cannot go back to fill in the count. They leave zeros, spaces or
+  // whatever the memory held.
+  const bool is_uncounted = count == 0 || count > kMaxTriangles;
   if (is_uncounted && data.rest().size() % kRecordBytes == 0) {
     BinaryReader records = data;
     RawMesh mesh = read_records(records, data.rest().size() / kRecordBytes);

@@ -97,7 +97,8 @@ std::optional<std::vector<ZipMember>> read_zip_directory(const ByteSource& zip) 
     members.back().offset += extent->start - extent->stated_start;
   }
   std::ranges::stable_sort(members, {}, &ZipMember::offset);
-  members.erase(std::ranges::unique(members, {}, &ZipMember::offset).begin(), members.end());
+  const auto coincide = [](const ZipMember& a, const ZipMember& b) { return a.offset == b.offset; };
+  members.erase(std::unique(members.begin(), members.end(), coincide), members.end());
   return members;
 } catch (const DataError&) {
   return std::nullopt;

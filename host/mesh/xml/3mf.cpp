@@ -154,9 +154,8 @@ class PackageReader {
 
   void open(const XmlTag& tag) {
     const std::string_view name = tag.name();
-    if (tag.is_foreign()) {
-      open_extension(tag);
-    } else if (mesh_ && name == "triangle") {
+    if (tag.is_foreign()) return open_extension(tag);
+    if (mesh_ && name == "triangle") {
       mesh_->add_checked({tag.whole("v1"), tag.whole("v2"), tag.whole("v3")});
     } else if (mesh_ && name == "vertex") {
       const auto at = [&](std::string_view axis) {

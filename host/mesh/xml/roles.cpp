@@ -57,7 +57,7 @@ void place_volumes(Scene& scene, Scene::Node object, RawMesh mesh, std::vector<V
   }
   volumes = completed(std::move(volumes), mesh.faces.size());
   // A slicer saves a solid first, and sorts a file that another program wrote otherwise.
-  std::ranges::rotate(volumes, std::ranges::find_if(volumes, is_solid));
+  std::rotate(volumes.begin(), std::ranges::find_if(volumes, is_solid), volumes.end());
   for (const Volume& volume : volumes) {
     if (volume.role == Role::kIgnored) continue;
     const Scene::Node node = scene.add_mesh(mesh_of(volume, mesh));
