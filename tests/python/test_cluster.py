@@ -7,13 +7,15 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 import zipfile
+from collections import Counter
 
 import numpy as np
 import psutil
 import pytest
-from distributed import Client
+from distributed import Client, LocalCluster, get_worker
 from support import (
     assert_same_index,
     assert_same_lists,
@@ -25,7 +27,7 @@ from support import (
 
 import shapedex
 from shapedex import Index, _core
-from shapedex.cluster import worker_options
+from shapedex.cluster import DaskQueue, worker_options
 
 
 @pytest.fixture(scope="module")
@@ -200,6 +202,31 @@ def test_each_worker_of_a_host_takes_its_own_gpu(client):
     found = [client.submit(options, workers=[w], pure=False).result() for w in client.nthreads()]
     assert len({options["gpu"] for options in found}) == 2
     assert [options["threads"] for options in found] == [1, 1]
+
+
+def test_tasks_are_spread_over_workers_with_many_threads(monkeypatch):
+    all_pushed = threading.Event()
+
+    def run_task(shared, task, **options):
+        all_pushed.wait()
+        return get_worker().address.encode()
+
+    monkeypatch.setattr(_core, "run_task", run_task)
+    shape = {"n_workers": 8, "threads_per_worker": 32, "processes": False}
+    with (
+        LocalCluster(**shape, dashboard_address="127.0.0.1:0") as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        queue = DaskQueue(client, bytes(1 << 20))
+        try:
+            for _ in range(64):
+                queue.push(b"")
+        finally:
+            all_pushed.set()
+        ran_on = []
+        while len(ran_on) < 64:
+            ran_on += filter(None, [queue.pop()])
+    assert sorted(Counter(ran_on).values()) == [8] * 8
 
 
 def test_a_cancelled_matrix_is_finished_by_one_process(client, index, tmp_path):

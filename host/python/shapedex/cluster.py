@@ -13,7 +13,7 @@ import os
 import socket
 import threading
 import uuid
-from collections import deque
+from collections import Counter, deque
 from pathlib import Path
 from typing import IO, Any
 
@@ -73,9 +73,25 @@ class DaskQueue:
         # A task's result, unlike scattered data, is made again if its workers die.
         self._shared = client.submit(bytes, shared, key=f"shapedex-shared-{self._name}")
         self._futures: deque[Any] = deque()
+        self._sent_to: deque[str | None] = deque()
+
+    def _next_worker(self, number: int) -> str | None:
+        """The worker with the fewest unfinished tasks, taking equals in turn.
+
+        Dask would keep every task beside the shared data, on a worker whose idle threads make it
+        look free.
+        """
+        workers: list[str] = sorted(self._client.nthreads())
+        if not workers:
+            return None
+        sent = zip(self._sent_to, self._futures, strict=True)
+        busy = Counter(worker for worker, future in sent if not future.done())
+        first = number % len(workers)
+        return min(workers[first:] + workers[:first], key=busy.__getitem__)
 
     def push(self, task: bytes) -> None:
         number = next(self._numbers)
+        worker = self._next_worker(number)
         future = self._client.submit(
             _run_task,
             self._shared,
@@ -83,8 +99,11 @@ class DaskQueue:
             key=(f"shapedex-{self._name}", number),
             priority=-number,
             retries=RETRIES,
+            workers=[worker] if worker else None,
+            allow_other_workers=worker is not None,  # For when that one is lost.
         )
         self._futures.append(future)
+        self._sent_to.append(worker)
 
     def pop(self) -> bytes | None:
         try:
@@ -94,6 +113,7 @@ class DaskQueue:
         result = bytes(self._futures[0].result())
         # A timeout's traceback would keep the result on its worker until the next collection.
         self._futures.popleft().release()
+        self._sent_to.popleft()
         return result
 
     def close(self) -> None:
