@@ -10,6 +10,7 @@ find_path(HNSWLIB_INCLUDE_DIR hnswlib/hnswlib.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(shapedex_io STATIC
+  io/cgroup.cpp
   io/file.cpp io/json_text.cpp io/mapped_file.cpp io/npy.cpp io/output_file.cpp
   io/output_folder.cpp io/output_list.cpp io/this_code.cpp)
 target_include_directories(shapedex_io PUBLIC include ${XXHASH_INCLUDE_DIR})
@@ -48,7 +49,7 @@ add_library(shapedex_host STATIC
   recipe/calibrate.cpp recipe/contexts_toml.cpp recipe/encoder.cpp recipe/limits.cpp
   recipe/recipe.cpp recipe/recipe_toml.cpp recipe/scott.cpp
   schedule/devices.cpp schedule/feed.cpp schedule/job.cpp schedule/pipeline.cpp
-  schedule/selection.cpp schedule/walker.cpp
+  schedule/large_meshes.cpp schedule/selection.cpp schedule/walker.cpp
   search/channels.cpp search/class_means.cpp search/classify.cpp search/comparison.cpp
   search/context_term.cpp search/finder.cpp search/groups.cpp search/harmonics.cpp search/key.cpp
   search/key_index.cpp search/matrix.cpp search/matrix_filler.cpp search/nearest.cpp

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <fmt/format.h>
-#include <unistd.h>
 
+#include "host/io/cgroup.h"
 #include "shapedex/arrays.h"
 #include "shapedex/error.h"
 
@@ -13,7 +13,7 @@ template <class Value>
 Array<Value> new_array(std::vector<std::size_t> shape) {
   double count = 1;
   for (const std::size_t side : shape) count *= static_cast<double>(side);
-  const double installed = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  const auto installed = static_cast<double>(usable_memory());
   if (count * sizeof(Value) > installed) {
     throw UsageError(
         fmt::format("an array of {} needs {:.1f} GB, and this machine has {:.1f} GB; write it to a "

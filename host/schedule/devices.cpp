@@ -1,7 +1,6 @@
 #include "host/schedule/devices.h"
 
 #include <fmt/core.h>
-#include <tbb/info.h>
 
 #include <array>
 #include <cmath>
@@ -9,6 +8,7 @@
 
 #include "host/contexts/settings.h"
 #include "host/recipe/encoder.h"
+#include "host/schedule/job.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/cuda/cuda.h"
 #include "kernels/fixed_point.h"
@@ -126,7 +126,7 @@ std::unique_ptr<kernels::Backend> tested_cuda_backend(
 
 std::vector<DeviceInfo> list_devices() {
   std::vector<DeviceInfo> list{{"cpu", kernels::cpu::make_backend()->name(), true,
-                                fmt::format("{} threads", tbb::info::default_concurrency())}};
+                                fmt::format("{} threads", Job({}).threads())}};
   try {
     for (const auto& device : kernels::cuda::devices()) {
       const std::string fault = fault_of(device);

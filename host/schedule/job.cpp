@@ -2,20 +2,21 @@
 
 #include <fmt/core.h>
 #include <tbb/info.h>
-#include <unistd.h>
 
 #include <algorithm>
 
+#include "host/io/cgroup.h"
 #include "host/schedule/devices.h"
+#include "host/schedule/large_meshes.h"
 #include "kernels/cpu/cpu.h"
 
 namespace shapedex {
 namespace {
 
+constexpr std::uint64_t kLeastMemory = std::uint64_t{16} << 20;
+
 std::uint64_t default_memory() {
-  const std::uint64_t installed =
-      static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  return std::min(std::uint64_t{4} << 30, installed / 2);
+  return std::clamp(usable_memory() / 2, kLeastMemory, std::uint64_t{4} << 30);
 }
 
 // The machine that hands out a cluster's work need not have one.
@@ -27,10 +28,9 @@ bool needs_gpu(const Options& options) {
 
 Job::Job(const Options& options)
     : options_(options),
-      threads_(std::min<unsigned>(options.threads > 0 ? options.threads : UINT32_MAX,
+      threads_(std::min<unsigned>(options.threads > 0 ? options.threads : cgroup_limits().cores,
                                   tbb::info::default_concurrency())),
       memory_(options.memory > 0 ? options.memory : default_memory()) {
-  constexpr std::uint64_t kLeastMemory = std::uint64_t{16} << 20;
   if (memory_ < kLeastMemory) throw UsageError("the memory budget must be at least 16M");
   if (needs_gpu(options)) backend(0);  // Fails before anything is read or written.
 }
@@ -49,6 +49,8 @@ kernels::Backend& Job::backend(double core_seconds) {
     } else if (options_.device != Device::kCpu && repays_gpu(core_seconds) && has_gpu()) {
       try {
         backend_ = tested_cuda_backend(tell, options_.gpu);
+        if (options_.device == Device::kAuto)
+          backend_ = with_cpu_for_large_meshes(std::move(backend_), tell);
       } catch (const DeviceError& error) {
         note(error.what());
       }

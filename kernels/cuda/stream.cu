@@ -2,6 +2,8 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <map>
+#include <mutex>
 #include <string>
 
 #include "kernels/cuda/stream.cuh"
@@ -13,6 +15,27 @@ namespace {
 constexpr std::size_t kStagingBytes = std::size_t{4} << 20;
 
 constexpr std::size_t kStagingAlignment = 256;
+
+// Streams on one device share a pool, so that what one frees another can use. It ends with the last
+// of them. The device's default pool belongs to the rest of the process, and is left as it is.
+std::shared_ptr<CUmemPoolHandle_st> pool_of(int device) {
+  static std::mutex mutex;
+  static std::map<int, std::weak_ptr<CUmemPoolHandle_st>> pools;
+  const std::lock_guard lock(mutex);
+  if (auto pool = pools[device].lock()) return pool;
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  properties.location.id = device;
+  cudaMemPool_t made = nullptr;
+  check(cudaMemPoolCreate(&made, &properties));
+  std::shared_ptr<CUmemPoolHandle_st> pool(made, cudaMemPoolDestroy);
+  // By default a pool hands freed memory back at every wait, and the next batch pays to map it.
+  std::uint64_t threshold = std::numeric_limits<std::uint64_t>::max();
+  check(cudaMemPoolSetAttribute(made, cudaMemPoolAttrReleaseThreshold, &threshold));
+  pools[device] = pool;
+  return pool;
+}
 
 }  // namespace
 
@@ -26,17 +49,15 @@ void check(cudaError_t status) {
 
 char* DeviceAllocator::allocate(std::size_t bytes) const {
   void* memory = nullptr;
-  check(cudaMallocAsync(&memory, std::max<std::size_t>(bytes, 1), stream));
+  check(cudaMallocFromPoolAsync(&memory, std::max<std::size_t>(bytes, 1), pool, stream));
   return static_cast<char*>(memory);
 }
 
 Stream::Stream(int device) : device_(device) {
   try {
     make_current();
-    // By default the pool hands freed memory back at every wait, and the next batch pays to map it.
-    check(cudaDeviceGetDefaultMemPool(&pool_, device));
-    std::uint64_t threshold = std::numeric_limits<std::uint64_t>::max();
-    check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &threshold));
+    pool_ = pool_of(device);
+    allocator_.pool = pool_.get();
     check(cudaStreamCreateWithFlags(&allocator_.stream, cudaStreamNonBlocking));
     for (Staging& staging : staging_) {
       check(cudaMallocHost(&staging.pinned, kStagingBytes));
@@ -59,7 +80,7 @@ void Stream::release() {
     cudaFreeHost(staging.pinned);
   }
   cudaStreamDestroy(allocator_.stream);
-  cudaMemPoolTrimTo(pool_, 0);  // The process may live on, and have other uses for its GPU.
+  pool_.reset();
   cudaGetLastError();  // Or a failed GPU's error would be blamed on the next one's first launch.
 }
 

@@ -27,6 +27,7 @@ struct DeviceAllocator {
   using value_type = char;
 
   cudaStream_t stream;
+  cudaMemPool_t pool;
 
   [[nodiscard]] char* allocate(std::size_t bytes) const;
   void deallocate(char* memory, std::size_t /*bytes*/) const { (*this)(memory); }
@@ -113,7 +114,7 @@ class Stream {
   void release();
 
   int device_;
-  cudaMemPool_t pool_ = nullptr;
+  std::shared_ptr<CUmemPoolHandle_st> pool_;
   DeviceAllocator allocator_{};
   std::array<Staging, 2> staging_;
   std::size_t staged_ = 0;  // Bytes of the first buffer that uploads may still be reading.

@@ -29,6 +29,39 @@ TEST(EmulatedMachine, AFullGpuTakesSmallerBatchesAndSplitsALargeMesh) {
   EXPECT_EQ(simt::usage().live_bytes, 0);
 }
 
+TEST(EmulatedMachine, AutoLeavesToTheCpuOnlyAMeshThatDoesNotFit) {
+  const Batch batch({shapes::blob(1, 300), shapes::blob(2, 200'000), shapes::blob(3, 200)});
+  const std::span<const kernels::MeshView> views = batch.views;
+  const auto grids = paper().grids();
+  simt::reset({.memory_bytes = 1'900'000});
+  EXPECT_THROW(Job(on_gpu).backend(0).describe(views, grids), kernels::OutOfDeviceMemory);
+
+  std::vector<std::string> notes;
+  Job job({.note = [&](std::string_view text) { notes.emplace_back(text); }});
+  const auto found = job.backend(1e6).describe(views, grids);
+  ASSERT_EQ(found.size(), 3);
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const auto on_cpu = kernels::cpu::make_backend()->describe(views.subspan(i, 1), grids)[0].sums;
+    EXPECT_EQ(found[i].sums == on_cpu, i == 1) << i;
+    if (i != 1) {
+      EXPECT_EQ(found[i].sums,
+                kernels::cuda::make_backend()->describe(views.subspan(i, 1), grids)[0].sums);
+    }
+  }
+  EXPECT_EQ(job.backend(0).surfaces(views.subspan(1, 1)).size(), 1);
+  EXPECT_EQ(job.backend(0).visible_sources(views.subspan(1, 1)).size(), 1);
+  EXPECT_THAT(notes, ::testing::ElementsAre(::testing::HasSubstr("CUDA"),
+                                            ::testing::HasSubstr("goes to the CPU")));
+}
+
+TEST(EmulatedMachine, EachGpuHasOnePoolWhichEndsWithTheBackEnd) {
+  simt::reset({.devices = 2});
+  auto backend = kernels::cuda::make_backend();
+  EXPECT_EQ(simt::usage().live_pools, 2);
+  backend.reset();
+  EXPECT_EQ(simt::usage().live_pools, 0);
+}
+
 TEST(EmulatedMachine, AFullGpuComparesInSmallerTiles) {
   const Collection collection(360, 40);
   const Index index = collection.index(small_recipe());

@@ -21,6 +21,10 @@ struct CUstream_st {
   bool has_launched = false;
 };
 
+struct CUmemPoolHandle_st {
+  int device;
+};
+
 struct CUevent_st {
   cudaStream_t stream = nullptr;
   std::uint64_t position = 0;
@@ -43,6 +47,7 @@ struct Runtime {
   std::map<int, std::uint64_t> launches;
   std::uint64_t streams_used = 0;
   std::uint64_t failed_allocations = 0;
+  int live_pools = 0;
   int open_device = -1;
   cudaError_t failure = cudaSuccess;  // Lasts, as after a real fault.
 } runtime;
@@ -133,6 +138,7 @@ Usage usage() {
   for (int device = 0; device < runtime.machine.devices; ++device)
     usage.launches.push_back(runtime.launches[device]);
   for (const auto& [memory, allocation] : runtime.allocations) usage.live_bytes += allocation.bytes;
+  usage.live_pools = runtime.live_pools;
   return usage;
 }
 
@@ -194,8 +200,16 @@ cudaError_t cudaSetDevice(int device) {
   return call([] { return cudaSuccess; });
 }
 
-cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* /*pool*/, int /*device*/) {
-  return cudaSuccess;
+// There is no default pool here, so code that uses or changes one does not link.
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
+  return call([&] {
+    simt::require(properties->allocType == cudaMemAllocationTypePinned &&
+                      properties->location.type == cudaMemLocationTypeDevice,
+                  "a pool is not of a device's memory");
+    *pool = new CUmemPoolHandle_st{properties->location.id};
+    ++runtime.live_pools;
+    return cudaSuccess;
+  });
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*attribute*/,
@@ -203,7 +217,12 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*at
   return cudaSuccess;
 }
 
-cudaError_t cudaMemPoolTrimTo(cudaMemPool_t /*pool*/, std::size_t /*kept*/) { return cudaSuccess; }
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
+  const std::lock_guard lock(runtime.mutex);
+  delete pool;
+  --runtime.live_pools;
+  return cudaSuccess;
+}
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
   *stream = new CUstream_st{simt::current_device, {}};
@@ -255,8 +274,10 @@ cudaError_t cudaFreeHost(void* memory) {
   return cudaSuccess;
 }
 
-cudaError_t cudaMallocAsync(void** memory, std::size_t bytes, cudaStream_t stream) {
+cudaError_t cudaMallocFromPoolAsync(void** memory, std::size_t bytes, cudaMemPool_t pool,
+                                    cudaStream_t stream) {
   return call([&] {
+    simt::require(pool->device == stream->device, "a stream used another device's pool");
     std::size_t& used = runtime.used_bytes[stream->device];
     if (used + bytes > runtime.machine.memory_bytes) {
       ++runtime.failed_allocations;
