@@ -46,7 +46,7 @@ add_library(shapedex_host STATIC
   index/absences.cpp index/catalog.cpp index/database.cpp index/export.cpp index/index.cpp
   index/listing.cpp index/locate.cpp index/merge.cpp index/model_arrays.cpp index/segment.cpp
   index/update.cpp index/writer.cpp
-  recipe/calibrate.cpp recipe/contexts_toml.cpp recipe/encoder.cpp recipe/limits.cpp
+  recipe/bodies.cpp recipe/calibrate.cpp recipe/contexts_toml.cpp recipe/encoder.cpp recipe/limits.cpp
   recipe/recipe.cpp recipe/recipe_toml.cpp recipe/scott.cpp
   schedule/devices.cpp schedule/feed.cpp schedule/job.cpp schedule/pipeline.cpp
   schedule/large_meshes.cpp schedule/selection.cpp schedule/walker.cpp

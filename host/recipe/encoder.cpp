@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "host/io/hash.h"
+#include "host/recipe/bodies.h"
 #include "host/recipe/features.h"
 #include "host/recipe/limits.h"
 #include "host/recipe/scott.h"
@@ -71,6 +72,35 @@ void sum_per_mesh(const Recipe& recipe, std::span<const kernels::Grid> grids,
   }
 }
 
+// Replaces the description of a mesh by that of its stand-in.
+void describe_instead(const StandIn& stand_in, std::span<const kernels::Grid> grids,
+                      kernels::Backend& backend, kernels::Description& description) {
+  const PreparedMesh& mesh = stand_in.mesh;
+  kernels::Description found = std::move(backend.describe(std::array{mesh.view()}, grids)[0]);
+  description.sums = std::move(found.sums);
+  kernels::Pose& pose = description.pose;
+  pose.axes = found.pose.axes;
+  if (stand_in.has_moved_bodies) return;  // The model's size and place are still its own.
+  pose.radius = mesh.unit * found.pose.radius;
+  for (int axis = 0; axis < 3; ++axis)
+    pose.centre[axis] = mesh.origin[axis] + mesh.unit * found.pose.centre[axis];
+}
+
+// All meshes that mark no pixel would otherwise share one uniform density.
+void replace_blank_images(const kernels::MeshView& mesh, std::span<const kernels::Grid> grids,
+                          kernels::Backend& backend, kernels::Description& description) {
+  std::vector<std::size_t> visible;
+  for (std::size_t g = 0; g < grids.size(); ++g) {
+    if (grids[g].origin() != kernels::Origin::kVisible) continue;
+    if (std::ranges::any_of(description.sums[g], [](double sum) { return sum != 0; })) return;
+    visible.push_back(g);
+  }
+  if (visible.empty()) return;
+  const PreparedMesh beads = as_beads(mesh);
+  auto found = backend.describe(std::array{beads.view()}, grids);
+  for (const std::size_t g : visible) description.sums[g] = std::move(found[0].sums[g]);
+}
+
 }  // namespace
 
 Encoder::Encoder(Recipe recipe)
@@ -116,13 +146,22 @@ std::vector<std::uint16_t> Encoder::stored(std::size_t channel, kernels::Gaussia
   return kernels::rounded(densities(channel, std::move(sums)), grids_[channel].bins());
 }
 
-std::vector<Encoder::Description> Encoder::measure(
-    kernels::Backend& backend, std::span<const kernels::MeshView> meshes) const {
+std::vector<Encoder::Description> Encoder::measure(kernels::Backend& backend,
+                                                   std::span<const kernels::MeshView> given) const {
+  std::vector<kernels::MeshView> meshes(given.begin(), given.end());
   std::vector<Description> result;
   for (kernels::Description& one : backend.describe(meshes, density_grids_))
     result.push_back({std::move(one), {}});
-  for (std::size_t i = 0; i < meshes.size(); ++i)
+  std::vector<std::optional<StandIn>> stand_ins(meshes.size());
+  for (std::size_t i = 0; i < meshes.size(); ++i) {
+    if (may_be_scattered(meshes[i], result[i].pose)) stand_ins[i] = drawn_together(meshes[i]);
+    if (stand_ins[i]) {
+      describe_instead(*stand_ins[i], density_grids_, backend, result[i]);
+      meshes[i] = stand_ins[i]->mesh.view();
+    }
+    replace_blank_images(meshes[i], density_grids_, backend, result[i]);
     sum_per_mesh(recipe_, density_grids_, backend, meshes[i], result[i].sums);
+  }
   if (!contexts_) return result;
   std::vector<ContextEncoder::Encoded> encoded = contexts_->encode(backend.contexts(), meshes);
   const auto place =

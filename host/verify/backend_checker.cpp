@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/recipe/bodies.h"
 #include "host/recipe/scott.h"
 #include "host/verify/context_checks.h"
 #include "kernels/fixed_point.h"
@@ -91,15 +92,20 @@ void BackendChecker::add(const std::string& name, const PreparedMesh& mesh) {
     }
   }
   const kernels::Surface surface = direct_->surfaces(views).front();
+  const bool is_scattered = drawn_together(views[0]).has_value();
   const kernels::VisibleSources visible =
       kernels::reference::visible_sources(views[0], surface.pose);
   for (std::size_t c = 0; c < grids.size(); ++c) {
     if (encoder_->recipe().channels[c].shapemes > 0) continue;
     const bool is_visible = grids[c].origin() == kernels::Origin::kVisible;
-    check_sums(
-        name, is_visible ? visible[0] : surface.sources,
-        grid_for_mesh(encoder_->recipe().channels[c], grids[c], surface.sources, mesh.faces.size()),
-        std::span(exact[c]).first(grids[c].bins()));
+    const kernels::Sources& sources = is_visible ? visible[0] : surface.sources;
+    if (sources.size() == 0) continue;
+    const kernels::Grid grid =
+        grid_for_mesh(encoder_->recipe().channels[c], grids[c], surface.sources, mesh.faces.size());
+    // The sums above may be those of a stand-in.
+    const kernels::GaussianSums own =
+        is_scattered ? direct_->gaussian_sums({&sources, 1}, grid).front() : exact[c];
+    check_sums(name, sources, grid, std::span(own).first(grids[c].bins()));
   }
   if (names_.size() == kMostCompared) return;
   names_.push_back(name);
