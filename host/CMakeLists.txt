@@ -10,7 +10,7 @@ find_path(HNSWLIB_INCLUDE_DIR hnswlib/hnswlib.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(shapedex_io STATIC
-  io/cgroup.cpp
+  io/cgroup.cpp io/fault_guard.cpp
   io/file.cpp io/json_text.cpp io/mapped_file.cpp io/npy.cpp io/output_file.cpp
   io/output_folder.cpp io/output_list.cpp io/this_code.cpp)
 target_include_directories(shapedex_io PUBLIC include ${XXHASH_INCLUDE_DIR})
@@ -43,6 +43,8 @@ add_library(shapedex_host STATIC
   eval/matrix_names.cpp eval/matrix_options.cpp eval/matrix_rows.cpp eval/orientation.cpp
   eval/ranked_lists.cpp
   eval/roster.cpp eval/row_source.cpp eval/scorer.cpp eval/sensitivity.cpp eval/statistics.cpp
+  index/block_sums.cpp index/bulk_hash.cpp index/bulk_hash_avx2.cpp index/drives.cpp
+  index/recheck.cpp
   index/absences.cpp index/catalog.cpp index/database.cpp index/export.cpp index/index.cpp
   index/listing.cpp index/locate.cpp index/merge.cpp index/model_arrays.cpp index/segment.cpp
   index/update.cpp index/writer.cpp
@@ -58,6 +60,9 @@ add_library(shapedex_host STATIC
   verify/backend_checker.cpp verify/context_checks.cpp verify/verify.cpp)
 set_source_files_properties(cluster/packet.cpp PROPERTIES
   COMPILE_DEFINITIONS SHAPEDEX_VERSION="${PROJECT_VERSION}")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_source_files_properties(index/bulk_hash_avx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
+endif()
 target_include_directories(shapedex_host PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(shapedex_host SYSTEM PRIVATE ${HNSWLIB_INCLUDE_DIR})
 target_link_libraries(shapedex_host

@@ -1,5 +1,6 @@
 #include "kernels/symmetry.h"
 
+#include <algorithm>
 #include <map>
 #include <numeric>
 
@@ -40,17 +41,15 @@ Symmetry grid_symmetry(const Grid& grid, std::size_t transform_count) {
     for (const auto& [x, y, z] : axis.targets)
       position.emplace(Direction{x, y, z}, position.size());
 
-    std::vector<std::size_t> image(size);
+    std::vector<std::uint16_t> moves(size * stride);  // Of one run of this axis, modulo 2^16.
     for (std::size_t transform = 0; transform < transform_count; ++transform) {
       for (const auto& [direction, from] : position) {
-        image[from] = position.at(transforms()[transform](direction));
+        const std::size_t image = position.at(transforms()[transform](direction));
+        std::fill_n(&moves[from * stride], stride, (image - from) * stride);
       }
       std::uint16_t* moved = &symmetry.table[transform * bins];
-      for (std::size_t outer = 0; outer < bins; outer += size * stride) {
-        for (std::size_t from = 0; from < size; ++from) {
-          for (std::size_t inner = 0; inner < stride; ++inner)
-            *moved++ += (image[from] - from) * stride;
-        }
+      for (std::size_t outer = 0; outer < bins; outer += moves.size()) {
+        for (std::size_t i = 0; i < moves.size(); ++i) moved[outer + i] += moves[i];
       }
     }
   }

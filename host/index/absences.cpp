@@ -1,5 +1,6 @@
 #include "host/index/absences.h"
 
+#include "host/index/drives.h"
 #include "host/mesh/model_file.h"
 
 namespace shapedex {
@@ -32,15 +33,6 @@ std::vector<std::string> Absences::scopes() const {
   return names;
 }
 
-// As a link to an unplugged drive is.
-bool Absences::is_behind_broken_link(const std::string& name) const {
-  std::error_code error;
-  fs::path folder = selection_->roots.path_of(selection_->roots.place_of_name(name)).parent_path();
-  while (!fs::exists(fs::symlink_status(folder, error)) && folder.has_relative_path())
-    folder = folder.parent_path();
-  return !fs::exists(folder, error);
-}
-
 bool Absences::is_gone(const std::string& name, std::uint64_t stamp) const {
   if (met_.contains(short_hash(name))) return false;
   const Place place = selection_->roots.place_of_name(name);
@@ -70,10 +62,13 @@ bool Absences::is_stale(const SkippedRow& skipped) const {
 void Absences::settle(Catalog& catalog, const IndexRequest& request, bool may_prune,
                       IndexSummary& summary) const {
   std::unordered_set<std::uint64_t> settled;  // Scopes may overlap.
+  Drives drives(catalog, selection_->roots);
   for (const std::string& scope : scopes()) {
     std::vector<std::pair<std::string, Slot>> gone;
     catalog.visit_models_under(scope, [&](ModelRow& model) {
-      if (is_gone(model.name, model.stamp) && settled.insert(short_hash(model.name)).second) {
+      if (!is_gone(model.name, model.stamp)) {
+        drives.record_above(model.name);
+      } else if (settled.insert(short_hash(model.name)).second) {
         gone.emplace_back(std::move(model.name), model.slot);
       }
       return true;
@@ -81,7 +76,7 @@ void Absences::settle(Catalog& catalog, const IndexRequest& request, bool may_pr
     for (const auto& [name, slot] : gone) {
       const bool is_renamed = catalog.take_newcomer(slot, name.substr(0, name.find('/')));
       const bool is_pruned = !is_renamed && request.prune && may_prune &&
-                             (request.force || !is_behind_broken_link(name));
+                             (request.force || !drives.may_be_unplugged(name));
       ++(is_renamed ? summary.renamed : is_pruned ? summary.pruned : summary.missing);
       if (!is_renamed && request.missing) request.missing(name);
       if (!is_renamed && !is_pruned) continue;
@@ -94,6 +89,7 @@ void Absences::settle(Catalog& catalog, const IndexRequest& request, bool may_pr
       catalog.forget_archives_above(skipped.name);
     }
   }
+  review_drives(catalog, selection_->roots, false);
 }
 
 }  // namespace shapedex

@@ -31,7 +31,6 @@ class Absences {
  private:
   [[nodiscard]] std::vector<std::string> scopes() const;
   [[nodiscard]] bool is_gone(const std::string& name, std::uint64_t stamp) const;
-  [[nodiscard]] bool is_behind_broken_link(const std::string& name) const;
   [[nodiscard]] bool is_stale(const SkippedRow& skipped) const;
 
   const Selection* selection_;

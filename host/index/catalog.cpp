@@ -37,6 +37,15 @@ CREATE TRIGGER IF NOT EXISTS segment_dropped AFTER DELETE ON segments
   BEGIN DELETE FROM listing; END;
 )";
 
+constexpr const char* kDrivesSchema = R"(
+CREATE TABLE IF NOT EXISTS drives(folder TEXT, id INTEGER, PRIMARY KEY(folder, id)) WITHOUT ROWID;
+)";
+
+constexpr const char* kUncheckedSchema = R"(
+CREATE TABLE unchecked(hash BLOB PRIMARY KEY) WITHOUT ROWID;
+INSERT INTO unchecked SELECT hash FROM shapes ORDER BY hash;
+)";
+
 // The names below one lie between these two: '0' follows '/', and no name starts with a slash.
 std::string first_below(std::string_view name) {
   return name.empty() ? "" : std::string(name) + '/';
@@ -71,7 +80,9 @@ Catalog::Catalog(const fs::path& folder)
 
 Catalog::Catalog(const fs::path& folder, const Encoder& if_new)
     : folder_(folder), database_(path_in(folder), true) {
-  database_.script("PRAGMA cache_size = -8192; BEGIN");
+  // A commit is the journal's removal, which only EXTRA syncs. Without that, a power cut could
+  // bring back a catalogue that lists segments deleted since.
+  database_.script("PRAGMA synchronous = EXTRA; PRAGMA cache_size = -8192; BEGIN");
   if (is_blank(database_)) {
     database_.script(kSchema);
     database_.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
@@ -84,6 +95,8 @@ Catalog::Catalog(const fs::path& folder, const Encoder& if_new)
     }
   }
   check_format();
+  database_.script(kDrivesSchema);
+  if (!has_table("unchecked")) database_.script(kUncheckedSchema);
 }
 
 bool Catalog::exists(const fs::path& folder) {
@@ -153,6 +166,26 @@ void Catalog::drop_empty_roots() {
   }
 }
 
+bool Catalog::has_table(std::string_view name) {
+  return database_.integer("SELECT 1 FROM sqlite_master WHERE name = ?", name).has_value();
+}
+
+std::vector<DriveRow> Catalog::drives() {
+  std::vector<DriveRow> drives;
+  if (!has_table("drives")) return drives;
+  for (auto rows = database_.rows("SELECT folder, id FROM drives"); rows.next();)
+    drives.push_back({rows.text(0), rows.integer(1)});
+  return drives;
+}
+
+void Catalog::put(const DriveRow& drive) {
+  database_.run("INSERT OR IGNORE INTO drives VALUES(?, ?)", drive.folder.native(), drive.id);
+}
+
+void Catalog::drop(const DriveRow& drive) {
+  database_.run("DELETE FROM drives WHERE folder = ? AND id = ?", drive.folder.native(), drive.id);
+}
+
 std::vector<SegmentInfo> Catalog::segments() {
   std::vector<SegmentInfo> segments;
   for (auto rows = database_.rows("SELECT id, rows, checksum FROM segments ORDER BY id");
@@ -213,6 +246,41 @@ void Catalog::move_shape(Slot from, Slot to) {
 void Catalog::drop_unused_shapes() {
   database_.run(
       "DELETE FROM shapes WHERE NOT EXISTS (SELECT 1 FROM models WHERE models.slot = shapes.slot)");
+  database_.run(
+      "DELETE FROM unchecked WHERE NOT EXISTS (SELECT 1 FROM shapes WHERE hash = unchecked.hash)");
+}
+
+bool Catalog::is_unchecked(const ContentHash& shape) {
+  return !has_table("unchecked") ||
+         database_.integer("SELECT 1 FROM unchecked WHERE hash = ?", shape);
+}
+
+bool Catalog::any_unchecked_model(const std::function<bool(const std::string&)>& test) {
+  for (auto rows = database_.rows("SELECT name FROM unchecked CROSS JOIN shapes USING(hash) "
+                                  "CROSS JOIN models USING(slot)");
+       rows.next();) {
+    if (test(std::string(rows.text(0)))) return true;
+  }
+  return false;
+}
+
+void Catalog::put_unchecked(const ContentHash& shape) {
+  database_.run("INSERT OR IGNORE INTO unchecked VALUES(?)", shape);
+}
+
+void Catalog::drop_unchecked(const ContentHash& shape) {
+  database_.run("DELETE FROM unchecked WHERE hash = ?", shape);
+}
+
+// Under a hash that no file has, the shape is not taken for that of its own files.
+void Catalog::outdate(const ContentHash& shape) {
+  const std::optional<Slot> slot = find_shape(shape);
+  if (!slot) return;
+  database_.run("UPDATE shapes SET hash = randomblob(16) WHERE slot = ?", *slot);
+  database_.run("UPDATE models SET stamp = 0 WHERE slot = ?", *slot);
+  for (auto rows = database_.rows("SELECT name FROM models WHERE slot = ?", *slot); rows.next();)
+    forget_archives_above(rows.text(0));
+  drop_unchecked(shape);
 }
 
 std::optional<ModelRow> Catalog::find_model(std::string_view name) {
@@ -282,7 +350,7 @@ void Catalog::finish_run() {
 }
 
 std::optional<std::uint64_t> Catalog::listing_checksum() {
-  if (!database_.integer("SELECT 1 FROM sqlite_master WHERE name = 'listing'")) return std::nullopt;
+  if (!has_table("listing")) return std::nullopt;
   return database_.integer("SELECT checksum FROM listing");
 }
 

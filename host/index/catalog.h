@@ -29,6 +29,14 @@ struct SkippedRow {
   std::string cause;
 };
 
+/// A file system that was mounted at a folder when models were found below it.
+struct DriveRow {
+  fs::path folder;
+  std::uint64_t id = 0;
+
+  bool operator==(const DriveRow&) const = default;
+};
+
 inline constexpr std::string_view kLostToDamage = "its descriptor was damaged; index it again";
 
 /// Always inside a transaction, so all reads see one state and no change lasts before `commit`.
@@ -57,6 +65,10 @@ class Catalog {
   void dissolve_root(std::string_view alias, std::string_view prefix);
   void drop_empty_roots();
 
+  std::vector<DriveRow> drives();
+  void put(const DriveRow& drive);
+  void drop(const DriveRow& drive);
+
   std::vector<SegmentInfo> segments();
   void put(const SegmentInfo& segment);
   /// Its models, if it still has any, become skipped files.
@@ -68,6 +80,15 @@ class Catalog {
   void put_shape(Slot slot, const ContentHash& hash);
   void move_shape(Slot from, Slot to);
   void drop_unused_shapes();
+
+  /// Whether a shape is from the first release, and still awaits `recheck_early_shapes`.
+  bool is_unchecked(const ContentHash& shape);
+  /// Whether `test` holds for the name of any model with such a shape.
+  bool any_unchecked_model(const std::function<bool(const std::string&)>& test);
+  void put_unchecked(const ContentHash& shape);
+  void drop_unchecked(const ContentHash& shape);
+  /// Has each model of a shape described again when a run meets it. Until then it keeps the shape.
+  void outdate(const ContentHash& shape);
 
   std::optional<ModelRow> find_model(std::string_view name);
   /// A few at most: some network file systems give all their files one number.
@@ -98,6 +119,7 @@ class Catalog {
 
  private:
   void check_format();
+  bool has_table(std::string_view name);
 
   fs::path folder_;
   Database database_;

@@ -117,6 +117,7 @@ Listing::Listing(const fs::path& index, Catalog& catalog)
       memory_.replace(offset, bytes.size(), bytes);
     });
   }
+  if (file_) guard_.emplace(file_->bytes());
   bytes_ = file_ ? text_of(*file_) : memory_;
   size_ = header_of(bytes_).models;
 }
@@ -146,30 +147,47 @@ const T* Listing::checked(std::size_t offset) const {
   std::call_once(check_once_, [this] {
     is_damaged_ = file_ && checksum_of(bytes_) != header_of(bytes_).checksum;
   });
+  require_readable();
   if (is_damaged_)
     throw DataError(path_.string() + " is damaged; delete it, or let `shapedex index` repair it");
   return reinterpret_cast<const T*>(bytes_.data() + offset);
 }
 
-std::span<const Slot> Listing::slots() const { return {checked<Slot>(Layout(size_).slots), size_}; }
+template <class T>
+std::span<const T> Listing::copied(std::size_t offset, Copy<T>& copy) const {
+  const T* const values = checked<T>(offset);
+  std::call_once(copy.once, [&] { copy.values.assign(values, values + size_); });
+  require_readable();
+  return copy.values;
+}
+
+void Listing::require_readable() const {
+  if (guard_ && guard_->has_faulted()) refuse_faulted(path_);
+}
+
+std::span<const Slot> Listing::slots() const { return copied(Layout(size_).slots, slots_); }
 
 std::span<const ContentHash> Listing::contents() const {
-  return {checked<ContentHash>(Layout(size_).contents), size_};
+  return copied(Layout(size_).contents, contents_);
 }
 
 std::string_view Listing::name(std::size_t model) const {
   const Layout layout(size_);
   const auto* ends = checked<std::uint64_t>(layout.name_ends);
   const std::uint64_t begin = model == 0 ? 0 : ends[model - 1];
-  return bytes_.substr(layout.names + begin, ends[model] - begin);
+  const std::string_view name = bytes_.substr(layout.names + begin, ends[model] - begin);
+  // No name holds a zero. Looking brings its pages in, or else finds that they are lost.
+  if (name.empty() || name.find('\0') != std::string_view::npos) require_readable();
+  return name;
 }
 
 std::span<const std::string> Listing::names() const {
-  std::call_once(copy_once_, [this] {
-    names_.reserve(size_);
-    for (std::size_t model = 0; model < size_; ++model) names_.emplace_back(name(model));
+  std::call_once(names_.once, [this] {
+    names_.values.resize(size_);
+    for (std::size_t model = 0; model < size_; ++model) names_.values[model] = name(model);
   });
-  return names_;
+  require_readable();
+  return names_.values;
 }
 
 }  // namespace shapedex

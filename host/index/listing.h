@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "host/index/segment.h"
+#include "host/io/fault_guard.h"
 #include "host/io/hash.h"
 
 namespace shapedex {
@@ -28,7 +29,8 @@ class Listing {
 
   [[nodiscard]] std::size_t size() const { return size_; }
 
-  // The first call of any of these throws a DataError if the file is damaged.
+  // The first call of any of these throws a DataError if the file is damaged, and any call a
+  // FileError once it can no longer be read.
 
   /// By position among the catalogue's segments, not by id.
   [[nodiscard]] std::span<const Slot> slots() const;
@@ -39,18 +41,30 @@ class Listing {
   [[nodiscard]] std::span<const std::string> names() const;
 
  private:
+  // Callers keep reading these, and would not notice if the file were lost meanwhile.
+  template <class T>
+  struct Copy {
+    std::once_flag once;
+    std::vector<T> values;
+  };
+
   template <class T>
   [[nodiscard]] const T* checked(std::size_t offset) const;
+  template <class T>
+  [[nodiscard]] std::span<const T> copied(std::size_t offset, Copy<T>& copy) const;
+  void require_readable() const;
 
   fs::path path_;
   std::optional<MappedFile> file_;
+  std::optional<FaultGuard> guard_;
   std::string memory_;
   std::string_view bytes_;
   std::size_t size_ = 0;
   mutable bool is_damaged_ = false;
   mutable std::once_flag check_once_;
-  mutable std::once_flag copy_once_;
-  mutable std::vector<std::string> names_;
+  mutable Copy<Slot> slots_;
+  mutable Copy<ContentHash> contents_;
+  mutable Copy<std::string> names_;
 };
 
 }  // namespace shapedex

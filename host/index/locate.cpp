@@ -4,7 +4,8 @@
 
 #include <set>
 
-#include "host/io/output_file.h"
+#include "host/index/drives.h"
+#include "host/index/recheck.h"
 #include "host/schedule/pipeline.h"
 
 namespace shapedex {
@@ -62,7 +63,7 @@ void require_roots_present(const Selection& selection, Catalog& catalog) {
   for (const Place& start : selection.starts) is_used[start.root] = true;
   for (std::size_t i = 0; i < is_used.size(); ++i) {
     const Root& root = selection.roots[i];
-    if (!is_used[i] || holds_something(root.path) || !catalog.has_models_under(root.alias))
+    if (!is_used[i] || !is_missing_or_empty(root.path) || !catalog.has_models_under(root.alias))
       continue;
     throw FileError(
         fmt::format("{} is missing or empty, as an unplugged drive would be, so nothing was "
@@ -139,9 +140,11 @@ Location locate(const IndexRequest& request, Catalog& catalog, Job& job) {
   selection.set_exclusions(request.exclude);
   selection.shard = request.shard;
   selection.shards = request.shards;
+  review_drives(catalog, selection.roots, true);
   if (request.prune && !request.force) require_roots_present(selection, catalog);
   if (request.prune && !location.may_prune)
     job.note("nothing is pruned in the run that follows a move");
+  recheck_early_shapes(catalog, selection, job);
   return location;
 }
 

@@ -43,6 +43,9 @@ void add_part(const fs::path& part, IndexWriter& writer, Job& job) {
   }
   std::map<std::uint64_t, Segment> segments;
   for (const SegmentInfo& info : infos) segments.try_emplace(info.id, part, info, fields);
+  writer.with_catalog([&](Catalog& merged) {
+    for (const DriveRow& drive : catalog.drives()) merged.put(drive);
+  });
   const Renaming renamed =
       writer.with_catalog([&](Catalog& merged) { return Renaming(catalog.roots(), merged); });
 
@@ -59,8 +62,11 @@ void add_part(const fs::path& part, IndexWriter& writer, Job& job) {
           fmt::format("{} has other contents in {}; bring both indexes up to date first",
                       model.name, part.string()));
     });
-    if (!writer.add(model, shape))
+    if (!writer.add(model, shape)) {
+      if (catalog.is_unchecked(shape))
+        writer.with_catalog([&](Catalog& merged) { merged.put_unchecked(shape); });
       writer.add_shape(shape, segments.at(segment_of(model.slot)).record(row_of(model.slot)));
+    }
     writer.commit_if_due();
     if (++done % between_drops == 0) {
       for (const auto& [id, segment] : segments) segment.drop_pages();

@@ -62,6 +62,7 @@ std::vector<float> density(const Encoder& encoder, std::size_t channel, const Mo
   const double step = 1 / kernels::fixed_point_scale(encoder.grids()[channel].bins());
   std::vector<float> values(stored.size());
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(stored[i] * step);
+  models.require_readable();
   return values;
 }
 

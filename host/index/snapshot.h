@@ -17,9 +17,15 @@ struct ModelList {
   std::span<const Slot> slots;  ///< By position in `segments`, not by id.
 
   [[nodiscard]] std::size_t size() const { return slots.size(); }
+  /// This and the next three are as Segment's.
   [[nodiscard]] std::string_view field(std::size_t field, std::size_t model) const {
     return segments[segment_of(slots[model])].field(field, row_of(slots[model]));
   }
+  [[nodiscard]] std::string_view unchecked_field(std::size_t field, std::size_t model) const {
+    return segments[segment_of(slots[model])].unchecked_field(field, row_of(slots[model]));
+  }
+  void check(std::size_t field) const;
+  void require_readable() const;
   void drop_pages() const {
     for (const Segment& segment : segments) segment.drop_pages();
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "host/index/block_sums.h"
 #include "host/index/listing.h"
 #include "host/io/output_file.h"
 #include "host/recipe/features.h"
@@ -59,6 +60,7 @@ IndexWriter::IndexWriter(fs::path folder, const std::optional<Recipe>& recipe, J
       segment_rows_(1 + std::min<std::uint64_t>(job.memory() / 16, 32 << 20) /
                             encoder_.record_bytes()) {
   fs::create_directory(segment_folder(folder_));
+  fs::create_directory(block_sums_folder(folder_));
   const std::vector<SegmentInfo> segments = catalog_.segments();
   group_.segment = segments.empty() ? 1 : segments.back().id + 1;
   for (const auto& [segment, description] : find_damage(folder_, segments, encoder_.fields())) {
@@ -67,16 +69,24 @@ IndexWriter::IndexWriter(fs::path folder, const std::optional<Recipe>& recipe, J
   }
   catalog_.commit();
   remove_unlisted_files();
+  add_block_sums(folder_, catalog_.segments());
 }
 
 // Those that a killed writer left, and those just dropped. Readers that have one open keep it.
 void IndexWriter::remove_unlisted_files() {
   std::set<fs::path> listed;
   for (const SegmentInfo& segment : catalog_.segments())
-    listed.insert(segment_path(folder_, segment.id));
-  for (const fs::path& path : fs::directory_iterator(segment_folder(folder_))) {
-    if (path.extension() == ".seg" && !listed.contains(path)) fs::remove(path);
+    listed.insert({segment_path(folder_, segment.id), block_sums_path(folder_, segment.id)});
+  std::vector<fs::path> unlisted;
+  for (const fs::path& folder : {segment_folder(folder_), block_sums_folder(folder_)}) {
+    for (const fs::path& path : fs::directory_iterator(folder)) {
+      if ((path.extension() == ".seg" || path.extension() == ".sum") && !listed.contains(path))
+        unlisted.push_back(path);
+    }
   }
+  // A writer that was killed may not have synced the end of the commit that dropped them.
+  if (!unlisted.empty()) File(folder_, O_RDONLY).sync();
+  for (const fs::path& path : unlisted) fs::remove(path);
 }
 
 bool IndexWriter::attach(ModelRow model, const ContentHash& shape) {
@@ -209,7 +219,10 @@ void IndexWriter::rewrite(const std::vector<SegmentInfo>& segments) {
       catalog_.move_shape(origins[row], slot_of(group_.segment, row));
     for (const std::uint64_t id : emptied) catalog_.drop_segment(id);
     catalog_.commit();
-    for (const std::uint64_t id : emptied) fs::remove(segment_path(folder_, id));
+    for (const std::uint64_t id : emptied) {
+      fs::remove(segment_path(folder_, id));
+      fs::remove(block_sums_path(folder_, id));
+    }
     ++group_.segment;
     records.clear();
     origins.clear();

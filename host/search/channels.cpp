@@ -1,10 +1,12 @@
 #include "host/search/channels.h"
 
 #include <fmt/format.h>
+#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/cpu/checked_search.h"
 #include "kernels/octahedron.h"
 #include "shapedex/error.h"
 
@@ -26,6 +28,15 @@ std::size_t third_axis_flip() {
     return transform({1, 2, 3}) == kernels::Direction{1, 2, -3};
   };
   return std::find_if(all.begin(), all.end(), is_flip) - all.begin();
+}
+
+void check_field(const ModelList& models, std::size_t field) {
+  constexpr std::size_t kGrain = 1024;
+  if (models.size() <= kGrain) return models.check(field);
+  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, models.size(), kGrain),
+                    [&](const auto& some) {
+                      part_of(models, {some.begin(), some.end()}).check(field);
+                    });
 }
 
 }  // namespace
@@ -120,16 +131,25 @@ double MetricTerms::core_seconds(double pairs) const {
 }
 
 Operands::Operands(std::span<const Term> terms, const Metric& metric, ModelList rows,
-                   ModelList columns) {
+                   ModelList columns, bool check_columns) {
   for (const Term& term : terms) {
-    const kernels::DescriptorList row_list = list(term, metric, rows);
-    channels.push_back({term.symmetry, term.unit, row_list,
-                        is_same_list(rows, columns) ? row_list : list(term, metric, columns)});
+    const auto is_same = [&](const Term& other) {
+      return other.field == term.field && other.values == term.values;
+    };
+    if (const auto& first = *std::ranges::find_if(terms, is_same); &first != &term) {
+      const kernels::MatchChannel lists = channels[&first - terms.data()];
+      channels.push_back({term.symmetry, term.unit, lists.rows, lists.columns});
+      continue;
+    }
+    const kernels::DescriptorList row_list = list(term, metric, rows, true);
+    channels.push_back(
+        {term.symmetry, term.unit, row_list,
+         is_same_list(rows, columns) ? row_list : list(term, metric, columns, check_columns)});
   }
 }
 
 kernels::DescriptorList Operands::list(const Term& term, const Metric& metric,
-                                       const ModelList& models) {
+                                       const ModelList& models, bool check) {
   auto& pointers = lists_.emplace_back(models.size());
   if (term.values == Term::Values::kSize) {
     auto& sizes = made_.emplace_back(models.size());
@@ -139,8 +159,9 @@ kernels::DescriptorList Operands::list(const Term& term, const Metric& metric,
     }
     return pointers;
   }
+  if (check || term.values == Term::Values::kRightHanded) check_field(models, term.field);
   for (std::size_t i = 0; i < models.size(); ++i) {
-    const std::string_view field = models.field(term.field, i);
+    const std::string_view field = models.unchecked_field(term.field, i);
     pointers[i] = reinterpret_cast<const std::uint16_t*>(field.data());
     if (term.values == Term::Values::kStored || !is_left_handed(pose_of(models, i))) continue;
     auto& mirrored = made_.emplace_back(field.size() / sizeof(std::uint16_t));
@@ -151,6 +172,31 @@ kernels::DescriptorList Operands::list(const Term& term, const Metric& metric,
     pointers[i] = mirrored.data();
   }
   return pointers;
+}
+
+kernels::SearchResult nearest_by_channels(kernels::Backend& backend, const MetricTerms& terms,
+                                          ModelList rows, ModelList columns, std::size_t k,
+                                          std::span<const float> limits) {
+  // A GPU is sent every column, so all are checked beforehand.
+  auto* const cpu = dynamic_cast<kernels::cpu::CheckedSearch*>(&backend);
+  // Together, so that a term which is its own bound is listed once.
+  std::vector<Term> all(terms.exact().begin(), terms.exact().end());
+  all.insert(all.end(), terms.bounds().begin(), terms.bounds().end());
+  const Operands operands(all, terms.metric(), rows, columns, cpu == nullptr);
+  const std::span channels = operands.channels;
+  const kernels::Search search{channels.first(all.size() / 2), channels.last(all.size() / 2), k,
+                               limits};
+  const auto check = [&](std::span<const Term> some) {
+    return [&columns, some](std::size_t term, std::size_t first, std::size_t count) {
+      part_of(columns, {first, first + count}).check(some[term].field);
+    };
+  };
+  kernels::SearchResult found =
+      cpu == nullptr ? backend.nearest(search)
+                     : cpu->checked_nearest(search, {check(terms.exact()), check(terms.bounds())});
+  rows.require_readable();
+  columns.require_readable();
+  return found;
 }
 
 }  // namespace shapedex

@@ -74,17 +74,25 @@ class MetricTerms {
 /// Some terms of a comparison of two lists, as a back end takes them.
 class Operands {
  public:
-  Operands(std::span<const Term> terms, const Metric& metric, ModelList rows, ModelList columns);
+  /// Throws a DataError if a descriptor is damaged.
+  Operands(std::span<const Term> terms, const Metric& metric, ModelList rows, ModelList columns,
+           bool check_columns = true);
   Operands(const Operands&) = delete;
   Operands& operator=(const Operands&) = delete;
 
   std::vector<kernels::MatchChannel> channels;
 
  private:
-  kernels::DescriptorList list(const Term& term, const Metric& metric, const ModelList& models);
+  kernels::DescriptorList list(const Term& term, const Metric& metric, const ModelList& models,
+                               bool check);
 
   std::deque<std::vector<const std::uint16_t*>> lists_;
   std::deque<std::vector<std::uint16_t>> made_;
 };
+
+/// Backend::nearest by the terms of channels, checking all that it reads of the models.
+kernels::SearchResult nearest_by_channels(kernels::Backend& backend, const MetricTerms& terms,
+                                          ModelList rows, ModelList columns, std::size_t k,
+                                          std::span<const float> limits);
 
 }  // namespace shapedex

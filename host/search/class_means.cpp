@@ -47,7 +47,9 @@ struct Members {
     const ModelList one = part_of(models, {i, i + 1});
     const Operands operands({&term, 1}, metric, one, one);
     const std::uint16_t* first = operands.channels[0].rows[0] + pose * term.symmetry->bins;
-    return {first, first + term.symmetry->bins};
+    Descriptor copy(first, first + term.symmetry->bins);
+    one.require_readable();
+    return copy;
   }
 };
 

@@ -87,6 +87,8 @@ std::size_t Comparison::tile_edge() const {
 }
 
 void Comparison::finish_tile() const {
+  rows_.require_readable();
+  columns_.require_readable();
   if ((rows() + columns()) * model_bytes() <= tile_memory_ / 2) return;
   rows_.drop_pages();
   columns_.drop_pages();
@@ -142,8 +144,8 @@ void Comparison::add_contexts(Range rows, Range columns, std::span<float> out) c
 kernels::SearchResult Comparison::nearest(Range rows, Range columns, std::size_t k,
                                           std::span<const float> limits) const {
   if (!terms_.contexts()) {
-    return backend_->nearest({operands(terms_.exact(), rows, columns).channels,
-                              operands(terms_.bounds(), rows, columns).channels, k, limits});
+    return nearest_by_channels(*backend_, terms_, part_of(rows_, rows), part_of(columns_, columns),
+                               k, limits);
   }
   return nearest_in(distances(rows, columns), k, limits);
 }

@@ -82,6 +82,8 @@ void ContextTerm::Batch::finish() {
     });
   });
   const std::vector<float> costs = backend_->contexts().distances(term_->matcher_, {clouds, pairs});
+  rows_.require_readable();
+  columns_.require_readable();
   for (std::size_t i = 0; i < costs.size(); ++i) *wanted_[i].distance += term_->weight_ * costs[i];
   wanted_.clear();
   matched_(costs.size());

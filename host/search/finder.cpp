@@ -204,12 +204,8 @@ void Finder::add_nearest(ModelList row, std::span<const std::uint32_t> columns, 
   const std::vector<Slot> slots = slots_at(columns_, columns);
   const ModelList chosen{columns_.segments, slots};
   const kernels::SearchResult found =
-      terms_.contexts()
-          ? nearest_in(distances(row, 0, columns), k, {&limit, 1})
-          : cpu_->nearest({Operands(terms_.exact(), terms_.metric(), row, chosen).channels,
-                           Operands(terms_.bounds(), terms_.metric(), row, chosen).channels,
-                           k,
-                           {&limit, 1}});
+      terms_.contexts() ? nearest_in(distances(row, 0, columns), k, {&limit, 1})
+                        : nearest_by_channels(*cpu_, terms_, row, chosen, k, {&limit, 1});
   pages_.after_reading(columns.size());
   for (const auto [distance, place] : found.hits[0]) hits.push_back({distance, columns[place]});
   kernels::keep_nearest(hits, k);
@@ -238,6 +234,8 @@ std::vector<float> Finder::channel_distances(ModelList row,
     cpu_->distances(operands.channels, std::span(values).subspan(some.begin, some.size()));
     pages_.after_reading(some.size());
   }
+  row.require_readable();
+  columns_.require_readable();
   return values;
 }
 

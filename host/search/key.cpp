@@ -125,6 +125,7 @@ std::vector<float> InvariantKey::of(const ModelList& models, std::size_t model) 
       part.add_pose(bins + pose * part.pool_of_bin.size(), rest);
     rest = rest.subspan(part.size());
   }
+  models.require_readable();
   if (metric_.size_weight > 0) {
     const double doublings = doublings_of(pose_of(models, model), metric_) - kSizeDoublings / 2;
     key.back() = static_cast<float>(kKeyPerDistance * metric_.size_weight * doublings);

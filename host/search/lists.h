@@ -54,6 +54,7 @@ inline std::vector<Slot> spread_slots(const ModelList& models, std::size_t count
 inline PoseRecord pose_of(const ModelList& models, std::size_t model) {
   PoseRecord pose{};
   std::memcpy(&pose, models.field(Encoder::kPoseField, model).data(), sizeof pose);
+  models.require_readable();
   return pose;
 }
 

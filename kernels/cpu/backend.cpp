@@ -17,7 +17,7 @@ void append(const SourceColumns& part, Sources& to) {
     to.columns[c].insert(to.columns[c].end(), part.columns[c], part.columns[c] + part.size);
 }
 
-class CpuBackend final : public Backend {
+class CpuBackend final : public Backend, public CheckedSearch {
  public:
   explicit CpuBackend(InstructionSet set)
       : simd_(simd_kernels(set)),
@@ -86,7 +86,11 @@ class CpuBackend final : public Backend {
     cpu::distances(matchers_, channels, Precision::kExact, out);
   }
 
-  SearchResult nearest(const Search& search) override { return cpu::nearest(matchers_, search); }
+  SearchResult nearest(const Search& search) override { return checked_nearest(search, {}); }
+
+  SearchResult checked_nearest(const Search& search, const ColumnChecks& checks) override {
+    return cpu::nearest(matchers_, search, checks);
+  }
 
   contexts::Backend& contexts() override { return *contexts_; }
 

@@ -56,7 +56,7 @@ void mirror(const Tile& tile, std::size_t size, std::span<float> matrix) {
 
 // Too few rows to repay packing the columns.
 void distances_by_row(const MatchKernels& simd, std::span<const MatchChannel> channels,
-                      std::span<float> out) {
+                      std::span<float> out, const ColumnCheck& check) {
   constexpr std::size_t kRun = 64;
   std::fill(out.begin(), out.end(), 0.0F);
   RowMatcher matcher(simd);
@@ -67,6 +67,7 @@ void distances_by_row(const MatchKernels& simd, std::span<const MatchChannel> ch
       const auto add = [&](const tbb::blocked_range<std::size_t>& range) {
         for (std::size_t first = range.begin(); first < range.end(); first += kRun) {
           const auto columns = channel.columns.subspan(first, std::min(kRun, range.end() - first));
+          if (check && row == 0) check(&channel - channels.data(), first, columns.size());
           std::array<std::int32_t, kRun> least;
           least.fill(INT32_MAX);
           for (std::size_t pose = 0; pose < channel.symmetry->poses; ++pose) {
@@ -87,9 +88,9 @@ void distances_by_row(const MatchKernels& simd, std::span<const MatchChannel> ch
 }  // namespace
 
 void distances(const MatchKernels& simd, std::span<const MatchChannel> channels,
-               Precision precision, std::span<float> out) {
+               Precision precision, std::span<float> out, const ColumnCheck& check) {
   constexpr std::size_t kFewRows = 6;
-  if (channels.front().rows.size() <= kFewRows) return distances_by_row(simd, channels, out);
+  if (channels.front().rows.size() <= kFewRows) return distances_by_row(simd, channels, out, check);
 
   std::vector<MatchPlan> plans;
   for (const MatchChannel& channel : channels) plans.push_back(plan_match(*channel.symmetry));
@@ -106,6 +107,7 @@ void distances(const MatchKernels& simd, std::span<const MatchChannel> channels,
                       0.0F);
         }
         for (std::size_t c = 0; c < channels.size(); ++c) {
+          if (check) check(c, tile.column_begin, tile.column_end - tile.column_begin);
           simd.match(channels[c], plans[c], precision, tile, out.data());
         }
         if (channels.front().is_symmetric()) mirror(tile, columns, out);

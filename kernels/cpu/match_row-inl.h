@@ -78,7 +78,6 @@ SHAPEDEX_FORMULA std::int32_t plain_l1(const PermutedRow& row, const std::uint16
   auto total = hn::Zero(d);
   auto overlap = hn::Zero(d);
   const auto add = [&](std::size_t bin, hn::Vec<Bins> b) HWY_ATTR {
-    prefetch(later + bin);
     total = hn::Add(total, b);
     overlap = hn::Add(overlap, hn::Min(hn::LoadU(d, row.values + bin), b));
   };
@@ -89,7 +88,20 @@ SHAPEDEX_FORMULA std::int32_t plain_l1(const PermutedRow& row, const std::uint16
   }
   const std::size_t last = row.bins - kBinLanes;
   std::size_t bin = 0;
-  for (; bin < last; bin += kBinLanes) add(bin, hn::LoadU(d, model + bin));
+  // Two cache lines at a time, since a checked search finds them in cache and the loop sets the
+  // pace.
+  constexpr std::size_t kLineBins = 32;
+  for (; bin + 2 * kLineBins <= last; bin += 2 * kLineBins) {
+    prefetch(later + bin);
+    prefetch(later + bin + kLineBins);
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < 2 * kLineBins; i += kBinLanes)
+      add(bin + i, hn::LoadU(d, model + bin + i));
+  }
+  for (; bin < last; bin += kBinLanes) {
+    prefetch(later + bin);
+    add(bin, hn::LoadU(d, model + bin));
+  }
   // The last vector steps back to end with the descriptor.
   add(last, hn::IfThenZeroElse(hn::FirstN(d, bin - last), hn::LoadU(d, model + last)));
   return math::l1_from_overlap(row.total, sum_of_lanes(total), sum_of_lanes(overlap));

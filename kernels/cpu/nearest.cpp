@@ -126,16 +126,17 @@ void prefer_huge_pages(std::span<float> values) {
 
 }  // namespace
 
-SearchResult nearest(const MatchKernels& simd, const Search& search) {
+SearchResult nearest(const MatchKernels& simd, const Search& search, const ColumnChecks& checks) {
   const std::size_t rows = search.limits.size();
   const std::size_t columns = search.channels.front().columns.size();
   const auto storage = std::make_unique_for_overwrite<float[]>(rows * columns);
   const std::span bounds(storage.get(), rows * columns);
   prefer_huge_pages(bounds);
-  distances(simd, search.bounds, Precision::kLowerBound, bounds);
+  distances(simd, search.bounds, Precision::kLowerBound, bounds, checks.bounds);
 
   std::vector<std::vector<Hit>> hits(rows);
-  tbb::enumerable_thread_specific<Refiner> refiners([&] { return Refiner(simd, search); });
+  tbb::enumerable_thread_specific<Refiner> refiners(
+      [&] { return Refiner(simd, search, checks.channels); });
   tbb::parallel_for(std::size_t{0}, rows, [&](std::size_t row) {
     hits[row] = search_row(search, row, bounds.subspan(row * columns, columns), refiners.local());
   });

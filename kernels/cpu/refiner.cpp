@@ -18,7 +18,8 @@ std::int32_t steps_left(float threshold, float others, float unit) {
 
 }  // namespace
 
-Refiner::Refiner(const MatchKernels& simd, const Search& search) : search_(&search) {
+Refiner::Refiner(const MatchKernels& simd, const Search& search, const ColumnCheck& check)
+    : search_(&search), check_(&check) {
   for (std::size_t c = 0; c < search.channels.size(); ++c) {
     channels_.push_back({RowMatcher(simd), RowMatcher(simd)});
     // A pose that the channel lacks is never the closest.
@@ -91,7 +92,10 @@ void Refiner::make_exact(std::size_t channel, std::size_t pose, std::span<const 
     count += l1[pose][i] <= limit ? 1 : 0;
   }
   channels_[channel].exact.match(pose, std::span(models).first(count), found.data());
-  for (std::size_t i = 0; i < count; ++i) l1[pose][live[i]] = found[i];
+  for (std::size_t i = 0; i < count; ++i) {
+    if (*check_) (*check_)(channel, candidates[live[i]].column, 1);
+    l1[pose][live[i]] = found[i];
+  }
 }
 
 }  // namespace shapedex::kernels::cpu

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "kernels/cpu/checked_search.h"
 #include "kernels/cpu/row_matcher.h"
 
 namespace shapedex::kernels::cpu {
@@ -17,7 +18,7 @@ class Refiner {
   /// Fills register tiles, yet lets the caller's threshold follow closely.
   static constexpr std::size_t kMostCandidates = 32;
 
-  Refiner(const MatchKernels& simd, const Search& search);
+  Refiner(const MatchKernels& simd, const Search& search, const ColumnCheck& check);
 
   void start_row(std::size_t row);
   /// Makes each distance exact, or else greater than `threshold`.
@@ -39,6 +40,7 @@ class Refiner {
   [[nodiscard]] float distance(std::size_t candidate, std::size_t left_out = SIZE_MAX) const;
 
   const Search* search_;
+  const ColumnCheck* check_;
   std::vector<Channel> channels_;
   std::vector<std::size_t> cheapest_first_;
   std::uint64_t refined_ = 0;

@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 add_executable(shapedex-host-tests
   approximate_test.cpp classify_test.cpp cli_test.cpp command.cpp contexts_test.cpp eval_test.cpp
   index_test.cpp interruption_test.cpp match_test.cpp method_test.cpp metric_test.cpp
-  cgroup_test.cpp
+  cgroup_test.cpp damage_test.cpp drives_test.cpp
   recipe_test.cpp released_test.cpp rerank_test.cpp search_test.cpp)
 target_link_libraries(shapedex-host-tests PRIVATE
   shapedex_test_collections shapedex GTest::gtest_main nlohmann_json::nlohmann_json)
