@@ -146,27 +146,27 @@ std::vector<std::uint16_t> Encoder::stored(std::size_t channel, kernels::Gaussia
   return kernels::rounded(densities(channel, std::move(sums)), grids_[channel].bins());
 }
 
-std::vector<Encoder::Description> Encoder::measure(kernels::Backend& backend,
-                                                   std::span<const kernels::MeshView> given) const {
-  std::vector<kernels::MeshView> meshes(given.begin(), given.end());
+std::vector<Encoder::Description> Encoder::measure(
+    kernels::Backend& backend, std::span<const kernels::MeshView> meshes) const {
+  std::vector<kernels::MeshView> views(meshes.begin(), meshes.end());
   std::vector<Description> result;
-  for (kernels::Description& one : backend.describe(meshes, density_grids_))
+  for (kernels::Description& one : backend.describe(views, density_grids_))
     result.push_back({std::move(one), {}});
-  std::vector<std::optional<StandIn>> stand_ins(meshes.size());
-  for (std::size_t i = 0; i < meshes.size(); ++i) {
-    if (may_be_scattered(meshes[i], result[i].pose)) stand_ins[i] = drawn_together(meshes[i]);
+  std::vector<std::optional<StandIn>> stand_ins(views.size());
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    if (may_be_scattered(views[i], result[i].pose)) stand_ins[i] = drawn_together(views[i]);
     if (stand_ins[i]) {
       describe_instead(*stand_ins[i], density_grids_, backend, result[i]);
-      meshes[i] = stand_ins[i]->mesh.view();
+      views[i] = stand_ins[i]->mesh.view();
     }
-    replace_blank_images(meshes[i], density_grids_, backend, result[i]);
-    sum_per_mesh(recipe_, density_grids_, backend, meshes[i], result[i].sums);
+    replace_blank_images(views[i], density_grids_, backend, result[i]);
+    sum_per_mesh(recipe_, density_grids_, backend, views[i], result[i].sums);
   }
   if (!contexts_) return result;
-  std::vector<ContextEncoder::Encoded> encoded = contexts_->encode(backend.contexts(), meshes);
+  std::vector<ContextEncoder::Encoded> encoded = contexts_->encode(backend.contexts(), views);
   const auto place =
       std::ranges::find_if(recipe_.channels, &Channel::shapemes) - recipe_.channels.begin();
-  for (std::size_t i = 0; i < meshes.size(); ++i) {
+  for (std::size_t i = 0; i < views.size(); ++i) {
     auto& [field, shapemes] = encoded[i];
     result[i].contexts = std::move(field);
     if (!shapemes.empty())

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/mesh/huge_pages.h"
 #include "kernels/cpu/checked_search.h"
 #include "kernels/octahedron.h"
 #include "shapedex/error.h"
@@ -132,6 +133,8 @@ double MetricTerms::core_seconds(double pairs) const {
 
 Operands::Operands(std::span<const Term> terms, const Metric& metric, ModelList rows,
                    ModelList columns, bool check_columns) {
+  // Faulting in small pages would take a twentieth of a query among many models.
+  reserve_in_huge_pages(pointers_, terms.size() * (rows.size() + columns.size()));
   for (const Term& term : terms) {
     const auto is_same = [&](const Term& other) {
       return other.field == term.field && other.values == term.values;
@@ -150,7 +153,8 @@ Operands::Operands(std::span<const Term> terms, const Metric& metric, ModelList 
 
 kernels::DescriptorList Operands::list(const Term& term, const Metric& metric,
                                        const ModelList& models, bool check) {
-  auto& pointers = lists_.emplace_back(models.size());
+  pointers_.resize(pointers_.size() + models.size());
+  const auto pointers = std::span(pointers_).last(models.size());
   if (term.values == Term::Values::kSize) {
     auto& sizes = made_.emplace_back(models.size());
     for (std::size_t i = 0; i < models.size(); ++i) {

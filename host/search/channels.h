@@ -86,7 +86,7 @@ class Operands {
   kernels::DescriptorList list(const Term& term, const Metric& metric, const ModelList& models,
                                bool check);
 
-  std::deque<std::vector<const std::uint16_t*>> lists_;
+  std::vector<const std::uint16_t*> pointers_;  // Of all lists. It never has to grow.
   std::deque<std::vector<std::uint16_t>> made_;
 };
 

@@ -11,12 +11,13 @@
 namespace shapedex::testing {
 namespace {
 
-void flip_bit(const fs::path& path, std::uint64_t offset) {
+// One in every 32 of these bytes. A second call puts them back.
+void flip_bits(const fs::path& path, std::uint64_t offset, std::size_t size = 1) {
   const File file(path, O_RDWR);
-  std::array<std::byte, 1> byte{};
-  ASSERT_EQ(file.read_at(offset, byte), 1);
-  byte[0] ^= std::byte{0x40};
-  file.write_at(offset, byte);
+  std::vector<std::byte> bytes(size);
+  bytes.resize(file.read_at(offset, bytes));
+  for (std::size_t i = 0; i < bytes.size(); i += 32) bytes[i] ^= std::byte{0x40};
+  file.write_at(offset, bytes);
 }
 
 Ranking nearest(const Index& index, std::span<const Mesh> meshes, const Search& search) {
@@ -58,13 +59,7 @@ TEST_F(Damaged, AQueryChecksAllThatItReadsAndLittleElse) {
     int answered = 0;
     for (const fs::path& segment : files_in("segments")) {
       for (std::uint64_t at = 1; at < fs::file_size(segment); at += kBlockBytes) {
-        // Enough to change any distance that it has a part in.
-        const auto flip = [&] {
-          for (std::uint64_t i = at; i < std::min(at + kBlockBytes - 1, fs::file_size(segment));
-               i += 32)
-            flip_bit(segment, i);
-        };
-        flip();
+        flip_bits(segment, at, kBlockBytes - 1);  // Enough to change any distance.
         try {
           EXPECT_EQ(nearest(Index(db), queries, search), expected) << at;
           ++answered;
@@ -72,7 +67,7 @@ TEST_F(Damaged, AQueryChecksAllThatItReadsAndLittleElse) {
           EXPECT_THAT(error.what(), ::testing::HasSubstr(segment.filename().string()));
           ++refused;
         }
-        flip();
+        flip_bits(segment, at, kBlockBytes - 1);
       }
     }
     EXPECT_GT(refused, 0);
@@ -86,7 +81,7 @@ TEST_F(Damaged, EveryReaderFindsOneFlippedBit) {
   const Index sound(db);
   const Segment& segment = sound.snapshot().segments[0];
   const std::ptrdiff_t offset = segment.field(1, 0).data() - segment.field(0, 0).data();
-  flip_bit(segment_path(db, segment.origin()->info.id), offset + 100);
+  flip_bits(segment_path(db, segment.origin()->info.id), offset + 100);
   const auto is_refused = throws<DataError>("`shapedex index` repairs it");
   EXPECT_THAT([&] { all_neighbors(Index(db), {}); }, is_refused);
   EXPECT_THAT([&] { all_neighbors(Index(db), {.k = 1, .approximate = true}); }, is_refused);
@@ -98,7 +93,7 @@ TEST_F(Damaged, SpoiltBlockSumsArePassedOverAndMadeAgain) {
   const Ranking expected = all_neighbors(Index(db), {});
   const fs::path sums = files_in("checksums")[0];
   const std::string whole = read_file(sums);
-  const std::function<void()> harms[] = {[&] { flip_bit(sums, 9); },
+  const std::function<void()> harms[] = {[&] { flip_bits(sums, 9); },
                                          [&] { fs::resize_file(sums, 3); },
                                          [&] { fs::remove_all(db / "checksums"); }};
   for (const auto& harm : harms) {
