@@ -96,9 +96,17 @@ bool Drives::may_be_unplugged(std::string_view name) const {
   fs::path left = path;
   while (!fs::exists(fs::symlink_status(left, error)) && left.has_relative_path())
     left = left.parent_path();
-  if (left == path && fs::is_symlink(path, error))
-    left = (path.parent_path() / fs::read_symlink(path, error)).parent_path();
-  return is_missing_or_empty(left);
+  if (fs::is_symlink(left, error)) {
+    return is_missing_or_empty(
+        left == path ? (path.parent_path() / fs::read_symlink(path, error)).parent_path() : left);
+  }
+  if (!is_missing_or_empty(left)) return false;
+  if (left != path.parent_path()) return true;
+  // Deleting a folder's only model is too ordinary to be taken for that.
+  int models = 0;
+  catalog_->visit_models_under(name.substr(0, name.rfind('/')),
+                               [&](const ModelRow&) { return ++models < 2; });
+  return models > 1;
 }
 
 }  // namespace shapedex

@@ -89,8 +89,11 @@ TEST(UnrecordedDrive, AnEmptiedFolderOrALinkIntoOneTakesForce) {
   fs::remove_all(collection.meshes() / "usb");
   fs::create_directory(collection.meshes() / "usb");
   fs::remove(collection / "elsewhere/a.off");
+  fs::remove(collection.meshes() / "airplane/airplane_000.off");  // The only one there.
   IndexRequest request{.paths = {collection.meshes()}, .prune = true};
-  EXPECT_EQ(update_index(collection / "db.idx", request).missing, 4);
+  const IndexSummary summary = update_index(collection / "db.idx", request);
+  EXPECT_EQ(summary.missing, 4);
+  EXPECT_EQ(summary.pruned, 1);
   request.force = true;
   EXPECT_EQ(update_index(collection / "db.idx", request).pruned, 4);
 }
