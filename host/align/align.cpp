@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "host/align/deviation.h"
-#include "host/align/icp.h"
 #include "host/align/turns.h"
 
 namespace shapedex::align {
@@ -17,8 +15,6 @@ constexpr int kTriesInRound = 4;
 constexpr double kRounding = 2e-5;
 // A fit whose largest distance is this many times its rms is close nearly everywhere.
 constexpr double kLocalMisfit = 4;
-// A change of scale that moves points this many times as far as the fit is off.
-constexpr double kEvidentChange = 20;
 constexpr double kProgress = 0.3;
 // Only the latest count, since each costs time at every start.
 constexpr std::size_t kMaxWitnesses = 8;
@@ -77,6 +73,7 @@ class Search {
     Similarity start, end;
   };
 
+  [[nodiscard]] bool is_strict() const { return static_cast<bool>(request_.objection); }
   [[nodiscard]] double good_enough() const {
     return std::max(request_.good_enough, kRounding * target_.rms_radius());
   }
@@ -103,11 +100,10 @@ class Search {
     return points;
   }
 
-  [[nodiscard]] Refined descend(const Similarity& start, std::size_t samples,
-                                bool keep_scale = false) const {
+  [[nodiscard]] Refined descend(const Similarity& start, std::size_t samples) const {
     std::vector<Probe> points = with_extremes(probes(samples));
-    return refine(target_, source_, start, points, keep_scale || request_.scale,
-                  request_.prove ? good_enough() * 0.75 : kAnyReach);
+    return refine(target_, source_, start, points, request_.scale.has_value(),
+                  is_strict() ? good_enough() * 0.75 : kAnyReach);
   }
 
   [[nodiscard]] bool was_tried(const Matrix& turn) const {
@@ -155,8 +151,8 @@ class Search {
   [[nodiscard]] std::optional<Similarity> likeliest(std::span<const Similarity> starts) {
     std::vector<Probe> points = probes(kScreenSamples);
     const double weights = points.size() + (kWitnessWeight - 1) * witnesses_.size();
-    // For a proof, the first start that is well within the limit will do.
-    const double close = request_.prove ? good_enough() / 8 : 0;
+    // In a strict search, the first start that is well within the limit will do.
+    const double close = is_strict() ? good_enough() / 8 : 0;
     const double enough = weights * std::pow(std::max(close, kRounding * target_.rms_radius()), 2);
     const double hopeless = best_ ? 2 * badness(*best_) + target_.rms_radius() / 20 : kAnyReach;
     double least = weights * hopeless * hopeless;
@@ -194,12 +190,12 @@ class Search {
     const Refined coarse = descend(start, kCoarseSamples);
     tried_.push_back(start.rotation);
     const auto cannot_win = [&](double rms) {
-      if (request_.prove) return rms > good_enough() / 2;
+      if (is_strict()) return rms > good_enough() / 2;
       return best_ && rms > std::max(badness(*best_), good_enough());
     };
-    if (request_.prove) failure_ = {start, coarse.transform};
+    if (is_strict()) failure_ = {start, coarse.transform};
     if (cannot_win(coarse.rms / 1.5)) {
-      if (request_.prove)
+      if (is_strict())
         remember(measure(coarse.transform, kScreenSamples, kScreenSamples).second);
       return false;
     }
@@ -210,37 +206,22 @@ class Search {
     for (int pass = 0; pass < 2; ++pass) {
       transform = descend(transform, request_.samples).transform;
       auto [fit, worst] = measure(transform, request_.samples, request_.checked);
-      const bool good = fit.largest <= good_enough() && (!request_.prove || prove(fit, worst));
+      const bool good = fit.largest <= good_enough() && (!is_strict() || is_accepted(fit, worst));
       const bool wins =
           !best_ || (best_->largest > good_enough() && badness(fit) < badness(*best_));
-      if (good || (wins && !request_.prove)) best_ = fit;
+      if (good || (wins && !is_strict())) best_ = fit;
       if (good) return true;
       const bool is_local = fit.largest >= kLocalMisfit * fit.rms;
-      if (is_local || request_.prove) remember(worst);
+      if (is_local || is_strict()) remember(worst);
       if (!is_local) break;
     }
     return false;
   }
 
-  // If it fails, the fit and its worst points take the point that is too far.
-  bool prove(Alignment& fit, std::array<Worst, 2>& worst) const {
-    const auto holds = [&](const Similarity& transform) {
-      const Deviation found = deviation(target_, source_, transform, good_enough());
-      fit = {transform, fit.rms, found.largest};
-      worst[found.where.on_source ? 1 : 0] = {found.where, found.largest};
-      return found.is_within;
-    };
-    const Similarity free = fit.transform;
-    const double change = std::abs(request_.likely_scale.value_or(0) / free.scale - 1);
-    if (request_.likely_scale && change <= request_.scale_slack) {
-      const Similarity held = Similarity::taking(source_.centre(), free(source_.centre()),
-                                                 free.rotation, *request_.likely_scale);
-      if (change < kRounding) return holds(held);
-      // An exact copy that is only a little larger is still of another size.
-      const bool is_evident = change * target_.rms_radius() > kEvidentChange * fit.largest;
-      if (!is_evident && holds(descend(held, request_.samples, true).transform)) return true;
-    }
-    return holds(free);
+  bool is_accepted(const Alignment& fit, std::array<Worst, 2>& worst) const {
+    const std::optional<Probe> point = request_.objection(fit);
+    if (point) worst[point->on_source ? 1 : 0].probe = *point;
+    return !point;
   }
 
   // With the worst point of the target, and of the source.
@@ -294,7 +275,7 @@ class Search {
   std::optional<Alignment>& best_;
   std::vector<Probe> witnesses_;
   std::vector<Probe> sentinels_;
-  std::optional<Descent> failure_;  // The latest, if a proof is asked for.
+  std::optional<Descent> failure_;  // The latest, in a strict search.
   std::optional<Spindle> misfit_;
   std::vector<Matrix> tried_;
 };

@@ -6,11 +6,12 @@
 // turned by a tooth with its keyway astray, its worst points become probes for the next choice.
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <optional>
 #include <span>
 
-#include "host/align/surface.h"
+#include "host/align/icp.h"
 
 namespace shapedex::align {
 
@@ -18,6 +19,14 @@ enum class Handedness {
   kSame,
   kMirrored,
   kEither  ///< A mirror has to fit clearly better, so a symmetric part does not get one.
+};
+
+/// Distances are from each surface to the other, in the target's coordinates.
+struct Alignment {
+  Similarity transform;  ///< Takes the source onto the target.
+  double rms;            ///< Over the samples by area.
+  /// Over those samples and the checked points: a lower bound of the Hausdorff distance.
+  double largest;
 };
 
 /// Lengths are in the target's coordinates.
@@ -36,26 +45,13 @@ struct Request {
   std::size_t checked = 1024;
   /// The samples on each surface that a fit rests on: a power of two from 64 to Surface::kSamples.
   std::size_t samples = Surface::kSamples;
-  /// Returns only a fit under which every point is proved to be within `good_enough`, and gives up
-  /// early on starts that cannot lead to one.
-  bool prove = false;
-  /// With `prove`: a fit whose scale is within a share `scale_slack` of this one takes it instead,
-  /// if it is still good enough.
-  std::optional<double> likely_scale;
-  double scale_slack = 0;
-};
-
-/// Distances are from each surface to the other, in the target's coordinates.
-struct Alignment {
-  Similarity transform;  ///< Takes the source onto the target.
-  double rms;            ///< Over the samples by area.
-  /// Over those samples and the checked points: a lower bound of the Hausdorff distance. For a
-  /// proved fit, it is `Deviation::largest`.
-  double largest;
+  /// With it, a fit is good enough only if this agrees, and starts that cannot lead to one are
+  /// given up early. It returns a point that tells against the fit, or else nothing.
+  std::function<std::optional<Probe>(const Alignment&)> objection{};
 };
 
 /// The first fit that is good enough. Failing that, the best, unless every start was hopeless or
-/// a proof was asked for.
+/// there is an `objection`.
 /// It runs on the calling thread, and the same arguments give the same result.
 std::optional<Alignment> align(const Surface& target, const Surface& source,
                                const Request& request = {});

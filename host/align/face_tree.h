@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <vector>
 
@@ -13,6 +14,13 @@
 namespace shapedex::align {
 
 inline constexpr double kAnyReach = std::numeric_limits<double>::infinity();
+
+using Triangle = kernels::math::Triangle<double>;
+
+kernels::math::Vec3<double> nearest_on_segment(const kernels::math::Vec3<double>& point,
+                                               const kernels::math::Vec3<double>& from,
+                                               const kernels::math::Vec3<double>& to);
+double squared_distance(const kernels::math::Vec3<double>& point, const Triangle& triangle);
 
 /// Owns the mesh, at about 110 bytes a face, with faces that are near in space near in
 /// number. Queries may come from several threads at once.
@@ -26,17 +34,35 @@ class FaceTree {
     std::uint32_t face;
   };
 
+  /// A distance for each face, and the greatest of them in each box.
+  struct Margins {
+    std::vector<float> faces;
+    std::vector<std::array<float, 4>> boxes;
+  };
+
   FaceTree(std::vector<kernels::Point> vertices, std::span<const kernels::Face> faces);
 
   /// For a single query, which would not repay a tree.
   static double distance_by_scan(const kernels::MeshView& mesh, const Vec3& point);
 
   [[nodiscard]] kernels::MeshView mesh() const { return {vertices_, faces_}; }
+  [[nodiscard]] Triangle triangle(std::uint32_t face) const {
+    return kernels::math::triangle_at<double>(vertices_.data(), faces_[face]);
+  }
   [[nodiscard]] Foot nearest_on_face(const Vec3& point, std::uint32_t face) const;
   /// Tries the face `hint` first, and settles for any point within `enough`. It looks no farther
   /// than `reach`, and gives that as the distance if the surface is beyond it.
   [[nodiscard]] Foot nearest(const Vec3& point, std::uint32_t hint, double enough,
                              double reach = kAnyReach) const;
+
+  using Accept = std::function<bool(const Foot&)>;
+  [[nodiscard]] Margins margins(std::vector<float> of_faces) const;
+  /// Offers each face that is within its margin plus `reach`, until one is accepted.
+  bool any_near(const Vec3& point, const Margins& margins, double reach,
+                const Accept& accept) const;
+
+  /// How many faces a ray passes through. No component of its direction may be 0.
+  [[nodiscard]] std::size_t crossings(const Vec3& point, const Vec3& direction) const;
 
  private:
   static constexpr int kWidth = 4;
@@ -55,10 +81,15 @@ class FaceTree {
   struct Item;
   struct Box;
   struct Query;
+  struct NearQuery;
 
   static std::array<std::span<Item>, 2> halves_of(std::span<Item> items);
   std::int32_t add_leaf(std::span<const Item> items, Box& box);
   std::int32_t add_node(std::span<Item> items, Box& box);
+  static Points spread(const Vec3& point);
+  static Lanes squared_distances(const Node& node, const Points& point);
+  static Lanes squared_distances(const Leaf& leaf, const Points& point);
+  bool any_near(std::int32_t node, const NearQuery& query) const;
   void descend(const Node& node, Query& query) const;
   void test(const Leaf& leaf, Query& query) const;
 

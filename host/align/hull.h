@@ -11,8 +11,6 @@ namespace shapedex::align {
 struct Hull {
   explicit Hull(const PreparedMesh& mesh);
 
-  [[nodiscard]] Frame frame() const { return {centre, axes, widths.cwiseAbs2() / 4}; }
-
   Vector centre;  ///< The Steiner point.
   /// The quadratic form that fits the widths best: its axes as rows, and its falling eigenvalues.
   Matrix axes;

@@ -1,6 +1,7 @@
 #include "host/align/icp.h"
 
 #include <Eigen/Cholesky>
+#include <algorithm>
 
 namespace shapedex::align {
 namespace {
@@ -23,24 +24,102 @@ struct Linearised {
   double mean_square = 0;  ///< In squared radii.
 };
 
+// A contact's signed distance, and what a step does to it. Both are in the target's radii.
+struct Residual {
+  Residual(const Surface& target, const Overlay& overlay, const Probe& probe,
+           const Overlay::Contact& contact, bool keep_scale)
+      : arm((contact.on_source - target.centre()) / target.rms_radius()) {
+    const Vector normal = overlay.normal(probe, contact);
+    gap = normal.dot(contact.on_source - contact.on_target) / target.rms_radius();
+    row << arm.cross(normal), normal, keep_scale ? 0 : arm.dot(normal);
+  }
+
+  void add_to(Linearised& system, double weight, double to_close) const {
+    system.curvature.noalias() += weight * row * row.transpose();
+    system.slope += weight * to_close * row;
+    system.mean_square += weight * to_close * to_close;
+  }
+
+  Vector arm;
+  double gap;
+  Step row;
+};
+
 Linearised linearise(const Surface& target, const Surface& source, const Similarity& transform,
                      std::span<Probe> probes, bool keep_scale) {
   const Overlay overlay(target, source, transform);
-  const double radius = target.rms_radius();
-  const double share = 1.0 / probes.size();
   Linearised system;
   for (Probe& probe : probes) {
-    const Overlay::Contact contact = overlay.contact(probe);
-    const Vector normal = overlay.normal(probe, contact);
-    const Vector arm = (contact.on_source - target.centre()) / radius;
-    const double gap = normal.dot(contact.on_source - contact.on_target) / radius;
-    Step row;
-    row << arm.cross(normal), normal, keep_scale ? 0 : arm.dot(normal);
-    system.curvature.noalias() += share * row * row.transpose();
-    system.slope += share * gap * row;
-    system.mean_square += share * gap * gap;
+    const Residual residual(target, overlay, probe, overlay.contact(probe), keep_scale);
+    residual.add_to(system, 1.0 / probes.size(), residual.gap);
   }
   return system;
+}
+
+// Tukey's biweight ends at this many times a contact's allowance and slack.
+constexpr double kCutOff = 3;
+
+// Lengths are in the target's radii.
+struct Weighed {
+  Residual residual;
+  double distance, allowance;
+};
+
+// The slack that each contact gets beyond its allowance. It shrinks until only true differences are
+// left outside, but never leaves out most contacts: then the surfaces differ by noise.
+double next_slack(std::span<const Weighed> contacts, double most) {
+  std::vector<double> excesses;
+  double largest_inside = 0;
+  for (const Weighed& contact : contacts) {
+    excesses.push_back(std::max(0.0, contact.distance - contact.allowance));
+    if (excesses.back() <= 2 * kCutOff * most)
+      largest_inside = std::max(largest_inside, excesses.back());
+  }
+  const auto quarter = excesses.begin() + std::ssize(excesses) / 4;
+  std::ranges::nth_element(excesses, quarter);
+  return std::max(std::min(most, largest_inside), 2 * *quarter);
+}
+
+// With the mean square distance that it moves the contacts which count.
+std::pair<Step, double> robust_step(std::span<const Weighed> contacts, double slack, double rounding, bool keep_scale) {
+  Linearised system;
+  Eigen::Matrix4d moments = Eigen::Matrix4d::Zero();
+  double trusted = 0;
+  for (const auto& [residual, distance, allowance] : contacts) {
+    const double spread = allowance + slack;
+    const double share = 1 - std::pow(distance / (kCutOff * spread), 2);
+    if (share <= 0) continue;
+    // Facets leave gaps that all lie to one side, so a gap within their height hardly pulls.
+    constexpr double kWeakPull = 0.03;
+    const double expected = std::max(0.0, allowance - rounding) * 0.45;
+    const double weight = std::pow(share / spread, 2);
+    if (expected > rounding && distance <= expected) {
+      residual.add_to(system, kWeakPull * weight, residual.gap);
+    } else {
+      const double kept = expected > rounding ? (1 - kWeakPull) * expected : 0;
+      residual.add_to(system, weight, residual.gap - std::copysign(kept, residual.gap));
+    }
+    const Eigen::Vector4d arm = residual.arm.homogeneous();
+    moments.noalias() += arm * arm.transpose();
+    trusted = std::max(trusted, std::max(distance, slack));
+  }
+  if (trusted == 0) return {Step::Zero(), 0};
+  moments /= moments(3, 3);
+  const Matrix second = moments.topLeftCorner<3, 3>();
+  const Vector mean = moments.topRightCorner<3, 1>();
+  Eigen::Matrix<double, 7, 7> motion = Eigen::Matrix<double, 7, 7>::Zero();
+  motion.topLeftCorner<3, 3>() = second.trace() * Matrix::Identity() - second;
+  motion.block<3, 3>(3, 0) = Matrix::Identity().colwise().cross(mean);
+  motion.block<3, 3>(3, 3).setIdentity();
+  if (!keep_scale) motion.block<1, 3>(6, 3) = mean;
+  motion(6, 6) = second.trace();
+  motion = motion.selfadjointView<Eigen::Lower>();
+  // A motion that nothing resists would follow the noise in the normals, so none may go much
+  // farther than the contacts are apart.
+  system.curvature += motion / std::pow(4 * trusted, 2);
+  const Step step = -system.curvature.ldlt().solve(system.slope);
+  if (!step.allFinite()) return {Step::Zero(), 0};
+  return {step, step.dot(motion * step)};
 }
 
 Similarity stepped(const Surface& target, const Similarity& transform, const Step& step) {
@@ -54,6 +133,23 @@ Similarity stepped(const Surface& target, const Similarity& transform, const Ste
 
 }  // namespace
 
+std::vector<Probe> probes_of(const Surface& target, const Surface& source, std::size_t by_area,
+                             std::size_t corners) {
+  std::vector<Probe> probes;
+  const auto add = [&](auto list, std::size_t count) {
+    const std::array both{(target.*list)(), (source.*list)()};
+    for (std::size_t i = 0; i < count; ++i) {
+      for (const int side : {0, 1}) {
+        if (i < both[side].size())
+          probes.push_back({both[side][i].point, side == 1, 0, both[side][i].allowance});
+      }
+    }
+  };
+  add(&Surface::area_samples, by_area);
+  add(&Surface::corner_samples, corners);
+  return probes;
+}
+
 Overlay::Contact Overlay::contact(Probe& probe, double enough, double reach) const {
   if (probe.on_source) {
     const Vector moved = forward_(probe.point);
@@ -65,6 +161,19 @@ Overlay::Contact Overlay::contact(Probe& probe, double enough, double reach) con
       source_.nearest(back_(probe.point), probe.hint, enough * back_.scale, reach * back_.scale);
   probe.hint = found.face;
   return {probe.point, forward_(found.point), found.distance * forward_.scale};
+}
+
+double Overlay::allowance(const Probe& probe, const Contact& contact) const {
+  if (probe.on_source) {
+    const double own = own_allowance(probe);
+    return own + target_.allowance_for(contact.on_source, own,
+                                       {contact.on_target, contact.distance, probe.hint});
+  }
+  const Surface::Nearest nearest{back_(contact.on_source), back_.scale * contact.distance,
+                                 probe.hint};
+  return probe.allowance + forward_.scale * source_.allowance_for(back_(probe.point),
+                                                                  back_.scale * probe.allowance,
+                                                                  nearest);
 }
 
 Vector Overlay::normal(const Probe& probe, const Contact& contact) const {
@@ -102,6 +211,37 @@ Refined refine(const Surface& target, const Surface& source, const Similarity& s
     }
   }
   return {transform, std::sqrt(system.mean_square) * target.rms_radius()};
+}
+
+Similarity refine_robustly(const Surface& target, const Surface& source, const Similarity& start,
+                           std::span<Probe> probes, bool keep_scale, double reach) {
+  constexpr double kShrinking = 0.3;
+  constexpr int kMostSteps = 24;
+  constexpr int kMostLastSteps = 3;
+  const double radius = target.rms_radius();
+  const double rounding = rounding_between(target, source, start) / radius;
+  Similarity transform = start;
+  double most = reach / radius;
+  std::vector<Weighed> contacts;
+  for (int i = 0, last_steps = 0; i < kMostSteps && last_steps < kMostLastSteps; ++i) {
+    const Overlay overlay(target, source, transform);
+    contacts.clear();
+    for (Probe& probe : probes) {
+      const Overlay::Contact contact = overlay.contact(probe, overlay.own_allowance(probe) / 3);
+      contacts.push_back({Residual(target, overlay, probe, contact, keep_scale),
+                          contact.distance / radius, overlay.allowance(probe, contact) / radius});
+    }
+    const double slack = next_slack(contacts, most);
+    const auto [step, squared_motion] = robust_step(contacts, slack, rounding, keep_scale);
+    transform = stepped(target, transform, step);
+    const double motion = std::sqrt(squared_motion);
+    if (slack < rounding || slack > most) {
+      if (motion < (rounding + slack) / 6) break;
+      ++last_steps;
+    }
+    most = std::max(kShrinking * slack, std::min(slack, motion));
+  }
+  return transform;
 }
 
 }  // namespace shapedex::align

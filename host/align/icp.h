@@ -13,7 +13,18 @@ struct Probe {
   Vector point;
   bool on_source;
   std::uint32_t hint = 0;  ///< The other surface's face that was nearest last time.
+  double allowance = 0;    ///< Of its own surface there, in that one's coordinates.
 };
+
+/// Both surfaces' samples by area and their corners, so many of each, with their allowances.
+std::vector<Probe> probes_of(const Surface& target, const Surface& source, std::size_t by_area,
+                             std::size_t corners);
+
+/// The gap that is allowed everywhere, in the target's coordinates.
+inline double rounding_between(const Surface& target, const Surface& source,
+                               const Similarity& transform) {
+  return target.least_allowance() + transform.scale * source.least_allowance();
+}
 
 /// Two surfaces, with a transform that takes the source onto the target.
 class Overlay {
@@ -29,6 +40,11 @@ class Overlay {
 
   /// Updates the probe's hint. `enough` and `reach` are as in `Surface::nearest`.
   Contact contact(Probe& probe, double enough = 0, double reach = kAnyReach) const;
+  [[nodiscard]] double own_allowance(const Probe& probe) const {
+    return probe.allowance * (probe.on_source ? forward_.scale : 1);
+  }
+  /// The distance that meshing and rounding explain at a contact.
+  [[nodiscard]] double allowance(const Probe& probe, const Contact& contact) const;
   /// The direction in which the contact's distance changes fastest.
   [[nodiscard]] Vector normal(const Probe& probe, const Contact& contact) const;
 
@@ -48,5 +64,10 @@ struct Refined {
 /// turn. It gives up once the rms is plainly going to stay above `wanted`.
 Refined refine(const Surface& target, const Surface& source, const Similarity& start,
                std::span<Probe> probes, bool keep_scale, double wanted = kAnyReach);
+
+/// Fits what the surfaces have in common. It weighs each probe by its allowance, and drops, step by
+/// step, those that stay beyond it. At first it heeds distances up to about `reach`.
+Similarity refine_robustly(const Surface& target, const Surface& source, const Similarity& start,
+                           std::span<Probe> probes, bool keep_scale, double reach);
 
 }  // namespace shapedex::align

@@ -1,11 +1,18 @@
 #pragma once
 
 #include <Eigen/Geometry>
+#include <array>
 
 namespace shapedex::align {
 
 using Vector = Eigen::Vector3d;
 using Matrix = Eigen::Matrix3d;
+
+inline std::array<std::array<double, 4>, 4> rows_of(const Eigen::Matrix4d& matrix) {
+  std::array<std::array<double, 4>, 4> rows{};
+  for (int i = 0; i < 16; ++i) rows[i / 4][i % 4] = matrix(i / 4, i % 4);
+  return rows;
+}
 
 /// Takes a point p to `scale * rotation * p + translation`.
 struct Similarity {
@@ -19,6 +26,13 @@ struct Similarity {
     return {rotation, scale, to - scale * (rotation * from)};
   }
 
+  static Similarity of_rows(const std::array<std::array<double, 4>, 4>& rows) {
+    Eigen::Matrix<double, 3, 4> top;
+    for (int i = 0; i < 12; ++i) top(i / 4, i % 4) = rows[i / 4][i % 4];
+    const double scale = top.col(0).norm();
+    return {top.leftCols<3>() / scale, scale, top.col(3)};
+  }
+
   Vector operator()(const Vector& p) const { return scale * (rotation * p) + translation; }
   /// `first`, and then this one.
   Similarity operator*(const Similarity& first) const {
@@ -28,6 +42,11 @@ struct Similarity {
   [[nodiscard]] Similarity inverse() const {
     return taking(translation, Vector::Zero(), rotation.transpose(), 1 / scale);
   }
+  /// It takes `pivot` to the same place.
+  [[nodiscard]] Similarity with_scale(double other, const Vector& pivot) const {
+    return taking(pivot, (*this)(pivot), rotation, other);
+  }
+  [[nodiscard]] std::array<std::array<double, 4>, 4> rows() const { return rows_of(matrix()); }
   [[nodiscard]] Eigen::Matrix4d matrix() const {
     Eigen::Matrix4d result = Eigen::Matrix4d::Identity();
     result.topLeftCorner<3, 3>() = scale * rotation;

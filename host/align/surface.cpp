@@ -1,5 +1,8 @@
 #include "host/align/surface.h"
 
+#include <algorithm>
+#include <numbers>
+
 #include "kernels/contexts/sampling.h"
 
 namespace shapedex::align {
@@ -17,7 +20,9 @@ std::vector<kernels::Point> turned(std::vector<kernels::Point> points, const Mat
 
 // Along the principal axes, boxes fit the faces of most parts far more tightly.
 Surface::Surface(const PreparedMesh& mesh)
-    : frame_(principal_frame(mesh)),
+    : area_(mesh.info.area),
+      frame_(principal_frame(mesh)),
+      precision_(mesh, frame_),
       placement_{frame_.axes.transpose(), mesh.unit, Vector(mesh.origin.data())},
       tree_(turned(mesh.vertices, frame_.axes), mesh.faces) {
   find_samples();
@@ -74,7 +79,6 @@ void Surface::find_extremes() {
   const Eigen::Matrix<double, 4, 3> diagonals{{1, 1, 1}, {1, 1, -1}, {1, -1, 1}, {1, -1, -1}};
   const Eigen::Matrix<double, 4, 3> directions = diagonals * axes();
   std::array<double, 8> reach{};
-  extremes_.assign(reach.size(), vertex(0));
   for (std::size_t i = 0; i < vertex_count(); ++i) {
     const Vector point = vertex(i);
     const Eigen::Vector4d along = directions * (point - centre());
@@ -82,9 +86,62 @@ void Surface::find_extremes() {
       const int side = along[k] < 0 ? k + 4 : k;
       if (std::abs(along[k]) <= reach[side]) continue;
       reach[side] = std::abs(along[k]);
-      extremes_[side] = point;
+      extreme_vertices_[side] = i;
     }
   }
+  for (const std::uint32_t number : extreme_vertices_) extremes_.push_back(vertex(number));
+}
+
+// The nearest face may be a flat one that ends on a chord, and then the chord's allowance counts.
+double Surface::allowance_for(const Vector& point, double own, const Nearest& nearest) const {
+  const Allowance& all = allowance();
+  const double scale = placement_.scale;
+  double most = all.at({in_tree(nearest.point), 0, nearest.face});
+  if (nearest.distance <= own + scale * most) return scale * most;
+  const auto explains = [&](const FaceTree::Foot& foot) {
+    if (std::sqrt(foot.squared_distance) > own / scale + all.at(foot)) return false;
+    most = all.at(foot);
+    return true;
+  };
+  tree_.any_near(in_tree(point), all.margins(), own / scale, std::ref(explains));
+  return scale * most;
+}
+
+const Surface::Study& Surface::studied() const {
+  if (!is_studied_.load(std::memory_order_acquire)) {
+    const std::lock_guard lock(mutex_);
+    if (!is_studied_) study();
+    is_studied_ = true;
+  }
+  return study_;
+}
+
+void Surface::study() const {
+  constexpr std::ptrdiff_t kMostRidges = 4096;
+  study_ = {};  // An earlier try may have been interrupted.
+  std::vector<Edge> edges = edges_of(tree_.mesh());
+  const Allowance& all = study_.allowance.emplace(tree_, edges, precision_, placement_.rotation);
+
+  edges = ridges_of(tree_.mesh(), std::move(edges), all.rounding());
+  const auto end = edges.begin() + std::min(kMostRidges, std::ssize(edges));
+  std::ranges::nth_element(edges, end, std::greater(), &Edge::length);
+  study_.ridges.assign(edges.begin(), end);
+  std::ranges::sort(study_.ridges, std::greater(), &Edge::length);
+
+  for (std::size_t i = 0; i < kSamples; ++i) {
+    const std::uint32_t face = nearest(samples_[i], 0, least_allowance()).face;
+    study_.samples.push_back({samples_[i], placement_.scale * all.of_face(face)});
+  }
+  const auto add_corner = [&](std::uint32_t number) {
+    study_.corners.push_back({vertex(number), placement_.scale * all.of_vertex(number)});
+  };
+  std::ranges::for_each(extreme_vertices_, add_corner);
+  std::vector<std::uint32_t> corners;
+  for (std::uint32_t number = 0; number < vertex_count(); ++number) {
+    if (all.is_corner(number)) corners.push_back(number);
+  }
+  for (std::size_t i = 0; i < std::min(kSamples, corners.size()); ++i)
+    add_corner(corners[std::fmod(i * std::numbers::phi, 1) * corners.size()]);
 }
 
 }  // namespace shapedex::align

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
+#include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "host/align/allowance.h"
 #include "host/align/face_tree.h"
 #include "host/align/frame.h"
 
@@ -23,10 +27,17 @@ class Surface {
     std::uint32_t face;
   };
 
+  /// A point of the surface, and how far the true surface may lie from it.
+  struct Sample {
+    Vector point;
+    double allowance;
+  };
+
   explicit Surface(const PreparedMesh& mesh);
 
   [[nodiscard]] std::size_t vertex_count() const { return tree_.mesh().vertices.size(); }
   [[nodiscard]] std::size_t face_count() const { return tree_.mesh().faces.size(); }
+  [[nodiscard]] double area() const { return area_; }
   [[nodiscard]] Vector vertex(std::size_t number) const;
   [[nodiscard]] std::array<Vector, 3> corners(std::uint32_t face) const;
 
@@ -52,18 +63,49 @@ class Surface {
   /// The outermost vertices in a few directions.
   [[nodiscard]] std::span<const Vector> extremes() const { return extremes_; }
 
+  [[nodiscard]] const Precision& precision() const { return precision_; }
+  /// What is allowed everywhere, whatever else `allowance` finds.
+  [[nodiscard]] double least_allowance() const { return placement_.scale * precision_.least(); }
+
+  // The first call of any of the following studies the mesh's edges.
+
+  [[nodiscard]] const Allowance& allowance() const { return *studied().allowance; }
+  /// What this surface adds to `own`, for a point whose nearest is given.
+  [[nodiscard]] double allowance_for(const Vector& point, double own, const Nearest& nearest) const;
+  /// The longest few thousand, longest first, in the tree's coordinates.
+  [[nodiscard]] std::span<const Edge> ridges() const { return studied().ridges; }
+  /// `samples` with their allowances.
+  [[nodiscard]] std::span<const Sample> area_samples() const { return studied().samples; }
+  /// The extremes, and then up to `kSamples` corners, which are dense where the detail is. Any
+  /// first few of them are evenly spread.
+  [[nodiscard]] std::span<const Sample> corner_samples() const { return studied().corners; }
+
  private:
+  struct Study {
+    std::optional<Allowance> allowance;
+    std::vector<Edge> ridges;
+    std::vector<Sample> samples, corners;
+  };
+
+  [[nodiscard]] const Study& studied() const;
+  void study() const;
   [[nodiscard]] Vector in_file(const FaceTree::Vec3& point) const;
   [[nodiscard]] Nearest in_file(const FaceTree::Foot& foot) const;
   [[nodiscard]] FaceTree::Vec3 in_tree(const Vector& point) const;
   void find_samples();
   void find_extremes();
 
+  double area_;
   Frame frame_;
+  Precision precision_;
   Similarity placement_;
   FaceTree tree_;
   std::vector<Vector> samples_;
   std::vector<Vector> extremes_;
+  std::array<std::uint32_t, 8> extreme_vertices_{};
+  mutable std::atomic<bool> is_studied_ = false;
+  mutable std::mutex mutex_;
+  mutable Study study_;
 };
 
 }  // namespace shapedex::align

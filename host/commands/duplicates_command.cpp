@@ -22,7 +22,7 @@ std::string json_row(std::vector<std::string_view> keys, const std::vector<Cell>
 void print_pairs(Console& console, std::span<const DuplicatePair> pairs, const Index& first,
                  const Index& second, Format format) {
   const std::vector<std::string_view> columns{"group",     "a",     "b",       "kind",
-                                              "deviation", "scale", "mirrored"};
+                                              "deviation", "scale", "mirrored", "gap", "shared"};
   Table table(console, format, columns);
   for (const DuplicatePair& pair : pairs) {
     const std::vector<Cell> cells{
@@ -32,7 +32,7 @@ void print_pairs(Console& console, std::span<const DuplicatePair> pairs, const I
         name_of(pair.kind),
         pair.deviation,
         pair.scale,
-        pair.mirrored};
+        pair.mirrored, pair.gap, pair.shared};
     if (format == Format::kJson) {
       table.add_json(json_row(columns, cells, pair));
     } else {

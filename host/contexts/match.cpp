@@ -159,12 +159,6 @@ std::vector<Similarity> starts_from(std::span<const Correspondence> pairs, const
   return starts;
 }
 
-Transform rows_of(const Eigen::Matrix4d& matrix) {
-  Transform rows;
-  for (int i = 0; i < 4; ++i) Eigen::RowVector4d::Map(rows[i].data()) = matrix.row(i);
-  return rows;
-}
-
 // Solves for the least correction to the similarity, in radii about the first mesh's centre.
 void fit_affine(const align::Surface& a, const Similarity& similarity, Match& result) {
   const double radius = a.rms_radius();
@@ -194,7 +188,7 @@ void fit_affine(const align::Surface& a, const Similarity& similarity, Match& re
       Similarity::taking(a.centre(), Vector::Zero(), Matrix::Identity(), 1 / radius);
   Eigen::Matrix4d affine = similarity.matrix();
   affine.topRows<3>() += correction * in_radii.matrix() * similarity.matrix();
-  result.affine = rows_of(affine);
+  result.affine = align::rows_of(affine);
 }
 
 align::Alignment aligned(const align::Surface& a, const align::Surface& b,
@@ -233,7 +227,7 @@ Match match(const Mesh& a, const Mesh& b, const MatchRequest& request, const Opt
     result.cost = posed.cost;
     result.correspondences = std::move(laid.correspondences);
     result.aligned_cost = laid.cost;
-    result.transform = rows_of(fit.transform.matrix());
+    result.transform = fit.transform.rows();
     result.scale = fit.transform.scale;
     result.mirrored = fit.transform.mirrors();
     result.residual = fit.rms;

@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t kNeighbors = 16;
 constexpr std::ptrdiff_t kMostKept = 24;
+constexpr std::ptrdiff_t kMostRevisions = 4;
 constexpr double kSizeWeight = 0.5;
 
 using Point = GaugeTree::Point;
@@ -85,8 +86,8 @@ class Lookup {
           static_cast<float>(kSizeWeight * std::log(unit * aspect_(gauge).second));
     };
     add(1);
-    if (gauge.metres_per_unit > 0 && gauge.metres_per_unit != request_.assumed_metres_per_unit)
-      add(gauge.metres_per_unit / request_.assumed_metres_per_unit);
+    if (gauge.info.metres_per_unit > 0 && gauge.info.metres_per_unit != request_.assumed_metres_per_unit)
+      add(gauge.info.metres_per_unit / request_.assumed_metres_per_unit);
     return points;
   }
 
@@ -120,6 +121,72 @@ std::pair<std::span<const float>, double> moments_of(const Gauge& gauge) {
   return {gauge.moments, gauge.radius};
 }
 
+std::pair<std::span<const float>, double> creases_of(const Gauge& gauge) {
+  return {gauge.ridges.creases, gauge.radius};
+}
+
+// A product, so that any one factor that is nearly 0 speaks for the pair. Each is counted from what
+// rounding or turning does to it.
+double unlikeness_of(const Gauge& a, const Gauge& b) {
+  constexpr double kUsualForCreases = 0.03;
+  const bool have_creases = a.ridges.has_creases() && b.ridges.has_creases();
+  return (distance(a.proportions, b.proportions) + 1e-3) * (distance(a.moments, b.moments) + 1e-7) *
+         (have_creases ? std::min(kUsualForCreases, distance(a.ridges.creases, b.ridges.creases) + 1e-4)
+                       : kUsualForCreases);
+}
+
+// Shapes by the lengths of their longest ridges, in metres.
+class RidgeLookup {
+ public:
+  RidgeLookup(const Stock& stock, const DuplicateRequest& request) : request_(request) {
+    for (std::uint32_t shape = 0; shape < stock.shapes.size(); ++shape) {
+      const Gauge& gauge = stock.shapes[shape].gauge;
+      for (const float length : gauge.ridges.longest())
+        entries_.push_back(entry_of(gauge, length, shape));
+    }
+    std::ranges::sort(entries_);
+  }
+
+  /// Of a length that many shapes have, only those with the nearest areas count.
+  void add_near(const Gauge& gauge, std::vector<std::uint32_t>& found) const {
+    constexpr std::ptrdiff_t kEachWay = 8;
+    std::vector<std::uint32_t> met;
+    for (const float length : gauge.ridges.longest()) {
+      const Entry own = entry_of(gauge, length, 0);
+      const auto place = std::ranges::lower_bound(entries_, own);
+      const auto end = place + std::min(kEachWay, entries_.end() - place);
+      for (auto at = place - std::min(kEachWay, place - entries_.begin()); at != end; ++at) {
+        if (std::abs(at->step - own.step) <= 1) met.push_back(at->shape);
+      }
+    }
+    // One length in common is mostly chance.
+    std::ranges::sort(met);
+    for (std::size_t i = 1; i < met.size(); ++i) {
+      if (met[i] == met[i - 1]) found.push_back(met[i]);
+    }
+  }
+
+ private:
+  struct Entry {
+    std::int32_t step;  // Of the length's logarithm.
+    float area;
+    std::uint32_t shape;
+
+    auto operator<=>(const Entry&) const = default;  // NOLINT(modernize-use-nullptr)
+  };
+
+  [[nodiscard]] Entry entry_of(const Gauge& gauge, float length, std::uint32_t shape) const {
+    constexpr double kStep = 1e-4;
+    const double unit =
+        gauge.info.metres_per_unit > 0 ? gauge.info.metres_per_unit : request_.assumed_metres_per_unit;
+    return {static_cast<std::int32_t>(std::lround(std::log(unit * length) / kStep)),
+            static_cast<float>(std::log(unit * unit * gauge.info.area)), shape};
+  }
+
+  const DuplicateRequest& request_;
+  std::vector<Entry> entries_;
+};
+
 // A stock's shapes, ready to be searched and to search with.
 class Pool {
  public:
@@ -131,7 +198,9 @@ class Pool {
         by_key_(InvariantKey(*stock.snapshot->encoder), models(), pages_, job),
         keys_(size()),
         by_hull_(stock, hull_of, request),
-        by_moments_(stock, moments_of, request) {
+        by_moments_(stock, moments_of, request),
+        by_creases_(stock, creases_of, request),
+        by_ridges_(stock, request) {
     share_out(size(), job.threads(), [&](std::size_t shape) {
       keys_[shape] = by_key_.point_of(models(), shape);
       pages_.after_reading(1);
@@ -147,20 +216,22 @@ class Pool {
     std::vector<std::uint32_t> shapes = by_key_.candidates(queries.keys_[query], kNeighbors);
     by_hull_.add_near(gauge, eligible, shapes);
     by_moments_.add_near(gauge, eligible, shapes);
+    if (gauge.ridges.has_creases()) by_creases_.add_near(gauge, eligible, shapes);
+    by_ridges_.add_near(gauge, shapes);
     std::ranges::sort(shapes);
     shapes.erase(std::unique(shapes.begin(), shapes.end()), shapes.end());
 
     std::vector<Candidate> found;
     for (const std::uint32_t shape : shapes) {
       const Gauge& other = stock_.shapes[shape].gauge;
-      if ((&queries == this && shape == query) || !may_be_copies(gauge, other, request_)) continue;
-      // A product, so that any one of them that is nearly 0 speaks for the pair. Each is counted
-      // from what rounding or turning does to it.
-      const double unlikeness = (distance(gauge.proportions, other.proportions) + 1e-3) *
-                                (distance(gauge.moments, other.moments) + 1e-7) *
-                                (distance(queries.keys_[query], keys_[shape]) + 10);
-      found.push_back(
-          {shape, keeps_apart_by_size(other, gauge, request_), static_cast<float>(unlikeness)});
+      const std::optional<Relation> relation = relation_of(other, gauge, request_);
+      if ((&queries == this && shape == query) || !relation) continue;
+      const double by_key = distance(queries.keys_[query], keys_[shape]);
+      // For a revision, the key only settles ties.
+      const double unlikeness = *relation == Relation::kRevision
+                                    ? 1e6 * (100 - common_ridges(other, gauge, request_)) + by_key
+                                    : unlikeness_of(gauge, other) * (by_key + 10);
+      found.push_back({shape, *relation, static_cast<float>(unlikeness)});
     }
     return found;
   }
@@ -174,21 +245,22 @@ class Pool {
   PageBudget pages_;
   KeyIndex by_key_;
   std::vector<KeyIndex::Point> keys_;
-  Lookup by_hull_, by_moments_;
+  Lookup by_hull_, by_moments_, by_creases_;
+  RidgeLookup by_ridges_;
 };
 
 // Keeps the likeliest few of each sort, so that memory is in proportion to the shapes.
 void add(std::vector<Candidate>& list, const Candidate& candidate) {
   const auto order = [](const Candidate& c) {
-    return std::tuple(c.differs_in_size, c.unlikeness, c.shape);
+    return std::tuple(c.relation, c.unlikeness, c.shape);
   };
   const auto place = std::ranges::lower_bound(list, order(candidate), {}, order);
   if (place != list.end() && place->shape == candidate.shape) return;
   list.insert(place, candidate);
-  const bool sort = candidate.differs_in_size;
-  const auto first = std::ranges::lower_bound(list, sort, {}, &Candidate::differs_in_size);
-  const auto end = std::ranges::upper_bound(list, sort, {}, &Candidate::differs_in_size);
-  if (end - first > kMostKept) list.erase(end - 1);
+  const Relation sort = candidate.relation;
+  const auto first = std::ranges::lower_bound(list, sort, {}, &Candidate::relation);
+  const auto end = std::ranges::upper_bound(list, sort, {}, &Candidate::relation);
+  if (end - first > (sort == Relation::kRevision ? kMostRevisions : kMostKept)) list.erase(end - 1);
 }
 
 // Calls `take(query, candidate)`, one at a time. The order does not matter to `add`.

@@ -1,6 +1,7 @@
-// Proposes pairs from two kinds of index, neither of which depends on a model's pose: the graphs on
-// the descriptors' key, and k-d trees on the gauges. Noise and decimation move a gauge's hull far
-// less than a key, and its moments show details that are too small for one.
+// Proposes pairs from indexes that do not depend on a model's pose: the graphs on the descriptors'
+// key, k-d trees on the gauges, and a sorted list of ridges' lengths. Noise and decimation move a
+// gauge's hull far less than a key, its moments and creases show details that are too small for one,
+// and a revision keeps most of its ridges.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +13,7 @@ namespace shapedex::duplicates {
 
 struct Candidate {
   std::uint32_t shape;
-  bool differs_in_size;  ///< For certain, and it matters to the request.
+  Relation relation;
   float unlikeness;
 };
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "host/align/interrupt.h"
 #include "host/schedule/workers.h"
 
 namespace shapedex::duplicates {
@@ -15,8 +16,8 @@ auto members_of(MeshSource& source) {
 }
 
 auto members_of(Inquiry& inquiry) {
-  auto& [side, shape, prospects, link, closer, checked] = inquiry;
-  return std::tie(side, shape, prospects, link, closer, checked);
+  auto& [side, shape, prospects, wants_changes, link, further, checked] = inquiry;
+  return std::tie(side, shape, prospects, wants_changes, link, further, checked);
 }
 
 namespace {
@@ -26,6 +27,12 @@ constexpr std::uint64_t kWorkPerCheck = 2000;
 constexpr std::uint64_t kLeastTaskWork = 50'000;
 // A task may carry its meshes, at 18 bytes a face.
 constexpr std::uint64_t kMostTaskWork = 4'000'000;
+
+// All that a check reads of a request.
+auto rules_of(auto& request) {
+  return std::tie(request.tolerance, request.tolerance_mm, request.allow_scaled,
+                  request.allow_mirrored, request.allow_changed, request.assumed_metres_per_unit);
+}
 
 struct ShapeName {
   Side side;
@@ -49,6 +56,7 @@ void pursue_here(std::span<Inquiry> inquiries, const ShapeOf& shape_of, Judge& j
                  Progress& progress, Job& job) {
   std::atomic<std::uint64_t> done = progress.done;
   share_out(inquiries.size(), job.threads(), [&](std::size_t i) {
+    const align::Interruptible scope([&] { job.report({progress.unit, done, progress.total}); });
     inquiries[i].pursue(shape_of, judge);
     job.report({progress.unit, ++done, progress.total});
   });
@@ -85,8 +93,8 @@ std::uint64_t Checker::work_of(const Inquiry& inquiry) const {
 }
 
 void Checker::fan_out(std::span<Inquiry> inquiries, std::uint64_t work) {
-  const auto pack_request = [&r = request()](Packer& shared) {
-    shared.put(r.tolerance, r.allow_scaled, r.allow_mirrored, r.assumed_metres_per_unit);
+  const auto pack_request = [this](Packer& shared) {
+    std::apply([&](const auto&... all) { shared.put(all...); }, rules_of(request()));
   };
   if (!tasks_) tasks_.emplace(Errand::kCheck, pack_request, job_);
   tasks_->progress = progress;
@@ -125,8 +133,7 @@ void check_tile(Assignment& assignment, Job& job) {
     mutable std::string cause_of_loss;
   };
   DuplicateRequest request;
-  assignment.shared.read(request.tolerance, request.allow_scaled, request.allow_mirrored,
-                         request.assumed_metres_per_unit);
+  std::apply([&](auto&... all) { assignment.shared.read(all...); }, rules_of(request));
   auto inquiries = assignment.task.get<std::vector<Inquiry>>();
   std::map<ShapeName, Shipped> shapes;
   for (const ShapeName name : shapes_in(inquiries)) {

@@ -26,7 +26,7 @@ void put_in_order(Duplicates& found) {
 }  // namespace
 
 std::string_view name_of(CopyKind kind) {
-  constexpr std::array kNames{"same bytes", "same geometry", "remeshed", "scaled", "mirrored"};
+  constexpr std::array kNames{"same bytes", "same geometry", "remeshed", "scaled", "mirrored", "changed"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
@@ -34,8 +34,7 @@ Duplicates find_duplicates(const Index& index, const DuplicateRequest& request,
                            const Options& options) {
   if (!(request.tolerance >= 1e-4 && request.tolerance <= 0.1))
     throw UsageError("the tolerance must be from 0.01% to 10%, which is 0.0001 to 0.1");
-  if (!(request.assumed_metres_per_unit > 0 && std::isfinite(request.assumed_metres_per_unit)))
-    throw UsageError("the assumed unit must be a positive length");
+  duplicates::require_unit(request.assumed_metres_per_unit);
   if (request.against) require_same_recipe(index, *request.against);
   Options on_cpu = options;
   on_cpu.device = Device::kCpu;

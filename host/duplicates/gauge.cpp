@@ -12,9 +12,14 @@ namespace {
 // What turning a mesh does to its proportions, since a hull is measured in fixed directions.
 constexpr double kTurningError = 0.003;
 
+// A circle of twelve sides is 1.7% of its diameter off.
+constexpr double kMostFaceting = 0.02;
+
 // In sizes.
-double allowance(const Gauge& a, const Gauge& b, double tolerance) {
-  return tolerance * std::max(a.diameter / a.size, b.diameter / b.size);
+double allowance(const Gauge& a, const Gauge& b, const DuplicateRequest& request) {
+  double share = Limits(a, b, request).tolerance;
+  if (request.tolerance_mm) share = std::max(share, Limits(b, a, request).tolerance);
+  return share * std::max(a.diameter / a.size, b.diameter / b.size);
 }
 
 float widest_gap(std::span<const float> a, std::span<const float> b) {
@@ -26,8 +31,11 @@ float widest_gap(std::span<const float> a, std::span<const float> b) {
 }  // namespace
 
 Gauge::Gauge(const PreparedMesh& mesh)
-    : metres_per_unit(mesh.info.metres_per_unit), faces(mesh.faces.size()) {
+    : info(mesh.info), faces(mesh.faces.size()) {
   const align::Hull hull(mesh);
+  align::Vector::Map(hull_centre.data()) = hull.centre;
+  Eigen::Matrix3f::Map(hull_axes.data()) = hull.axes.cast<float>();
+  Eigen::Vector3f::Map(hull_widths.data()) = hull.widths.cast<float>();
   size = hull.mean_width;
   diameter = hull.diameter;
   const std::array<double, kLengths> lengths{
@@ -45,11 +53,29 @@ Gauge::Gauge(const PreparedMesh& mesh)
              static_cast<float>(std::sqrt(frame.variances[2]) / radius),
              static_cast<float>(radius / mesh.unit / std::sqrt(farthest)),
              static_cast<float>(std::log(mesh.info.area / radius / radius) / 8)};
+  ridges = RidgeSummary(mesh, frame);
+}
+
+Limits::Limits(const Gauge& a, const Gauge& b, const DuplicateRequest& request)
+    : tolerance(request.tolerance) {
+  if (request.tolerance_mm) {
+    tolerance =
+        std::min(0.1, *request.tolerance_mm / (1000 * unit_beside(a, b, request) * a.diameter));
+  }
+  const bool is_tight = request.tolerance_mm || tolerance < DuplicateRequest::kUsualTolerance;
+  of_copy = is_tight ? tolerance : std::max(tolerance, kMostFaceting);
+  // Most look-alikes are coarse too, and a wider search among them would only cost time.
+  const auto [fewer, more] = std::minmax(a.faces, b.faces);
+  const bool may_be_remeshed =
+      2 * more > 3 * fewer || (a.ridges.has_creases() && have_like_creases(a, b));
+  const double faceting =
+      3 * std::max(a.ridges.chord_height / a.diameter, b.ridges.chord_height / b.diameter);
+  of_search = std::max(tolerance, may_be_remeshed ? std::min(of_copy, faceting) : 0);
 }
 
 bool may_be_copies(const Gauge& a, const Gauge& b, const DuplicateRequest& request) {
   const double gap = widest_gap(a.proportions, b.proportions) - kTurningError;
-  const double most = allowance(a, b, request.tolerance);
+  const double most = allowance(a, b, request);
   return gap <= most / 2 || (gap <= most && may_be_same_size(a, b, request));
 }
 
@@ -57,28 +83,45 @@ bool have_one_outline(const Gauge& a, const Gauge& b) {
   return widest_gap(a.proportions, b.proportions) <= kTurningError;
 }
 
+bool have_like_creases(const Gauge& a, const Gauge& b) {
+  constexpr float kRoundingError = 5e-5F;
+  return widest_gap(a.ridges.creases, b.ridges.creases) <=
+         a.ridges.crease_error + b.ridges.crease_error + kRoundingError;
+}
+
+int common_ridges(const Gauge& a, const Gauge& b, const DuplicateRequest& request) {
+  const double ratio = unit_ratio(a, b, request);
+  const auto [less, more] = std::minmax({a.info.area, ratio * ratio * b.info.area});
+  if (2 * less < kLeastShared * (less + more)) return 0;
+  const std::span<const float> ours = a.ridges.longest();
+  const std::span<const float> theirs = b.ridges.longest();
+  const double slack = a.ridges.length_error + ratio * b.ridges.length_error;
+  int common = 0;
+  for (std::size_t i = 0, j = 0; i < ours.size() && j < theirs.size();) {
+    const double lead = ours[i] - ratio * theirs[j];
+    common += std::abs(lead) <= slack ? 1 : 0;
+    i += lead >= -slack ? 1 : 0;
+    j += lead <= slack ? 1 : 0;
+  }
+  const int fewer = static_cast<int>(std::min(ours.size(), theirs.size()));
+  return common >= std::max(2, (fewer + 3) / 4) ? common : 0;
+}
+
 bool have_one_spread(const Gauge& a, const Gauge& b) {
   return widest_gap(a.moments, b.moments) <= 1e-3;
 }
 
-double unit_ratio(const Gauge& a, const Gauge& b, const DuplicateRequest& request) {
-  const auto unit = [&](const Gauge& gauge) {
-    return gauge.metres_per_unit > 0 ? gauge.metres_per_unit : request.assumed_metres_per_unit;
-  };
-  const double ratio = unit(b) / unit(a);
-  if (a.metres_per_unit > 0 && b.metres_per_unit > 0) return ratio;
-  const double wanted = a.size / b.size;
-  return std::abs(std::log(wanted / ratio)) < std::abs(std::log(wanted)) ? ratio : 1;
-}
-
-double unit_beside(const Gauge& bare, const Gauge& declared, const DuplicateRequest& request) {
-  return unit_ratio(bare, declared, request) == 1 ? declared.metres_per_unit
-                                                  : request.assumed_metres_per_unit;
-}
-
 bool may_be_same_size(const Gauge& a, const Gauge& b, const DuplicateRequest& request) {
   return std::abs(std::log(unit_ratio(a, b, request) * b.size / a.size)) <=
-         2 * allowance(a, b, request.tolerance) + kTurningError;
+         2 * allowance(a, b, request) + kTurningError;
+}
+
+std::optional<Relation> relation_of(const Gauge& a, const Gauge& b,
+                                    const DuplicateRequest& request) {
+  const bool is_close = may_be_copies(a, b, request);
+  if (is_close && (request.allow_scaled || may_be_same_size(a, b, request))) return Relation::kClose;
+  if (common_ridges(a, b, request) > 0) return Relation::kRevision;
+  return is_close ? std::optional(Relation::kOtherSize) : std::nullopt;
 }
 
 }  // namespace shapedex::duplicates

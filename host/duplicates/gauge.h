@@ -4,8 +4,10 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 
-#include "host/mesh/prepare.h"
+#include "host/duplicates/ridge_summary.h"
+#include "host/duplicates/units.h"
 #include "shapedex/duplicates.h"
 
 namespace shapedex::duplicates {
@@ -23,38 +25,65 @@ struct Gauge {
   /// Of the surface, without its size. Tessellation and turning change them only by rounding, so
   /// they pick an exact copy from among parts that have one outline.
   std::array<float, kMoments> moments{};
+  /// As in `align::Hull`.
+  std::array<double, 3> hull_centre{};
+  std::array<float, 9> hull_axes{};
+  std::array<float, 3> hull_widths{};
+  RidgeSummary ridges;
+  MeshInfo info;
   double radius = 0;  ///< The root mean square over the area, in the file's unit.
   double size = 0;    ///< The mean width, in the file's unit.
   double diameter = 0;
-  double metres_per_unit = 0;  ///< 0 if the file does not say.
   std::uint64_t faces = 0;     ///< Those with area.
 };
 
-/// Whether the two could be copies, at any scale and of either hand. Of two sizes, only copies
-/// within half of the tolerance are sure to pass, because far more pairs have merely a shape in
-/// common.
+/// The least that a changed version beyond the tolerance has in common with its original.
+inline constexpr double kLeastShared = 0.78;
+
+/// Bounds on a pair's deviation, as shares of a's diameter.
+struct Limits {
+  Limits(const Gauge& a, const Gauge& b, const DuplicateRequest& request);
+
+  double tolerance;
+  double of_copy;   ///< Facets that explain more than this are a rough level of detail.
+  double of_search;  ///< The tolerance, or what the facets of these two might explain.
+};
+
+/// Whether the two could be copies or within the tolerance, at any scale and of either hand. Of two
+/// sizes, only pairs within half of the tolerance are sure to pass, because far more pairs have
+/// merely a shape in common.
 bool may_be_copies(const Gauge& a, const Gauge& b, const DuplicateRequest& request);
 
 /// Whether their hulls are as alike as those of a mesh and itself turned.
 bool have_one_outline(const Gauge& a, const Gauge& b);
 
+/// Whether meshing could account for the difference between their creases.
+bool have_like_creases(const Gauge& a, const Gauge& b);
+
+/// How many of their longest ridges have one length, or 0 if chance would explain that or their
+/// areas are too far apart for one to be a changed version of the other.
+int common_ridges(const Gauge& a, const Gauge& b, const DuplicateRequest& request);
+
 /// Whether their principal frames would match, if they are copies.
 bool have_one_spread(const Gauge& a, const Gauge& b);
 
-/// The scale that takes b's numbers to a's if they are of one size. Beside a file with a unit, one
-/// without is in either that unit or the assumed one, whichever brings the sizes nearer.
-double unit_ratio(const Gauge& a, const Gauge& b, const DuplicateRequest& request);
+inline double unit_ratio(const Gauge& a, const Gauge& b, const DuplicateRequest& request) {
+  return unit_ratio(a.info, b.info, request.assumed_metres_per_unit);
+}
 
-inline bool is_one_unit(double a, double b) { return std::abs(a / b - 1) < 1e-6; }
-
-/// The unit, in metres, that `unit_ratio` takes a file without one to be in.
-double unit_beside(const Gauge& bare, const Gauge& declared, const DuplicateRequest& request);
+inline double unit_beside(const Gauge& a, const Gauge& b, const DuplicateRequest& request) {
+  return unit_beside(a.info, b.info, request.assumed_metres_per_unit);
+}
 
 bool may_be_same_size(const Gauge& a, const Gauge& b, const DuplicateRequest& request);
 
-/// Whether their sizes alone keep them out of one group.
-inline bool keeps_apart_by_size(const Gauge& a, const Gauge& b, const DuplicateRequest& request) {
-  return !request.allow_scaled && !may_be_same_size(a, b, request);
-}
+/// What a pair might turn out to be, in the order in which pairs are checked.
+enum class Relation : std::uint8_t {
+  kClose,     ///< Copies, or within the tolerance.
+  kRevision,  ///< Neither, but with most of their surface in common.
+  kOtherSize  ///< Close, but their sizes alone keep them out of one group.
+};
+
+std::optional<Relation> relation_of(const Gauge& a, const Gauge& b, const DuplicateRequest& request);
 
 }  // namespace shapedex::duplicates

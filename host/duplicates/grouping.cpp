@@ -35,7 +35,7 @@ std::map<std::uint32_t, std::vector<Reading>> readings_of(
     if (!link || !may_group(link->pair, request)) continue;
     const Gauge& a = stock.shapes[link->other].gauge;
     const Gauge& b = stock.shapes[shape].gauge;
-    if (a.metres_per_unit > 0 || b.metres_per_unit <= 0) continue;
+    if (a.info.metres_per_unit > 0 || b.info.metres_per_unit <= 0) continue;
     readings[link->other].push_back({shape, unit_beside(a, b, request)});
   }
   return readings;
@@ -57,7 +57,7 @@ void part_by_unit(const Stock& stock, std::vector<std::optional<Link>>& links, C
       std::optional<Link>& link = links[reading.member];
       if (!link || is_one_unit(reading.unit, kept)) continue;
       link->pair.scale = kept / reading.unit;
-      if (!link->pair.mirrored) link->pair.kind = CopyKind::kScaled;
+      link->pair.kind = std::max(link->pair.kind, CopyKind::kScaled);
       const auto first = std::ranges::find_if(
           firsts, [&](const Reading& other) { return is_one_unit(other.unit, reading.unit); });
       if (first == firsts.end()) {
@@ -79,14 +79,14 @@ void part_by_unit(const Stock& stock, std::vector<std::optional<Link>>& links, C
 
 }  // namespace
 
-Grouping::Grouping(const Stock& stock, const Candidates& candidates, Checker& checker)
+Grouping::Grouping(const Stock& stock, const Candidates& candidates, Checker& checker, bool wants_changes)
     : checker_(checker), links_(candidates.size()), other_hand_(candidates.size()) {
   const auto waves = waves_of(candidates);
   for (const auto& wave : waves) checker.progress.total += wave.size();
   for (const std::vector<std::uint32_t>& wave : waves) {
     std::vector<Inquiry> inquiries;
     for (const std::uint32_t shape : wave)
-      inquiries.push_back(inquiry_for(shape, candidates[shape]));
+      inquiries.emplace_back(inquiry_for(shape, candidates[shape])).wants_changes = wants_changes;
     checker.pursue(inquiries, stock, stock);
     for (const Inquiry& inquiry : inquiries) record(inquiry);
   }
@@ -104,7 +104,7 @@ Inquiry Grouping::inquiry_for(std::uint32_t shape, std::vector<Candidate> near) 
   inquiry.shape = shape;
   for (const Candidate& candidate : near) {
     const std::uint32_t other =
-        candidate.differs_in_size ? prototype(candidate.shape) : representative(candidate.shape);
+        candidate.relation == Relation::kOtherSize ? prototype(candidate.shape) : representative(candidate.shape);
     const auto is_listed = [&](const Inquiry::Prospect& p) {
       return p.shape == other && !p.is_other_hand;
     };
@@ -118,7 +118,8 @@ Inquiry Grouping::inquiry_for(std::uint32_t shape, std::vector<Candidate> near) 
 
 // So that the exact copies of a part in many sizes are all listed beside one of them.
 std::uint32_t Grouping::prototype(std::uint32_t shape) const {
-  while (links_[shape] && links_[shape]->pair.deviation <= kRoundingDeviation)
+  while (links_[shape] && links_[shape]->pair.kind != CopyKind::kChanged &&
+         links_[shape]->pair.deviation <= kRoundingDeviation)
     shape = links_[shape]->other;
   return shape;
 }
@@ -131,7 +132,7 @@ std::optional<std::uint32_t> Grouping::mirror_of(std::uint32_t shape) const {
 
 void Grouping::record(const Inquiry& inquiry) {
   links_[inquiry.shape] = inquiry.link;
-  if (inquiry.closer) closer_.emplace(inquiry.shape, *inquiry.closer);
+  for (const Link& link : inquiry.further) further_.emplace(inquiry.shape, link);
   if (const auto mirror = mirror_of(inquiry.shape)) {
     other_hand_[inquiry.shape] = mirror;
     other_hand_[*mirror] = std::min(other_hand_[*mirror].value_or(inquiry.shape), inquiry.shape);

@@ -1,5 +1,5 @@
 // Takes the shapes by rank. Each joins the group of a representative that it matches, or else is a
-// representative itself, and may link to a scaled or mirrored copy.
+// representative itself, and may link to scaled, mirrored or changed versions.
 #pragma once
 
 #include <cstdint>
@@ -14,14 +14,14 @@ namespace shapedex::duplicates {
 
 class Grouping {
  public:
-  Grouping(const Stock& stock, const Candidates& candidates, Checker& checker);
+  Grouping(const Stock& stock, const Candidates& candidates, Checker& checker, bool wants_changes);
 
   [[nodiscard]] std::uint32_t representative(std::uint32_t shape) const {
     const std::optional<Link>& own = links_[shape];
     return own && may_group(own->pair, checker_.request()) ? own->other : shape;
   }
   [[nodiscard]] const std::optional<Link>& link(std::uint32_t shape) const { return links_[shape]; }
-  [[nodiscard]] const std::map<std::uint32_t, Link>& closer_links() const { return closer_; }
+  [[nodiscard]] const std::multimap<std::uint32_t, Link>& further_links() const { return further_; }
 
  private:
   [[nodiscard]] Inquiry inquiry_for(std::uint32_t shape, std::vector<Candidate> near) const;
@@ -33,7 +33,7 @@ class Grouping {
 
   Checker& checker_;
   std::vector<std::optional<Link>> links_;
-  std::map<std::uint32_t, Link> closer_;
+  std::multimap<std::uint32_t, Link> further_;
   std::vector<std::optional<std::uint32_t>> other_hand_;  ///< Of each representative.
 };
 

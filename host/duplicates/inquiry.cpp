@@ -4,11 +4,26 @@
 #include <array>
 
 namespace shapedex::duplicates {
+namespace {
+
+constexpr int kMostChanges = 2;
+
+bool is_change(const Link& link) { return link.pair.kind == CopyKind::kChanged; }
+
+// Prospects come likeliest first, so a copy seldom lies behind many look-alikes, unless their gauges
+// cannot tell them apart. Noise moves creases, so those say nothing about a changed version.
+int cost_of_failure(const Gauge& a, const Gauge& b, Relation relation,
+                    const DuplicateRequest& request) {
+  if (relation == Relation::kRevision) return 12;
+  if (have_one_outline(a, b) && (request.allow_changed || have_like_creases(a, b))) return 1;
+  return relation == Relation::kOtherSize ? 12 : request.allow_changed ? 6 : 8;
+}
+
+}  // namespace
 
 void Inquiry::pursue(const ShapeOf& shape_of, Judge& judge) {
-  // Prospects come likeliest first, so a copy seldom lies behind many look-alikes, unless they all
-  // have one outline. Those of another size mostly come last, so they count separately.
-  std::array<int, 2> patience{24, 24};
+  std::array<int, 3> patience{24, 24, 24};  // By relation.
+  int changes_left = wants_changes ? kMostChanges : 0;
   const DuplicateRequest& request = judge.request();
   bool follows_mirror = false;
   for (const auto [other, is_other_hand] : prospects) {
@@ -16,16 +31,20 @@ void Inquiry::pursue(const ShapeOf& shape_of, Judge& judge) {
     if (!std::exchange(follows_mirror, false) && is_other_hand) continue;
     const Shape& a = shape_of(Side::kA, side == Side::kA ? shape : other);
     const Shape& b = shape_of(Side::kB, side == Side::kB ? shape : other);
-    const bool differs_in_size = keeps_apart_by_size(a.gauge, b.gauge, request);
-    int& left = patience[differs_in_size ? 1 : 0];
-    if (left <= 0 || (link && differs_in_size) || std::ranges::count(checked, other) > 0 ||
-        !may_be_copies(a.gauge, b.gauge, request)) {
+    const std::optional<Relation> relation = relation_of(a.gauge, b.gauge, request);
+    if (!relation || std::ranges::count(checked, other) > 0) continue;
+    int& left = patience[static_cast<int>(*relation)];
+    if (left <= 0 || (*relation == Relation::kOtherSize && link && !is_change(*link)) ||
+        (*relation == Relation::kRevision && changes_left <= 0)) {
       continue;
     }
     checked.push_back(other);
-    const std::optional<DuplicatePair> pair = judge.compare(a, b);
-    if (!pair) {
-      left -= have_one_outline(a.gauge, b.gauge) ? 1 : differs_in_size ? 12 : 6;
+    const std::optional<DuplicatePair> pair = judge.compare(a, b, changes_left > 0);
+    if (!pair || pair->kind == CopyKind::kChanged)
+      left -= cost_of_failure(a.gauge, b.gauge, *relation, request);
+    if (!pair) continue;
+    if (pair->kind == CopyKind::kChanged && changes_left-- <= 0 &&
+        !may_group_but_for_hand(*pair, request)) {
       continue;
     }
     offer({other, *pair}, request);
@@ -35,13 +54,15 @@ void Inquiry::pursue(const ShapeOf& shape_of, Judge& judge) {
 }
 
 void Inquiry::offer(const Link& found, const DuplicateRequest& request) {
-  const auto worth = [&](const DuplicatePair& pair) {
-    return std::pair(may_group(pair, request), differs_only_in_hand(pair, request));
+  const auto worth = [&](const Link& one) {
+    return std::tuple(may_group(one.pair, request), differs_only_in_hand(one.pair, request),
+                      !is_change(one), is_change(one) ? -one.pair.deviation : 0);
   };
-  if (link && worth(found.pair) <= worth(link->pair)) return;
-  if (link && !closer && std::max(link->pair.deviation, kRoundingDeviation) < found.pair.deviation)
-    closer = link;
-  link = found;
+  std::optional<Link> lesser = found;
+  if (!link || worth(found) > worth(*link)) std::swap(link, lesser);
+  if (lesser && (is_change(*lesser) || is_change(*link))) further.push_back(*lesser);
+  // The group's representative has the changed versions in its own rows.
+  if (is_grouped(request) && !is_change(*link)) further.clear();
 }
 
 }  // namespace shapedex::duplicates

@@ -1,5 +1,5 @@
-// One shape's search for a link to a copy. It ends with two links at most, so checks and rows grow
-// in proportion to the shapes however many are alike.
+// One shape's search for a link to a copy or a changed version. It ends with a few links at most, so
+// checks and rows grow in proportion to the shapes however many are alike.
 #pragma once
 
 #include <cstdint>
@@ -32,10 +32,13 @@ struct Inquiry {
   Side side = Side::kB;
   std::uint32_t shape = 0;
   std::vector<Prospect> prospects;  ///< Of the other side, the likeliest first.
-  /// The first pair that a group may hold; else the first of one size; else the first of any.
+  bool wants_changes = true;        ///< Those that the request would not group.
+  /// The first pair that a group may hold; else the first copy of one size; else the first copy;
+  /// else the least changed version.
   std::optional<Link> link;
-  /// A closer copy that `link` displaced, as a loose tolerance lets a look-alike do.
-  std::optional<Link> closer;
+  /// Changed versions, unless `link` is in a group. And a copy that `link` displaced, as a
+  /// changed version can if it may be grouped.
+  std::vector<Link> further;
   std::vector<std::uint32_t> checked;
 
   [[nodiscard]] Side other_side() const { return side == Side::kA ? Side::kB : Side::kA; }

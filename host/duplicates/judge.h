@@ -1,4 +1,4 @@
-// Decides whether two shapes are copies, from their meshes.
+// Compares shapes by their meshes.
 #pragma once
 
 #include <functional>
@@ -12,12 +12,17 @@ namespace shapedex::duplicates {
 /// A deviation that saving a mesh in another format may cause.
 inline constexpr double kRoundingDeviation = 1e-4;
 
+inline bool may_group_but_for_hand(const DuplicatePair& pair, const DuplicateRequest& request) {
+  return (request.allow_scaled || pair.scale == 1) &&
+         (pair.kind != CopyKind::kChanged || (request.allow_changed && pair.is_within_tolerance));
+}
+
 inline bool differs_only_in_hand(const DuplicatePair& pair, const DuplicateRequest& request) {
-  return (request.allow_scaled || pair.scale == 1) && pair.mirrored && !request.allow_mirrored;
+  return may_group_but_for_hand(pair, request) && pair.mirrored && !request.allow_mirrored;
 }
 
 inline bool may_group(const DuplicatePair& pair, const DuplicateRequest& request) {
-  return (request.allow_scaled || pair.scale == 1) && (request.allow_mirrored || !pair.mirrored);
+  return may_group_but_for_hand(pair, request) && (request.allow_mirrored || !pair.mirrored);
 }
 
 /// It may be called from many threads, and keeps recent meshes within a job's memory.
@@ -30,8 +35,8 @@ class Judge {
   Judge(Load load, Lose lose, const DuplicateRequest& request, const Job& job);
   ~Judge();
 
-  /// The pair, less its group and its models, if b is within the tolerance of a.
-  std::optional<DuplicatePair> compare(const Shape& a, const Shape& b);
+  /// As `check_pair`.
+  std::optional<DuplicatePair> compare(const Shape& a, const Shape& b, bool wants_changes);
   /// Frees the mesh of a shape that is unlikely to be compared again.
   void forget(const Shape& shape);
 

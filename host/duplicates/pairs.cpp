@@ -34,7 +34,7 @@ class Crossing {
       : first_(first),
         second_(second),
         checker_(checker),
-        grouping_(first, candidates.within_first, checker),
+        grouping_(first, candidates.within_first, checker, false),
         of_second_(second.shapes.size()),
         is_listed_(first.identities.size()),
         is_grouped_(first.identities.size()) {
@@ -138,14 +138,14 @@ class Crossing {
         of_second_[b].is_grouped(request()) && of_second_[b].link->other == representative;
     const Gauge& of_b = second_.shapes[b].gauge;
     return group_by_unit(is_member ? representative : a,
-                         of_b.metres_per_unit > 0 ? of_b : first_.shapes[a].gauge);
+                         of_b.info.metres_per_unit > 0 ? of_b : first_.shapes[a].gauge);
   }
 
   // A head without a unit may fit several declared sizes. Each is a possible leak, so each gets a
   // group.
   std::uint32_t group_by_unit(std::uint32_t head, const Gauge& member) {
     const Gauge& own = first_.shapes[head].gauge;
-    if (request().allow_scaled || own.metres_per_unit > 0 || member.metres_per_unit <= 0)
+    if (request().allow_scaled || own.info.metres_per_unit > 0 || member.info.metres_per_unit <= 0)
       return 1 + head;
     const double unit = unit_beside(own, member, request());
     std::vector<double>& units = units_of_heads_[head];
@@ -209,7 +209,7 @@ Duplicates pairs_within(const Stock& stock, const DuplicateRequest& request, Job
   std::vector<const Shape*> involved;
   add_involved(involved, candidates, stock, stock);
   Checker checker(involved, request, job);
-  const Grouping grouping(stock, candidates, checker);
+  const Grouping grouping(stock, candidates, checker, true);
 
   Duplicates result;
   for (std::uint32_t number = 0; number < stock.shapes.size(); ++number) {
@@ -227,7 +227,7 @@ Duplicates pairs_within(const Stock& stock, const DuplicateRequest& request, Job
     if (link && !is_member)
       result.pairs.push_back(placed(link->pair, 0, stock.shapes[link->other].models[0], kept));
   }
-  for (const auto& [number, link] : grouping.closer_links()) {
+  for (const auto& [number, link] : grouping.further_links()) {
     const Shape& a = stock.shapes[link.other];
     const Shape& b = stock.shapes[number];
     if (!checker.has_lost(a) && !checker.has_lost(b))

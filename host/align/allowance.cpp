@@ -1,0 +1,109 @@
+#include "host/align/allowance.h"
+
+#include <algorithm>
+
+#include "host/align/chords.h"
+
+namespace shapedex::align {
+namespace {
+
+using Vec3 = FaceTree::Vec3;
+
+// Chord heights are exact on a regular cylinder, and this covers uneven triangles.
+constexpr double kSafety = 2.4;
+// How steeply a curve can leave the corner of a chord: the tangent of over half of kSharpAngle.
+constexpr double kSteepest = 0.5;
+// About 70 and 25 degrees. Two tessellations of one edge do not differ by as much.
+constexpr float kSurelySharp = 1.15F;
+constexpr float kSurelySmooth = 0.43F;
+
+// A part that is all round numbers was designed so. Curves and turned faces never are.
+bool was_rounded(const kernels::MeshView& mesh, std::span<const Edge> edges, double rounding,
+                 const Matrix& file_axes) {
+  constexpr int kEdgesOfACurve = 16;
+  const auto is_blunt = [&](const Edge& edge) {
+    return edge.angle < kSharpAngle && !edge.is_bent_only_by(rounding);
+  };
+  if (std::ranges::count_if(edges, is_blunt) >= kEdgesOfACurve) return true;
+  double lead_of_turned = 0;
+  for (const kernels::Face face : mesh.faces) {
+    const auto [x, y, z] =
+        area_normal(kernels::math::triangle_at<double>(mesh.vertices.data(), face));
+    const Vector normal = file_axes * Vector(x, y, z);
+    const bool is_turned = normal.cwiseAbs().maxCoeff() < (1 - 1e-8) * normal.norm();
+    lead_of_turned += (is_turned ? 1 : -4) * normal.norm();
+  }
+  return lead_of_turned > 0;
+}
+
+Vec3 vertex_of(const kernels::MeshView& mesh, std::uint32_t vertex) {
+  const auto [x, y, z] = mesh.vertices[vertex];
+  return {x, y, z};
+}
+
+}  // namespace
+
+Allowance::Allowance(const FaceTree& tree, std::span<const Edge> edges, const Precision& precision,
+                     const Matrix& file_axes)
+    : tree_(&tree) {
+  const kernels::MeshView mesh = tree.mesh();
+  double noise = precision.storage + precision.digits;
+  if (precision.digits > precision.history && !was_rounded(mesh, edges, noise, file_axes))
+    noise = precision.storage + precision.history;
+  rounding_ = noise + precision.history;
+
+  ChordHeights heights = chord_heights(mesh, edges, noise, rounding_);
+  for (std::vector<float>* list : {&heights.faces, &heights.vertices}) {
+    for (float& height : *list) height = static_cast<float>(rounding_ + kSafety * height);
+  }
+  margins_ = tree.margins(std::move(heights.faces));
+  vertices_ = std::move(heights.vertices);
+  find_corners(edges);
+}
+
+void Allowance::find_corners(std::span<const Edge> edges) {
+  const kernels::MeshView mesh = tree_->mesh();
+  smoothings_.resize(mesh.vertices.size(), -1);
+  smooth_sides_.resize(mesh.faces.size());
+  for (const Edge& edge : edges) {
+    for (const std::uint32_t face : edge.faces) {
+      const auto [a, b, c] = mesh.faces[face];
+      const std::uint32_t opposite = a ^ b ^ c ^ edge.from ^ edge.to;
+      if (edge.angle < kSurelySmooth)
+        smooth_sides_[face] |= opposite == a ? 1 : opposite == b ? 2 : 4;
+    }
+    if (edge.is_bent_only_by(rounding_)) continue;
+    const auto smoothing = static_cast<float>(
+        edge.angle > kSurelySharp ? std::min(of_face(edge.faces[0]), of_face(edge.faces[1]))
+                                  : kAnyReach);
+    for (const std::uint32_t end : {edge.from, edge.to})
+      smoothings_[end] = is_corner(end) ? std::min(smoothings_[end], smoothing) : smoothing;
+  }
+}
+
+double Allowance::at(const FaceTree::Foot& foot) const {
+  double least = of_face(foot.face);
+  if (least <= 1.01 * rounding_) return least;
+  const kernels::MeshView mesh = tree_->mesh();
+  const auto [a, b, c] = mesh.faces[foot.face];
+  for (const std::uint32_t corner : {a, b, c}) {
+    least = std::min(least,
+                     vertices_[corner] + kSteepest * length(foot.point - vertex_of(mesh, corner)));
+  }
+  return least;
+}
+
+double Allowance::distance_to_crease(const Vec3& point, std::uint32_t face) const {
+  const kernels::MeshView mesh = tree_->mesh();
+  const std::array corners{mesh.faces[face].a, mesh.faces[face].b, mesh.faces[face].c};
+  double least = kAnyReach;
+  for (int side = 0; side < 3; ++side) {
+    if ((smooth_sides_[face] >> side & 1) != 0) continue;
+    const Vec3 foot = nearest_on_segment(point, vertex_of(mesh, corners[(side + 1) % 3]),
+                                         vertex_of(mesh, corners[(side + 2) % 3]));
+    least = std::min(least, length(point - foot));
+  }
+  return least;
+}
+
+}  // namespace shapedex::align

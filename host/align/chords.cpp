@@ -1,0 +1,270 @@
+#include "host/align/chords.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "host/align/disjoint_sets.h"
+#include "host/align/interrupt.h"
+#include "kernels/math/scalar.h"
+
+namespace shapedex::align {
+namespace {
+
+using Vec3 = kernels::math::Vec3<float>;
+
+constexpr std::uint32_t kNone = UINT32_MAX;
+constexpr float kCoplanarAngle = 0.01F;
+// A facet this many times as wide as all its neighbours is a plane that a fillet runs into.
+constexpr float kFlatWidths = 4;
+// Beyond this ratio, the wider of two facets is taken to be the less curved.
+constexpr float kUnevenWidths = 2.5F;
+// Two facets alone may as well be a roof, so they get no more than this share of the root of the
+// mesh's area.
+constexpr float kMostOfALoneBend = 3e-4F;
+constexpr std::uint32_t kFacesForWidth = 16;
+
+// A blunt edge, seen from one of its facets. The two views of an edge are stored side by side.
+struct Seam {
+  const Edge* edge;
+  std::uint32_t facet;
+  float width;  // Of the facet, across the edge.
+  Vec3 direction;
+};
+
+struct Facet {
+  float area = 0;
+  std::uint32_t neighbor = kNone;  // Any one, across a seam.
+  bool has_two_neighbors = false;
+  bool is_curved = false;
+  bool is_in_a_run = false;  // Of three or more facets.
+  float greatest = 0;        // Of the heights that single seams imply.
+  float sum = 0;
+  float height = 0;
+  float least_height = 0;  // It says nothing about its vertices.
+  Vec3 main_direction{0, 0, 0};
+  // From 0, where it is a whole strip of a cylinder whose seams lie on the true surface, to 1.
+  float doubt = 0;
+};
+
+class Facets {
+ public:
+  Facets(const kernels::MeshView& mesh, std::span<const Edge> edges, double noise, double rounding)
+      : mesh_(mesh) {
+    number_facets(edges, rounding);
+    for (const Edge& edge : edges) {
+      Interruptible::after(1);
+      const auto [one, other] = std::array{facet_of_[edge.faces[0]], facet_of_[edge.faces[1]]};
+      if (one == other || edge.angle >= kSharpAngle || edge.is_bent_only_by(noise)) continue;
+      const Vec3 direction = (vertex(edge.to) - vertex(edge.from)) * (1 / edge.length);
+      for (const std::uint32_t facet : {one, other})
+        seams_.push_back({&edge, facet, width_of(facet, edge, direction), direction});
+    }
+    find_curves();
+    find_heights();
+    find_doubts();
+    allow_for_uneven_chords();
+  }
+
+  [[nodiscard]] std::vector<float> heights_of_faces() const {
+    std::vector<float> heights;
+    heights.reserve(facet_of_.size());
+    for (const std::uint32_t facet : facet_of_) heights.push_back(std::max(facets_[facet].height, facets_[facet].least_height));
+    return heights;
+  }
+
+  [[nodiscard]] std::vector<float> heights_of_vertices() const {
+    // For the facet in hand: whether a seam ends at the vertex, and whether two meet there.
+    struct Mark {
+      std::uint32_t facet = kNone;
+      std::uint32_t seam = 0;
+      bool is_corner = false;
+    };
+    std::vector<Mark> marks(mesh_.vertices.size());
+    const Members seams(seams_.size(), facets_.size(), [&](auto i) { return seams_[i].facet; });
+    std::vector<float> heights(mesh_.vertices.size());
+    for (std::uint32_t facet = 0; facet < facets_.size(); ++facet) {
+      Interruptible::after(1);
+      if (facets_[facet].height == 0) continue;
+      for (const std::uint32_t seam : seams.of(facet)) {
+        for (const std::uint32_t end : {seams_[seam].edge->from, seams_[seam].edge->to}) {
+          Mark& mark = marks[end];
+          if (mark.facet != facet) mark = {facet, seam};
+          mark.is_corner |= squared_sine(seams_[seam].direction, seams_[mark.seam].direction) > 1e-4;
+        }
+      }
+      for (const std::uint32_t face : faces_.of(facet)) {
+        const auto [a, b, c] = mesh_.faces[face];
+        for (const std::uint32_t corner : {a, b, c}) {
+          const Mark& mark = marks[corner];
+          const float share = mark.facet != facet ? 1 : mark.is_corner ? 0 : facets_[facet].doubt;
+          heights[corner] = std::max(heights[corner], share * facets_[facet].height);
+        }
+      }
+    }
+    return heights;
+  }
+
+ private:
+  // Items by their owners, from a counting sort.
+  struct Members {
+    Members() = default;
+    Members(std::uint32_t count, std::size_t owners, const auto& owner_of)
+        : starts(owners + 1), items(count) {
+      for (std::uint32_t i = 0; i < count; ++i) ++starts[owner_of(i)];
+      std::partial_sum(starts.begin(), starts.end(), starts.begin());
+      for (std::uint32_t i = count; i-- > 0;) items[--starts[owner_of(i)]] = i;
+    }
+    [[nodiscard]] std::span<const std::uint32_t> of(std::uint32_t owner) const {
+      return std::span(items).subspan(starts[owner], starts[owner + 1] - starts[owner]);
+    }
+
+    std::vector<std::uint32_t> starts, items;
+  };
+
+  static float squared_sine(const Vec3& a, const Vec3& b) {
+    const Vec3 product = cross(a, b);
+    return dot(product, product);
+  }
+
+  [[nodiscard]] Vec3 vertex(std::uint32_t number) const {
+    const auto [x, y, z] = mesh_.vertices[number];
+    return {x, y, z};
+  }
+
+  void number_facets(std::span<const Edge> edges, double rounding) {
+    DisjointSets sets(mesh_.faces.size());
+    for (const Edge& edge : edges) {
+      if (edge.angle <= kCoplanarAngle && edge.is_bent_only_by(rounding))
+        sets.join(edge.faces[0], edge.faces[1]);
+    }
+    facet_of_.resize(mesh_.faces.size());
+    facets_.reserve(mesh_.faces.size());
+    for (std::uint32_t face = 0; face < facet_of_.size(); ++face) {
+      Interruptible::after(1);
+      const std::uint32_t first = sets.find(face);
+      facet_of_[face] = first == face ? facets_.size() : facet_of_[first];
+      if (first == face) facets_.emplace_back();
+      const float area = length(
+          area_normal(kernels::math::triangle_at<float>(mesh_.vertices.data(), mesh_.faces[face])));
+      facets_[facet_of_[face]].area += area;
+      area_ += area;
+    }
+    faces_ = Members(facet_of_.size(), facets_.size(), [&](auto face) { return facet_of_[face]; });
+  }
+
+  [[nodiscard]] float width_of(std::uint32_t facet, const Edge& edge, const Vec3& direction) const {
+    const std::span<const std::uint32_t> faces = faces_.of(facet);
+    float squared = edge.least_height * edge.least_height;
+    for (std::size_t i = 0; i < faces.size(); i += 1 + faces.size() / kFacesForWidth) {
+      const auto [a, b, c] = mesh_.faces[faces[i]];
+      for (const std::uint32_t corner : {a, b, c})
+        squared = std::max(squared, squared_sine(vertex(corner) - vertex(edge.from), direction));
+    }
+    return std::sqrt(squared);
+  }
+
+  // Calls `visit(seam, its facet, the other view, the other facet)`.
+  void for_each_seam(const auto& visit) {
+    for (std::size_t i = 0; i < seams_.size(); ++i) {
+      Interruptible::after(1);
+      visit(seams_[i], facets_[seams_[i].facet], seams_[i ^ 1], facets_[seams_[i ^ 1].facet]);
+    }
+  }
+
+  void find_curves() {
+    for_each_seam([](const Seam& seam, Facet& own, const Seam& across, const Facet&) {
+      own.is_curved |= seam.width <= kFlatWidths * across.width;
+      own.has_two_neighbors |= own.neighbor != kNone && own.neighbor != across.facet;
+      own.neighbor = across.facet;
+    });
+    for_each_seam([](const Seam&, Facet& own, const Seam&, const Facet& other) {
+      own.is_in_a_run |= own.has_two_neighbors || (other.is_curved && other.has_two_neighbors);
+    });
+  }
+
+  // A seam's angle is shared between its facets as their widths are. A facet that is curved both
+  // ways, or cut on a slant, adds up what each of its seams implies.
+  void find_heights() {
+    for_each_seam([](const Seam& seam, Facet& own, const Seam& across, const Facet& other) {
+      if (!own.is_curved) return;
+      const float width = std::min(seam.width, kUnevenWidths * across.width);
+      const float beyond = other.is_curved ? std::min(across.width, kUnevenWidths * width) : 0;
+      const float height = seam.edge->angle * width * width / (4 * (width + beyond));
+      if (height > own.greatest) own.main_direction = seam.direction;
+      own.greatest = std::max(own.greatest, height);
+      own.sum += height * seam.edge->length * seam.width / (2 * own.area);
+    });
+    // What a cut leaves of a chord is narrower than its neighbours, but as far below the curve.
+    const auto most_of_lone_bend = static_cast<float>(kMostOfALoneBend * std::sqrt(area_));
+    for_each_seam([&](const Seam&, Facet& own, const Seam&, const Facet& other) {
+      if (!own.is_curved) return;
+      for (const Facet* facet : {static_cast<const Facet*>(&own), &other}) {
+        own.height =
+            std::max(own.height, std::clamp(facet->sum, facet->greatest, 3 * facet->greatest));
+      }
+      if (!own.is_in_a_run) own.height = std::min(own.height, most_of_lone_bend);
+    });
+  }
+
+  // A seam is itself a chord if the facet also bends another way. And the side along which a facet
+  // was cut short only looks like a seam.
+  void find_doubts() {
+    for_each_seam([](const Seam& seam, Facet& own, const Seam& across, const Facet& other) {
+      const float cut = other.is_curved ? 1 - seam.width / across.width : 0;
+      const float crosswise = squared_sine(seam.direction, own.main_direction);
+      own.doubt = std::min(1.0F, std::max({own.doubt, 2 * crosswise, 4 * cut}));
+    });
+  }
+
+  // Where a mesher's triangles are uneven, or an arc got a single chord, the seams tell too little.
+  // So a facet that is no wider than this mesh's chords may be one, at this mesh's resolution.
+  void allow_for_uneven_chords() {
+    constexpr std::size_t kLeastSeams = 16;
+    std::vector<float> angles, widths, heights;
+    for_each_seam([&](const Seam& seam, Facet& own, const Seam&, const Facet& other) {
+      if (!own.is_in_a_run || !own.is_curved || !other.is_curved) return;
+      angles.push_back(seam.edge->angle);
+      widths.push_back(seam.width);
+      heights.push_back(own.height);
+    });
+    if (angles.size() < kLeastSeams) return;
+    const auto usual_most = [](std::vector<float>& values) {
+      const auto place = values.begin() + std::ssize(values) * 19 / 20;
+      std::ranges::nth_element(values, place);
+      return *place;
+    };
+    const auto [angle, widest, height] =
+        std::array{usual_most(angles), 2 * usual_most(widths), usual_most(heights)};
+    for (std::uint32_t number = 0; number < facets_.size(); ++number) {
+      Interruptible::after(1);
+      Facet& facet = facets_[number];
+      const bool is_even = facet.is_curved && facet.is_in_a_run && facet.doubt < 0.1F;
+      if (is_even || faces_.of(number).size() > 2) continue;
+      float longest = 0;
+      for (const std::uint32_t face : faces_.of(number)) {
+        const auto [a, b, c] =
+            kernels::math::triangle_at<float>(mesh_.vertices.data(), mesh_.faces[face]);
+        longest = std::max({longest, length(a - b), length(b - c), length(c - a)});
+      }
+      const float width = 2 * facet.area / longest;
+      if (width <= widest) facet.least_height = std::min(height, width * angle / 8);
+    }
+  }
+
+  kernels::MeshView mesh_;
+  double area_ = 0;
+  std::vector<std::uint32_t> facet_of_;
+  std::vector<Facet> facets_;
+  Members faces_;
+  std::vector<Seam> seams_;
+};
+
+}  // namespace
+
+ChordHeights chord_heights(const kernels::MeshView& mesh, std::span<const Edge> edges, double noise,
+                           double rounding) {
+  const Facets facets(mesh, edges, noise, rounding);
+  return {facets.heights_of_faces(), facets.heights_of_vertices()};
+}
+
+}  // namespace shapedex::align

@@ -1,0 +1,240 @@
+#include "host/align/common_fit.h"
+
+#include <Eigen/Eigenvalues>
+#include <algorithm>
+
+#include "host/align/ridge_matches.h"
+#include "host/align/turns.h"
+
+namespace shapedex::align {
+namespace {
+
+// As shares of the root of the area: how far off a start may be if it is near, or only rough; and
+// beyond what distance a point is just as misplaced as any other.
+constexpr double kNear = 0.004;
+constexpr double kRough = 0.06;
+constexpr double kMisplaced = 0.02;
+// In shares of the area: what the corners count for, what each witness does, and by how much a
+// later fit or a mirror has to win.
+constexpr double kCornersWorth = 0.25;
+constexpr double kWitnessWorth = 0.05;
+constexpr double kLeastGain = 0.002;
+constexpr double kMirrorHandicap = 0.04;
+
+struct Tally {
+  double explained = 0;
+  double nearness = 0;  // Of the rest. It decides where nothing coincides, as between noisy copies.
+
+  [[nodiscard]] double score() const { return explained + nearness / 2; }
+};
+
+// In shares of the probes, with those of the source counting `weight` times.
+Tally tally_of(const Overlay& overlay, std::span<Probe> probes, double reach, double weight = 1) {
+  Tally sum;
+  double total = 0;
+  for (Probe& probe : probes) {
+    const double own = probe.on_source ? weight : 1;
+    const Overlay::Contact contact = overlay.contact(probe, overlay.own_allowance(probe), reach);
+    total += own;
+    if (contact.distance >= 0.999 * reach) continue;
+    if (contact.distance <= overlay.allowance(probe, contact)) {
+      sum.explained += own;
+    } else {
+      sum.nearness += own * (1 - std::sqrt(contact.distance / reach));
+    }
+  }
+  return total > 0 ? Tally{sum.explained / total, sum.nearness / total} : Tally{1, 0};
+}
+
+Tally tally_by_area(const Surface& target, const Surface& source, const Similarity& transform,
+                    std::span<Probe> probes) {
+  return tally_of(Overlay(target, source, transform), probes, kRough * std::sqrt(target.area()),
+                  transform.scale * transform.scale * source.area() / target.area());
+}
+
+// A speck that no sample meets does not move it.
+Frame frame_of_samples(const Surface& surface) {
+  const Eigen::Map<const Eigen::Matrix3Xd> points(surface.samples()[0].data(), 3, Surface::kSamples);
+  const Vector centre = points.rowwise().mean();
+  Eigen::SelfAdjointEigenSolver<Matrix> spread;
+  const Eigen::Matrix3Xd arms = points.colwise() - centre;
+  spread.computeDirect(arms.lazyProduct(arms.transpose()) / Surface::kSamples);
+  const Frame frame{centre, spread.eigenvectors().rowwise().reverse().transpose(),
+                    spread.eigenvalues().reverse().cwiseMax(0)};
+  return std::abs(frame.radius() / surface.rms_radius() - 1) < 0.05 ? surface.frame() : frame;
+}
+
+class CommonSearch {
+ public:
+  CommonSearch(const Surface& target, const Surface& source, const CommonFitRequest& request)
+      : target_(target),
+        source_(source),
+        request_(request),
+        breadth_(std::sqrt(target.area())),
+        witnesses_(request.witnesses.begin(), request.witnesses.end()),
+        screening_(with_witnesses(probes_of(target, source, 16 * request.effort, 16))),
+        refining_(with_witnesses(probes_of(target, source, 32 * request.effort, 32 + 8 * request.effort))),
+        by_area_(probes_of(target, source, 128 * request.effort, 0)),
+        corners_(probes_of(target, source, 0, 64 * request.effort)) {}
+
+  CommonFit run() {
+    for (const Similarity& start : request_.starts) try_start(start, kNear * breadth_);
+    for (const bool mirror : {false, true}) {
+      if (is_perfect() || (mirror && !request_.may_mirror)) break;
+      std::vector<Similarity> exact;
+      if (!mirror) exact.push_back({.scale = request_.scale});
+      add_ridge_matches(target_, source_, request_.scale, mirror, request_.effort, exact);
+      try_likeliest(exact, true);
+      // What is nearly all in place is not improved by a rough start.
+      constexpr double kNearlyAll = 0.9;
+      if (request_.effort > 1 || best_.shared < kNearlyAll)
+        try_likeliest(principal_starts(mirror), false);
+    }
+    for (int round = 0; round < 3 && !is_perfect() && try_likeliest(slides(), true);)
+      ++round;
+    best_.shared = shared_area(target_, source_, best_.transform);
+    return best_;
+  }
+
+ private:
+  struct Scored : CommonFit {
+    double score = -1;
+    double loss = kAnyReach;
+  };
+
+  [[nodiscard]] std::vector<Probe> with_witnesses(std::vector<Probe> probes) const {
+    probes.insert(probes.begin(), witnesses_.begin(), witnesses_.end());
+    return probes;
+  }
+
+  [[nodiscard]] bool is_perfect() const { return best_.fits_all_corners && best_.shared > 0.98; }
+
+  [[nodiscard]] std::vector<Similarity> principal_starts(bool mirror) const {
+    const Frame to = frame_of_samples(target_);
+    const Frame from = frame_of_samples(source_);
+    std::vector<Similarity> starts;
+    for (const Matrix& turn : principal_turns(to, from, mirror)) {
+      // An axis is not laid on one that is far longer.
+      const Vector laid = (to.axes * turn * from.axes.transpose()).cwiseAbs2() * from.variances;
+      const Vector misfit = request_.scale * laid.cwiseSqrt() - to.variances.cwiseSqrt();
+      const Vector least = request_.scale * from.variances.cwiseSqrt() - to.variances.cwiseSqrt();
+      if (misfit.norm() <= least.norm() + 0.1 * request_.effort * to.radius())
+        starts.push_back(Similarity::taking(from.centre, to.centre, turn, request_.scale));
+    }
+    return starts;
+  }
+
+  // A part that has grown at one end is first laid midway, where neither end fits.
+  std::vector<Similarity> slides() {
+    const Overlay overlay(target_, source_, best_.transform);
+    std::vector<Similarity> starts;
+    for (Probe& probe : refining_) {
+      if (std::ssize(starts) == 8 * request_.effort) break;
+      const Overlay::Contact contact = overlay.contact(probe);
+      if (contact.distance <= overlay.allowance(probe, contact)) continue;
+      starts.push_back(best_.transform);
+      starts.back().translation += contact.on_target - contact.on_source;
+    }
+    return starts;
+  }
+
+  // Concave in each distance, so that half in place beats all nearly in place. Or a number above
+  // `most`.
+  double loss_of(const Similarity& transform, double reach, double most) {
+    const Overlay overlay(target_, source_, transform);
+    double sum = 0;
+    for (std::size_t i = 0; i < screening_.size() && sum < most; ++i) {
+      Probe& probe = screening_[i];
+      const double own = overlay.own_allowance(probe);
+      const double distance = overlay.contact(probe, own, own + reach).distance;
+      sum += (i < witnesses_.size() ? 4 : 1) * std::sqrt(std::max(0.0, distance - own) / reach);
+    }
+    return sum;
+  }
+
+  [[nodiscard]] bool are_alike(const Similarity& a, const Similarity& b, double gap) const {
+    return std::ranges::all_of(source_.samples().first(4), [&](const Vector& point) {
+      return (a(point) - b(point)).squaredNorm() < gap * gap;
+    });
+  }
+
+  // Returns whether one of them has led to a better fit.
+  bool try_likeliest(std::span<const Similarity> starts, bool are_exact) {
+    const double reach = (are_exact ? kMisplaced : kRough) * breadth_;
+    const double same = 4 * rounding_between(target_, source_, {.scale = request_.scale});
+    // An exact start that does not already look better than the best fit will not become so. A
+    // rough one has its own error on top.
+    const double slack = request_.effort > 1 ? 1.25 : 0.95;
+    const double bar = best_.score < 0 ? kAnyReach
+                       : are_exact     ? slack * best_.loss
+                                       : slack * loss_of(best_.transform, reach, kAnyReach) +
+                                         0.1 * request_.effort * screening_.size();
+    std::vector<std::pair<double, const Similarity*>> likeliest;
+    for (const Similarity& start : starts) {
+      const auto is_same = [&](const Similarity& other) { return are_alike(start, other, same); };
+      if (std::ranges::any_of(screened_, is_same)) continue;
+      if (!are_exact && request_.effort == 1 && best_.score >= 0 &&
+          are_alike(start, best_.transform, reach / 2)) {
+        continue;
+      }
+      screened_.push_back(start);
+      const double most = std::ssize(likeliest) < request_.effort ? bar : likeliest.back().first;
+      const double loss = loss_of(start, reach, most);
+      if (!(loss < most)) continue;
+      likeliest.emplace_back(loss, &start);
+      std::ranges::sort(likeliest);
+      likeliest.resize(std::min<std::size_t>(likeliest.size(), request_.effort));
+    }
+    const double before = best_.score;
+    for (const auto& [loss, start] : likeliest) {
+      if (!is_perfect()) try_start(*start, are_exact ? same : reach);
+    }
+    return best_.score > before;
+  }
+
+  void try_start(const Similarity& start, double reach) {
+    Scored fit;
+    fit.transform =
+        refine_robustly(target_, source_, start, refining_, !request_.may_rescale, reach);
+    screened_.push_back(fit.transform);
+    const Overlay overlay(target_, source_, fit.transform);
+    const Tally area = tally_by_area(target_, source_, fit.transform, by_area_);
+    const Tally corners = tally_of(overlay, corners_, kRough * breadth_);
+    const Tally witnesses = tally_of(overlay, witnesses_, kRough * breadth_);
+    fit.shared = area.explained;
+    fit.shared_corners = corners.explained;
+    fit.fits_all_corners = corners.explained == 1 && witnesses.explained == 1;
+    fit.score = area.score() + kCornersWorth * corners.score() +
+                kWitnessWorth * witnesses_.size() * witnesses.score();
+    if (fit.transform.mirrors() && !fit.fits_all_corners) fit.score -= kMirrorHandicap;
+    if (!(fit.score > best_.score + kLeastGain)) return;
+    fit.loss = loss_of(fit.transform, kMisplaced * breadth_, kAnyReach);
+    best_ = fit;
+  }
+
+  const Surface& target_;
+  const Surface& source_;
+  const CommonFitRequest& request_;
+  double breadth_;
+  std::vector<Probe> witnesses_, screening_, refining_, by_area_, corners_;
+  std::vector<Similarity> screened_;
+  Scored best_;
+};
+
+}  // namespace
+
+CommonFit fit_common(const Surface& target, const Surface& source,
+                     const CommonFitRequest& request) {
+  return CommonSearch(target, source, request).run();
+}
+
+double explained_share(const Overlay& overlay, std::span<Probe> probes) {
+  return tally_of(overlay, probes, kAnyReach).explained;
+}
+
+double shared_area(const Surface& target, const Surface& source, const Similarity& transform) {
+  std::vector<Probe> probes = probes_of(target, source, Surface::kSamples, 0);
+  return tally_by_area(target, source, transform, probes).explained;
+}
+
+}  // namespace shapedex::align
