@@ -12,7 +12,7 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 add_library(shapedex_io STATIC
   io/cgroup.cpp io/fault_guard.cpp
   io/file.cpp io/json_text.cpp io/mapped_file.cpp io/npy.cpp io/output_file.cpp
-  io/output_folder.cpp io/output_list.cpp io/this_code.cpp)
+  io/output_folder.cpp io/output_list.cpp io/marked_file.cpp io/this_code.cpp)
 target_include_directories(shapedex_io PUBLIC include ${XXHASH_INCLUDE_DIR})
 target_link_libraries(shapedex_io PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 

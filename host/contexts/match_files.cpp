@@ -4,9 +4,8 @@
 
 #include <Eigen/Geometry>
 #include <algorithm>
-#include <fstream>
 
-#include "host/io/output_file.h"
+#include "host/io/marked_file.h"
 #include "host/io/text.h"
 #include "host/mesh/prepare.h"
 #include "host/schedule/job.h"
@@ -17,17 +16,15 @@ namespace {
 
 using Vector = Eigen::Vector3d;
 
-constexpr std::string_view kMark = "Written by shapedex match, which may replace it.";
-
 std::string ending_of(const fs::path& file) { return ascii_lower(file.extension().string()); }
 
-std::string heading_of(const fs::path& file) {
+MarkPlace mark_of(const fs::path& file) {
   const std::string ending = ending_of(file);
-  const char* const lead = ending == ".ply"   ? "ply\nformat ascii 1.0\ncomment"
-                           : ending == ".off" ? "OFF\n#"
-                           : ending == ".stl" ? "solid"
-                                              : "#";
-  return fmt::format("{} {}\n", lead, kMark);
+  return {ending == ".ply"   ? "ply\nformat ascii 1.0\ncomment "
+          : ending == ".off" ? "OFF\n# "
+          : ending == ".stl" ? "solid "
+                             : "# ",
+          ""};
 }
 
 void check_destination(const fs::path& file, const std::vector<std::string>& endings) {
@@ -35,12 +32,7 @@ void check_destination(const fs::path& file, const std::vector<std::string>& end
     throw UsageError(
         fmt::format("{} must end in one of: {}", file.string(), fmt::join(endings, ", ")));
   }
-  require_folder_of(file);
-  if (!holds_something(file)) return;
-  const std::string ours = heading_of(file);
-  std::string found(ours.size(), '\0');
-  if (fs::is_regular_file(file)) std::ifstream(file).read(found.data(), std::ssize(found));
-  if (found != ours) refuse_to_overwrite(file, "a file that `shapedex match` wrote");
+  MarkedFile::check(file, mark_of(file), "a file of `match`");
 }
 
 Vector moved(const Transform& transform, const Vector& point) {
@@ -117,16 +109,14 @@ void check_lines_destination(const fs::path& file) {
 
 void write_aligned(const Mesh& b, const Match& match, const fs::path& file) {
   check_aligned_destination(file);
-  OutputFile out(file);
-  out.write(heading_of(file));
+  MarkedFile out(file, mark_of(file));
   write_mesh(b.prepared(), match, ending_of(file), out);
   out.commit();
 }
 
 void write_correspondence_lines(const Match& match, const fs::path& file) {
   check_lines_destination(file);
-  OutputFile out(file);
-  out.write(heading_of(file));
+  MarkedFile out(file, mark_of(file));
   write_lines(match, ending_of(file) == ".ply", out);
   out.commit();
 }

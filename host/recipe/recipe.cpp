@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "host/io/output_file.h"
+#include "host/io/marked_file.h"
 #include "host/recipe/features.h"
 #include "host/recipe/limits.h"
 #include "kernels/grid.h"
@@ -22,8 +22,7 @@ constexpr Preset kPresets[] = {
 #include "presets.inc"
 };
 
-constexpr std::string_view kMark =
-    "# Written by shapedex, which may replace it. Remove this line to keep it.\n";
+constexpr MarkPlace kMark{"# ", ""};
 
 }  // namespace
 
@@ -75,19 +74,11 @@ Recipe Recipe::read(const fs::path& file) {
   return parse(read_file(file, kMaxRecipeBytes), file.string());
 }
 
-void Recipe::check_destination(const fs::path& file) {
-  require_folder_of(file);
-  if (holds_something(file) &&
-      !(fs::is_regular_file(file) && fs::file_size(file) <= kMaxRecipeBytes &&
-        read_file(file).starts_with(kMark))) {
-    refuse_to_overwrite(file, "a recipe that shapedex wrote");
-  }
-}
+void Recipe::check_destination(const fs::path& file) { MarkedFile::check(file, kMark, "a recipe"); }
 
 void Recipe::write(const fs::path& file) const {
   check_destination(file);
-  OutputFile out(file);
-  out.write(kMark);
+  MarkedFile out(file, kMark);
   out.write(toml());
   out.commit();
 }

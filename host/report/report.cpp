@@ -8,7 +8,7 @@
 #include <set>
 
 #include "host/index/snapshot.h"
-#include "host/io/output_file.h"
+#include "host/io/marked_file.h"
 #include "host/io/output_folder.h"
 #include "host/io/text.h"
 #include "host/report/painter.h"
@@ -19,9 +19,7 @@ namespace {
 
 #include "page.inc"
 
-constexpr std::string_view kMark =
-    "<!DOCTYPE html>\n"
-    "<!-- Written by shapedex, which may replace it. Remove this line to keep it. -->\n";
+constexpr MarkPlace kMark{"<!DOCTYPE html>\n<!-- ", " -->"};
 constexpr const char* kFolderKind = "a report";
 constexpr const char* kPageName = "index.html";
 constexpr std::uint32_t kPicturesPerFolder = 1000;
@@ -99,8 +97,7 @@ View skipped_view(std::span<const SkippedFile> files) {
 void write_page(const fs::path& file, const std::string& title,
                 std::span<const std::shared_ptr<const View>> views, const Painter& painter,
                 std::span<const SkippedFile> skipped, const Inliner* pictures) {
-  OutputFile page(file);
-  page.write(kMark);
+  MarkedFile page(file, kMark);
   page.write(kHead);
   std::vector<Json> contents;
   const auto write_view = [&](const View& view, std::span<const std::uint32_t> numbers) {
@@ -179,13 +176,7 @@ fs::path Report::page_of(const fs::path& destination) {
 void Report::check_destination(const fs::path& destination) {
   with_library_errors([&] {
     if (!is_one_file(destination)) return OutputFolder::check(destination, kFolderKind);
-    require_folder_of(destination);
-    if (!fs::is_directory(destination) && !holds_something(destination)) return;
-    std::string start(kMark.size(), '\0');
-    if (fs::is_regular_file(destination))
-      start.resize(
-          File(destination, O_RDONLY).read_at(0, std::as_writable_bytes(std::span(start))));
-    if (start != kMark) refuse_to_overwrite(destination, "a page that shapedex wrote");
+    MarkedFile::check(destination, kMark, "a page");
   });
 }
 

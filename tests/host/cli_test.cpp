@@ -111,6 +111,22 @@ TEST_F(Cli, CalibratesShardsMergesAndExports) {
   EXPECT_EQ(fs::file_size(folder / "arrays/channel_R.npy"), 128 + 48 * 1024 * 4);
 }
 
+TEST_F(Cli, AnOutputThatWasEditedIsNoLongerReplaced) {
+  ASSERT_EQ(run({"index", "models", "-o", "db"}).status, 0);
+  const std::string ring = "models/ring/ring_000.off";
+  for (const std::vector<std::string>& words :
+       std::vector<std::vector<std::string>>{{"calibrate", "models/ring", "-o", "own.toml"},
+                                             {"query", "db", ring, "--html", "page.html"},
+                                             {"match", ring, ring, "--aligned", "moved.stl"},
+                                             {"match", ring, ring, "--lines", "lines.ply"}}) {
+    for (int time = 0; time < 2; ++time) ASSERT_EQ(run(words).status, 0) << words.back();
+    const std::string edited = read_file(folder / words.back()) + "# tuned\n";
+    folder.write(words.back(), edited);
+    EXPECT_EQ(run(words).status, 2) << words.back();
+    EXPECT_EQ(read_file(folder / words.back()), edited);
+  }
+}
+
 TEST_F(Cli, ListsChooseFiles) {
   folder.write("list.txt",
                "\xEF\xBB\xBFmodels/ring/ring_000.off\r\n\r\n\"models/vase/vase_001.off\"\r\nmodels/"
