@@ -35,11 +35,11 @@ add_library(shapedex_host STATIC
   cluster/shard_sender.cpp cluster/shipped_models.cpp cluster/tiles.cpp
   contexts/codebook_fitter.cpp contexts/context_encoder.cpp contexts/match.cpp
   contexts/match_files.cpp contexts/settings.cpp
-  duplicates/candidates.cpp duplicates/checker.cpp duplicates/diff.cpp
-  duplicates/duplicates.cpp duplicates/gauge.cpp
-  duplicates/gauge_tree.cpp duplicates/grouping.cpp duplicates/inquiry.cpp duplicates/judge.cpp
-  duplicates/mesh_store.cpp duplicates/pair_check.cpp duplicates/pairs.cpp
-  duplicates/ridge_summary.cpp duplicates/stock.cpp
+  duplicates/candidates.cpp duplicates/checker.cpp duplicates/coloured_mesh.cpp duplicates/diff.cpp
+  duplicates/duplicates.cpp duplicates/gauge.cpp duplicates/gauge_tree.cpp duplicates/grouping.cpp
+  duplicates/inquiry.cpp duplicates/judge.cpp duplicates/leaks.cpp duplicates/mesh_store.cpp
+  duplicates/pair_check.cpp duplicates/pairs.cpp duplicates/preference.cpp
+  duplicates/redundancy.cpp duplicates/ridge_summary.cpp duplicates/stock.cpp
   eval/cla.cpp eval/embeddings.cpp eval/evaluate.cpp eval/fusion.cpp eval/label_table.cpp
   eval/labels.cpp eval/map_maker.cpp eval/matrix_file.cpp eval/matrix_graph.cpp
   eval/matrix_names.cpp eval/matrix_options.cpp eval/matrix_rows.cpp eval/orientation.cpp

@@ -152,7 +152,8 @@ class Search {
     std::vector<Probe> points = probes(kScreenSamples);
     const double weights = points.size() + (kWitnessWeight - 1) * witnesses_.size();
     // In a strict search, the first start that is well within the limit will do.
-    const double close = is_strict() ? good_enough() / 8 : 0;
+    const double close =
+        is_strict() ? std::min(good_enough() / 8, 1e-3 * std::sqrt(target_.area())) : 0;
     const double enough = weights * std::pow(std::max(close, kRounding * target_.rms_radius()), 2);
     const double hopeless = best_ ? 2 * badness(*best_) + target_.rms_radius() / 20 : kAnyReach;
     double least = weights * hopeless * hopeless;
@@ -195,8 +196,7 @@ class Search {
     };
     if (is_strict()) failure_ = {start, coarse.transform};
     if (cannot_win(coarse.rms / 1.5)) {
-      if (is_strict())
-        remember(measure(coarse.transform, kScreenSamples, kScreenSamples).second);
+      if (is_strict()) remember(measure(coarse.transform, kScreenSamples, kScreenSamples).second);
       return false;
     }
 

@@ -9,10 +9,6 @@ namespace {
 
 using Vec3 = FaceTree::Vec3;
 
-// Chord heights are exact on a regular cylinder, and this covers uneven triangles.
-constexpr double kSafety = 2.4;
-// How steeply a curve can leave the corner of a chord: the tangent of over half of kSharpAngle.
-constexpr double kSteepest = 0.5;
 // About 70 and 25 degrees. Two tessellations of one edge do not differ by as much.
 constexpr float kSurelySharp = 1.15F;
 constexpr float kSurelySmooth = 0.43F;
@@ -54,9 +50,13 @@ Allowance::Allowance(const FaceTree& tree, std::span<const Edge> edges, const Pr
 
   ChordHeights heights = chord_heights(mesh, edges, noise, rounding_);
   for (std::vector<float>* list : {&heights.faces, &heights.vertices}) {
-    for (float& height : *list) height = static_cast<float>(rounding_ + kSafety * height);
+    for (float& height : *list) height = static_cast<float>(rounding_ + height);
   }
   margins_ = tree.margins(std::move(heights.faces));
+  std::vector<float> rims = margins_.faces;
+  for (float& rim : rims) rim += rim - static_cast<float>(rounding_);  // It may end on a slant.
+  rims_ = tree.margins(std::move(rims));
+  slopes_ = std::move(heights.slopes);
   vertices_ = std::move(heights.vertices);
   find_corners(edges);
 }
@@ -87,8 +87,8 @@ double Allowance::at(const FaceTree::Foot& foot) const {
   const kernels::MeshView mesh = tree_->mesh();
   const auto [a, b, c] = mesh.faces[foot.face];
   for (const std::uint32_t corner : {a, b, c}) {
-    least = std::min(least,
-                     vertices_[corner] + kSteepest * length(foot.point - vertex_of(mesh, corner)));
+    least = std::min(least, vertices_[corner] +
+                                slopes_[foot.face] * length(foot.point - vertex_of(mesh, corner)));
   }
   return least;
 }

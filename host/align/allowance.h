@@ -25,6 +25,8 @@ class Allowance {
 
   [[nodiscard]] double rounding() const { return rounding_; }
   [[nodiscard]] const FaceTree::Margins& margins() const { return margins_; }
+  /// How far a flat face that ends on a chord may reach beyond the curve, or fall short of it.
+  [[nodiscard]] const FaceTree::Margins& rims() const { return rims_; }
   [[nodiscard]] double of_face(std::uint32_t face) const { return margins_.faces[face]; }
   [[nodiscard]] double of_vertex(std::uint32_t vertex) const { return vertices_[vertex]; }
   /// Whether it is on an edge between two facets.
@@ -42,7 +44,8 @@ class Allowance {
 
   const FaceTree* tree_;
   double rounding_;
-  FaceTree::Margins margins_;
+  FaceTree::Margins margins_, rims_;
+  std::vector<float> slopes_;
   std::vector<float> vertices_;
   std::vector<float> smoothings_;
   std::vector<std::uint8_t> smooth_sides_;  // By face, a bit for the side opposite each corner.

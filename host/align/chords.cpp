@@ -22,6 +22,13 @@ constexpr float kUnevenWidths = 2.5F;
 // mesh's area.
 constexpr float kMostOfALoneBend = 3e-4F;
 constexpr std::uint32_t kFacesForWidth = 16;
+// Heights are exact on the even strips of a cylinder, and only estimates elsewhere.
+constexpr float kEvenMargin = 1.25F;
+constexpr float kUnevenMargin = 2.4F;
+// The tangent of over half of kSharpAngle.
+constexpr float kSteepest = 0.5F;
+
+bool are_alike(float a, float b) { return std::max(a, b) < 1.3F * std::min(a, b); }
 
 // A blunt edge, seen from one of its facets. The two views of an edge are stored side by side.
 struct Seam {
@@ -36,14 +43,23 @@ struct Facet {
   std::uint32_t neighbor = kNone;  // Any one, across a seam.
   bool has_two_neighbors = false;
   bool is_curved = false;
-  bool is_in_a_run = false;  // Of three or more facets.
-  float greatest = 0;        // Of the heights that single seams imply.
+  bool is_in_a_run = false;             // Of three or more facets.
+  std::uint32_t like_neighbor = kNone;  // One that is about as wide.
+  float like_angle = 0;
+  bool is_between_likes = false;
+  bool is_regular = false;  // One of three or more with like widths and like angles.
+  float greatest = 0;       // Of the heights that single seams imply.
   float sum = 0;
+  float estimate = 0;  // From its own seams.
   float height = 0;
   float least_height = 0;  // It says nothing about its vertices.
   Vec3 main_direction{0, 0, 0};
   // From 0, where it is a whole strip of a cylinder whose seams lie on the true surface, to 1.
   float doubt = 0;
+  float width = 0;  // Across its main direction.
+
+  [[nodiscard]] bool is_even() const { return is_regular && doubt < 0.1F; }
+  [[nodiscard]] float margin() const { return is_even() ? kEvenMargin : kUnevenMargin; }
 };
 
 class Facets {
@@ -60,18 +76,26 @@ class Facets {
         seams_.push_back({&edge, facet, width_of(facet, edge, direction), direction});
     }
     find_curves();
-    find_heights();
+    estimate_heights();
+    const Resolution resolution = find_resolution();
+    find_heights(resolution);
     find_doubts();
-    allow_for_uneven_chords();
+    allow_for_uneven_chords(resolution);
   }
 
-  [[nodiscard]] std::vector<float> heights_of_faces() const {
-    std::vector<float> heights;
-    heights.reserve(facet_of_.size());
-    for (const std::uint32_t facet : facet_of_) heights.push_back(std::max(facets_[facet].height, facets_[facet].least_height));
-    return heights;
+  [[nodiscard]] ChordHeights heights() const {
+    ChordHeights all{{}, {}, heights_of_vertices()};
+    all.faces.reserve(facet_of_.size());
+    all.slopes.reserve(facet_of_.size());
+    for (const std::uint32_t number : facet_of_) {
+      const Facet& facet = facets_[number];
+      all.faces.push_back(facet.margin() * std::max(facet.height, facet.least_height));
+      all.slopes.push_back(facet.is_even() ? 4 * all.faces.back() / facet.width : kSteepest);
+    }
+    return all;
   }
 
+ private:
   [[nodiscard]] std::vector<float> heights_of_vertices() const {
     // For the facet in hand: whether a seam ends at the vertex, and whether two meet there.
     struct Mark {
@@ -89,7 +113,8 @@ class Facets {
         for (const std::uint32_t end : {seams_[seam].edge->from, seams_[seam].edge->to}) {
           Mark& mark = marks[end];
           if (mark.facet != facet) mark = {facet, seam};
-          mark.is_corner |= squared_sine(seams_[seam].direction, seams_[mark.seam].direction) > 1e-4;
+          mark.is_corner |=
+              squared_sine(seams_[seam].direction, seams_[mark.seam].direction) > 1e-4;
         }
       }
       for (const std::uint32_t face : faces_.of(facet)) {
@@ -97,14 +122,14 @@ class Facets {
         for (const std::uint32_t corner : {a, b, c}) {
           const Mark& mark = marks[corner];
           const float share = mark.facet != facet ? 1 : mark.is_corner ? 0 : facets_[facet].doubt;
-          heights[corner] = std::max(heights[corner], share * facets_[facet].height);
+          heights[corner] =
+              std::max(heights[corner], share * facets_[facet].margin() * facets_[facet].height);
         }
       }
     }
     return heights;
   }
 
- private:
   // Items by their owners, from a counting sort.
   struct Members {
     Members() = default;
@@ -177,32 +202,73 @@ class Facets {
       own.has_two_neighbors |= own.neighbor != kNone && own.neighbor != across.facet;
       own.neighbor = across.facet;
     });
-    for_each_seam([](const Seam&, Facet& own, const Seam&, const Facet& other) {
+    for_each_seam([](const Seam& seam, Facet& own, const Seam& across, const Facet& other) {
       own.is_in_a_run |= own.has_two_neighbors || (other.is_curved && other.has_two_neighbors);
+      if (!are_alike(seam.width, across.width)) return;
+      own.is_between_likes |= own.like_neighbor != kNone && own.like_neighbor != across.facet &&
+                              are_alike(own.like_angle, seam.edge->angle);
+      own.like_neighbor = across.facet;
+      own.like_angle = seam.edge->angle;
+    });
+    for_each_seam([](const Seam& seam, Facet& own, const Seam& across, const Facet& other) {
+      own.is_regular |=
+          own.is_between_likes || (other.is_between_likes && are_alike(seam.width, across.width));
     });
   }
 
   // A seam's angle is shared between its facets as their widths are. A facet that is curved both
   // ways, or cut on a slant, adds up what each of its seams implies.
-  void find_heights() {
+  void estimate_heights() {
     for_each_seam([](const Seam& seam, Facet& own, const Seam& across, const Facet& other) {
       if (!own.is_curved) return;
       const float width = std::min(seam.width, kUnevenWidths * across.width);
       const float beyond = other.is_curved ? std::min(across.width, kUnevenWidths * width) : 0;
       const float height = seam.edge->angle * width * width / (4 * (width + beyond));
-      if (height > own.greatest) own.main_direction = seam.direction;
+      if (height > own.greatest)
+        std::tie(own.main_direction, own.width) = std::tie(seam.direction, seam.width);
       own.greatest = std::max(own.greatest, height);
       own.sum += height * seam.edge->length * seam.width / (2 * own.area);
     });
+    for (Facet& facet : facets_)
+      facet.estimate = std::clamp(facet.sum, facet.greatest, 3 * facet.greatest);
+  }
+
+  // What the coarser chords of this mesh are like. All 0 if it has hardly any.
+  struct Resolution {
+    float angle = 0, width = 0, height = 0;
+  };
+
+  Resolution find_resolution() {
+    constexpr std::size_t kLeastSeams = 16;
+    std::vector<float> angles, widths, heights;
+    for_each_seam([&](const Seam& seam, Facet& own, const Seam&, const Facet& other) {
+      if (!own.is_in_a_run || !own.is_curved || !other.is_curved) return;
+      angles.push_back(seam.edge->angle);
+      widths.push_back(seam.width);
+      heights.push_back(own.estimate);
+    });
+    if (angles.size() < kLeastSeams) return {};
+    const auto usual_most = [](std::vector<float>& values) {
+      const auto place = values.begin() + std::ssize(values) * 19 / 20;
+      std::ranges::nth_element(values, place);
+      return *place;
+    };
+    return {usual_most(angles), usual_most(widths), usual_most(heights)};
+  }
+
+  // Planes that a designer joined by blunt edges look like chords, but are far coarser than the
+  // mesh's true ones, and are seldom equally wide.
+  void find_heights(const Resolution& resolution) {
+    constexpr float kMostAboveUsual = 3;
+    const auto least = static_cast<float>(kMostOfALoneBend * std::sqrt(area_));
+    for (Facet& facet : facets_) {
+      if (facet.is_regular) continue;
+      const float most = facet.is_in_a_run ? kMostAboveUsual * resolution.height : 0;
+      facet.estimate = std::min(facet.estimate, std::max(most, least));
+    }
     // What a cut leaves of a chord is narrower than its neighbours, but as far below the curve.
-    const auto most_of_lone_bend = static_cast<float>(kMostOfALoneBend * std::sqrt(area_));
-    for_each_seam([&](const Seam&, Facet& own, const Seam&, const Facet& other) {
-      if (!own.is_curved) return;
-      for (const Facet* facet : {static_cast<const Facet*>(&own), &other}) {
-        own.height =
-            std::max(own.height, std::clamp(facet->sum, facet->greatest, 3 * facet->greatest));
-      }
-      if (!own.is_in_a_run) own.height = std::min(own.height, most_of_lone_bend);
+    for_each_seam([](const Seam&, Facet& own, const Seam&, const Facet& other) {
+      if (own.is_curved) own.height = std::max({own.height, own.estimate, other.estimate});
     });
   }
 
@@ -218,28 +284,11 @@ class Facets {
 
   // Where a mesher's triangles are uneven, or an arc got a single chord, the seams tell too little.
   // So a facet that is no wider than this mesh's chords may be one, at this mesh's resolution.
-  void allow_for_uneven_chords() {
-    constexpr std::size_t kLeastSeams = 16;
-    std::vector<float> angles, widths, heights;
-    for_each_seam([&](const Seam& seam, Facet& own, const Seam&, const Facet& other) {
-      if (!own.is_in_a_run || !own.is_curved || !other.is_curved) return;
-      angles.push_back(seam.edge->angle);
-      widths.push_back(seam.width);
-      heights.push_back(own.height);
-    });
-    if (angles.size() < kLeastSeams) return;
-    const auto usual_most = [](std::vector<float>& values) {
-      const auto place = values.begin() + std::ssize(values) * 19 / 20;
-      std::ranges::nth_element(values, place);
-      return *place;
-    };
-    const auto [angle, widest, height] =
-        std::array{usual_most(angles), 2 * usual_most(widths), usual_most(heights)};
+  void allow_for_uneven_chords(const Resolution& resolution) {
     for (std::uint32_t number = 0; number < facets_.size(); ++number) {
       Interruptible::after(1);
       Facet& facet = facets_[number];
-      const bool is_even = facet.is_curved && facet.is_in_a_run && facet.doubt < 0.1F;
-      if (is_even || faces_.of(number).size() > 2) continue;
+      if (facet.is_even() || faces_.of(number).size() > 2) continue;
       float longest = 0;
       for (const std::uint32_t face : faces_.of(number)) {
         const auto [a, b, c] =
@@ -247,7 +296,8 @@ class Facets {
         longest = std::max({longest, length(a - b), length(b - c), length(c - a)});
       }
       const float width = 2 * facet.area / longest;
-      if (width <= widest) facet.least_height = std::min(height, width * angle / 8);
+      if (width <= 2 * resolution.width)
+        facet.least_height = std::min(resolution.height, width * resolution.angle / 8);
     }
   }
 
@@ -263,8 +313,7 @@ class Facets {
 
 ChordHeights chord_heights(const kernels::MeshView& mesh, std::span<const Edge> edges, double noise,
                            double rounding) {
-  const Facets facets(mesh, edges, noise, rounding);
-  return {facets.heights_of_faces(), facets.heights_of_vertices()};
+  return Facets(mesh, edges, noise, rounding).heights();
 }
 
 }  // namespace shapedex::align

@@ -9,8 +9,10 @@
 
 namespace shapedex::align {
 
+/// With a margin for what the facets leave unknown.
 struct ChordHeights {
-  std::vector<float> faces;  ///< 0 on a flat facet.
+  std::vector<float> faces;   ///< 0 on a flat facet.
+  std::vector<float> slopes;  ///< By face: how steeply the curve can leave a corner.
   /// 0 at the corners of chords. A vertex that a cut or a subdivision left on a chord is not one.
   std::vector<float> vertices;
 };

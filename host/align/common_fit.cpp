@@ -54,14 +54,14 @@ Tally tally_by_area(const Surface& target, const Surface& source, const Similari
 
 // A speck that no sample meets does not move it.
 Frame frame_of_samples(const Surface& surface) {
-  const Eigen::Map<const Eigen::Matrix3Xd> points(surface.samples()[0].data(), 3, Surface::kSamples);
+  const Eigen::Map<const Eigen::Matrix3Xd> points(surface.samples()[0].data(), 3,
+                                                  Surface::kSamples);
   const Vector centre = points.rowwise().mean();
   Eigen::SelfAdjointEigenSolver<Matrix> spread;
   const Eigen::Matrix3Xd arms = points.colwise() - centre;
   spread.computeDirect(arms.lazyProduct(arms.transpose()) / Surface::kSamples);
-  const Frame frame{centre, spread.eigenvectors().rowwise().reverse().transpose(),
-                    spread.eigenvalues().reverse().cwiseMax(0)};
-  return std::abs(frame.radius() / surface.rms_radius() - 1) < 0.05 ? surface.frame() : frame;
+  return {centre, spread.eigenvectors().rowwise().reverse().transpose(),
+          spread.eigenvalues().reverse().cwiseMax(0)};
 }
 
 class CommonSearch {
@@ -72,8 +72,10 @@ class CommonSearch {
         request_(request),
         breadth_(std::sqrt(target.area())),
         witnesses_(request.witnesses.begin(), request.witnesses.end()),
-        screening_(with_witnesses(probes_of(target, source, 16 * request.effort, 16))),
-        refining_(with_witnesses(probes_of(target, source, 32 * request.effort, 32 + 8 * request.effort))),
+        screening_(with_witnesses(
+            probes_of(target, source, 16 * request.effort, 24 + 8 * request.effort))),
+        refining_(with_witnesses(
+            probes_of(target, source, 32 * request.effort, 32 + 8 * request.effort))),
         by_area_(probes_of(target, source, 128 * request.effort, 0)),
         corners_(probes_of(target, source, 0, 64 * request.effort)) {}
 
@@ -83,15 +85,12 @@ class CommonSearch {
       if (is_perfect() || (mirror && !request_.may_mirror)) break;
       std::vector<Similarity> exact;
       if (!mirror) exact.push_back({.scale = request_.scale});
-      add_ridge_matches(target_, source_, request_.scale, mirror, request_.effort, exact);
+      add_ridge_matches(target_, source_, request_.scale, mirror, request_.effort, best_.transform,
+                        exact);
       try_likeliest(exact, true);
-      // What is nearly all in place is not improved by a rough start.
-      constexpr double kNearlyAll = 0.9;
-      if (request_.effort > 1 || best_.shared < kNearlyAll)
-        try_likeliest(principal_starts(mirror), false);
+      if (!is_perfect()) try_likeliest(rough_starts(mirror), false);
     }
-    for (int round = 0; round < 3 && !is_perfect() && try_likeliest(slides(), true);)
-      ++round;
+    for (int round = 0; round < 3 && !is_perfect() && try_likeliest(slides(), true);) ++round;
     best_.shared = shared_area(target_, source_, best_.transform);
     return best_;
   }
@@ -109,10 +108,8 @@ class CommonSearch {
 
   [[nodiscard]] bool is_perfect() const { return best_.fits_all_corners && best_.shared > 0.98; }
 
-  [[nodiscard]] std::vector<Similarity> principal_starts(bool mirror) const {
-    const Frame to = frame_of_samples(target_);
-    const Frame from = frame_of_samples(source_);
-    std::vector<Similarity> starts;
+  void add_principal_starts(const Frame& to, const Frame& from, bool mirror,
+                            std::vector<Similarity>& starts) const {
     for (const Matrix& turn : principal_turns(to, from, mirror)) {
       // An axis is not laid on one that is far longer.
       const Vector laid = (to.axes * turn * from.axes.transpose()).cwiseAbs2() * from.variances;
@@ -121,6 +118,18 @@ class CommonSearch {
       if (misfit.norm() <= least.norm() + 0.1 * request_.effort * to.radius())
         starts.push_back(Similarity::taking(from.centre, to.centre, turn, request_.scale));
     }
+  }
+
+  [[nodiscard]] std::vector<Similarity> rough_starts(bool mirror) const {
+    const std::array sampled{frame_of_samples(target_), frame_of_samples(source_)};
+    const bool has_speck = sampled[0].radius() < 0.95 * target_.rms_radius() ||
+                           sampled[1].radius() < 0.95 * source_.rms_radius();
+    std::vector<Similarity> starts;
+    // What is nearly all in place is not improved by a rough start.
+    constexpr double kNearlyAll = 0.9;
+    if (has_speck || request_.effort > 1 || best_.shared < kNearlyAll)
+      add_principal_starts(target_.frame(), source_.frame(), mirror, starts);
+    if (has_speck) add_principal_starts(sampled[0], sampled[1], mirror, starts);
     return starts;
   }
 
@@ -160,6 +169,7 @@ class CommonSearch {
 
   // Returns whether one of them has led to a better fit.
   bool try_likeliest(std::span<const Similarity> starts, bool are_exact) {
+    if (starts.empty()) return false;
     const double reach = (are_exact ? kMisplaced : kRough) * breadth_;
     const double same = 4 * rounding_between(target_, source_, {.scale = request_.scale});
     // An exact start that does not already look better than the best fit will not become so. A

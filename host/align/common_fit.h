@@ -13,8 +13,8 @@ namespace shapedex::align {
 
 struct CommonFitRequest {
   double scale = 1;
-  bool may_rescale = false;  ///< Then `scale` is only where to begin.
-  bool may_mirror = false;   ///< A mirror has to fit better.
+  bool may_rescale = false;              ///< Then `scale` is only where to begin.
+  bool may_mirror = false;               ///< A mirror has to fit better.
   std::span<const Similarity> starts{};  ///< These win ties, and then the files' own coordinates.
   std::span<const Probe> witnesses{};    ///< Points that told against an earlier fit.
   int effort = 1;                        ///< The starts that are tried grow with it.

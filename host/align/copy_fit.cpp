@@ -33,11 +33,12 @@ std::optional<ProvedFit> CopyProver::prove(const Similarity& start, double gap) 
   if (gap <= rounding) {
     const Similarity fit = is_only_rounding(start.scale) ? held(start) : start;
     const Deviation found = deviation(target_, source_, fit, std::min(rounding, rules_.limit));
-    if (found.is_within) return ProvedFit{fit, found.largest};
+    if (found.is_within) return ProvedFit{found, fit};
   }
 
   std::vector<Probe> probes = probes_of(target_, source_, 32, 40);
-  const Similarity free = refine_robustly(target_, source_, start, probes, !rules_.may_rescale, gap + rounding);
+  const Similarity free =
+      refine_robustly(target_, source_, start, probes, !rules_.may_rescale, gap + rounding);
   std::optional<ProvedFit> copy;
   if (explained_share(Overlay(target_, source_, free), probes) < kLeastExplained) {
     witness = unexplained_point(target_, source_, free).value_or(witness);
@@ -83,7 +84,8 @@ std::optional<ProvedFit> CopyProver::prove_refined(Similarity fit, std::vector<P
     witness = *point;
     const Overlay before(target_, source_, fit);
     const double gap = before.contact(witness).distance;
-    if (refits == kMostRefits || gap > rules_.limit || explained_share(before, probes) < kLeastExplained)
+    if (refits == kMostRefits || gap > rules_.limit ||
+        explained_share(before, probes) < kLeastExplained)
       return std::nullopt;
     probes.insert(probes.end(), kWitnessWeight, witness);
     const Similarity next = refine_robustly(target_, source_, fit, probes, keep_scale, gap);
@@ -95,7 +97,7 @@ std::optional<ProvedFit> CopyProver::prove_refined(Similarity fit, std::vector<P
   }
   const Deviation found = deviation(target_, source_, fit, rules_.limit, rules_.slack);
   witness = found.where;
-  return found.is_within ? std::optional(ProvedFit{fit, found.largest}) : std::nullopt;
+  return found.is_within ? std::optional(ProvedFit{found, fit}) : std::nullopt;
 }
 
 }  // namespace shapedex::align

@@ -10,9 +10,8 @@
 
 namespace shapedex::align {
 
-struct ProvedFit {
+struct ProvedFit : Deviation {
   Similarity transform;
-  double largest;  ///< As in `Deviation`.
 };
 
 class CopyProver {

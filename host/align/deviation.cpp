@@ -131,8 +131,7 @@ std::optional<Probe> unexplained_in_faces(DirectedOverlay& overlay) {
   std::vector<Cell> cells;
   for (std::uint32_t face = 0; face < surface.face_count(); ++face) {
     const Triangle whole = overlay.face(face);
-    if (overlay.distance_to_counterpart(whole).value_or(kAnyReach) <= overlay.rounding())
-      continue;
+    if (overlay.distance_to_counterpart(whole).value_or(kAnyReach) <= overlay.rounding()) continue;
     for (cells.emplace_back(whole); !cells.empty();) {
       Cell cell = cells.back();
       cells.pop_back();
@@ -157,7 +156,8 @@ Deviation deviation(const Surface& target, const Surface& source, const Similari
   std::array both{DirectedOverlay(target, source, transform, true),
                   DirectedOverlay(target, source, transform, false)};
   Deviation result;
-  for (const auto stage : {&LargestDistance::add_samples, &LargestDistance::add_vertices, &LargestDistance::add_faces}) {
+  for (const auto stage : {&LargestDistance::add_samples, &LargestDistance::add_vertices,
+                           &LargestDistance::add_faces}) {
     for (DirectedOverlay& overlay : both) {
       LargestDistance distance(overlay, limit, slack, result);
       (distance.*stage)();

@@ -60,8 +60,8 @@ class DirectedOverlay::Counterparts {
   FaceTree keys_;
 };
 
-DirectedOverlay::DirectedOverlay(const Surface& target, const Surface& source, const Similarity& transform,
-                       bool of_source)
+DirectedOverlay::DirectedOverlay(const Surface& target, const Surface& source,
+                                 const Similarity& transform, bool of_source)
     : from_(of_source ? source : target),
       onto_(of_source ? target : source),
       of_source_(of_source),
@@ -106,7 +106,8 @@ FaceTree::Foot DirectedOverlay::nearest(const Vec3& point, double enough, double
 }
 
 bool DirectedOverlay::is_in_a_stack() const {
-  return steps_ > std::max(kAffordableSteps, onto_.face_count() / 20) * (searches_ + kSearchesToTell);
+  return steps_ >
+         std::max(kAffordableSteps, onto_.face_count() / 20) * (searches_ + kSearchesToTell);
 }
 
 std::optional<double> DirectedOverlay::distance_to_counterpart(const Triangle& face) {
@@ -145,13 +146,13 @@ std::optional<Cell::Cover> DirectedOverlay::cover_of(const Vec3& point, std::uin
 
   // Beside a chord, a flat face has lost or gained what lies between that chord and its curve. Such
   // a point is as good as one on the chord, which is checked in its own turn.
-  const double reach = -2 * ours.of_face(face);
+  const double reach = -2 * ours.rims().faces[face];
   const auto offer_ours = [&](const FaceTree::Foot& foot) {
     return offer(between_trees_.scale * std::sqrt(foot.squared_distance),
-                 between_trees_.scale * (ours.of_face(foot.face) + reach),
+                 between_trees_.scale * (ours.rims().faces[foot.face] + reach),
                  [&] { return this->face(foot.face); });
   };
-  from_.tree().any_near(applied(back_, point), ours.margins(), reach, std::ref(offer_ours));
+  from_.tree().any_near(applied(back_, point), ours.rims(), reach, std::ref(offer_ours));
   return best;
 }
 

@@ -15,7 +15,7 @@ class DirectedOverlay {
 
   /// From the source onto the target, or else the other way.
   DirectedOverlay(const Surface& target, const Surface& source, const Similarity& transform,
-             bool of_source);
+                  bool of_source);
   ~DirectedOverlay();
 
   [[nodiscard]] const Surface& from() const { return from_; }

@@ -1,7 +1,9 @@
 #include "host/align/edges.h"
 
 #include <algorithm>
+#include <memory>
 #include <numeric>
+#include <utility>
 
 #include "host/align/interrupt.h"
 #include "kernels/math/scalar.h"
@@ -11,11 +13,19 @@ namespace {
 
 using Vec3 = kernels::math::Vec3<float>;
 
+constexpr std::uint32_t kNone = UINT32_MAX;
+constexpr std::uint32_t kMany = kNone - 1;
+constexpr float kTiny = 1e-30F;
+
 // A face's side, filed under the lower of its two vertices.
 struct Side {
   std::uint32_t to, opposite, face;
+};
 
-  [[nodiscard]] std::uint64_t order() const { return std::uint64_t{to} << 32 | opposite; }
+// With its corners in rising order.
+struct Plane {
+  Vec3 normal;
+  float double_area;
 };
 
 Vec3 vector_of(const kernels::Point& p) { return {p.x, p.y, p.z}; }
@@ -26,59 +36,87 @@ std::array<std::uint32_t, 3> sorted_corners(kernels::Face face) {
   return {low, face.a ^ face.b ^ face.c ^ low ^ high, high};
 }
 
-Edge edge_between(const kernels::MeshView& mesh, std::uint32_t from, const Side& first,
-                  const Side& second) {
-  constexpr float kTiny = 1e-30F;
-  const Vec3 start = vector_of(mesh.vertices[from]);
-  const Vec3 along = vector_of(mesh.vertices[first.to]) - start;
-  const Vec3 one = cross(along, vector_of(mesh.vertices[first.opposite]) - start);
-  const Vec3 other = cross(along, vector_of(mesh.vertices[second.opposite]) - start);
-  const float one_size = length(one) + kTiny;
-  const float other_size = length(other) + kTiny;
-  const float size = length(along) + kTiny;
-  return {from,
-          first.to,
-          {first.face, second.face},
-          size,
-          length(one * (1 / one_size) + other * (1 / other_size)),
-          std::min(one_size, other_size) / size};
-}
+class EdgeFinder {
+ public:
+  explicit EdgeFinder(const kernels::MeshView& mesh)
+      : mesh_(mesh),
+        ends_(mesh.vertices.size()),
+        sides_(std::make_unique_for_overwrite<Side[]>(3 * mesh.faces.size())),
+        planes_(std::make_unique_for_overwrite<Plane[]>(mesh.faces.size())) {
+    for (const kernels::Face face : mesh.faces) {
+      const auto [low, middle, high] = sorted_corners(face);
+      ends_[low] += 2;
+      ends_[middle] += 1;
+    }
+    std::exclusive_scan(ends_.begin(), ends_.end(), ends_.begin(), 0U);
+    for (std::uint32_t face = 0; face < mesh.faces.size(); ++face) {
+      const auto [low, middle, high] = sorted_corners(mesh.faces[face]);
+      sides_[ends_[low]++] = {middle, high, face};
+      sides_[ends_[low]++] = {high, middle, face};
+      sides_[ends_[middle]++] = {high, low, face};
+      const Vec3 normal = cross(vertex(middle) - vertex(low), vertex(high) - vertex(low));
+      const float size = length(normal) + kTiny;
+      planes_[face] = {normal * (1 / size), size};
+    }
+  }
+
+  [[nodiscard]] std::vector<Edge> edges() const {
+    // For the vertex in hand, by the other end: the first two sides that go there.
+    std::vector<std::array<std::uint32_t, 2>> pairs(ends_.size(), {kNone, kNone});
+    std::vector<Edge> edges;
+    edges.reserve(3 * mesh_.faces.size() / 2);
+    for (std::uint32_t from = 0, begin = 0; from < ends_.size(); begin = ends_[from++]) {
+      for (std::uint32_t i = begin; i < ends_[from]; ++i) {
+        auto& [first, second] = pairs[sides_[i].to];
+        const auto repeats = [&](std::uint32_t j) {
+          return sides_[j].opposite == sides_[i].opposite;
+        };
+        if (first == kNone) {
+          first = i;
+        } else if (second != kMany && !repeats(first)) {
+          second = second == kNone || repeats(second) ? i : kMany;
+        }
+      }
+      for (std::uint32_t i = begin; i < ends_[from]; ++i) {
+        const auto [first, second] = std::exchange(pairs[sides_[i].to], {kNone, kNone});
+        if (second < kMany) edges.push_back(edge_between(from, sides_[first], sides_[second]));
+      }
+      if (from % 1024 == 0) Interruptible::after(2048);
+    }
+    return edges;
+  }
+
+ private:
+  [[nodiscard]] Vec3 vertex(std::uint32_t number) const {
+    return vector_of(mesh_.vertices[number]);
+  }
+
+  [[nodiscard]] Edge edge_between(std::uint32_t from, const Side& first, const Side& second) const {
+    // Faces in one plane have opposite normals, if each is wound from this edge.
+    const auto is_reversed = [&](const Side& side) {
+      return (from < side.opposite) & (side.opposite < side.to);
+    };
+    const Plane& one = planes_[first.face];
+    const Plane& other = planes_[second.face];
+    const auto sign = static_cast<float>(1 - 2 * (is_reversed(first) ^ is_reversed(second)));
+    const float size = length(vertex(first.to) - vertex(from)) + kTiny;
+    return {from,
+            first.to,
+            {first.face, second.face},
+            size,
+            length(one.normal + other.normal * sign),
+            std::min(one.double_area, other.double_area) / size};
+  }
+
+  kernels::MeshView mesh_;
+  std::vector<std::uint32_t> ends_;  // Of each vertex's sides.
+  std::unique_ptr<Side[]> sides_;
+  std::unique_ptr<Plane[]> planes_;
+};
 
 }  // namespace
 
-std::vector<Edge> edges_of(const kernels::MeshView& mesh) {
-  std::vector<std::uint32_t> ends(mesh.vertices.size());
-  for (const kernels::Face face : mesh.faces) {
-    const auto [low, middle, high] = sorted_corners(face);
-    ends[low] += 2;
-    ends[middle] += 1;
-  }
-  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
-  std::vector<Side> sides(3 * mesh.faces.size());
-  for (std::uint32_t face = 0; face < mesh.faces.size(); ++face) {
-    const auto [low, middle, high] = sorted_corners(mesh.faces[face]);
-    sides[ends[low]++] = {middle, high, face};
-    sides[ends[low]++] = {high, middle, face};
-    sides[ends[middle]++] = {high, low, face};
-  }
-
-  std::vector<Edge> edges;
-  edges.reserve(sides.size() / 2);
-  auto side = sides.begin();
-  for (std::uint32_t from = 0; from < ends.size(); ++from) {
-    const auto end = sides.begin() + ends[from];
-    Interruptible::after(end - side);
-    std::sort(side, end, [](const Side& a, const Side& b) { return a.order() < b.order(); });
-    while (side != end) {
-      const Side& first = *side;
-      int faces = 1;
-      for (++side; side != end && side->to == first.to; ++side)
-        faces += side->opposite != side[-1].opposite ? 1 : 0;
-      if (faces == 2) edges.push_back(edge_between(mesh, from, first, side[-1]));
-    }
-  }
-  return edges;
-}
+std::vector<Edge> edges_of(const kernels::MeshView& mesh) { return EdgeFinder(mesh).edges(); }
 
 std::vector<Edge> ridges_of(const kernels::MeshView& mesh, std::vector<Edge> edges,
                             double rounding) {

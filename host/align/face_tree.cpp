@@ -307,9 +307,10 @@ FaceTree::Margins FaceTree::margins(std::vector<float> of_faces) const {
     for (int lane = 0; lane < kWidth; ++lane) {
       const std::int32_t part = nodes_[node].parts[lane];
       if (part == 0) continue;
-      margins.boxes[node][lane] = part > 0 ? std::ranges::max(margins.boxes[part])
-                                           : *std::max_element(&margins.faces[leaves_[~part].first],
-                                                               &margins.faces[leaves_[~part].last] + 1);
+      margins.boxes[node][lane] = part > 0
+                                      ? std::ranges::max(margins.boxes[part])
+                                      : *std::max_element(&margins.faces[leaves_[~part].first],
+                                                          &margins.faces[leaves_[~part].last] + 1);
     }
   }
   return margins;

@@ -119,7 +119,9 @@ class Mapper {
       add_vertex(corners[i], piece.is_added ? gap : -gap);
       piece.gap = std::max(piece.gap, gap);
       if (i >= 2)
-        piece.area += unit * unit * length(kernels::math::area_normal<double>({corners[0], corners[i - 1], corners[i]}));
+        piece.area +=
+            unit * unit *
+            length(kernels::math::area_normal<double>({corners[0], corners[i - 1], corners[i]}));
     }
     add_fan(corners.size());
     map_.pieces.push_back(piece);

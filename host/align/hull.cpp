@@ -25,13 +25,41 @@ struct Lines {
       directions.row(i) << x, y, z;
       squares.row(i) << x * x, y * y, z * z, 2 * x * y, 2 * x * z, 2 * y * z;
     }
+    narrow = directions.cast<float>();
     linear_fit = (directions.transpose() * directions).llt().solve(directions.transpose());
     quadratic_fit = (squares.transpose() * squares).llt().solve(squares.transpose());
   }
 
   Eigen::MatrixXd directions{kLines, 3}, squares{kLines, 6};
+  Eigen::MatrixXf narrow;
   Eigen::MatrixXd linear_fit, quadratic_fit;
 };
+
+// `directions` holds all x, then all y, then all z. Four vertices go to a pass, since it is bound
+// by loads and stores.
+#ifdef __x86_64__
+__attribute__((target_clones("avx512f", "avx2", "default")))
+#endif
+void extend_along(const float* __restrict directions, std::span<const kernels::Point> vertices,
+                  float* __restrict low, float* __restrict high) {
+  const std::size_t last = vertices.size() - 1;
+  for (std::size_t first = 0; first <= last; first += 4) {
+    std::array<kernels::Point, 4> four{};
+    for (std::size_t k = 0; k < four.size(); ++k) four[k] = vertices[std::min(first + k, last)];
+    for (int i = 0; i < kLines; ++i) {
+      float least = low[i];
+      float most = high[i];
+      for (const kernels::Point& p : four) {
+        const float along =
+            directions[i] * p.x + directions[kLines + i] * p.y + directions[2 * kLines + i] * p.z;
+        least = along < least ? along : least;
+        most = along > most ? along : most;
+      }
+      low[i] = least;
+      high[i] = most;
+    }
+  }
+}
 
 Vector vector_of(const kernels::Point& p) { return {p.x, p.y, p.z}; }
 
@@ -59,30 +87,9 @@ double diameter_along(const Vector& direction, std::span<const kernels::Point> v
 
 Hull::Hull(const PreparedMesh& mesh) {
   static const Lines lines;
-  const ByLine x = lines.directions.col(0).cast<float>();
-  const ByLine y = lines.directions.col(1).cast<float>();
-  const ByLine z = lines.directions.col(2).cast<float>();
   ByLine high = ByLine::Constant(-std::numeric_limits<float>::infinity());
   ByLine low = -high;
-  const std::size_t last = mesh.vertices.size() - 1;
-  // Several vertices to a pass, since it is bound by loads and stores.
-  for (std::size_t first = 0; first <= last; first += 4) {
-    std::array<kernels::Point, 4> four{};
-    for (std::size_t k = 0; k < four.size(); ++k)
-      four[k] = mesh.vertices[std::min(first + k, last)];
-    for (int i = 0; i < kLines; i += 4) {
-      Eigen::Array4f most = high.segment<4>(i);
-      Eigen::Array4f least = low.segment<4>(i);
-      for (const kernels::Point& p : four) {
-        const Eigen::Array4f along =
-            x.segment<4>(i) * p.x + y.segment<4>(i) * p.y + z.segment<4>(i) * p.z;
-        most = most.max(along);
-        least = least.min(along);
-      }
-      high.segment<4>(i) = most;
-      low.segment<4>(i) = least;
-    }
-  }
+  extend_along(lines.narrow.data(), mesh.vertices, low.data(), high.data());
   const Eigen::VectorXd across = (high - low).cast<double>();
   const Eigen::VectorXd middles = (high + low).cast<double>() / 2;
   const Vector inside = lines.linear_fit * middles;

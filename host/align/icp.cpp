@@ -81,7 +81,8 @@ double next_slack(std::span<const Weighed> contacts, double most) {
 }
 
 // With the mean square distance that it moves the contacts which count.
-std::pair<Step, double> robust_step(std::span<const Weighed> contacts, double slack, double rounding, bool keep_scale) {
+std::pair<Step, double> robust_step(std::span<const Weighed> contacts, double slack,
+                                    double rounding, bool keep_scale) {
   Linearised system;
   Eigen::Matrix4d moments = Eigen::Matrix4d::Zero();
   double trusted = 0;
@@ -91,7 +92,7 @@ std::pair<Step, double> robust_step(std::span<const Weighed> contacts, double sl
     if (share <= 0) continue;
     // Facets leave gaps that all lie to one side, so a gap within their height hardly pulls.
     constexpr double kWeakPull = 0.03;
-    const double expected = std::max(0.0, allowance - rounding) * 0.45;
+    const double expected = std::max(0.0, allowance - rounding) * 0.7;
     const double weight = std::pow(share / spread, 2);
     if (expected > rounding && distance <= expected) {
       residual.add_to(system, kWeakPull * weight, residual.gap);

@@ -34,7 +34,7 @@ bool have_like_angles(const Edge& a, const Edge& b) {
 }  // namespace
 
 void add_ridge_matches(const Surface& target, const Surface& source, double scale, bool mirror,
-                       int effort, std::vector<Similarity>& starts) {
+                       int effort, const Similarity& guide, std::vector<Similarity>& starts) {
   const int most_ridges = 6 * effort;
   const int most_matches = 4 * effort;
   const double ratio = scale * source.placement().scale / target.placement().scale;
@@ -45,18 +45,25 @@ void add_ridge_matches(const Surface& target, const Surface& source, double scal
   for (const Edge& ridge : source.ridges()) {
     const double length = ratio * ridge.length;
     if (length > shortest - slack) continue;
-    const auto first = std::ranges::lower_bound(theirs, length + slack, std::greater(), &Edge::length);
-    const auto end = std::ranges::upper_bound(theirs, length - slack, std::greater(), &Edge::length);
+    const auto first =
+        std::ranges::lower_bound(theirs, length + slack, std::greater(), &Edge::length);
+    const auto end =
+        std::ranges::upper_bound(theirs, length - slack, std::greater(), &Edge::length);
     std::vector<const Edge*> matches;
     for (const Edge& other : std::span(first, end)) {
       if (have_like_angles(ridge, other)) matches.push_back(&other);
     }
     if (matches.empty()) continue;
     // Where a mesh was not made anew, the angle singles a ridge out.
-    std::ranges::stable_sort(matches, {},
-                             [&](const Edge* other) { return std::abs(other->angle - ridge.angle); });
-    matches.resize(std::min<std::size_t>(matches.size(), most_matches));
+    std::ranges::stable_sort(
+        matches, {}, [&](const Edge* other) { return std::abs(other->angle - ridge.angle); });
     const RidgeFrame from(source, ridge);
+    const Vector expected = 2 * guide(from.middle);
+    const auto nearest = std::ranges::min_element(matches, {}, [&](const Edge* other) {
+      return (target.vertex(other->from) + target.vertex(other->to) - expected).squaredNorm();
+    });
+    std::rotate(matches.begin(), nearest, nearest + 1);
+    matches.resize(std::min<std::size_t>(matches.size(), most_matches));
     for (const Edge* match : matches) {
       const RidgeFrame to(target, *match);
       for (const double way : {1, -1}) {

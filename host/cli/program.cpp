@@ -51,7 +51,7 @@ int run(int argc, char** argv, const ClusterConnector& connect, Terminal& consol
   arguments.run.connect = connect;
   const auto cluster = arguments.cluster.empty() ? nullptr : connect(arguments.cluster);
   arguments.options.cluster = cluster.get();
-  catch_interrupts();
+  catch_interrupts(leaves_list || !arguments.output.empty() || cluster != nullptr);
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size then fails like a full disk.
   const int status = command.run(arguments, console);
   tell_skipped(skipped, console);

@@ -56,6 +56,7 @@ int run_job(Arguments& arguments, Console& console) {
   }
   console.say(fmt::format("{}; see {}", tally, summary.manifest.string()));
   if (!summary.report.empty()) console.say("open " + summary.report.string());
+  for (const std::string& conclusion : summary.conclusions) console.say(conclusion);
   return summary.skipped > 0 ? kSomeSkipped : kDone;
 }
 

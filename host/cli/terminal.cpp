@@ -93,10 +93,20 @@ void Terminal::show(const Progress& progress) {
   has_bar_ = true;
 }
 
-void catch_interrupts() {
+void catch_interrupts(bool has_work_to_keep) {
   struct sigaction action {};
   action.sa_handler = [](int signal) { caught_signal = signal; };
   action.sa_flags = SA_RESETHAND | SA_RESTART;
+  if (!has_work_to_keep) {
+    // Reading one huge file cannot be stopped, and is not worth waiting for.
+    action.sa_handler = [](int) { kill(getpid(), caught_signal); };
+    sigaction(SIGALRM, &action, nullptr);
+    action.sa_handler = [](int signal) {
+      constexpr useconds_t kTimeToTidyUp = 700'000;
+      caught_signal = signal;
+      ualarm(kTimeToTidyUp, 0);
+    };
+  }
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
 }

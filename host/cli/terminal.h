@@ -39,8 +39,9 @@ class Terminal final : public commands::Console {
   std::optional<Start> start_;
 };
 
-/// Makes the first Ctrl-C or SIGTERM a request to stop cleanly. A second one kills.
-void catch_interrupts();
+/// Makes the first Ctrl-C or SIGTERM a request to stop cleanly. A second one kills. So does a
+/// short delay, unless there is work to keep.
+void catch_interrupts(bool has_work_to_keep);
 /// The signal that was caught, or 0.
 int interrupt_signal();
 

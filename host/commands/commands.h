@@ -11,6 +11,7 @@
 #include "host/eval/matrix_options.h"
 #include "shapedex/classify.h"
 #include "shapedex/cluster.h"
+#include "shapedex/diff.h"
 #include "shapedex/duplicates.h"
 #include "shapedex/match.h"
 #include "shapedex/report.h"
@@ -26,6 +27,12 @@ struct MatchArguments {
   std::optional<double> outlier_cost;
   std::vector<std::function<void(ShapeContexts&)>> changes;  ///< To the recipe's weights.
   std::filesystem::path aligned, lines;
+};
+
+struct CopyArguments {
+  bool redundant = false;
+  bool null = false;
+  std::filesystem::path leak_check, coloured;
 };
 
 enum class ScoreTable { kScores, kSummary, kClasses, kQueries, kCurve, kGains };
@@ -71,6 +78,7 @@ struct Arguments {
   DuplicateRequest duplicates;
   Benchmark benchmark;
   Metric metric;
+  CopyArguments copies;
   MatchArguments match;
   EvalArguments eval;
   ReportArguments report;
@@ -98,6 +106,7 @@ int run_query(Arguments& arguments, Console& console);
 int run_neighbors(Arguments& arguments, Console& console);
 int run_matrix(Arguments& arguments, Console& console);
 int run_duplicates(Arguments& arguments, Console& console);
+int run_diff(Arguments& arguments, Console& console);
 int run_classify(Arguments& arguments, Console& console);
 int run_match(Arguments& arguments, Console& console);
 
@@ -116,6 +125,9 @@ std::optional<Recipe> named_recipe(const Arguments& arguments);
 std::vector<std::filesystem::path> listed_paths(const std::string& list);
 Search search_of(const Arguments& arguments);
 std::optional<Index> other_index(const Arguments& arguments);
+/// The two that `match` and `diff` take. Throws a UsageError if an output is one of them.
+std::array<Mesh, 2> read_two_meshes(const Arguments& arguments,
+                                    std::initializer_list<std::filesystem::path> outputs);
 DuplicateRequest duplicate_request_of(const Arguments& arguments);
 MatchRequest match_request_of(const Arguments& arguments);
 

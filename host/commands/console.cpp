@@ -13,6 +13,10 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
+std::string millimetres_text(double length) {
+  return fmt::format("{:.{}f}", length, length < 1 ? 3 : length < 10 ? 2 : length < 100 ? 1 : 0);
+}
+
 std::string abbreviated(double count) {
   std::string_view prefixes = " kMGTP";
   for (; count >= 999.5 && prefixes.size() > 1; count /= 1000) prefixes.remove_prefix(1);

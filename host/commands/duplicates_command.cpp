@@ -1,68 +1,46 @@
-// The command that lists copies.
+// The command that lists copies and changed versions.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
-#include "host/commands/json_lists.h"
+#include "host/commands/duplicates_table.h"
 #include "host/commands/page.h"
+#include "shapedex/leaks.h"
 
 namespace shapedex::commands {
 namespace {
 
-std::string json_row(std::vector<std::string_view> keys, const std::vector<Cell>& cells,
-                     const DuplicatePair& pair) {
-  std::vector<std::string> values;
-  for (const Cell& cell : cells) values.push_back(json_text(cell));
-  if (pair.group == 0) values[0] = "null";
-  keys.emplace_back("transform");
-  values.push_back(json_matrix(pair.transform));
-  return json_object(keys, values);
-}
-
-void print_pairs(Console& console, std::span<const DuplicatePair> pairs, const Index& first,
-                 const Index& second, Format format) {
-  const std::vector<std::string_view> columns{"group",     "a",     "b",       "kind",
-                                              "deviation", "scale", "mirrored", "gap", "shared"};
-  Table table(console, format, columns);
-  for (const DuplicatePair& pair : pairs) {
-    const std::vector<Cell> cells{
-        pair.group == 0 ? Cell(std::string_view()) : Cell(std::uint64_t{pair.group}),
-        first.names()[pair.a],
-        second.names()[pair.b],
-        name_of(pair.kind),
-        pair.deviation,
-        pair.scale,
-        pair.mirrored, pair.gap, pair.shared};
-    if (format == Format::kJson) {
-      table.add_json(json_row(columns, cells, pair));
-    } else {
-      table.add(cells);
+// Returns whether it left none out.
+bool print_redundant(const Arguments& arguments, Console& console, const Index& index,
+                     const Duplicates& found) {
+  const char end = arguments.copies.null ? '\0' : '\n';
+  std::ptrdiff_t printed = 0;
+  for (const std::filesystem::path& path : redundant_files(index, found, arguments.options)) {
+    // Its lines would be taken for other files.
+    if (path.native().find(end) != std::string::npos) {
+      console.say(fmt::format("left out {}: a name with a line break needs --null", path.native()));
+      continue;
     }
+    console.print(path.native() + end);
+    ++printed;
   }
-  table.finish();
+  return printed == std::ranges::count(found.pairs, true, &DuplicatePair::is_redundant);
 }
 
-}  // namespace
-
-DuplicateRequest duplicate_request_of(const Arguments& arguments) {
-  DuplicateRequest request = arguments.duplicates;
-  request.against = other_index(arguments);
-  request.assumed_metres_per_unit = arguments.metric.assumed_metres_per_unit;
-  return request;
-}
-
-int run_duplicates(Arguments& arguments, Console& console) {
-  const Index index(arguments.target);
-  Page page(arguments, "Duplicates");
-  const DuplicateRequest request = duplicate_request_of(arguments);
-  const Duplicates found = find_duplicates(index, request, arguments.options);
-  print_pairs(console, found.pairs, index, request.against.value_or(index), arguments.format);
-
+void say_totals(Console& console, const DuplicateRequest& request, const Duplicates& found) {
   const std::size_t loose = std::ranges::count(found.pairs, 0U, &DuplicatePair::group);
-  console.say(
-      fmt::format("groups: {}; pairs in them: {}; scaled or mirrored pairs in none: {}; "
-                  "meshes aligned: {} pairs",
-                  found.groups, found.pairs.size() - loose, loose, found.checks));
+  const std::size_t changed = std::ranges::count_if(found.pairs, [](const DuplicatePair& pair) {
+    return pair.group == 0 && pair.kind == CopyKind::kChanged;
+  });
+  console.say(fmt::format(
+      "groups: {}; pairs in them: {}; in none: {} changed, {} scaled or mirrored; "
+      "meshes aligned: {} pairs",
+      found.groups, found.pairs.size() - loose, changed, loose - changed, found.checks));
+  console.say(fmt::format("tolerance: {}; {}", tolerance_in_words(request),
+                          request.allow_changed
+                              ? "changed versions within it are in the groups"
+                              : "a pair within it that is not the same part is listed as changed"));
   if (found.reached_twice > 0) {
     console.say(fmt::format("files reached twice, and not paired with themselves: {}",
                             found.reached_twice));
@@ -71,10 +49,84 @@ int run_duplicates(Arguments& arguments, Console& console) {
     console.say(fmt::format("files not judged: {}; `shapedex index` brings an index up to date",
                             found.skipped));
   }
-  if (page.is_wanted()) page->add_duplicates(page.title(), index, request, found);
+}
+
+// Of the models on one side of the pairs.
+std::string matches_text(const Duplicates& found, std::uint32_t DuplicatePair::*side,
+                         std::size_t models, std::string_view whose) {
+  std::set<std::uint32_t> listed, copied;
+  for (const DuplicatePair& pair : found.pairs) {
+    listed.insert(pair.*side);
+    if (pair.kind != CopyKind::kChanged) copied.insert(pair.*side);
+  }
+  return fmt::format("{} of {} {} have a copy, {} more a changed version", copied.size(), models,
+                     whose, listed.size() - copied.size());
+}
+
+void say_outcome(const Arguments& arguments, Console& console, const Index& index,
+                 const Duplicates& found) {
+  if (!found.against) {
+    return console.say(
+        fmt::format("removing the {} redundant files would free {}",
+                    std::ranges::count(found.pairs, true, &DuplicatePair::is_redundant),
+                    size_text(found.redundant_bytes)));
+  }
+  const auto models_of = [](const Index& one) {
+    return one.roots().size() == 1 ? one.roots()[0].alias + " models" : "models";
+  };
+  const bool is_index = Index::exists(arguments.against);
+  if (is_index) console.say(matches_text(found, &DuplicatePair::a, index.size(), models_of(index)));
+  console.say(matches_text(found, &DuplicatePair::b, found.against->size(),
+                           is_index ? models_of(*found.against) : "new models"));
+}
+
+}  // namespace
+
+DuplicateRequest duplicate_request_of(const Arguments& arguments) {
+  DuplicateRequest request = arguments.duplicates;
+  if (arguments.against.empty() || Index::exists(arguments.against)) {
+    request.against = other_index(arguments);
+  } else {
+    request.against_files = {arguments.against};
+  }
+  request.assumed_metres_per_unit = arguments.metric.assumed_metres_per_unit;
+  return request;
+}
+
+int run_duplicates(Arguments& arguments, Console& console) {
+  const Index index(arguments.target);
+  Page page(arguments, "Duplicates");
+  const DuplicateRequest request = duplicate_request_of(arguments);
+  const std::filesystem::path& leak_folder = arguments.copies.leak_check;
+  if (!leak_folder.empty()) {
+    if (!request.against) throw UsageError("a leak check needs the training set's index");
+    check_leaks_destination(leak_folder);
+  }
+  const Duplicates found = find_duplicates(index, request, arguments.options);
+  bool is_whole = found.skipped == 0;
+  if (arguments.copies.redundant) {
+    is_whole = print_redundant(arguments, console, index, found) && is_whole;
+  } else {
+    print_pairs(console, arguments.format, index, found);
+  }
+  say_totals(console, request, found);
+  if (leak_folder.empty()) say_outcome(arguments, console, index, found);
+
+  if (page.is_wanted())
+    page->add_duplicates(page.title(), index, request, found, arguments.options);
   page->add_skipped(index.skipped());
-  if (request.against) page->add_skipped(request.against->skipped());
-  return page.finish(console, found.skipped > 0 ? kSomeSkipped : kDone);
+  if (found.against) page->add_skipped(found.against->skipped());
+  const int status = is_whole ? kDone : kSomeSkipped;
+  if (leak_folder.empty()) return page.finish(console, status);
+
+  const Leaks leaks = find_leaks(index, found, arguments.options);
+  write_leaks(index, *found.against, leaks, leak_folder);
+  console.say(fmt::format("wrote {} and {}", (leak_folder / "clean.txt").native(),
+                          (leak_folder / "suspects.csv").native()));
+  if (page.is_wanted()) page->add_leaks("Suspects", index, *found.against, leaks);
+  const int last_status = page.finish(console, status);
+  console.conclude(leaks.summary(index.size()));
+  return last_status;
 }
 
 }  // namespace shapedex::commands

@@ -1,7 +1,9 @@
 // Each command's options and help.
+#include <algorithm>
 #include <cmath>
 
 #include "host/commands/shared_options.h"
+#include "host/io/text.h"
 
 namespace shapedex::commands {
 namespace {
@@ -52,24 +54,75 @@ Option approximate_option() {
               FIELD(approximate));
 }
 
-OptionList duplicate_options() {
-  const auto allow = [](Arguments& a, const std::string& list) {
-    for (const std::string& word : comma_separated(list)) {
-      if (word != "scaled" && word != "mirrored")
-        throw UsageError("'" + word + "' is not one of: scaled, mirrored");
-      (word == "scaled" ? a.duplicates.allow_scaled : a.duplicates.allow_mirrored) = true;
-    }
+// The first `count` of the three words.
+Option allow_option(std::size_t count, std::string help) {
+  constexpr std::array<std::string_view, 3> kWords{"scaled", "mirrored", "changed"};
+  constexpr std::array kFlags{&DuplicateRequest::allow_scaled, &DuplicateRequest::allow_mirrored,
+                              &DuplicateRequest::allow_changed};
+  const Option word = one_of("allow", {kWords.begin(), kWords.begin() + count}, "",
+                             [=](Arguments& a, std::size_t i) { a.duplicates.*kFlags[i] = true; });
+  std::string value_text = word.value_text;
+  std::ranges::replace(value_text, '|', ',');
+  return {"allow", std::move(value_text), std::move(help),
+          [word](Arguments& a, const std::string& list) {
+            for (const std::string& one : comma_separated(list)) word.set(a, one);
+          },
+          Option::kRepeated};
+}
+
+void set_tolerance(Arguments& a, const std::string& text) {
+  const auto before = [&](std::string_view ending) {
+    return trimmed(std::string_view(text).substr(0, text.size() - ending.size()));
   };
-  const auto tolerate = [](Arguments& a, const std::string& share) {
-    const bool is_percentage = share.ends_with('%');
-    a.duplicates.tolerance = is_percentage
-                                 ? number_of(share.substr(0, share.size() - 1), 0.01, 10) / 100
-                                 : number_of(share, 1e-4, 0.1);
-  };
-  return {{"tolerance", "SHARE",
-           "The largest deviation, over the diameter: 0.01% to 10% (default: 0.5%)", tolerate},
-          {"allow", "scaled,mirrored", "Group these copies too, instead of only listing them",
-           allow, Option::kRepeated}};
+  constexpr std::pair<std::string_view, double> kUnits[]{
+      {"mm", 1}, {"cm", 10}, {"um", 1e-3}, {"µm", 1e-3}, {"m", 1000}, {"in", 25.4}, {"ft", 304.8}};
+  for (const auto& [unit, millimetres] : kUnits) {
+    if (!ascii_lower(text).ends_with(unit)) continue;
+    a.duplicates.tolerance_mm =
+        millimetres * number_of(before(unit), 1e-3 / millimetres, 1e6 / millimetres);
+    return;
+  }
+  try {
+    a.duplicates.tolerance =
+        text.ends_with('%') ? number_of(before("%"), 0.01, 10) / 100 : number_of(text, 1e-4, 0.1);
+  } catch (const UsageError& error) {
+    throw UsageError(std::string(error.what()) + "; write a share as 0.5%, or a length as 0.05mm");
+  }
+}
+
+Commands copy_commands() {
+  Option against = against_option();
+  against.value_text = "DB2|MESH";
+  against.help = "Compare with this index, or with a file, archive or folder that is in none";
+  return {
+      {"duplicates", "List the copies and changed versions in a collection, or across two",
+       "models.idx --prefer newest --html duplicates.html", run_duplicates,
+       joined(index_argument(), against,
+              Option{"tolerance", "SHARE|LENGTH",
+                     "How close a changed version is: 0.5% of the diameter (the default), 0.05mm",
+                     set_tolerance},
+              allow_option(3, "Group these pairs too, instead of only listing them"),
+              texts("prefer", "newest|oldest|GLOB", "The file of a group to keep; may be repeated",
+                    FIELD(duplicates.prefer)),
+              flag("redundant", "Print only the paths that are safe to remove",
+                   FIELD(copies.redundant)),
+              flag("null", "End each path with a NUL, for xargs -0", FIELD(copies.null))
+                  .needing("redundant"),
+              text("leak-check", "FOLDER",
+                   "DB is a test set and DB2 the training set: write the clean list and suspects",
+                   FIELD(copies.leak_check))
+                  .as(Option::kOutput)
+                  .needing("against"),
+              unit_option(), html_option(), title_option(), format_option().excluding("redundant"),
+              resource_options())},
+      {"diff", "Show where two versions of a part differ", "old.stl new.stl --html diff.html",
+       run_diff,
+       joined(paths_argument("meshes", "A B", "The old mesh and the new one").required(),
+              allow_option(2, "Also scale or mirror B, if that fits better"),
+              text("coloured", "FILE", "Write the changes, coloured by gap: .ply or .glb",
+                   FIELD(copies.coloured))
+                  .as(Option::kOutput),
+              unit_option(), html_option(), title_option(), format_option(), resource_options())}};
 }
 
 Commands comparing_commands() {
@@ -88,10 +141,6 @@ Commands comparing_commands() {
                    FIELD(benchmark.labels.file))
                   .as(Option::kInput),
               metric_options())},
-      {"duplicates", "List the copies in a collection, or across two",
-       "train.idx --against test.idx --allow scaled,mirrored", run_duplicates,
-       joined(index_argument(), against_option(), duplicate_options(), unit_option(), html_option(),
-              title_option(), format_option(), resource_options())},
       {"classify", "Label meshes from an index whose classes are known",
        "models.idx part.stl --labels classes.csv", run_classify,
        joined(index_argument(),
@@ -273,8 +322,8 @@ std::span<const Command> single_commands() {
   static const Commands all = [] {
     Commands list;
     for (const Commands& some :
-         {building_commands(), comparing_commands(), Commands{match_command()}, scoring_commands(),
-          inspecting_commands()})
+         {building_commands(), comparing_commands(), copy_commands(), Commands{match_command()},
+          scoring_commands(), inspecting_commands()})
       list.insert(list.end(), some.begin(), some.end());
     return list;
   }();

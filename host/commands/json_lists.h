@@ -1,4 +1,4 @@
-// JSON arrays, spaced as `json_object` spaces its members.
+// Lists and matrices as text. JSON is spaced as `json_object` spaces its members.
 #pragma once
 
 #include <fmt/format.h>
@@ -10,6 +10,13 @@ namespace shapedex::commands {
 
 /// `values` are finite numbers, or JSON already.
 std::string json_list(const auto& values) { return fmt::format("[{}]", fmt::join(values, ", ")); }
+
+/// For a terminal.
+std::string matrix_lines(const auto& matrix) {
+  std::string lines;
+  for (const auto& row : matrix) lines += fmt::format("{:16.9g}\n", fmt::join(row, " "));
+  return lines;
+}
 
 std::string json_matrix(const auto& matrix) {
   std::vector<std::string> rows;

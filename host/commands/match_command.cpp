@@ -13,28 +13,6 @@
 namespace shapedex::commands {
 namespace {
 
-// Before any work. An input may well be what an earlier match wrote.
-void check_outputs(const Arguments& arguments) {
-  const MatchArguments& own = arguments.match;
-  if (!own.aligned.empty()) check_aligned_destination(own.aligned);
-  if (!own.lines.empty()) check_lines_destination(own.lines);
-  std::vector<fs::path> taken;
-  for (const fs::path& input : arguments.paths)
-    taken.push_back(fs::weakly_canonical(fs::absolute(input)));
-  for (const fs::path& output : {own.aligned, own.lines}) {
-    if (output.empty()) continue;
-    const fs::path place = fs::weakly_canonical(fs::absolute(output));
-    if (std::ranges::count(taken, place) > 0)
-      throw UsageError(
-          fmt::format("{} is named twice; each output needs its own file", output.string()));
-    taken.push_back(place);
-  }
-}
-
-Mesh read_mesh(const fs::path& file) {
-  return about_file(file, [&] { return Mesh(file); });
-}
-
 void print_json(Console& console, const Match& found) {
   std::vector<std::string> pairs;
   for (const auto& [a, b, cost, weight] : found.correspondences) {
@@ -62,7 +40,7 @@ void print_summary(Console& console, const Match& found) {
   for (const auto& [name, matrix] :
        {std::pair{"transform", found.transform}, std::pair{"affine", found.affine}}) {
     console.print(fmt::format("\n{}\n", name));
-    for (const auto& row : matrix) console.print(fmt::format("{:16.9g}\n", fmt::join(row, " ")));
+    console.print(matrix_lines(matrix));
   }
   console.print("\n");
 }
@@ -75,6 +53,26 @@ void print_correspondences(Console& console, const Match& found, Format format) 
 }
 
 }  // namespace
+
+std::array<Mesh, 2> read_two_meshes(const Arguments& arguments,
+                                    std::initializer_list<fs::path> outputs) {
+  // An input may well be what an earlier run wrote.
+  std::vector<fs::path> taken;
+  for (const fs::path& input : arguments.paths)
+    taken.push_back(fs::weakly_canonical(fs::absolute(input)));
+  for (const fs::path& output : outputs) {
+    if (output.empty()) continue;
+    const fs::path place = fs::weakly_canonical(fs::absolute(output));
+    if (std::ranges::count(taken, place) > 0)
+      throw UsageError(
+          fmt::format("{} is named twice; each output needs its own file", output.string()));
+    taken.push_back(place);
+  }
+  const auto read = [](const fs::path& file) {
+    return about_file(file, [&] { return Mesh(file); });
+  };
+  return {read(arguments.paths[0]), read(arguments.paths[1])};
+}
 
 MatchRequest match_request_of(const Arguments& arguments) {
   if (arguments.paths.size() != 2) throw UsageError("a match takes two meshes");
@@ -100,9 +98,10 @@ MatchRequest match_request_of(const Arguments& arguments) {
 int run_match(Arguments& arguments, Console& console) {
   const MatchRequest request = match_request_of(arguments);
   Page page(arguments, "Match");
-  check_outputs(arguments);
-  const Mesh a = read_mesh(arguments.paths[0]);
-  const Mesh b = read_mesh(arguments.paths[1]);
+  const MatchArguments& own = arguments.match;
+  if (!own.aligned.empty()) check_aligned_destination(own.aligned);
+  if (!own.lines.empty()) check_lines_destination(own.lines);
+  const auto [a, b] = read_two_meshes(arguments, {own.aligned, own.lines});
   const Match found = match(a, b, request, arguments.options);
   if (!arguments.match.aligned.empty()) write_aligned(b, found, arguments.match.aligned);
   if (!arguments.match.lines.empty()) write_correspondence_lines(found, arguments.match.lines);

@@ -66,7 +66,7 @@ int run_report(Arguments& arguments, Console& console) {
   if (arguments.report.duplicates) {
     const DuplicateRequest request = duplicate_request_of(arguments);
     const Duplicates found = find_duplicates(index, request, arguments.options);
-    page->add_duplicates("Duplicates", index, request, found);
+    page->add_duplicates("Duplicates", index, request, found, arguments.options);
     if (found.skipped > 0) status = kSomeSkipped;
   }
   if (scores) page->add_scores("Scores", std::array{ScoredMethod{index.recipe().name, *scores}});

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/io/csv.h"
 #include "host/io/json_text.h"
 
 namespace shapedex::commands {
@@ -21,15 +22,7 @@ std::string plain_text(const Cell& cell) { return std::visit(PlainText(), cell);
 
 std::string csv_text(const Cell& cell) {
   const auto* text = std::get_if<std::string_view>(&cell);
-  if (text == nullptr) return plain_text(cell);
-  // A spreadsheet would run these as formulas.
-  std::string safe = text->find_first_of("=+-@\t\r") == 0 ? "'" : "";
-  const auto needs_quotes = [](char c) {
-    return c == ',' || c == ';' || c == '"' || c == '\t' || c == '\r' || c == '\n';
-  };
-  if (std::ranges::none_of(*text, needs_quotes)) return safe.append(*text);
-  for (const char c : *text) safe.append(c == '"' ? 2 : 1, c);
-  return '"' + safe + '"';
+  return text != nullptr ? csv_field(*text) : plain_text(cell);
 }
 
 std::string table_text(const Cell& cell) {

@@ -86,7 +86,8 @@ class Lookup {
           static_cast<float>(kSizeWeight * std::log(unit * aspect_(gauge).second));
     };
     add(1);
-    if (gauge.info.metres_per_unit > 0 && gauge.info.metres_per_unit != request_.assumed_metres_per_unit)
+    if (gauge.info.metres_per_unit > 0 &&
+        gauge.info.metres_per_unit != request_.assumed_metres_per_unit)
       add(gauge.info.metres_per_unit / request_.assumed_metres_per_unit);
     return points;
   }
@@ -131,8 +132,9 @@ double unlikeness_of(const Gauge& a, const Gauge& b) {
   constexpr double kUsualForCreases = 0.03;
   const bool have_creases = a.ridges.has_creases() && b.ridges.has_creases();
   return (distance(a.proportions, b.proportions) + 1e-3) * (distance(a.moments, b.moments) + 1e-7) *
-         (have_creases ? std::min(kUsualForCreases, distance(a.ridges.creases, b.ridges.creases) + 1e-4)
-                       : kUsualForCreases);
+         (have_creases
+              ? std::min(kUsualForCreases, distance(a.ridges.creases, b.ridges.creases) + 1e-4)
+              : kUsualForCreases);
 }
 
 // Shapes by the lengths of their longest ridges, in metres.
@@ -177,8 +179,8 @@ class RidgeLookup {
 
   [[nodiscard]] Entry entry_of(const Gauge& gauge, float length, std::uint32_t shape) const {
     constexpr double kStep = 1e-4;
-    const double unit =
-        gauge.info.metres_per_unit > 0 ? gauge.info.metres_per_unit : request_.assumed_metres_per_unit;
+    const double unit = gauge.info.metres_per_unit > 0 ? gauge.info.metres_per_unit
+                                                       : request_.assumed_metres_per_unit;
     return {static_cast<std::int32_t>(std::lround(std::log(unit * length) / kStep)),
             static_cast<float>(std::log(unit * unit * gauge.info.area)), shape};
   }
@@ -201,10 +203,8 @@ class Pool {
         by_moments_(stock, moments_of, request),
         by_creases_(stock, creases_of, request),
         by_ridges_(stock, request) {
-    share_out(size(), job.threads(), [&](std::size_t shape) {
-      keys_[shape] = by_key_.point_of(models(), shape);
-      pages_.after_reading(1);
-    });
+    for (std::size_t shape = 0; shape < size(); ++shape)
+      keys_[shape] = by_key_.indexed_point(shape);
   }
 
   [[nodiscard]] std::size_t size() const { return slots_.size(); }

@@ -1,7 +1,7 @@
 // Proposes pairs from indexes that do not depend on a model's pose: the graphs on the descriptors'
 // key, k-d trees on the gauges, and a sorted list of ridges' lengths. Noise and decimation move a
-// gauge's hull far less than a key, its moments and creases show details that are too small for one,
-// and a revision keeps most of its ridges.
+// gauge's hull far less than a key, its moments and creases show details that are too small for
+// one, and a revision keeps most of its ridges.
 #pragma once
 
 #include <cstdint>

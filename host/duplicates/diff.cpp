@@ -66,17 +66,15 @@ Diff diff_under(const Surface& a, const Surface& b, const Fit& fit, double milli
   const double resolution = std::sqrt(a.area()) * finest * std::max(1.0, 25 * (1 - fit.shared));
   Diff result;
   std::array<align::GapMap, 2> maps;
-  for_both([&](std::size_t side) {
-    maps[side] = map_gaps(a, b, fit.transform, side == 1, resolution);
-  });
+  for_both(
+      [&](std::size_t side) { maps[side] = map_gaps(a, b, fit.transform, side == 1, resolution); });
   double changed = 0;
   for (const align::Region& region : regions_of(maps, resolution)) {
     changed += region.area;
     result.gap = std::max(result.gap, millimetres * region.gap);
-    result.regions.push_back({region.is_added, millimetres * region.gap,
-                              array_of(millimetres * region.box.center()),
-                              array_of(millimetres * region.box.sizes()),
-                              millimetres * millimetres * region.area});
+    result.regions.push_back(
+        {region.is_added, millimetres * region.gap, array_of(millimetres * region.box.center()),
+         array_of(millimetres * region.box.sizes()), millimetres * millimetres * region.area});
   }
   std::ranges::stable_sort(result.regions, std::greater(), &DiffRegion::gap);
   result.shared =
@@ -84,7 +82,8 @@ Diff diff_under(const Surface& a, const Surface& b, const Fit& fit, double milli
   result.transform = fit.transform.rows();
   result.mirrored = fit.transform.mirrors();
   result.millimetres_per_unit = millimetres;
-  for (const int side : {0, 1}) result.surfaces[side] = surface_of(std::move(maps[side]), millimetres);
+  for (const int side : {0, 1})
+    result.surfaces[side] = surface_of(std::move(maps[side]), millimetres);
   return result;
 }
 
@@ -99,15 +98,6 @@ Diff diff_of_pair(const PreparedMesh& a, const PreparedMesh& b, const DuplicateP
   result.gap = std::max(result.gap, pair.gap);
   result.scale = pair.scale;
   return result;
-}
-
-Colour colour_of_gap(double gap, double largest) {
-  if (gap == 0) return {200, 205, 212};
-  const auto [pale, deep] = gap > 0 ? std::pair(Vector(130, 200, 255), Vector(10, 50, 190))
-                                    : std::pair(Vector(255, 205, 110), Vector(200, 40, 10));
-  const Vector mixed = pale + std::min(1.0, std::abs(gap) / largest) * (deep - pale);
-  return {static_cast<std::uint8_t>(mixed.x()), static_cast<std::uint8_t>(mixed.y()),
-          static_cast<std::uint8_t>(mixed.z())};
 }
 
 }  // namespace duplicates

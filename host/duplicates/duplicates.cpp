@@ -1,10 +1,15 @@
 #include "shapedex/duplicates.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <unordered_map>
 
 #include "host/duplicates/pairs.h"
+#include "host/duplicates/preference.h"
+#include "host/duplicates/redundancy.h"
 #include "host/search/comparison.h"
 
 namespace shapedex {
@@ -23,34 +28,99 @@ void put_in_order(Duplicates& found) {
                            [](const DuplicatePair& p) { return std::pair(p.group == 0, p.group); });
 }
 
+void check(const Index& index, const DuplicateRequest& request) {
+  if (!(request.tolerance >= 1e-4 && request.tolerance <= 0.1))
+    throw UsageError("the tolerance must be from 0.01% to 10%, which is 0.0001 to 0.1");
+  if (request.tolerance_mm && !(*request.tolerance_mm >= 1e-3 && *request.tolerance_mm <= 1e6))
+    throw UsageError("the tolerance must be from 0.001 mm to 1000 m");
+  duplicates::require_unit(request.assumed_metres_per_unit);
+  if (request.against && !request.against_files.empty())
+    throw UsageError("compare with an index or with files, not with both");
+  if (request.against) require_same_recipe(index, *request.against);
+  duplicates::check_preferences(index.snapshot(), request.prefer);
+}
+
+// An open index needs its folder no longer.
+Index unstored_index(const std::vector<fs::path>& files, const Recipe& recipe, Options options,
+                     std::uint64_t& skipped) {
+  struct Folder {
+    Folder() {
+      if (mkdtemp(path.data()) == nullptr) throw_file_error("create", path);
+    }
+    ~Folder() {
+      std::error_code ignored;
+      fs::remove_all(path, ignored);
+    }
+    std::string path = fs::temp_directory_path() / "shapedex-XXXXXX";
+  };
+  const Folder folder;
+  options.cluster = nullptr;
+  IndexRequest request;
+  request.paths = files;
+  request.recipe = recipe;
+  const IndexSummary summary = update_index(folder.path, request, options);
+  if (summary.models == 0) throw DataError(files[0].string() + ": no readable mesh was found");
+  skipped += summary.skipped;
+  return Index(folder.path);
+}
+
+// In rising order. Reading a whole library would take far longer than the question deserves.
+std::vector<std::uint32_t> nearest_to_any(const Index& queries, const Index& index,
+                                          Options options) {
+  Search search;
+  search.k = 500;
+  options.cluster = nullptr;
+  std::vector<std::uint32_t> models;
+  const auto keep = [&](std::size_t /*query*/, std::span<const Neighbor> found) {
+    for (const Neighbor& neighbor : found) models.push_back(neighbor.model);
+  };
+  neighbors(queries, index, search, keep, options);
+  std::ranges::sort(models);
+  models.erase(std::unique(models.begin(), models.end()), models.end());
+  return models;
+}
+
 }  // namespace
 
+std::string tolerance_in_words(const DuplicateRequest& request) {
+  return request.tolerance_mm ? fmt::format("{:g} mm", *request.tolerance_mm)
+                              : fmt::format("{:g}% of a model's diameter", 100 * request.tolerance);
+}
+
 std::string_view name_of(CopyKind kind) {
-  constexpr std::array kNames{"same bytes", "same geometry", "remeshed", "scaled", "mirrored", "changed"};
+  constexpr std::array kNames{"same bytes", "same geometry", "remeshed",
+                              "scaled",     "mirrored",      "changed"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
 Duplicates find_duplicates(const Index& index, const DuplicateRequest& request,
                            const Options& options) {
-  if (!(request.tolerance >= 1e-4 && request.tolerance <= 0.1))
-    throw UsageError("the tolerance must be from 0.01% to 10%, which is 0.0001 to 0.1");
-  duplicates::require_unit(request.assumed_metres_per_unit);
-  if (request.against) require_same_recipe(index, *request.against);
+  check(index, request);
   Options on_cpu = options;
   on_cpu.device = Device::kCpu;
+  std::optional<Index> against = request.against;
+  std::optional<std::vector<std::uint32_t>> nearest;
+  std::uint64_t unreadable = 0;
+  if (!request.against_files.empty()) {
+    against = with_library_errors(
+        [&] { return unstored_index(request.against_files, index.recipe(), on_cpu, unreadable); });
+    nearest = nearest_to_any(*against, index, on_cpu);
+  }
   return run_job(on_cpu, [&](Job& job) {
-    const duplicates::Stock stock(index.snapshot(), job);
-    Duplicates found;
-    if (request.against) {
-      const duplicates::Stock other(request.against->snapshot(), job);
-      found = pairs_across(stock, other, request, job);
-      found.reached_twice += other.further_names;
-    } else {
-      found = pairs_within(stock, request, job);
-    }
-    found.reached_twice += stock.further_names;
-    found.skipped = job.skipped_count();
+    using duplicates::Stock;
+    Stock stock = nearest ? Stock(index.snapshot(), *nearest, job) : Stock(index.snapshot(), job);
+    rank_by_preference(stock, request.prefer);
+    std::optional<Stock> other;
+    if (against) other.emplace(against->snapshot(), job);
+    Duplicates found =
+        other ? pairs_across(stock, *other, request, job) : pairs_within(stock, request, job);
+    found.against = against;
+    found.reached_twice += stock.further_names + (other ? other->further_names : 0);
+    found.skipped = unreadable + job.skipped_count();
+    found.unjudged.insert(found.unjudged.end(), stock.unjudged.begin(), stock.unjudged.end());
+    std::ranges::sort(found.unjudged);
     put_in_order(found);
+    find_redundant(found, stock, other ? *other : stock);
     return found;
   });
 }

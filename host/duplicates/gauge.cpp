@@ -30,8 +30,7 @@ float widest_gap(std::span<const float> a, std::span<const float> b) {
 
 }  // namespace
 
-Gauge::Gauge(const PreparedMesh& mesh)
-    : info(mesh.info), faces(mesh.faces.size()) {
+Gauge::Gauge(const PreparedMesh& mesh) : info(mesh.info), faces(mesh.faces.size()) {
   const align::Hull hull(mesh);
   align::Vector::Map(hull_centre.data()) = hull.centre;
   Eigen::Matrix3f::Map(hull_axes.data()) = hull.axes.cast<float>();
@@ -119,7 +118,8 @@ bool may_be_same_size(const Gauge& a, const Gauge& b, const DuplicateRequest& re
 std::optional<Relation> relation_of(const Gauge& a, const Gauge& b,
                                     const DuplicateRequest& request) {
   const bool is_close = may_be_copies(a, b, request);
-  if (is_close && (request.allow_scaled || may_be_same_size(a, b, request))) return Relation::kClose;
+  if (is_close && (request.allow_scaled || may_be_same_size(a, b, request)))
+    return Relation::kClose;
   if (common_ridges(a, b, request) > 0) return Relation::kRevision;
   return is_close ? std::optional(Relation::kOtherSize) : std::nullopt;
 }

@@ -34,7 +34,7 @@ struct Gauge {
   double radius = 0;  ///< The root mean square over the area, in the file's unit.
   double size = 0;    ///< The mean width, in the file's unit.
   double diameter = 0;
-  std::uint64_t faces = 0;     ///< Those with area.
+  std::uint64_t faces = 0;  ///< Those with area.
 };
 
 /// The least that a changed version beyond the tolerance has in common with its original.
@@ -45,7 +45,7 @@ struct Limits {
   Limits(const Gauge& a, const Gauge& b, const DuplicateRequest& request);
 
   double tolerance;
-  double of_copy;   ///< Facets that explain more than this are a rough level of detail.
+  double of_copy;    ///< Facets that explain more than this are a rough level of detail.
   double of_search;  ///< The tolerance, or what the facets of these two might explain.
 };
 
@@ -84,6 +84,7 @@ enum class Relation : std::uint8_t {
   kOtherSize  ///< Close, but their sizes alone keep them out of one group.
 };
 
-std::optional<Relation> relation_of(const Gauge& a, const Gauge& b, const DuplicateRequest& request);
+std::optional<Relation> relation_of(const Gauge& a, const Gauge& b,
+                                    const DuplicateRequest& request);
 
 }  // namespace shapedex::duplicates

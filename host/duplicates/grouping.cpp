@@ -79,7 +79,8 @@ void part_by_unit(const Stock& stock, std::vector<std::optional<Link>>& links, C
 
 }  // namespace
 
-Grouping::Grouping(const Stock& stock, const Candidates& candidates, Checker& checker, bool wants_changes)
+Grouping::Grouping(const Stock& stock, const Candidates& candidates, Checker& checker,
+                   bool wants_changes)
     : checker_(checker), links_(candidates.size()), other_hand_(candidates.size()) {
   const auto waves = waves_of(candidates);
   for (const auto& wave : waves) checker.progress.total += wave.size();
@@ -103,8 +104,9 @@ Inquiry Grouping::inquiry_for(std::uint32_t shape, std::vector<Candidate> near) 
   Inquiry inquiry;
   inquiry.shape = shape;
   for (const Candidate& candidate : near) {
-    const std::uint32_t other =
-        candidate.relation == Relation::kOtherSize ? prototype(candidate.shape) : representative(candidate.shape);
+    const std::uint32_t other = candidate.relation == Relation::kOtherSize
+                                    ? prototype(candidate.shape)
+                                    : representative(candidate.shape);
     const auto is_listed = [&](const Inquiry::Prospect& p) {
       return p.shape == other && !p.is_other_hand;
     };

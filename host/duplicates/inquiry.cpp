@@ -10,8 +10,8 @@ constexpr int kMostChanges = 2;
 
 bool is_change(const Link& link) { return link.pair.kind == CopyKind::kChanged; }
 
-// Prospects come likeliest first, so a copy seldom lies behind many look-alikes, unless their gauges
-// cannot tell them apart. Noise moves creases, so those say nothing about a changed version.
+// Prospects come likeliest first, so a copy seldom lies behind many look-alikes, unless their
+// gauges cannot tell them apart. Noise moves creases, so those say nothing about a changed version.
 int cost_of_failure(const Gauge& a, const Gauge& b, Relation relation,
                     const DuplicateRequest& request) {
   if (relation == Relation::kRevision) return 12;

@@ -1,5 +1,5 @@
-// One shape's search for a link to a copy or a changed version. It ends with a few links at most, so
-// checks and rows grow in proportion to the shapes however many are alike.
+// One shape's search for a link to a copy or a changed version. It ends with a few links at most,
+// so checks and rows grow in proportion to the shapes however many are alike.
 #pragma once
 
 #include <cstdint>

@@ -22,6 +22,14 @@ File nameless_file() {
 
 }  // namespace
 
+MeshSource source_of(const Snapshot& snapshot, std::uint32_t model) {
+  Place place = snapshot.roots.place_of_name(snapshot.listing->names()[model]);
+  return {snapshot.roots[place.root].path,
+          std::move(place.path),
+          snapshot.listing->contents()[model],
+          {}};
+}
+
 PreparedMesh load(const MeshSource& source) {
   Item item;
   PreparedMesh& mesh = item.mesh;
@@ -31,7 +39,8 @@ PreparedMesh load(const MeshSource& source) {
     parse_item(item, std::move(file));
     if (item.shape_hash != source.contents) throw DataError(std::string(kChanged));
   } else {
-    Unpacker(source.packed).read(mesh.vertices, mesh.faces, mesh.rounding, mesh.origin, mesh.unit, mesh.info);
+    Unpacker(source.packed)
+        .read(mesh.vertices, mesh.faces, mesh.rounding, mesh.origin, mesh.unit, mesh.info);
   }
   return std::move(mesh);
 }
@@ -39,9 +48,7 @@ PreparedMesh load(const MeshSource& source) {
 MeshStore::MeshStore(std::span<const Shape* const> wanted, Job& job) : job_(job) {
   std::vector<const Shape*> members;
   for (const Shape* shape : wanted) {
-    const Snapshot& snapshot = *shape->snapshot;
-    if (snapshot.roots.name_of(file_on_disk(snapshot, shape->models[0])) != shape->name())
-      members.push_back(shape);
+    if (is_in_archive(*shape->snapshot, shape->models[0])) members.push_back(shape);
   }
   if (!members.empty()) unpack(members);
 }
@@ -51,7 +58,9 @@ void MeshStore::unpack(std::span<const Shape* const> members) {
   std::uint64_t end = 0;
   read_shapes(members, job_, [&](std::size_t member, const PreparedMesh& mesh) {
     const std::string packed =
-        Packer().put(mesh.vertices, mesh.faces, mesh.rounding, mesh.origin, mesh.unit, mesh.info).seal();
+        Packer()
+            .put(mesh.vertices, mesh.faces, mesh.rounding, mesh.origin, mesh.unit, mesh.info)
+            .seal();
     const std::lock_guard lock(mutex_);
     unpacked_.emplace(members[member], Stretch{end, packed.size()});
     file.write_at(end, std::as_bytes(std::span(packed)));
@@ -60,9 +69,7 @@ void MeshStore::unpack(std::span<const Shape* const> members) {
 }
 
 MeshSource MeshStore::source_of(const Shape& shape) const {
-  const Roots& roots = shape.snapshot->roots;
-  Place place = roots.place_of_name(shape.name());
-  MeshSource source{roots[place.root].path, std::move(place.path), shape.contents, {}};
+  MeshSource source = duplicates::source_of(*shape.snapshot, shape.models[0]);
   if (const auto found = unpacked_.find(&shape); found != unpacked_.end()) {
     const auto [offset, size] = found->second;
     source.packed.resize(size);

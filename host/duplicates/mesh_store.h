@@ -18,6 +18,9 @@ struct MeshSource {
   std::string packed;  ///< The mesh itself, for a member of an archive.
 };
 
+/// A member of an archive is then sought from the archive's start.
+MeshSource source_of(const Snapshot& snapshot, std::uint32_t model);
+
 /// Throws a DataError or a FileError if the file has changed or gone.
 PreparedMesh load(const MeshSource& source);
 

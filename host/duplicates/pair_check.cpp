@@ -94,15 +94,23 @@ class PairCheck {
     request.hopeless = 2 * request.good_enough + kFrameError * a_.gauge.diameter;
     // Noise on fine detail, or faces given twice, moves a principal frame far more than the
     // surface.
-    if (!have_one_spread(a_.gauge, b_.gauge)) request.frames = {hull_frame(a_.gauge), hull_frame(b_.gauge)};
+    if (!have_one_spread(a_.gauge, b_.gauge))
+      request.frames = {hull_frame(a_.gauge), hull_frame(b_.gauge)};
     request.checked = 64;
     request.samples = 128;
     request.objection = [this](const align::Alignment& fit) -> std::optional<Probe> {
-      if (auto copy = copies_.prove(fit.transform, fit.largest)) {
-        copy_ = copy;
-        return std::nullopt;
-      }
-      return objection_to_closeness(fit);
+      const std::optional<ProvedFit> copy = copies_.prove(fit.transform, fit.largest);
+      if (!copy) return objection_to_closeness(fit);
+      const auto order = [](const ProvedFit& one) {
+        return std::pair(one.transform.mirrors(), one.largest);
+      };
+      if (!copy_ || order(*copy) < order(*copy_)) copy_ = copy;
+      // A symmetric part may fit another way round with every facet in its place.
+      const bool may_be_one_mesh =
+          a_.gauge.faces == b_.gauge.faces && have_one_spread(a_.gauge, b_.gauge);
+      if (may_be_one_mesh && copy->largest > kRoundingDeviation * a_.gauge.diameter)
+        return copy->where;
+      return std::nullopt;
     };
     align::align(target_, source_, request);
   }
@@ -111,7 +119,7 @@ class PairCheck {
     std::optional<Probe> objection;
     const auto holds = [&](const Similarity& transform) {
       const align::Deviation found = deviation(target_, source_, transform, tolerance(), slack());
-      if (found.is_within) close_ = {transform, found.largest};
+      if (found.is_within) close_ = {found, transform};
       objection = found.is_within ? std::nullopt : std::optional(found.where);
       return found.is_within;
     };
@@ -157,10 +165,14 @@ class PairCheck {
 
   [[nodiscard]] DuplicatePair changed_pair(const align::CommonFit& common) const {
     std::optional<ProvedFit> fit;
-    if (!close_ || common.shared_corners >= kLeastToFitOn)
-      fit = {common.transform, deviation(target_, source_, common.transform, align::kAnyReach, slack()).largest};
+    const bool is_rigid = common.transform.scale == units_;
+    if (!close_ ||
+        (is_rigid ? common.shared_corners >= kLeastToFitOn : common.shared >= kLeastShared))
+      fit = {deviation(target_, source_, common.transform, align::kAnyReach, slack()),
+             common.transform};
     // Least squares splits a change between both sides, and may so bring it within the tolerance.
-    if (!fit || (close_ && request_.allow_changed && 1.02 * fit->largest + 2 * slack() > tolerance()))
+    if (!fit ||
+        (close_ && request_.allow_changed && 1.02 * fit->largest + 2 * slack() > tolerance()))
       fit = close_;
     DuplicatePair pair = pair_of(*fit);
     pair.kind = CopyKind::kChanged;

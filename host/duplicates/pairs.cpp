@@ -19,6 +19,14 @@ void add_involved(std::vector<const Shape*>& involved, const Candidates& lists, 
   involved.erase(std::unique(involved.begin(), involved.end()), involved.end());
 }
 
+void add_totals(Duplicates& result, const Stock& first, const Checker& checker) {
+  result.checks = checker.checks();
+  for (const Shape& shape : first.shapes) {
+    if (checker.has_lost(shape))
+      result.unjudged.insert(result.unjudged.end(), shape.models.begin(), shape.models.end());
+  }
+}
+
 DuplicatePair placed(DuplicatePair pair, std::uint32_t group, std::uint32_t a, std::uint32_t b) {
   pair.group = group;
   pair.a = a;
@@ -233,7 +241,7 @@ Duplicates pairs_within(const Stock& stock, const DuplicateRequest& request, Job
     if (!checker.has_lost(a) && !checker.has_lost(b))
       result.pairs.push_back(placed(link.pair, 0, a.models[0], b.models[0]));
   }
-  result.checks = checker.checks();
+  add_totals(result, stock, checker);
   return result;
 }
 
@@ -245,7 +253,7 @@ Duplicates pairs_across(const Stock& first, const Stock& second, const Duplicate
   add_involved(involved, candidates.of_second, second, first);
   Checker checker(involved, request, job);
   Duplicates result = Crossing(first, second, candidates, checker).take();
-  result.checks = checker.checks();
+  add_totals(result, first, checker);
   return result;
 }
 

@@ -54,8 +54,12 @@ class CreaseMoments {
     Eigen::SelfAdjointEigenSolver<Matrix> spread;
     spread.computeDirect(second_ / length_, Eigen::EigenvaluesOnly);
     const Vector sides = spread.eigenvalues().cwiseMax(0).cwiseSqrt();
-    const std::array numbers{sides[2], sides[1], sides[0], first_.norm() / length_,
-                             third_.norm() / second_.trace(), std::pow(fourth_ / length_, 0.25),
+    const std::array numbers{sides[2],
+                             sides[1],
+                             sides[0],
+                             first_.norm() / length_,
+                             third_.norm() / second_.trace(),
+                             std::pow(fourth_ / length_, 0.25),
                              std::log(length_) / 4};
     std::ranges::copy(numbers, summary.creases.begin());
     summary.crease_error = static_cast<float>(error_ / length_);

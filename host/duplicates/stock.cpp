@@ -39,6 +39,8 @@ class Rereader : public FileVisitor {
  protected:
   [[nodiscard]] const Snapshot& snapshot() const { return snapshot_; }
 
+  [[nodiscard]] std::span<const std::uint32_t> models() const { return models_; }
+
   [[nodiscard]] std::optional<std::uint32_t> model_of(const Entry& entry) const {
     const std::string name = entry.name();
     const auto found = std::ranges::partition_point(
@@ -61,8 +63,8 @@ std::vector<std::uint32_t> all_models(const Snapshot& snapshot) {
 // Checks each file against its hash, and gauges one file of each shape.
 class StockTaker final : public Rereader {
  public:
-  explicit StockTaker(Stock& stock)
-      : Rereader(*stock.snapshot, all_models(*stock.snapshot)),
+  StockTaker(Stock& stock, std::vector<std::uint32_t> models)
+      : Rereader(*stock.snapshot, std::move(models)),
         stock_(stock),
         by_contents_(snapshot().listing->slots()),
         gauges_(by_contents_.size()),
@@ -108,12 +110,14 @@ class StockTaker final : public Rereader {
   }
 
   void finish(Job& job) {
-    for (std::uint32_t model = 0; model < stock_.identities.size(); ++model) {
+    for (const std::uint32_t model : models()) {
+      const std::uint64_t skipped = job.skipped_count();
       if (stock_.identities[model] == 0) {
         account_for(model, job);
       } else if (gauges_[by_contents_.group_of(model)].faces == 0) {
         job.skipped(snapshot().listing->names()[model], kTwinLost);
       }
+      if (job.skipped_count() > skipped) stock_.unjudged.push_back(model);
     }
     for (std::size_t group = 0; group < by_contents_.size(); ++group) {
       const ContentHash& contents = snapshot().listing->contents()[by_contents_.members(group)[0]];
@@ -146,6 +150,7 @@ class StockTaker final : public Rereader {
       member = entry.place.path;
       member.remove_prefix(std::min(archive_length(entry.root_path(), member), member.size()));
     }
+    stock_.sizes[model] = entry.size;
     stock_.identities[model] = short_hash(member, entry.identity) | 1;
   }
 
@@ -198,9 +203,11 @@ class MeshTaker final : public Rereader {
 
 }  // namespace
 
-Stock::Stock(const Snapshot& snapshot, Job& job)
-    : snapshot(&snapshot), identities(snapshot.listing->size()) {
-  StockTaker taker(*this);
+Stock::Stock(const Snapshot& snapshot, Job& job) : Stock(snapshot, all_models(snapshot), job) {}
+
+Stock::Stock(const Snapshot& snapshot, std::vector<std::uint32_t> models, Job& job)
+    : snapshot(&snapshot), identities(snapshot.listing->size()), sizes(identities.size()) {
+  StockTaker taker(*this, std::move(models));
   taker.run(job);
   taker.finish(job);
 }

@@ -16,7 +16,7 @@ namespace shapedex::duplicates {
 /// The files of one index that have the same contents.
 struct Shape {
   const Snapshot* snapshot = nullptr;  ///< A cluster's worker has neither this nor the models.
-  std::vector<std::uint32_t> models;   ///< In name order.
+  std::vector<std::uint32_t> models;   ///< The most preferred first.
   ContentHash contents{};
   Gauge gauge;
 
@@ -27,11 +27,15 @@ struct Stock {
   /// Reads every file once. Those that have changed or gone are reported to the job and left out,
   /// and so, silently, is a further name for a file.
   Stock(const Snapshot& snapshot, Job& job);
+  /// Only these models, which are in rising order.
+  Stock(const Snapshot& snapshot, std::vector<std::uint32_t> models, Job& job);
 
   const Snapshot* snapshot;
   std::vector<Shape> shapes;  ///< By rank: the most triangles first, and then by name.
   /// By model, and equal for one file whatever leads to it.
   std::vector<std::uint64_t> identities;
+  std::vector<std::uint64_t> sizes;     ///< By model, in bytes.
+  std::vector<std::uint32_t> unjudged;  ///< The models that were reported.
   std::uint64_t further_names = 0;
 };
 
@@ -43,6 +47,10 @@ void gauge_shard(Assignment& assignment, Job& job);
 
 /// The model's file, or the archive that holds it.
 Place file_on_disk(const Snapshot& snapshot, std::uint32_t model);
+
+inline bool is_in_archive(const Snapshot& snapshot, std::uint32_t model) {
+  return snapshot.roots.name_of(file_on_disk(snapshot, model)) != snapshot.listing->names()[model];
+}
 
 /// Reads the shapes' first files, each archive in one pass, and hands on the meshes of those that
 /// are unchanged. `take` gets a shape's place in the list, and is called from many threads.

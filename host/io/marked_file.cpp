@@ -30,6 +30,8 @@ void MarkedFile::commit() {
   OutputFile::commit();
 }
 
+std::size_t MarkedFile::size_of(MarkPlace place) { return heading(place, 0).size(); }
+
 void MarkedFile::check(const fs::path& path, MarkPlace place, std::string_view what) {
   require_folder_of(path);
   if (!fs::is_directory(path) && !holds_something(path)) return;

@@ -21,6 +21,8 @@ class MarkedFile : public OutputFile {
 
   /// Throws a UsageError if the path holds anything but `what`, as it was written.
   static void check(const fs::path& path, MarkPlace place, std::string_view what);
+  /// Of the mark, with the text around it.
+  static std::size_t size_of(MarkPlace place);
 
  private:
   MarkPlace place_;

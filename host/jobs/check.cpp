@@ -56,6 +56,7 @@ void check_task(const Plan& plan, const Step& step, const Task& task) {
     throw UsageError("approximate search needs a k, even with a radius");
   if (command == "matrix") matrix_format(arguments.output);
   if (command == "match") commands::match_request_of(arguments);
+  if (command == "diff" && arguments.paths.size() != 2) throw UsageError("a diff takes two meshes");
   if (command == "sensitivity") check_sensitivity(*arguments.recipe, arguments.sensitivity);
 }
 

@@ -17,7 +17,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evaluation, micro, macro, models, queries, cl
                                    map)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SkippedFile, name, cause)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Picture, root, path, png, onto_original, original)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(View, kind, title, data, roots, pictures)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(View, kind, title, data, roots, pictures, has_3d)
 
 namespace jobs {
 

@@ -12,7 +12,7 @@ namespace shapedex::jobs {
 struct Remains {
   std::vector<View> views;
   std::vector<SkippedFile> skipped;
-  std::string scores;  ///< A table to show.
+  std::string scores;  ///< A table or a conclusion to show.
 };
 
 std::string encoded(const Evaluation& evaluation);

@@ -65,7 +65,8 @@ void Outputs::assign(const Step& step, const Node& table, Task& task) {
   const Settings settings = step.gathers() ? Settings() : task.settings;
   if (command.name == "report") return;
   if (option_named(command, "output") == nullptr) {
-    const std::string format = table.text_or("format", "csv");
+    const std::string format =
+        table.text_or("format", task.arguments.copies.redundant ? "table" : "csv");
     task.printed = of(table, table.key + (format == "table" ? ".txt" : '.' + format), settings);
     task.outputs.push_back(task.printed);
     if (table.find("format") == nullptr)

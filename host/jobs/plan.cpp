@@ -9,8 +9,9 @@ namespace shapedex::jobs {
 namespace {
 
 // They run in the file's order, after the indexes and before the report.
-const std::vector<std::string> step_kinds{"query", "neighbors", "matrix", "duplicates",  "classify",
-                                          "match", "eval",      "rank",   "sensitivity", "export"};
+const std::vector<std::string> step_kinds{"query",    "neighbors",   "matrix", "duplicates",
+                                          "classify", "diff",        "match",  "eval",
+                                          "rank",     "sensitivity", "export"};
 
 Options resources_of(const Node& document, const Paths& paths, Options given) {
   commands::Arguments own;

@@ -20,10 +20,13 @@ class Printer final : public commands::Console {
     kept_ += text;
   }
   void say(std::string_view message) override { run_->note("  " + std::string(message)); }
+  void conclude(std::string_view message) override { conclusion = message; }
   std::string finish() {
     if (file_) file_->commit();
     return std::move(kept_);
   }
+
+  std::string conclusion;
 
  private:
   const Run* run_;

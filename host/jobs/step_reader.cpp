@@ -15,7 +15,8 @@ namespace {
 std::string usual_title(const Command& command) {
   static const std::map<std::string, std::string> titles{
       {"query", "Nearest models"}, {"neighbors", "Neighbours"}, {"duplicates", "Duplicates"},
-      {"match", "Match"},          {"eval", "Scores"},          {"sensitivity", "Sensitivity"}};
+      {"match", "Match"},          {"eval", "Scores"},          {"sensitivity", "Sensitivity"},
+      {"diff", "What changed"}};
   return titles.contains(command.name) ? titles.at(command.name) : command.name;
 }
 
@@ -55,7 +56,9 @@ std::vector<Task> StepReader::with_recipes(const Command& command, const Node& t
                                            const Task& bare) const {
   const bool names_recipe = table.find("recipe") != nullptr || table.find("preset") != nullptr ||
                             table.find("config") != nullptr;
-  if (table.find("matrix") != nullptr || (command.name == "match" && !names_recipe)) return {bare};
+  if (command.name == "diff" && names_recipe) table.fail("a diff takes no recipe");
+  const bool takes_meshes = command.name == "match" || command.name == "diff";
+  if (table.find("matrix") != nullptr || (takes_meshes && !names_recipe)) return {bare};
   std::vector<std::size_t> collections;
   if (option_named(command, "collection") != nullptr)
     collections.push_back(supplies_->collection_of(table));

@@ -22,22 +22,25 @@ Outcome run_single(Run& run, const Step& step, const Task& task) {
                             !task.arguments.html.empty();
   const bool is_unchecked = has_given_index(run.plan, task);
   const std::string fingerprint =
-      reads_models && is_unchecked
+      (reads_models && is_unchecked) || task.arguments.copies.redundant
           ? ""
           : joined_fingerprint({results_fingerprint(run, step, task), "title " + title,
                                 outputs_fingerprint(run.plan, task)});
   JobTask sized = forecast(run, step, task);
   if (step.command->name == "report") sized.name = "report's neighbours and scores";
   sized.outputs = task.outputs;
-  Outcome outcome = attend(run, std::move(sized), fingerprint, [&](Report* part, std::string&) {
-    commands::Arguments arguments = run.arguments_of(step, task);
-    arguments.title = title;
-    arguments.job_report = part;
-    Printer printer(run, task.printed);
-    const int status = step.command->run(arguments, printer);
-    if (status != commands::kFailed) printer.finish();
-    return status;
-  });
+  Outcome outcome =
+      attend(run, std::move(sized), fingerprint, [&](Report* part, std::string& shown) {
+        commands::Arguments arguments = run.arguments_of(step, task);
+        arguments.title = title;
+        arguments.job_report = part;
+        Printer printer(run, task.printed);
+        const int status = step.command->run(arguments, printer);
+        if (status != commands::kFailed) printer.finish();
+        shown = printer.conclusion;
+        return status;
+      });
+  if (!outcome.remains.scores.empty()) run.summary.conclusions.push_back(outcome.remains.scores);
   if (is_unchecked) outcome.fingerprint.clear();  // The report draws those files.
   return outcome;
 }

@@ -15,7 +15,7 @@ foreach(file IN LISTS python_files)
 endforeach()
 
 nanobind_add_module(shapedex_python NB_SUPPRESS_WARNINGS NB_DOMAIN shapedex
-  call.cpp cluster_bridge.cpp comparing.cpp errors.cpp indexing.cpp jobs.cpp keywords.cpp
+  call.cpp cluster_bridge.cpp comparing.cpp duplicates.cpp errors.cpp indexing.cpp jobs.cpp keywords.cpp
   meshes.cpp module.cpp scoring.cpp)
 set_target_properties(shapedex_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})

@@ -10,6 +10,7 @@ namespace nb = nanobind;
 void bind_meshes(nb::module_& module);
 void bind_indexing(nb::module_& module);
 void bind_comparing(nb::module_& module);
+void bind_duplicates(nb::module_& module);
 void bind_scoring(nb::module_& module);
 void bind_jobs(nb::module_& module);
 void bind_tasks(nb::module_& module);

@@ -1,8 +1,7 @@
-// Searches, matrices, duplicates and classes.
+// Searches, matrices and classes.
 #include "host/python/call.h"
 #include "host/python/values.h"
 #include "shapedex/classify.h"
-#include "shapedex/duplicates.h"
 
 namespace shapedex::python {
 namespace {
@@ -79,39 +78,6 @@ void write_matrix_file(const Index& index, const std::optional<Index>& against, 
       [&](const Options& options) { write_matrix(index, request, file, options); });
 }
 
-DuplicateRequest read_duplicates(Keywords& keywords) {
-  DuplicateRequest request;
-  keywords.read("tolerance", request.tolerance, kNumber);
-  keywords.read("allow_scaled", request.allow_scaled);
-  keywords.read("allow_mirrored", request.allow_mirrored);
-  read_unit(keywords, request.assumed_metres_per_unit);
-  return request;
-}
-
-nb::dict duplicates(const Index& index, const std::optional<Index>& against,
-                    const nb::kwargs& given) {
-  Keywords keywords(given);
-  DuplicateRequest request = read_duplicates(keywords);
-  request.against = against;
-  Call call(keywords);
-  const Duplicates found =
-      call.run([&](const Options& options) { return find_duplicates(index, request, options); });
-  nb::list pairs;
-  std::vector<double> transforms;
-  for (const DuplicatePair& pair : found.pairs) {
-    pairs.append(nb::make_tuple(
-        pair.group == 0 ? std::nullopt : std::optional(pair.group), text_of(index.names()[pair.a]),
-        text_of((against ? *against : index).names()[pair.b]), text_of(name_of(pair.kind)),
-        pair.deviation, pair.scale, pair.mirrored));
-    append_rows(transforms, pair.transform);
-  }
-  nb::dict result;
-  result["pairs"] = pairs;
-  result["transforms"] = numpy_of(std::move(transforms), {4, 4});
-  result["skipped"] = call.skipped();
-  return result;
-}
-
 nb::list classify(const Index& index, const nb::iterable& groups, const nb::kwargs& given) {
   Keywords keywords(given);
   ClassifyRequest request{.labels = read_labels(keywords), .metric = read_metric(keywords)};
@@ -142,7 +108,6 @@ void bind_comparing(nb::module_& module) {
   module.def("compare", compare, "index"_a, "against"_a.none(), "keywords"_a);
   module.def("write_matrix", write_matrix_file, "index"_a, "against"_a.none(), "file"_a,
              "keywords"_a);
-  module.def("duplicates", duplicates, "index"_a, "against"_a.none(), "keywords"_a);
   module.def("classify", classify);
 }
 

@@ -35,6 +35,7 @@ nb::dict run_job(const std::filesystem::path& file, const std::vector<nb::str>& 
   result["manifest"] = summary.manifest;
   result["report"] = summary.report.empty() ? std::nullopt : std::optional(summary.report);
   result["skipped"] = call.skipped();
+  result["conclusions"] = summary.conclusions;
   return result;
 }
 

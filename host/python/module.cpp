@@ -10,6 +10,7 @@ NB_MODULE(_core, module) {
   bind_meshes(module);
   bind_indexing(module);
   bind_comparing(module);
+  bind_duplicates(module);
   bind_scoring(module);
   bind_jobs(module);
   bind_tasks(module);

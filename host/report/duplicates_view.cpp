@@ -1,15 +1,82 @@
 // Pairs of duplicates, gathered by their group and their first model.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <numeric>
+
+#include "host/align/interrupt.h"
+#include "host/duplicates/diff.h"
+#include "host/duplicates/mesh_store.h"
 #include "host/report/camera.h"
+#include "host/report/diff_view.h"
 #include "host/report/view.h"
-#include "shapedex/duplicates.h"
+#include "host/schedule/workers.h"
+#include "shapedex/leaks.h"
 
 namespace shapedex {
+namespace {
+
+// A page should open at once and be fit to send on, whatever the collection.
+constexpr std::size_t kMostScenes = 200;
+constexpr std::size_t kMostSceneBytes = 48 << 20;
+constexpr std::uint64_t kMostSceneTriangles = 400'000;
+
+std::optional<PreparedMesh> mesh_of(const Index& index, std::uint32_t model) {
+  try {
+    PreparedMesh mesh = load(duplicates::source_of(index.snapshot(), model));
+    if (mesh.faces.size() <= kMostSceneTriangles) return mesh;
+  } catch (const DataError&) {
+  } catch (const FileError&) {
+  }
+  return std::nullopt;  // Drawing its picture reports a file that is lost.
+}
+
+// By pair; null for those that get none.
+std::vector<Json> scenes_of(const Index& first, const Index& second,
+                            const DuplicateRequest& request, std::span<const DuplicatePair> pairs,
+                            Job& job) {
+  // Those that a person most needs to look at come first.
+  std::vector<std::size_t> order(pairs.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) {
+    return std::tuple(pairs[i].group != 0 && pairs[i].kind >= CopyKind::kRemeshed, pairs[i].kind,
+                      pairs[i].shared);
+  });
+  order.resize(std::min(order.size(), kMostScenes));
+  std::vector<Json> scenes(pairs.size());
+  constexpr std::size_t kBatch = 16;
+  for (std::size_t done = 0, bytes = 0; done < order.size() && bytes < kMostSceneBytes * 0.9;) {
+    const auto batch = std::span(order).subspan(done, std::min(kBatch, order.size() - done));
+    share_out(batch.size(), job.threads(), [&](std::size_t i) {
+      const align::Interruptible scope([&] { job.report({"pairs drawn", done, order.size()}); });
+      const DuplicatePair& pair = pairs[batch[i]];
+      const std::optional<PreparedMesh> a = mesh_of(first, pair.a);
+      const std::optional<PreparedMesh> b = a ? mesh_of(second, pair.b) : std::nullopt;
+      if (b) scenes[batch[i]] = scene_of(duplicates::diff_of_pair(*a, *b, pair, request));
+    });
+    for (const std::size_t pair : batch) {
+      if (bytes + scenes[pair].text().size() > kMostSceneBytes) scenes[pair] = {};
+      bytes += scenes[pair].text().size();
+    }
+    done += batch.size();
+  }
+  return scenes;
+}
+
+Json::Members member_of(std::string_view name, std::uint32_t picture, const DuplicateFile& file) {
+  return {{"name", name}, {"picture", picture}, {"bytes", file.bytes}, {"modified", file.modified}};
+}
+
+}  // namespace
 
 void Report::add_duplicates(const std::string& title, const Index& index,
-                            const DuplicateRequest& request, const Duplicates& found) {
-  const Index& other = request.against ? *request.against : index;
+                            const DuplicateRequest& request, const Duplicates& found,
+                            const Options& options) {
+  const Index& other = found.against ? *found.against : index;
+  Options on_cpu = options;
+  on_cpu.device = Device::kCpu;
+  std::vector<Json> scenes =
+      run_job(on_cpu, [&](Job& job) { return scenes_of(index, other, request, found.pairs, job); });
   View view{"duplicates", title};
   std::vector<Json> groups;
   for (auto pair = found.pairs.begin(); pair != found.pairs.end();) {
@@ -26,23 +93,46 @@ void Report::add_duplicates(const std::string& title, const Index& index,
         view.pictures.back().onto_original.assign(turn.begin(), turn.end());
         view.pictures.back().original = original;
       }
-      copies.push_back(Json::object({{"name", name},
-                                     {"picture", picture},
-                                     {"kind", name_of(pair->kind)},
-                                     {"deviation", static_cast<float>(pair->deviation)},
-                                     {"scale", static_cast<float>(pair->scale)},
-                                     {"mirrored", pair->mirrored}}));
+      Json& scene = scenes[pair - found.pairs.begin()];
+      view.has_3d = view.has_3d || scene.text() != "null";
+      Json::Members copy = member_of(name, picture, pair->file_b);
+      copy.insert(copy.end(), {{"kind", name_of(pair->kind)},
+                               {"gap", static_cast<float>(pair->gap)},
+                               {"shared", static_cast<float>(pair->shared)},
+                               {"scale", static_cast<float>(pair->scale)},
+                               {"mirrored", pair->mirrored},
+                               {"scene", std::move(scene)}});
+      copies.push_back(Json::object(copy));
     }
     groups.push_back(Json::object(
         {{"number", first.group > 0 ? Json(first.group) : Json()},
-         {"first", Json::object({{"name", index.names()[first.a]}, {"picture", original}})},
+         {"first", Json::object(member_of(index.names()[first.a], original, first.file_a))},
          {"copies", Json::list(copies)}}));
   }
-  const std::string note = fmt::format(
-      "Deviation is the largest gap between the surfaces, over the diameter; at most {:.3g}% "
-      "counts.",
-      100 * request.tolerance);
-  view.data = Json::object({{"note", note}, {"groups", Json::list(groups)}}).text();
+  view.data = Json::object({{"tolerance", tolerance_in_words(request)},
+                            {"isAcross", found.against.has_value()},
+                            {"freed", found.redundant_bytes},
+                            {"groups", Json::list(groups)}})
+                  .text();
+  add(std::make_shared<View>(std::move(view)));
+}
+
+void Report::add_leaks(const std::string& title, const Index& test, const Index& train,
+                       const Leaks& leaks) {
+  View view{"suspects", title};
+  const auto model = [&](const Index& index, std::uint32_t number) {
+    return Json::object(
+        {{"name", index.name(number)}, {"picture", view.add_picture(index, index.name(number))}});
+  };
+  const auto suspect = [&](const Suspect& one) {
+    return Json::object({{"test", model(test, one.test)},
+                         {"train", model(train, one.train)},
+                         {"distance", one.distance},
+                         {"next", one.next_distance}});
+  };
+  view.data = Json::object({{"summary", leaks.summary(test.size())},
+                            {"suspects", Json::list(leaks.suspects, suspect)}})
+                  .text();
   add(std::make_shared<View>(std::move(view)));
 }
 

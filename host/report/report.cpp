@@ -115,6 +115,7 @@ void write_page(const fs::path& file, const std::string& title,
                            {"picturesPerFolder", pictures != nullptr ? 0 : kPicturesPerFolder},
                            {"views", Json::list(contents)}})
                  .text());
+  if (std::ranges::any_of(views, [](const auto& view) { return view->has_3d; })) page.write(kThree);
   page.write(kTail);
   page.commit();
 }

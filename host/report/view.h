@@ -29,6 +29,7 @@ struct View {
   std::string data{};  ///< JSON.
   std::vector<std::string> roots{};
   std::vector<Picture> pictures{};
+  bool has_3d = false;  ///< The page then carries three.js.
 
   /// Each returns the number by which the data refers to the picture.
   std::uint32_t add_picture(const Index& index, std::string_view model);

@@ -85,11 +85,15 @@ KeyIndex::KeyIndex(InvariantKey key, const ModelList& models, PageBudget& pages,
   });
   const std::vector<Range> ranges = pieces({0, order.size()}, (order.size() + shards - 1) / shards);
   shards_.resize(ranges.size());
+  points_.resize(groups.size());
   std::atomic<std::uint64_t> done = 0;
   share_out(ranges.size(), job.threads(), [&](std::size_t s) {
     shards_[s] = std::make_unique<Shard>(width_, ranges[s].size());
     for (const std::uint32_t group : std::span(order).subspan(ranges[s].begin, ranges[s].size())) {
       shards_[s]->graph.addPoint(&points[groups.members(group)[0] * width_], group);
+      auto& graph = shards_[s]->graph;
+      points_[group] = reinterpret_cast<const std::int16_t*>(
+          graph.getDataByInternalId(graph.cur_element_count - 1));
       job.report({"keys linked", ++done, order.size()});
     }
   });
@@ -106,6 +110,11 @@ KeyIndex::Point KeyIndex::point_of(const ModelList& models, std::size_t model) c
   for (std::size_t i = 0; i < key.size(); ++i)
     point[i] = static_cast<std::int16_t>(std::lround(key[i] * scale));
   return point;
+}
+
+KeyIndex::Point KeyIndex::indexed_point(std::size_t model) const {
+  const std::int16_t* const values = points_[equal_keys_->group_of(model)];
+  return {values, values + width_};
 }
 
 std::vector<std::uint32_t> KeyIndex::candidates(const Point& point, std::size_t count) const {

@@ -25,6 +25,9 @@ class KeyIndex {
   using Point = std::vector<std::int16_t>;
   [[nodiscard]] Point point_of(const ModelList& models, std::size_t model) const;
 
+  /// Of one of the indexed models, without working it out again.
+  [[nodiscard]] Point indexed_point(std::size_t model) const;
+
   /// About `count` of the indexed models with the nearest keys, nearest first. It may be called
   /// from several threads at once.
   [[nodiscard]] std::vector<std::uint32_t> candidates(const Point& point, std::size_t count) const;
@@ -35,6 +38,7 @@ class KeyIndex {
   InvariantKey key_;
   std::size_t width_;
   std::optional<Groups> equal_keys_;
+  std::vector<const std::int16_t*> points_;  // By group, inside the graphs.
   std::vector<std::unique_ptr<Shard>> shards_;
 };
 

@@ -88,7 +88,8 @@ struct Duplicates {
   std::uint64_t skipped = 0;
   /// Files that two names lead to, or that both indexes hold. None is paired with itself.
   std::uint64_t reached_twice = 0;
-  std::uint64_t redundant_bytes = 0;  ///< What removing the redundant files would free.
+  std::uint64_t redundant_bytes = 0;      ///< What removing the redundant files would free.
+  std::vector<std::uint32_t> unjudged{};  ///< The first index's models among the skipped.
   /// The index of each `b`, if that is another. For `against_files` it is only in memory.
   std::optional<Index> against{};
 };

@@ -40,6 +40,7 @@ struct JobSummary {
   std::filesystem::path report;  ///< The page to open, if the job has one.
   std::uint64_t parsed = 0;      ///< How often a mesh was parsed for an index or a calibration.
   std::uint64_t skipped = 0;
+  std::vector<std::string> conclusions{};  ///< A sentence from each leak check.
 };
 
 /// Checks the whole file first, and throws a UsageError that gives the line of a mistake. The

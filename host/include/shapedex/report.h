@@ -60,8 +60,10 @@ struct Plot {
   std::vector<Series> series;
 };
 
+struct Diff;
 struct DuplicateRequest;
 struct Duplicates;
+struct Leaks;
 struct Match;
 struct View;
 
@@ -75,9 +77,14 @@ class Report {
   /// `macro` is the average that is shown first.
   void add_scores(const std::string& title, std::span<const ScoredMethod> methods,
                   bool macro = false);
-  /// `found` is what `find_duplicates` gave for this index and request.
+  /// `found` is what `find_duplicates` gave for this index and request. It reads the files of the
+  /// pairs that open in 3D: up to 200, the most changed first.
   void add_duplicates(const std::string& title, const Index& index, const DuplicateRequest& request,
-                      const Duplicates& found);
+                      const Duplicates& found, const Options& options = {});
+  void add_leaks(const std::string& title, const Index& test, const Index& train,
+                 const Leaks& leaks);
+  void add_diff(const std::string& title, const std::array<std::string, 2>& names,
+                const Diff& diff);
   void add_match(const std::string& title, const std::array<std::string, 2>& names, const Mesh& a,
                  const Mesh& b, const Match& match);
   void add_plots(const std::string& title, std::span<const Plot> plots);

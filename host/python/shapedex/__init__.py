@@ -1,7 +1,7 @@
 """Shape descriptors and search for collections of 3D meshes.
 
-`Index` builds, searches and scores a collection; `describe` and `match` need none; `run` runs a
-job file.
+`Index` builds, searches and scores a collection; `describe`, `match` and `diff` need none; `run`
+runs a job file.
 
 >>> index = shapedex.Index.build("models", "models.idx")
 >>> index.query("part.stl", k=5).names
@@ -11,6 +11,17 @@ Every call releases the GIL and stops on Ctrl-C. Notes and skipped files go to t
 """
 
 from . import _core
+from .duplicates import (
+    Diff,
+    DiffSurface,
+    DuplicateFile,
+    DuplicatePair,
+    Duplicates,
+    Leaks,
+    Region,
+    Suspect,
+    diff,
+)
 from .errors import Cancelled, ClusterError, DataError, DeviceError, Error, FileError, UsageError
 from .index import Index, evaluate, rank
 from .jobs import JobSummary, JobTask, run
@@ -20,8 +31,6 @@ from .results import (
     Descriptor,
     Descriptors,
     Device,
-    DuplicatePair,
-    Duplicates,
     Hits,
     Match,
     Neighbors,
@@ -42,6 +51,9 @@ __all__ = [
     "Descriptors",
     "Device",
     "DeviceError",
+    "Diff",
+    "DiffSurface",
+    "DuplicateFile",
     "DuplicatePair",
     "Duplicates",
     "Error",
@@ -51,6 +63,7 @@ __all__ = [
     "Index",
     "JobSummary",
     "JobTask",
+    "Leaks",
     "LeftOut",
     "Match",
     "Mesh",
@@ -59,11 +72,14 @@ __all__ = [
     "Prediction",
     "Progress",
     "QueryScores",
+    "Region",
     "Scores",
     "Summary",
+    "Suspect",
     "UsageError",
     "describe",
     "devices",
+    "diff",
     "evaluate",
     "match",
     "presets",

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, cast, overload
 
 from . import _core
+from .duplicates import Duplicates, Leaks
 from .mesh import MeshLike, groups_of, is_one_mesh
 from .options import (
     AnyPath,
@@ -18,7 +19,7 @@ from .options import (
     MetricOptions,
     Options,
 )
-from .results import Descriptors, DuplicatePair, Duplicates, Hits, Neighbors, Prediction, Summary
+from .results import Descriptors, Hits, Neighbors, Prediction, Summary
 from .scores import Evaluation
 
 if TYPE_CHECKING:
@@ -207,11 +208,33 @@ class Index:
     def duplicates(
         self, against: Index | AnyPath | None = None, **options: Unpack[DuplicateOptions]
     ) -> Duplicates:
-        """Finds copies within this index, or between it and `against`, proved on their files."""
-        found = _core.duplicates(self._state.handle, _handle_of(_state_of(against)), **options)
-        rows = zip(found["pairs"], found["transforms"], strict=True)
-        pairs = [DuplicatePair._make((*facts, transform)) for facts, transform in rows]
-        return Duplicates(pairs, found["skipped"])
+        """Finds copies and changed versions, proved on their files.
+
+        They are within this index, or between it and `against`: another index, or a file, archive
+        or folder that is in none.
+        """
+        other, files = _index_or_files(against)
+        return Duplicates._of(_core.duplicates(self._state.handle, other, **files, **options))
+
+    def redundant(
+        self, against: Index | AnyPath | None = None, **options: Unpack[DuplicateOptions]
+    ) -> list[Path]:
+        """Gives the files that are safe to remove, because a copy of each stays. It removes none."""
+        other, files = _index_or_files(against)
+        return _core.redundant(self._state.handle, other, **files, **options)
+
+    def leaks(
+        self,
+        train: Index | AnyPath,
+        folder: AnyPath | None = None,
+        **options: Unpack[DuplicateOptions],
+    ) -> Leaks:
+        """Checks this index, a test set, against a training set.
+
+        `folder` gets clean.txt and suspects.csv.
+        """
+        other = (train if isinstance(train, Index) else Index(train))._state.handle
+        return Leaks._of(_core.leaks(self._state.handle, other, folder=folder, **options))
 
     def evaluate(self, **options: Unpack[EvalOptions]) -> Evaluation:
         """Scores retrieval, with each model in turn as the query."""
@@ -290,6 +313,12 @@ def _state_of(index: Index | AnyPath | None) -> _State | None:
     if index is None:
         return None
     return (index if isinstance(index, Index) else Index(index))._state
+
+
+def _index_or_files(against: Index | AnyPath | None) -> tuple[_core.Index | None, dict[str, Any]]:
+    if against is None or isinstance(against, Index) or _core.is_index(Path(against)):
+        return _handle_of(_state_of(against)), {}
+    return None, {"against_files": [against]}
 
 
 def _handle_of(state: _State | None) -> _core.Index | None:

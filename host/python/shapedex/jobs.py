@@ -33,6 +33,8 @@ class JobSummary:
     """The page to open, if the job has one."""
     skipped: dict[str, str]
     """The files that could not be read, each with its cause."""
+    conclusions: list[str]
+    """A sentence from each leak check."""
 
 
 def _toml_of(value: object) -> str:

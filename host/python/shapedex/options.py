@@ -118,15 +118,32 @@ class EvalOptions(LabelOptions, total=False):
     """A matrix without names is in the order of `labels`."""
 
 
-class DuplicateOptions(Options, total=False):
-    """What counts as a copy."""
-
-    tolerance: float
-    """The largest deviation, as a share of the diameter; by default 0.005."""
+class _PairOptions(Options, total=False):
     allow_scaled: bool
-    """Without it, scaled pairs are listed but belong to no group."""
     allow_mirrored: bool
     assume_unit: Unit
+
+
+class DuplicateOptions(_PairOptions, total=False):
+    """What is grouped. Without an `allow_` keyword, such pairs are listed but are in no group."""
+
+    tolerance: float
+    """How close a changed version is, as a share of the diameter; by default 0.005."""
+    tolerance_mm: float | None
+    """The same as a length. It bounds copies too."""
+    allow_changed: bool
+    """Groups the changed versions that are within the tolerance."""
+    prefer: str | Sequence[str] | None
+    """The file of a group to keep: "newest", "oldest" or a glob. Later ones settle ties."""
+
+
+class DiffOptions(_PairOptions, total=False):
+    """Without an `allow_` keyword, the second mesh is only turned and moved."""
+
+    coloured: AnyPath | None
+    """A .ply or .glb file for the changes, coloured by gap."""
+    html: AnyPath | None
+    """A page that shows both versions in 3D."""
 
 
 class MatchOptions(RecipeOptions, total=False):

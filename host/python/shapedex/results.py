@@ -140,47 +140,6 @@ class Match:
     weights: NDArray[np.float64]
 
 
-class DuplicatePair(NamedTuple):
-    """Two models whose surfaces were aligned, and found to be within the tolerance."""
-
-    group: int | None
-    """From 1. A scaled or mirrored pair that was not allowed has none."""
-    a: str
-    """In a group of one collection, its representative."""
-    b: str
-    """With `against`, a model of that index."""
-    kind: Literal["same bytes", "same geometry", "remeshed", "scaled", "mirrored"]
-    deviation: float
-    """The largest distance between the surfaces, over the diameter of `a`."""
-    scale: float
-    mirrored: bool
-    transform: NDArray[np.float64]
-    """The 4 x 4 matrix that takes (x, y, z, 1) of `b` onto `a`."""
-
-
-@dataclass(frozen=True, eq=False)
-class Duplicates:
-    """Verified pairs, by group. Iterating gives the pairs."""
-
-    pairs: list[DuplicatePair]
-    skipped: dict[str, str]
-    """The files that have changed or gone since they were indexed, each with its cause."""
-
-    def __len__(self) -> int:
-        return len(self.pairs)
-
-    def __iter__(self) -> Iterator[DuplicatePair]:
-        return iter(self.pairs)
-
-    def groups(self) -> list[list[str]]:
-        """The names in each group, with its representative first."""
-        members: dict[int, list[str]] = {}
-        for pair in self.pairs:
-            if pair.group is not None:
-                members.setdefault(pair.group, []).extend((pair.a, pair.b))
-        return [list(dict.fromkeys(names)) for names in members.values()]
-
-
 class Prediction(NamedTuple):
     """A mesh's class."""
 

@@ -1,35 +1,65 @@
-// Each representative beside its copies, with the evidence.
+// Each file to keep beside its copies and changed versions, with the evidence.
 
-views.duplicates = ({ note, groups }, picture) => {
-  const share = (deviation) => (deviation < 1e-6 ? "under 0.0001%" : `${brief(100 * deviation)}%`);
-  const card = (member, ...details) => html("figure", { class: "card" }, image(picture(member.picture)),
-    html("div", { class: "name" }, member.name), details.map((detail) => html("div", {}, detail)));
-  const tag = (text, style = "") => html("span", { class: `tag ${style}` }, text);
-  const copyCard = (copy) => card(copy, [tag(copy.kind), copy.mirrored && copy.kind !== "mirrored" ? tag("mirrored") : null],
-    `deviation ${copy.deviation === 0 ? "0" : share(copy.deviation)}`, `scale ${Number(copy.scale.toPrecision(4))}`);
+function fileSize(bytes) {
+  const step = Math.min(4, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
+  return `${brief(bytes / 1000 ** step)} ${["B", "kB", "MB", "GB", "TB"][step]}`;
+}
+
+const tag = (text, style = "") => html("span", { class: `tag ${style}` }, text);
+
+const modelCard = (model, picture, attributes, ...details) => html("figure", { class: "card", ...attributes },
+  image(picture(model.picture)), html("div", { class: "name" }, model.name), details.map((detail) => html("div", {}, detail)));
+
+function openPair(first, copy) {
+  const names = [first.name, copy.name];
+  const view = copy.scene && diffElements(names, copy.scene);
+  const dialog = html("dialog", { close: () => { view?.close(); dialog.remove(); } },
+    html("div", { class: "toolbar" }, html("h2", {}, copy.kind[0].toUpperCase() + copy.kind.slice(1)),
+      html("button", { class: "close", click: () => dialog.close() }, "Close")),
+    view?.elements ?? html("div", { class: "panel empty" },
+      "This page has no room for this pair's meshes. To see them, run shapedex diff --html diff.html on these two files:",
+      names.map((name) => html("p", {}, name))));
+  document.body.append(dialog);
+  dialog.showModal();
+}
+
+views.duplicates = ({ tolerance, isAcross, freed, groups }, picture) => {
+  const facts = ({ bytes, modified }) => `${fileSize(bytes)}, ${new Date(1000 * modified).toLocaleDateString("sv")}`;
+  function copyCard(first, copy) {
+    const open = () => openPair(first, copy);
+    const isChanged = copy.kind === "changed";
+    return modelCard(copy, picture, { tabindex: 0, role: "button", click: open,
+      keydown: (event) => { if (event.key === "Enter") { event.preventDefault(); open(); } } },
+    facts(copy), [tag(copy.kind, isChanged ? "warning" : ""), copy.mirrored && copy.kind !== "mirrored" ? tag("mirrored") : null],
+    [`gap ${millimetres(copy.gap)}`, isChanged ? `, ${Math.min(99, Math.round(100 * copy.shared))}% shared` : ""],
+    copy.scale === 1 ? [] : `scale ${Number(copy.scale.toPrecision(4))}`);
+  }
 
   function group({ number, first, copies }) {
     const batch = 24;
-    const members = html("div", { class: "members" }, card(first, tag(number === null ? "compared with" : "representative", "plain")));
+    const members = html("div", { class: "members" },
+      modelCard(first, picture, {}, facts(first), tag(number === null || isAcross ? "compared with" : "keep", "plain")));
     const more = html("button", { click: () => addSome() });
     const addSome = () => {
       const shown = members.children.length - 1;
-      members.append(...copies.slice(shown, shown + batch).map(copyCard));
+      members.append(...copies.slice(shown, shown + batch).map((copy) => copyCard(first, copy)));
       show(more, `Show more (${copies.length - shown - batch} left)`);
       more.hidden = shown + batch >= copies.length;
     };
     addSome();
     return html("section", { class: "panel" },
-      html("h3", {}, number === null ? ["Not grouped ", tag("another size or handedness", "warning")] : `Group ${number}: ${count(copies.length + 1, "model")}`),
-      members, more);
+      html("h3", {}, number === null ? "Not grouped" : `Group ${number}: ${count(copies.length + 1, "model")}`), members, more);
   }
 
-  const isGrouped = (one) => one.number !== null;
-  const pairsIn = (some) => some.reduce((sum, one) => sum + one.copies.length, 0);
-  const [joined, apart] = [groups.filter(isGrouped), groups.filter((one) => !isGrouped(one))];
-  const summary = lead(`${count(pairsIn(joined), "copy", "copies")} in ${count(joined.length, "group")}.`,
-    apart.length > 0 && `Also ${count(pairsIn(apart), "scaled or mirrored pair")}.`, note,
-    groups.length > 0 && "Copies are turned to the same pose and drawn at the same size.");
+  const pairsWhere = (holds) => groups.flatMap(({ number, copies }) => copies.filter((copy) => holds(number, copy))).length;
+  const changed = pairsWhere((number, { kind }) => number === null && kind === "changed");
+  const apart = pairsWhere((number) => number === null) - changed;
+  const groupCount = new Set(groups.map(({ number }) => number).filter(Boolean)).size;
+  const summary = lead(`${count(pairsWhere((number) => number !== null), "copy", "copies")} in ${count(groupCount, "group")}.`,
+    freed > 0 && !isAcross && `Removing them would free ${fileSize(freed)}.`,
+    apart > 0 && `Also ${count(apart, "scaled or mirrored pair")}.`,
+    changed > 0 && `Also ${count(changed, "changed pair")}, within ${tolerance} or with most of the surface in common.`,
+    groups.length > 0 && "Click a model to see in 3D where it differs from the first.");
   if (groups.length === 0) return [summary, html("div", { class: "panel empty" }, "No duplicates were found.")];
   const list = new PagedList({
     size: groups.length, pageSize: 24,
@@ -41,4 +71,16 @@ views.duplicates = ({ note, groups }, picture) => {
     list.keep = (i) => chosen === 0 || groups[i].copies.some(({ kind }) => kind === kinds[chosen - 1]);
     list.refresh();
   }))];
+};
+
+views.suspects = ({ summary, suspects }, picture) => {
+  const opening = lead(`${summary}.`, "A suspect's nearest training model is unusually near, though it is no proved copy.");
+  if (suspects.length === 0) return [opening, html("div", { class: "panel empty" }, "There are no suspects.")];
+  const pair = ({ test, train, distance, next }) => html("section", { class: "panel" },
+    html("h3", {}, `Distance ${distance.toFixed(3)}, the next ${next.toFixed(3)}`),
+    html("div", { class: "members" }, modelCard(test, picture, {}, tag("test", "warning")), modelCard(train, picture, {}, tag("training", "plain"))));
+  return [opening, new PagedList({
+    size: suspects.length, pageSize: 24, textOf: (i) => `${suspects[i].test.name} ${suspects[i].train.name}`,
+    render: (page) => html("div", { class: "groups" }, page.map((i) => pair(suspects[i]))),
+  }).elements()];
 };

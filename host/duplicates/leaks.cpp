@@ -1,0 +1,173 @@
+#include "shapedex/leaks.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "host/align/affine_fit.h"
+#include "host/align/align.h"
+#include "host/align/interrupt.h"
+#include "host/duplicates/mesh_store.h"
+#include "host/io/csv.h"
+#include "host/io/output_folder.h"
+#include "host/schedule/workers.h"
+#include "shapedex/search.h"
+
+namespace shapedex {
+namespace {
+
+using duplicates::Shape;
+
+constexpr const char* kFolderKind = "a leak check";
+// Ratios of the nearest distance to the next. Below the first a model is a suspect by that alone,
+// and between the two its surface decides.
+constexpr double kSureRatio = 0.3;
+constexpr double kMostRatio = 0.85;
+// Of the misfit times the squared ratio, so that the clearer the lead, the more noise is forgiven.
+constexpr double kMostMisfit = 0.005;
+
+struct Lead {
+  Suspect suspect;
+  std::uint32_t next;  // The training model at the next distance.
+
+  [[nodiscard]] double ratio() const { return suspect.distance / suspect.next_distance; }
+};
+
+// Copies of the nearest model are as near, and say nothing about what is usual.
+std::optional<Lead> lead_of(std::uint32_t test, std::span<const Neighbor> nearest) {
+  const auto next = std::ranges::find_if(nearest, [&](const Neighbor& other) {
+    return other.distance > 1.01 * nearest[0].distance + 1e-3;
+  });
+  if (next == nearest.end()) return std::nullopt;
+  const Lead lead{{test, nearest[0].model, nearest[0].distance, next->distance}, next->model};
+  return lead.ratio() <= kMostRatio ? std::optional(lead) : std::nullopt;
+}
+
+double misfit_between(const align::Surface& train, const align::Surface& test) {
+  align::Request request;
+  request.good_enough = 0.05 * train.rms_radius();
+  request.checked = 16;
+  request.samples = 64;
+  return affine_misfit(train, test, align::align(train, test, request).value().transform);
+}
+
+// Keeps those whose surfaces agree. One whose file is lost cannot be cleared, and stays too.
+void confirm(std::vector<Lead>& leads, const Index& test, const Index& train, Job& job) {
+  std::map<std::pair<const Snapshot*, std::uint32_t>, Shape> shapes;
+  std::vector<const Shape*> wanted;
+  const auto shape_of = [&](const Index& index, std::uint32_t model) {
+    const Snapshot* snapshot = &index.snapshot();
+    const auto [entry, is_new] = shapes.try_emplace(
+        {snapshot, model}, Shape{snapshot, {model}, snapshot->listing->contents()[model], {}});
+    if (is_new) wanted.push_back(&entry->second);
+    return &entry->second;
+  };
+  std::vector<std::array<const Shape*, 3>> trios;
+  for (const auto& [suspect, next] : leads) {
+    trios.push_back(
+        {shape_of(test, suspect.test), shape_of(train, suspect.train), shape_of(train, next)});
+  }
+  const duplicates::MeshStore store(wanted, job);
+  std::vector<char> is_cleared(leads.size());
+  share_out(leads.size(), job.threads(), [&](std::size_t i) {
+    const align::Interruptible scope([&] { job.report({"suspects", i, leads.size()}); });
+    const auto surface = [&](int which) {
+      return align::Surface(load(store.source_of(*trios[i][which])));
+    };
+    const double ratio = leads[i].ratio();
+    if (ratio <= kSureRatio) return;
+    try {
+      const align::Surface own = surface(0);
+      const double misfit = misfit_between(surface(1), own);
+      // In a family of parts that differ only in their proportions, any two fit.
+      is_cleared[i] = static_cast<char>(misfit * ratio * ratio > kMostMisfit ||
+                                        1.5 * misfit + 1e-3 > misfit_between(surface(2), own));
+    } catch (const DataError&) {
+    } catch (const FileError&) {
+    }
+  });
+  std::vector<Lead> kept;
+  for (std::size_t i = 0; i < leads.size(); ++i) {
+    if (is_cleared[i] == 0) kept.push_back(leads[i]);
+  }
+  leads = std::move(kept);
+}
+
+}  // namespace
+
+std::string Leaks::summary(std::size_t test_models) const {
+  std::string text = fmt::format("{} of {} test models have a copy, {} more a changed version",
+                                 copies.size(), test_models, changed.size());
+  text += fmt::format("; suspects: {}; clean: {}", suspects.size(), clean.size());
+  const std::size_t unjudged =
+      test_models - copies.size() - changed.size() - suspects.size() - clean.size();
+  return unjudged > 0 ? fmt::format("{}; not judged: {}", text, unjudged) : text;
+}
+
+Leaks find_leaks(const Index& test, const Duplicates& found, const Options& options) {
+  if (!found.against) throw UsageError("a leak check needs a training set to compare against");
+  const Index& train = *found.against;
+  enum Verdict : char { kClean, kUnjudged, kSuspect, kChanged, kCopy };
+  std::vector<Verdict> verdicts(test.size(), kClean);
+  for (const std::uint32_t model : found.unjudged) verdicts.at(model) = kUnjudged;
+  for (const DuplicatePair& pair : found.pairs) {
+    verdicts.at(pair.a) =
+        std::max(verdicts.at(pair.a), pair.kind == CopyKind::kChanged ? kChanged : kCopy);
+  }
+  // A file that both sets hold is in no pair.
+  const auto in_train = train.snapshot().listing->contents();
+  std::vector<ContentHash> known(in_train.begin(), in_train.end());
+  std::ranges::sort(known);
+  for (std::uint32_t model = 0; model < test.size(); ++model) {
+    if (std::ranges::binary_search(known, test.snapshot().listing->contents()[model]))
+      verdicts[model] = kCopy;
+  }
+
+  Search search;
+  search.k = 16;
+  std::vector<Lead> leads;
+  const auto keep = [&](std::size_t model, std::span<const Neighbor> nearest) {
+    if (verdicts[model] != kClean) return;
+    if (const std::optional<Lead> lead = lead_of(model, nearest)) leads.push_back(*lead);
+  };
+  neighbors(test, train, search, keep, options);
+  Options on_cpu = options;
+  on_cpu.device = Device::kCpu;
+  run_job(on_cpu, [&](Job& job) { confirm(leads, test, train, job); });
+
+  Leaks leaks;
+  for (const Lead& lead : leads) {
+    verdicts[lead.suspect.test] = kSuspect;
+    leaks.suspects.push_back(lead.suspect);
+  }
+  for (std::uint32_t model = 0; model < test.size(); ++model) {
+    if (verdicts[model] == kClean) leaks.clean.push_back(model);
+    if (verdicts[model] == kChanged) leaks.changed.push_back(model);
+    if (verdicts[model] == kCopy) leaks.copies.push_back(model);
+  }
+  return leaks;
+}
+
+void check_leaks_destination(const fs::path& folder) {
+  with_library_errors([&] { OutputFolder::check(folder, kFolderKind); });
+}
+
+void write_leaks(const Index& test, const Index& train, const Leaks& leaks,
+                 const fs::path& folder) {
+  std::string clean;
+  for (const std::uint32_t model : leaks.clean) clean.append(test.name(model)) += '\n';
+  std::string suspects = "test,train,distance,next_distance\n";
+  for (const auto& [own, other, distance, next] : leaks.suspects) {
+    suspects += fmt::format("{},{},{},{}\n", csv_field(test.name(own)),
+                            csv_field(train.name(other)), distance, next);
+  }
+  with_library_errors([&] {
+    OutputFolder output(folder, kFolderKind);
+    output.write("clean.txt", clean);
+    output.write("suspects.csv", suspects);
+    output.commit();
+  });
+}
+
+}  // namespace shapedex

@@ -1,0 +1,102 @@
+#include "host/duplicates/redundancy.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace shapedex {
+namespace duplicates {
+namespace {
+
+fs::path path_of(const Snapshot& snapshot, std::uint32_t model) {
+  return snapshot.roots.path_of(file_on_disk(snapshot, model));
+}
+
+struct Examined {
+  Examined(const Stock& stock, std::uint32_t model) {
+    const fs::path path = path_of(*stock.snapshot, model);
+    struct stat status {};
+    is_there = stat(path.c_str(), &status) == 0;
+    file = {stock.sizes[model], status.st_mtim.tv_sec, is_in_archive(*stock.snapshot, model)};
+    // A share that is mounted twice shows each file on two devices.
+    status.st_dev = 0;
+    identity = identity_of(status);
+    std::error_code unknown;
+    if (status.st_nlink == 1 && !fs::is_symlink(path, unknown)) freed_bytes = file.bytes;
+  }
+
+  DuplicateFile file;
+  bool is_there;
+  std::uint64_t identity;
+  std::uint64_t freed_bytes = 0;
+};
+
+// The models whose files are as they were indexed. The job gets the others.
+std::vector<bool> unchanged_among(const Index& index, std::vector<std::uint32_t> models, Job& job) {
+  std::ranges::sort(models);
+  models.erase(std::unique(models.begin(), models.end()), models.end());
+  std::vector<bool> is_unchanged(index.size());
+  for (const Shape& shape : Stock(index.snapshot(), std::move(models), job).shapes) {
+    for (const std::uint32_t model : shape.models) is_unchanged[model] = true;
+  }
+  return is_unchanged;
+}
+
+}  // namespace
+
+void find_redundant(Duplicates& found, const Stock& first, const Stock& second) {
+  std::vector<Examined> of_b;
+  std::unordered_set<std::uint64_t> needed;
+  std::unordered_set<std::uint32_t> with_loose_file;
+  for (DuplicatePair& pair : found.pairs) {
+    const Examined a(first, pair.a);
+    pair.file_a = a.file;
+    pair.file_b = of_b.emplace_back(second, pair.b).file;
+    if (pair.group == 0) continue;
+    needed.insert(a.identity);
+    if (a.is_there && !a.file.is_in_archive) with_loose_file.insert(pair.group);
+  }
+  for (std::size_t i = 0; i < found.pairs.size(); ++i) {
+    DuplicatePair& pair = found.pairs[i];
+    const Examined& b = of_b[i];
+    if (pair.group == 0 || !b.is_there || b.file.is_in_archive) continue;
+    // An archive is often only the download, and is deleted in its turn.
+    const bool is_last_loose_file = with_loose_file.insert(pair.group).second;
+    pair.is_redundant = needed.insert(b.identity).second && !is_last_loose_file;
+    if (pair.is_redundant) found.redundant_bytes += b.freed_bytes;
+  }
+}
+
+}  // namespace duplicates
+
+std::vector<fs::path> redundant_files(const Index& index, const Duplicates& found,
+                                      const Options& options) {
+  const Index& other = found.against ? *found.against : index;
+  std::vector<std::uint32_t> kept, removed;
+  for (const DuplicatePair& pair : found.pairs) {
+    if (!pair.is_redundant) continue;
+    kept.push_back(pair.a);
+    removed.push_back(pair.b);
+  }
+  Options here = options;
+  here.device = Device::kCpu;
+  here.cluster = nullptr;
+  return run_job(here, [&](Job& job) {
+    const std::vector<bool> is_kept = duplicates::unchanged_among(index, kept, job);
+    const std::vector<bool> is_there = duplicates::unchanged_among(other, removed, job);
+    const auto identity = [](const fs::path& path) {
+      struct stat status {};
+      return stat(path.c_str(), &status) == 0 ? identity_of(status) : 0;
+    };
+    std::vector<fs::path> paths;
+    for (std::size_t i = 0; i < kept.size(); ++i) {
+      if (!is_kept[kept[i]] || !is_there[removed[i]]) continue;
+      fs::path path = duplicates::path_of(other.snapshot(), removed[i]);
+      // The kept file may have become a link to this one.
+      if (identity(path) != identity(duplicates::path_of(index.snapshot(), kept[i])))
+        paths.push_back(std::move(path));
+    }
+    return paths;
+  });
+}
+
+}  // namespace shapedex
