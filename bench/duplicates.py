@@ -13,7 +13,11 @@ import importlib.util
 import io
 import json
 import os
+import random
 import re
+import signal
+import subprocess
+import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,7 +25,7 @@ from functools import cache
 from pathlib import Path
 
 from report import print_table
-from runner import Outcome, Word, fresh, run
+from runner import BUILD, Outcome, Word, fresh, require, run, seconds_of
 
 Row = dict[str, str]
 
@@ -60,8 +64,8 @@ class Answer:
     outcome: Outcome
 
     @staticmethod
-    def of(index: str, tolerance: float) -> "Answer":
-        outcome = run("duplicates", index, "--tolerance", str(tolerance), "--format", "json")
+    def of(index: str, tolerance: float = 0.005, *words: str) -> "Answer":
+        outcome = run("duplicates", index, "--tolerance", str(tolerance), "--format", "json", *words)
         pairs = json.loads(outcome.out)
         groups = {p[side]: p["group"] for p in pairs for side in "ab" if p["group"]}
         answer = Answer(groups, set(), {p[side] for p in pairs for side in "ab"}, outcome)
@@ -95,7 +99,7 @@ def measure_recall(tolerance: float, arguments: argparse.Namespace) -> None:
     truth = plant("copies", folder, arguments.every, str(tolerance), *originals)
     for root in (*originals, folder):
         run("index", root, "--alias", root, "--preset", arguments.preset, "-o", index)
-    answer = Answer.of(index, tolerance)
+    answer = Answer.of(index, tolerance, *(["--allow", arguments.allow] if arguments.allow else []))
     hashes = peers(arguments.trimesh)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for row in truth:
@@ -173,12 +177,71 @@ def measure_crowd(arguments: argparse.Namespace) -> None:
     print(f"5,000 turned copies of one gear: {outcome.cpu_seconds:.1f} CPU s; {outcome.err}")
 
 
+def measure_hard_cases() -> None:
+    truth = plant("plates", "plates", 1000)
+    indexing = min((run("index", "plates", "-o", fresh("plates.idx")) for _ in range(3)), key=seconds_of)
+    answer = min((Answer.of("plates.idx") for _ in range(3)), key=lambda a: a.outcome.seconds)
+    found = sum(answer.grouped(row["original"], row["copy"]) for row in truth)
+    print(
+        f"1,000 plates: index {indexing.seconds:.2f} s, duplicates {answer.outcome.seconds:.2f} s, "
+        f"{answer.outcome.seconds / indexing.seconds:.1f} times as long; {found} of {len(truth)} "
+        f"copies grouped, and {len(answer.groups) - 2 * found} other files"
+    )
+    for mode in ("flat", "heap"):
+        for depth in (10_000, 100_000):
+            plant(mode, folder := f"{mode}{depth}", depth)
+            run("index", folder, "--preset", "paper", "-o", fresh(f"{folder}.idx"))
+            answer = Answer.of(f"{folder}.idx")
+            require(len(answer.groups) == 2, f"the two files in {folder} are grouped")
+            print(f"{depth} stacked triangles, {mode}: {answer.outcome.seconds:.2f} s")
+
+    plant("large", "large", 3_000_000)
+    run("index", "large", "-o", fresh("large.idx"))
+    for words in (["duplicates", "large.idx"], ["diff", "large/a.stl", "large/b.stl"]):
+        whole = run(*words).seconds
+        delays = []
+        for tenth in range(1, 9):
+            quiet = subprocess.DEVNULL
+            process = subprocess.Popen([BUILD / "shapedex", *words], stdout=quiet, stderr=quiet)
+            time.sleep(whole * tenth / 10)
+            process.send_signal(signal.SIGINT)
+            start = time.perf_counter()
+            require(process.wait() == -signal.SIGINT, "Ctrl-C ends the command")
+            delays.append(time.perf_counter() - start)
+        print(f"{words[0]} on one pair: {whole:.1f} s; Ctrl-C takes at most {max(delays):.2f} s")
+
+
+def measure_leaks(models: Path) -> None:
+    """Splits the models at random, and plants edited copies of 40 training models among the rest."""
+    files = sorted(models.rglob("*.off"))
+    rows = []
+    for seed in (1, 2, 3):
+        random.Random(seed).shuffle(files)
+        train, test = files[: len(files) // 2], files[len(files) // 2 :]
+        leaks = plant("leaks", f"leaks{seed}", *train[:40])
+        run("index", *train, "-o", fresh("train.idx"))
+        run("index", *test, f"leaks{seed}", "-o", fresh("test.idx"))
+        words = ["--against", "train.idx", "--leak-check", fresh("checked"), "--format", "json"]
+        outcome = run("duplicates", "test.idx", *words)
+        listed = {pair["a"] for pair in json.loads(outcome.out)}
+        with Path("checked/suspects.csv").open(newline="") as file:
+            suspects = {row["test"] for row in csv.DictReader(file)}
+        planted = {row["copy"] for row in leaks}
+        rows.append(
+            [str(len(found & planted)) for found in (listed, suspects)]
+            + [share(len(found - planted), len(test)) for found in (listed, suspects)]
+            + [f"{outcome.seconds:.1f}"]
+        )
+    print_table(["Leaks listed", "Leaks suspected", "Others listed", "Others suspected", "s"], rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=("recall", "alike", "speed", "crowd"))
+    parser.add_argument("part", choices=("recall", "alike", "speed", "crowd", "hard", "leaks"))
     parser.add_argument("work", type=Path, help="a folder for the collections")
     parser.add_argument("--models", type=lambda p: Path(p).resolve(), help="more originals, as PSB")
     parser.add_argument("--tolerances", type=float, nargs="+", default=[0.005, 0.03])
+    parser.add_argument("--allow", help="for recall, such as scaled,mirrored,changed")
     parser.add_argument("--every", type=int, default=1, help="copy only each Nth original")
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
     parser.add_argument("--shapes", choices=("bent", "plain"), nargs="+", default=["bent"])
@@ -188,6 +251,13 @@ def main() -> None:
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
     os.chdir(arguments.work)
+    if arguments.part == "hard":
+        measure_hard_cases()
+        return
+    if arguments.part == "leaks":
+        require(arguments.models, "--models is given")
+        measure_leaks(arguments.models)
+        return
     if arguments.part == "crowd":
         measure_crowd(arguments)
         return

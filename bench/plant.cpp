@@ -15,6 +15,7 @@
 #include "tools/shapes/collection.h"
 #include "tools/shapes/copies.h"
 #include "tools/shapes/decimate.h"
+#include "tools/shapes/drawn_parts.h"
 #include "tools/shapes/edits.h"
 #include "tools/shapes/parts.h"
 
@@ -170,6 +171,70 @@ void write_crowd(const fs::path& out, std::size_t count) {
     save(out / fmt::format("gear{}.stl", i), shapes::binary_stl(rotated(part, random)));
 }
 
+// Plates of one outline, with three holes in different places. Each fiftieth is there twice, and
+// the second is meshed more finely.
+void write_plates(const fs::path& out, std::size_t count) {
+  Random random(5);
+  fmt::print("original,copy\n");
+  for (std::size_t i = 0; i < count; ++i) {
+    std::vector<Hole> holes;
+    for (const double left : {0, 40, 80})
+      holes.push_back({left + random.between(5, 35), random.between(5, 75), 2.5});
+    const std::string stem = out / fmt::format("plate{}", i);
+    save(stem + ".stl", shapes::binary_stl(holed_plate({120, 80, 3}, holes, {32})));
+    if (i % 50 != 0) continue;
+    save(stem + "fine.stl",
+         shapes::binary_stl(rotated(holed_plate({120, 80, 3}, holes, {75}), random)));
+    fmt::print("{0}.stl,{0}fine.stl\n", stem);
+  }
+}
+
+// Two files of large triangles that lie on each other: in one plane, or nearly in one place.
+void write_stack(const fs::path& out, std::size_t count, bool is_flat) {
+  Random random(6);
+  RawMesh mesh;
+  for (std::uint32_t i = 0; i < 3 * count; ++i) {
+    const Vertex anywhere{random.between(0, 10), random.between(0, 7), random.between(0, 5)};
+    const std::array<Vertex, 3> corners{{{0, 0, 0}, {10, 0, 0}, {3, 7, 0}}};
+    Vertex& vertex =
+        mesh.vertices.emplace_back(is_flat ? Vertex{anywhere[0], anywhere[1], 0} : corners[i % 3]);
+    for (int axis = 0; axis < 3 && !is_flat; ++axis) vertex[axis] += anywhere[axis] / 200;
+    if (i % 3 == 2) mesh.faces.push_back({i - 2, i - 1, i});
+  }
+  save(out / "a.stl", shapes::binary_stl(mesh));
+  save(out / "b.stl", shapes::binary_stl(rotated(reordered(mesh, random), random)));
+}
+
+// One pair that takes seconds to check.
+void write_large(const fs::path& out, std::size_t triangles) {
+  Random random(7);
+  save(out / "a.stl", shapes::binary_stl(blob(1, triangles)));
+  save(out / "b.stl", shapes::binary_stl(rotated(blob(1, triangles * 2 / 3), random)));
+}
+
+// Of the originals in turn: decimated, noisy, stretched or cropped, and then turned.
+void write_leaks(const fs::path& out, const std::vector<fs::path>& files) {
+  Random random(8);
+  fmt::print("kind,original,copy\n");
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    RawMesh mesh = in_file_coordinates(parse_model(open_lone_model(files[i])));
+    constexpr std::array kEdits{"decimated", "noisy", "stretched", "cropped"};
+    if (i % 4 == 0) mesh = decimated(mesh, 0.25, 0.02);
+    if (i % 4 == 1) mesh = noisy(mesh, 0.003, random);
+    mesh = rotated(mesh, random);
+    if (i % 4 == 2)
+      mesh = mapped(mesh, [](const Vertex& p) { return Vertex{1.1 * p[0], p[1], p[2]}; });
+    if (i % 4 == 3) {
+      std::ranges::sort(mesh.faces, {},
+                        [&](kernels::Face face) { return mesh.vertices[face.a][0]; });
+      mesh.faces.resize(mesh.faces.size() - mesh.faces.size() / 10);
+    }
+    const fs::path copy = out / fmt::format("leak{}.off", i);
+    save(copy, off_text(mesh));
+    fmt::print("{},{},{}\n", kEdits[i % 4], files[i].string(), copy.string());
+  }
+}
+
 // Pairs that differ in one way. Each pair has proportions of its own.
 void write_alike(const fs::path& out, std::size_t count) {
   Random random(2);
@@ -209,20 +274,29 @@ int run(const std::vector<std::string>& words) {
       {"tags", write_tags},
       {"crowd", write_crowd},
       {"alike", write_alike},
+      {"plates", write_plates},
+      {"large", write_large},
+      {"flat", [](const fs::path& out, std::size_t n) { write_stack(out, n, true); }},
+      {"heap", [](const fs::path& out, std::size_t n) { write_stack(out, n, false); }},
       {"plain", [](const fs::path& out, std::size_t n) { write_collection(out, n, 1000, 1); }},
       {"bent",
        [](const fs::path& out, std::size_t n) { write_collection(out, n, 1000, 1, true); }}};
   const bool plants = words.size() >= 5 && words[0] == "copies";
-  if (!plants && (words.size() != 3 || !writers.contains(words[0]))) {
-    fmt::print(stderr,
-               "usage: shapedex-plant parts|tags|crowd|alike|plain|bent OUT COUNT\n"
-               "       shapedex-plant copies OUT EVERY TOLERANCE FOLDER...\n");
+  const bool leaks = words.size() >= 3 && words[0] == "leaks";
+  if (!plants && !leaks && (words.size() != 3 || !writers.contains(words[0]))) {
+    fmt::print(
+        stderr,
+        "usage: shapedex-plant parts|tags|crowd|alike|plain|bent|plates|flat|heap|large OUT COUNT\n"
+        "       shapedex-plant leaks OUT FILE...\n"
+        "       shapedex-plant copies OUT EVERY TOLERANCE FOLDER...\n");
     return 2;
   }
   fs::create_directories(words[1]);
   if (plants) {
     plant_copies(words[1], {words.begin() + 4, words.end()}, std::max(1UL, std::stoul(words[2])),
                  std::stod(words[3]));
+  } else if (leaks) {
+    write_leaks(words[1], {words.begin() + 2, words.end()});
   } else {
     writers.at(words[0])(words[1], std::stoul(words[2]));
   }

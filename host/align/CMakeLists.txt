@@ -6,3 +6,5 @@ add_library(shapedex_align STATIC
 target_link_libraries(shapedex_align PUBLIC shapedex_kernels shapedex_mesh Eigen3::Eigen)
 # So that each instruction set measures a hull alike.
 set_source_files_properties(hull.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+# Wide vectors pass only between functions of that file.
+set_source_files_properties(face_tree.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)

@@ -21,6 +21,8 @@ constexpr float kUnevenWidths = 2.5F;
 // Two facets alone may as well be a roof, so they get no more than this share of the root of the
 // mesh's area.
 constexpr float kMostOfALoneBend = 3e-4F;
+// In halves of the mesh's size. Irregular facets that are coarser are a rough level of detail.
+constexpr float kMostIfIrregular = 0.006F;
 constexpr std::uint32_t kFacesForWidth = 16;
 // Heights are exact on the even strips of a cylinder, and only estimates elsewhere.
 constexpr float kEvenMargin = 1.25F;
@@ -264,7 +266,7 @@ class Facets {
     for (Facet& facet : facets_) {
       if (facet.is_regular) continue;
       const float most = facet.is_in_a_run ? kMostAboveUsual * resolution.height : 0;
-      facet.estimate = std::min(facet.estimate, std::max(most, least));
+      facet.estimate = std::min({facet.estimate, std::max(most, least), kMostIfIrregular});
     }
     // What a cut leaves of a chord is narrower than its neighbours, but as far below the curve.
     for_each_seam([](const Seam&, Facet& own, const Seam&, const Facet& other) {
@@ -297,7 +299,8 @@ class Facets {
       }
       const float width = 2 * facet.area / longest;
       if (width <= 2 * resolution.width)
-        facet.least_height = std::min(resolution.height, width * resolution.angle / 8);
+        facet.least_height =
+            std::min({resolution.height, width * resolution.angle / 8, kMostIfIrregular});
     }
   }
 

@@ -14,9 +14,9 @@ namespace {
 constexpr double kNear = 0.004;
 constexpr double kRough = 0.06;
 constexpr double kMisplaced = 0.02;
-// In shares of the area: what the corners count for, what each witness does, and by how much a
+// In shares of the area: what the details count for, what each witness does, and by how much a
 // later fit or a mirror has to win.
-constexpr double kCornersWorth = 0.25;
+constexpr double kDetailsWorth = 0.25;
 constexpr double kWitnessWorth = 0.05;
 constexpr double kLeastGain = 0.002;
 constexpr double kMirrorHandicap = 0.04;
@@ -77,7 +77,7 @@ class CommonSearch {
         refining_(with_witnesses(
             probes_of(target, source, 32 * request.effort, 32 + 8 * request.effort))),
         by_area_(probes_of(target, source, 128 * request.effort, 0)),
-        corners_(probes_of(target, source, 0, 64 * request.effort)) {}
+        details_(probes_of(target, source, 0, 64 * request.effort)) {}
 
   CommonFit run() {
     for (const Similarity& start : request_.starts) try_start(start, kNear * breadth_);
@@ -106,7 +106,7 @@ class CommonSearch {
     return probes;
   }
 
-  [[nodiscard]] bool is_perfect() const { return best_.fits_all_corners && best_.shared > 0.98; }
+  [[nodiscard]] bool is_perfect() const { return best_.fits_all_details && best_.shared > 0.98; }
 
   void add_principal_starts(const Frame& to, const Frame& from, bool mirror,
                             std::vector<Similarity>& starts) const {
@@ -162,7 +162,7 @@ class CommonSearch {
   }
 
   [[nodiscard]] bool are_alike(const Similarity& a, const Similarity& b, double gap) const {
-    return std::ranges::all_of(source_.samples().first(4), [&](const Vector& point) {
+    return std::ranges::all_of(source_.extremes(), [&](const Vector& point) {
       return (a(point) - b(point)).squaredNorm() < gap * gap;
     });
   }
@@ -172,9 +172,9 @@ class CommonSearch {
     if (starts.empty()) return false;
     const double reach = (are_exact ? kMisplaced : kRough) * breadth_;
     const double same = 4 * rounding_between(target_, source_, {.scale = request_.scale});
-    // An exact start that does not already look better than the best fit will not become so. A
-    // rough one has its own error on top.
-    const double slack = request_.effort > 1 ? 1.25 : 0.95;
+    // An exact start that does not already look better than a good fit will not become so. A rough
+    // one has its own error on top.
+    const double slack = request_.effort > 1 || (are_exact && best_.shared < 0.25) ? 1.25 : 0.95;
     const double bar = best_.score < 0 ? kAnyReach
                        : are_exact     ? slack * best_.loss
                                        : slack * loss_of(best_.transform, reach, kAnyReach) +
@@ -209,14 +209,14 @@ class CommonSearch {
     screened_.push_back(fit.transform);
     const Overlay overlay(target_, source_, fit.transform);
     const Tally area = tally_by_area(target_, source_, fit.transform, by_area_);
-    const Tally corners = tally_of(overlay, corners_, kRough * breadth_);
+    const Tally details = tally_of(overlay, details_, kRough * breadth_);
     const Tally witnesses = tally_of(overlay, witnesses_, kRough * breadth_);
     fit.shared = area.explained;
-    fit.shared_corners = corners.explained;
-    fit.fits_all_corners = corners.explained == 1 && witnesses.explained == 1;
-    fit.score = area.score() + kCornersWorth * corners.score() +
+    fit.shared_details = details.explained;
+    fit.fits_all_details = details.explained == 1 && witnesses.explained == 1;
+    fit.score = area.score() + kDetailsWorth * details.score() +
                 kWitnessWorth * witnesses_.size() * witnesses.score();
-    if (fit.transform.mirrors() && !fit.fits_all_corners) fit.score -= kMirrorHandicap;
+    if (fit.transform.mirrors() && !fit.fits_all_details) fit.score -= kMirrorHandicap;
     if (!(fit.score > best_.score + kLeastGain)) return;
     fit.loss = loss_of(fit.transform, kMisplaced * breadth_, kAnyReach);
     best_ = fit;
@@ -226,7 +226,7 @@ class CommonSearch {
   const Surface& source_;
   const CommonFitRequest& request_;
   double breadth_;
-  std::vector<Probe> witnesses_, screening_, refining_, by_area_, corners_;
+  std::vector<Probe> witnesses_, screening_, refining_, by_area_, details_;
   std::vector<Similarity> screened_;
   Scored best_;
 };

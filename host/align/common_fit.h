@@ -23,9 +23,9 @@ struct CommonFitRequest {
 struct CommonFit {
   Similarity transform;  ///< Takes the source onto the target.
   double shared = 0;
-  /// Of the corners that were sampled. Noise moves them all, but leaves much area within a chord.
-  double shared_corners = 0;
-  bool fits_all_corners = false;  ///< And the witnesses.
+  /// Of the samples of detail. Noise moves all corners, but leaves much area within a chord.
+  double shared_details = 0;
+  bool fits_all_details = false;  ///< And the witnesses.
 };
 
 CommonFit fit_common(const Surface& target, const Surface& source, const CommonFitRequest& request);

@@ -37,8 +37,9 @@ std::optional<ProvedFit> CopyProver::prove(const Similarity& start, double gap) 
   }
 
   std::vector<Probe> probes = probes_of(target_, source_, 32, 40);
-  const Similarity free =
-      refine_robustly(target_, source_, start, probes, !rules_.may_rescale, gap + rounding);
+  const bool keep_scale = !rules_.may_rescale || is_only_rounding(start.scale);
+  const Similarity free = refine_robustly(target_, source_, keep_scale ? held(start) : start,
+                                          probes, keep_scale, gap + rounding);
   std::optional<ProvedFit> copy;
   if (explained_share(Overlay(target_, source_, free), probes) < kLeastExplained) {
     witness = unexplained_point(target_, source_, free).value_or(witness);
@@ -67,7 +68,7 @@ std::pair<CommonFit, std::optional<ProvedFit>> CopyProver::fit_and_prove(CommonF
   for (int round = 1;; ++round) {
     request.witnesses = witnesses_;
     const CommonFit fit = fit_common(target_, source_, request);
-    if (!fit.fits_all_corners || fit.shared < 0.8) return {fit, std::nullopt};
+    if (!fit.fits_all_details || fit.shared < 0.8) return {fit, std::nullopt};
     const std::optional<ProvedFit> copy = prove(fit.transform, 0);
     if (copy || round == kMostRounds) return {fit, copy};
     last = fit.transform;

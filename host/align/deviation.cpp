@@ -26,12 +26,13 @@ void for_each_vertex(const Surface& surface, const auto& visit) {
 // Of one surface from the other.
 class LargestDistance {
  public:
-  LargestDistance(DirectedOverlay& overlay, double limit, double slack, const Deviation& known)
-      : overlay_(overlay),
-        limit_(limit / overlay.unit()),
-        slack_(slack / overlay.unit()),
-        largest_(known.largest / overlay.unit()),
-        where_(known.where) {}
+  LargestDistance(DirectedOverlay& overlay, double limit, double slack)
+      : overlay_(overlay), limit_(limit / overlay.unit()), slack_(slack / overlay.unit()) {}
+
+  void start_from(const Deviation& known) {
+    largest_ = known.largest / overlay_.unit();
+    where_ = known.where;
+  }
 
   [[nodiscard]] Deviation result() const {
     return {largest_ * overlay_.unit(), where_, !has_failed()};
@@ -48,9 +49,12 @@ class LargestDistance {
 
   // The largest distance is mostly at one of them, and is then found exactly.
   void add_vertices() {
-    if (limit_ <= 2 * slack_) return;
+    if (limit_ <= 3 * slack_) return;
+    bounds_.assign(overlay_.from().vertex_count(), std::numeric_limits<float>::infinity());
     for_each_vertex(overlay_.from(), [&](std::uint32_t vertex) {
-      visit(overlay_.vertex(vertex), std::max(largest_, slack_ / 64));
+      const FaceTree::Foot foot =
+          visit(overlay_.vertex(vertex), std::max(largest_ / 2, slack_ / 64));
+      bounds_[vertex] = static_cast<float>(std::sqrt(foot.squared_distance));
       return !has_failed() && !overlay_.is_in_a_stack();
     });
   }
@@ -58,7 +62,7 @@ class LargestDistance {
   void add_faces() {
     for (std::uint32_t i = 0; i < overlay_.from().face_count() && !has_failed(); ++i) {
       const Triangle face = overlay_.face(i);
-      if (!is_near_counterpart(face)) add_face(face);
+      if (!is_near_by_its_size(i, face) && !is_near_counterpart(face)) add_face(face);
     }
   }
 
@@ -68,11 +72,21 @@ class LargestDistance {
     return std::min((1 + kAccuracy) * largest_ + slack_, limit_);
   }
 
+  // No point of a face is farther from its nearest corner than its longest side over the root of 3.
+  [[nodiscard]] bool is_near_by_its_size(std::uint32_t number, const Triangle& t) const {
+    if (bounds_.empty()) return false;
+    const auto [a, b, c] = overlay_.from().tree().mesh().faces[number];
+    const double room = goal() - std::max({bounds_[a], bounds_[b], bounds_[c]});
+    const auto squared = [](const Vec3& side) { return dot(side, side); };
+    return room > 0 &&
+           std::max({squared(t.a - t.b), squared(t.b - t.c), squared(t.c - t.a)}) < 3 * room * room;
+  }
+
   // In a stack of faces, a bound that is a little high has to do.
   bool is_near_counterpart(const Triangle& face) {
-    constexpr double kMostOverestimate = 4;
+    const double most_overestimate = overlay_.is_in_a_stack() ? 4 : 1;
     const std::optional<double> bound = overlay_.distance_to_counterpart(face);
-    if (!bound || *bound > std::min(kMostOverestimate * goal(), kProvable * limit_)) return false;
+    if (!bound || *bound > std::min(most_overestimate * goal(), kProvable * limit_)) return false;
     if (*bound > goal()) largest_ = *bound;
     return true;
   }
@@ -109,8 +123,9 @@ class LargestDistance {
   }
 
   DirectedOverlay& overlay_;
-  double limit_, slack_, largest_;
-  Probe where_;
+  double limit_, slack_, largest_ = 0;
+  Probe where_{};
+  std::vector<float> bounds_;  // On the vertices' distances.
   std::vector<Cell> cells_;
 };
 
@@ -155,11 +170,13 @@ Deviation deviation(const Surface& target, const Surface& source, const Similari
   slack += rounding_between(target, source, transform) / 2;
   std::array both{DirectedOverlay(target, source, transform, true),
                   DirectedOverlay(target, source, transform, false)};
+  std::array distances{LargestDistance(both[0], limit, slack),
+                       LargestDistance(both[1], limit, slack)};
   Deviation result;
   for (const auto stage : {&LargestDistance::add_samples, &LargestDistance::add_vertices,
                            &LargestDistance::add_faces}) {
-    for (DirectedOverlay& overlay : both) {
-      LargestDistance distance(overlay, limit, slack, result);
+    for (LargestDistance& distance : distances) {
+      distance.start_from(result);
       (distance.*stage)();
       result = distance.result();
       if (!result.is_within) return result;

@@ -111,7 +111,8 @@ bool DirectedOverlay::is_in_a_stack() const {
 }
 
 std::optional<double> DirectedOverlay::distance_to_counterpart(const Triangle& face) {
-  if (!counterparts_ && !is_in_a_stack()) return std::nullopt;
+  constexpr std::size_t kStepsWorthATree = 64;
+  if (!counterparts_ && steps_ < kStepsWorthATree * onto_.face_count()) return std::nullopt;
   if (!counterparts_) counterparts_ = std::make_unique<Counterparts>(onto());
   return counterparts_->distance_from(face);
 }

@@ -34,7 +34,8 @@ class DirectedOverlay {
 
   /// Whether searches have been visiting much of the other mesh, as where its faces are stacked.
   [[nodiscard]] bool is_in_a_stack() const;
-  /// In a stack only: the farthest that the face lies from the other mesh's most similar one.
+  /// Once searches have taken long: the farthest that the face lies from the other mesh's most
+  /// similar one.
   std::optional<double> distance_to_counterpart(const Triangle& face);
 
   /// A triangle that explains a point of this face, with some room to spare: by meshing and

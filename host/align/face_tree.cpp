@@ -14,44 +14,98 @@ using Floats = std::array<float, 3>;
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
-template <class Lanes>
-Lanes lesser(Lanes a, Lanes b) {
-  return a < b ? a : b;
+constexpr int kWidth = FaceTree::kWidth;
+// No half of a split is under a sixteenth, so 2^32 faces make at most 115 levels.
+constexpr int kMostPending = 115 * kWidth;
+constexpr double kFloatError = 5e-7;
+
+// With AVX2 these fill one register. No clone may fuse a multiplication, so all give one result.
+#ifdef __x86_64__
+#define SHAPEDEX_CLONED __attribute__((target_clones("avx2", "default"), flatten))
+#else
+#define SHAPEDEX_CLONED
+#endif
+
+using Lanes = float __attribute__((vector_size(kWidth * sizeof(float))));
+using Keys = std::int32_t __attribute__((vector_size(kWidth * sizeof(float))));
+using Points = kernels::math::Vec3<Lanes>;
+
+Lanes lesser(Lanes a, Lanes b) { return a < b ? a : b; }
+Lanes greater(Lanes a, Lanes b) { return a > b ? a : b; }
+
+Points points_of(const std::array<std::array<float, kWidth>, 3>& triple) {
+  return {std::bit_cast<Lanes>(triple[0]), std::bit_cast<Lanes>(triple[1]),
+          std::bit_cast<Lanes>(triple[2])};
 }
 
-template <class Lanes>
-Lanes greater(Lanes a, Lanes b) {
-  return a > b ? a : b;
+Points spread(const Vec3& point) {
+  const auto all = [](double value) { return Lanes{} + static_cast<float>(value); };
+  return {all(point.x), all(point.y), all(point.z)};
 }
 
 // Without branches, which would be mispredicted. Lanes must not be negative or NaN, so that their
 // bits sort as they do.
-template <class Lanes>
 int least_of(Lanes lanes) {
-  const auto bits = std::bit_cast<std::array<std::uint32_t, 4>>(lanes);
-  std::uint32_t least = UINT32_MAX;
-  for (std::uint32_t lane = 0; lane < 4; ++lane) least = std::min(least, (bits[lane] & ~3U) | lane);
-  return static_cast<int>(least & 3);
+  Keys keys = (std::bit_cast<Keys>(lanes) & ~7) | Keys{0, 1, 2, 3, 4, 5, 6, 7};
+  const auto fold = [&](Keys other) { keys = keys < other ? keys : other; };
+  fold(__builtin_shufflevector(keys, keys, 4, 5, 6, 7, 0, 1, 2, 3));
+  fold(__builtin_shufflevector(keys, keys, 2, 3, 0, 1, 6, 7, 4, 5));
+  fold(__builtin_shufflevector(keys, keys, 1, 0, 3, 2, 5, 4, 7, 6));
+  return keys[0] & 7;
+}
+
+Lanes squared_distances_to_boxes(const auto& node, const Points& point) {
+  const Points below = points_of(node.low) - point;
+  const Points above = point - points_of(node.high);
+  const auto gap = [](Lanes a, Lanes b) { return greater(greater(a, b), Lanes{}); };
+  const Points gaps{gap(below.x, above.x), gap(below.y, above.y), gap(below.z, above.z)};
+  return dot(gaps, gaps);
+}
+
+// On a sliver, rounding may make a distance far too small, but not too large.
+Lanes squared_distances_to_faces(const auto& leaf, const Points& point) {
+  const Lanes zero{};
+  const Points normal = points_of(leaf.unit_normal);
+  Lanes squared = zero + kInfinity;
+  Lanes inside = squared;
+  const auto add_edge = [&](const Points& from, const Points& to) {
+    const Points edge = to - from;
+    const Points arm = point - from;
+    const Lanes along = dot(arm, edge) / (dot(edge, edge) + 1e-30F);
+    const Points across = arm - edge * lesser(greater(along, zero), zero + 1);
+    squared = lesser(squared, dot(across, across));
+    inside = lesser(inside, dot(cross(edge, arm), normal));
+  };
+  add_edge(points_of(leaf.a), points_of(leaf.b));
+  add_edge(points_of(leaf.b), points_of(leaf.c));
+  add_edge(points_of(leaf.c), points_of(leaf.a));
+  const Lanes height = dot(point - points_of(leaf.a), normal);
+  return inside > 0 ? height * height : squared;
 }
 
 // Only an edge that has the point on its outer side can hold the nearest point, and if none has,
 // the point is over the face. Unlike barycentric coordinates, this stays sound on slivers.
-void improve(FaceTree::Foot& best, const Vec3& p, const Triangle& t, std::uint32_t face) {
+[[gnu::always_inline]] inline Vec3 nearest_on_triangle(const Vec3& p, const Triangle& t) {
   const Vec3 normal = cross(t.b - t.a, t.c - t.a);
-  const double norm = dot(normal, normal);
-  const double height = dot(p - t.a, normal);
-  if (height * height > best.squared_distance * norm) return;
-  const auto offer = [&](const Vec3& point) {
-    const double squared = dot(p - point, p - point);
-    if (squared < best.squared_distance) best = {point, squared, face};
+  const auto is_inside = [&](const Vec3& from, const Vec3& to) {
+    return dot(cross(to - from, p - from), normal) > 0;
   };
-  bool over_face = true;
-  for (const auto& [from, to] : {std::pair{t.a, t.b}, std::pair{t.b, t.c}, std::pair{t.c, t.a}}) {
-    if (dot(cross(to - from, p - from), normal) > 0) continue;
-    over_face = false;
-    offer(nearest_on_segment(p, from, to));
-  }
-  if (over_face) offer(p - normal * (height / norm));
+  const bool ab = is_inside(t.a, t.b);
+  const bool bc = is_inside(t.b, t.c);
+  const bool ca = is_inside(t.c, t.a);
+  if (ab & bc & ca) return p - normal * (dot(p - t.a, normal) / dot(normal, normal));
+  Vec3 best{0, 0, 0};
+  double least = std::numeric_limits<double>::infinity();
+  const auto offer = [&](const Vec3& from, const Vec3& to) {
+    const Vec3 point = nearest_on_segment(p, from, to);
+    const double squared = dot(p - point, p - point);
+    if (squared < least) best = point;
+    least = std::min(least, squared);
+  };
+  if (!ab) offer(t.a, t.b);
+  if (!bc) offer(t.b, t.c);
+  if (!ca) offer(t.c, t.a);
+  return best;
 }
 
 // Whether the ray passes each side the same way round, and the face lies ahead.
@@ -65,15 +119,9 @@ bool crosses(const Vec3& point, const Vec3& direction, const Triangle& t) {
 
 }  // namespace
 
-Vec3 nearest_on_segment(const Vec3& point, const Vec3& from, const Vec3& to) {
-  const Vec3 edge = to - from;
-  return from + edge * std::clamp(dot(point - from, edge) / (dot(edge, edge) + 1e-300), 0.0, 1.0);
-}
-
 double squared_distance(const Vec3& point, const Triangle& triangle) {
-  FaceTree::Foot foot{point, std::numeric_limits<double>::infinity(), 0};
-  improve(foot, point, triangle, 0);
-  return foot.squared_distance;
+  const Vec3 gap = point - nearest_on_triangle(point, triangle);
+  return dot(gap, gap);
 }
 
 struct FaceTree::Item {
@@ -93,27 +141,123 @@ struct FaceTree::Box {
   }
 };
 
-struct FaceTree::Query {
-  Vec3 point;
-  Points lanes;
-  double enough_squared;
-  Foot best;
-  float bound = 0;  // The squared distance to beat, or less than any once the search may end.
-  std::size_t steps = 1;
+struct FaceTree::Search {
+  struct Nearest {
+    float squared_distance;
+    std::uint32_t face;
+  };
 
-  void update_bound() {
-    bound = best.squared_distance <= enough_squared
-                ? -1
-                : static_cast<float>(best.squared_distance * (1 - 1e-6));
+  // Improves on `best` until it is within `enough`. It trusts float32, unless it is `careful`.
+  SHAPEDEX_CLONED static Nearest nearest(const FaceTree& tree, const Vec3& point, Nearest best,
+                                         float squared_enough, bool careful) {
+    const Points lanes = spread(point);
+    std::array<float, kMostPending> distances;
+    std::array<std::int32_t, kMostPending> parts;
+    int pending = 0;
+    std::size_t steps = 1;
+    for (std::int32_t part = 0;;) {
+      if (part >= 0) {
+        const Node& node = tree.nodes_[part];
+        const Lanes squared = squared_distances_to_boxes(node, lanes);
+        const int first = least_of(squared);
+        if (squared[first] < best.squared_distance) {
+          for (int lane = 0; lane < kWidth; ++lane) {
+            distances[pending] = squared[lane];
+            parts[pending] = node.parts[lane];
+            pending += static_cast<int>(squared[lane] < best.squared_distance) &
+                       static_cast<int>(lane != first);
+          }
+          part = node.parts[first];
+          continue;
+        }
+      } else {
+        const Leaf& leaf = tree.leaves_[~part];
+        Lanes squared = squared_distances_to_faces(leaf, lanes);
+        const auto face_in = [&](int lane) { return std::min(leaf.first + lane, leaf.last); };
+        for (int lane = 0; careful && lane < kWidth; ++lane)
+          squared[lane] = squared_distance(point, tree.triangle(face_in(lane)));
+        const int lane = least_of(squared);
+        if (squared[lane] < best.squared_distance) best = {squared[lane], face_in(lane)};
+        steps += kWidth;
+        if (best.squared_distance <= squared_enough) break;
+      }
+      while (pending > 0 && !(distances[pending - 1] < best.squared_distance)) --pending;
+      if (pending == 0) break;
+      part = parts[--pending];
+    }
+    Interruptible::after(steps);
+    return best;
   }
-};
 
-struct FaceTree::NearQuery {
-  Vec3 point;
-  Points lanes;
-  const Margins& margins;
-  double reach;
-  const Accept& accept;
+  SHAPEDEX_CLONED static bool any_near(const FaceTree& tree, const Vec3& point,
+                                       const Margins& margins, double reach, const Accept& accept) {
+    const Points lanes = spread(point);
+    const auto is_near = [&](double squared, double margin) {
+      return margin + reach > 0 && squared <= (margin + reach) * (margin + reach);
+    };
+    std::array<std::int32_t, kMostPending> parts;
+    parts[0] = 0;
+    for (int pending = 1; pending > 0;) {
+      const std::int32_t part = parts[--pending];
+      if (part >= 0) {
+        const Node& node = tree.nodes_[part];
+        const Lanes most =
+            std::bit_cast<Lanes>(margins.boxes[part]) + static_cast<float>(reach + kFloatError);
+        const Keys is_in_reach =
+            (most > 0) & (squared_distances_to_boxes(node, lanes) <= most * most);
+        for (int lane = 0; lane < kWidth; ++lane) {
+          parts[pending] = node.parts[lane];
+          pending += is_in_reach[lane] & static_cast<int>(node.parts[lane] != 0);
+        }
+        continue;
+      }
+      Interruptible::after(kWidth);
+      const Leaf& leaf = tree.leaves_[~part];
+      const Lanes squared = squared_distances_to_faces(leaf, lanes);
+      for (std::uint32_t face = leaf.first; face <= leaf.last; ++face) {
+        if (!is_near(squared[face - leaf.first], margins.faces[face] + kFloatError)) continue;
+        const Foot foot = tree.nearest_on_face(point, face);
+        if (is_near(foot.squared_distance, margins.faces[face]) && accept(foot)) return true;
+      }
+    }
+    return false;
+  }
+
+  SHAPEDEX_CLONED static std::size_t crossings(const FaceTree& tree, const Vec3& point,
+                                               const Vec3& direction) {
+    const Points start = spread(point);
+    const Points rate = spread({1 / direction.x, 1 / direction.y, 1 / direction.z});
+    std::size_t count = 0;
+    std::array<std::int32_t, kMostPending> parts;
+    parts[0] = 0;
+    for (int pending = 1; pending > 0;) {
+      const std::int32_t part = parts[--pending];
+      Interruptible::after(kWidth);
+      if (part < 0) {
+        const Leaf& leaf = tree.leaves_[~part];
+        for (std::uint32_t face = leaf.first; face <= leaf.last; ++face)
+          count += crosses(point, direction, tree.triangle(face)) ? 1 : 0;
+        continue;
+      }
+      const Node& node = tree.nodes_[part];
+      const Points padding = spread({kFloatError, kFloatError, kFloatError});
+      const Points low = points_of(node.low) - padding - start;
+      const Points high = points_of(node.high) + padding - start;
+      Lanes entry{};
+      Lanes exit = entry + kInfinity;
+      const auto clip = [&](Lanes one, Lanes other) {
+        entry = greater(entry, lesser(one, other));
+        exit = lesser(exit, greater(one, other));
+      };
+      clip(low.x * rate.x, high.x * rate.x);
+      clip(low.y * rate.y, high.y * rate.y);
+      clip(low.z * rate.z, high.z * rate.z);
+      for (int lane = 0; lane < kWidth; ++lane) {
+        if (node.parts[lane] != 0 && entry[lane] <= exit[lane]) parts[pending++] = node.parts[lane];
+      }
+    }
+    return count;
+  }
 };
 
 FaceTree::FaceTree(std::vector<kernels::Point> vertices, std::span<const kernels::Face> faces)
@@ -126,14 +270,15 @@ FaceTree::FaceTree(std::vector<kernels::Point> vertices, std::span<const kernels
     items.push_back({{sum.x, sum.y, sum.z}, face});
   }
   faces_.reserve(items.size());
-  leaves_.reserve(items.size() * 2 / 5);
-  nodes_.reserve(items.size() / 6);
+  leaves_.reserve(items.size() / 5);
+  nodes_.reserve(items.size() / 20);
   Box whole;
   add_node(items, whole);
 }
 
 // The second is empty if one leaf can hold them all.
-std::array<std::span<FaceTree::Item>, 2> FaceTree::halves_of(std::span<Item> items) {
+std::pair<std::span<FaceTree::Item>, std::span<FaceTree::Item>> FaceTree::halves_of(
+    std::span<Item> items) {
   if (items.size() <= kWidth) return {items, {}};
   Box box;
   for (const Item& item : items) box.extend(item.corner_sum);
@@ -164,12 +309,10 @@ std::int32_t FaceTree::add_leaf(std::span<const Item> items, Box& box) {
   leaf.last = faces_.size() - 1;
   for (std::uint32_t lane = 0; lane < kWidth; ++lane) {
     const kernels::Face face = faces_[std::min(leaf.first + lane, leaf.last)];
-    const auto set = [lane](Points& points, const Vec3& p) {
+    const auto set = [lane](Triple& points, const Vec3& p) {
       const Floats narrow{static_cast<float>(p.x), static_cast<float>(p.y),
                           static_cast<float>(p.z)};
-      points.x[lane] = narrow[0];
-      points.y[lane] = narrow[1];
-      points.z[lane] = narrow[2];
+      for (int axis = 0; axis < 3; ++axis) points[axis][lane] = narrow[axis];
       return narrow;
     };
     const auto t = kernels::math::triangle_at<double>(vertices_.data(), face);
@@ -187,22 +330,22 @@ std::int32_t FaceTree::add_node(std::span<Item> items, Box& box) {
   nodes_.emplace_back();
   Interruptible::after(items.size());
   Node node{};
-  int lane = 0;
-  for (const std::span<Item> half : halves_of(items)) {
-    for (const std::span<Item> part : halves_of(half)) {
-      // An empty box is infinitely far from every point.
-      Box own;
-      if (!part.empty()) {
-        node.parts[lane] = part.size() <= kWidth ? add_leaf(part, own) : add_node(part, own);
-        box.extend(own.low);
-        box.extend(own.high);
-      }
-      for (const auto& [points, p] : {std::pair{&node.low, own.low}, {&node.high, own.high}}) {
-        points->x[lane] = p[0];
-        points->y[lane] = p[1];
-        points->z[lane] = p[2];
-      }
-      ++lane;
+  std::array<std::span<Item>, kWidth> parts{items};
+  for (int step = kWidth / 2; step > 0; step /= 2) {
+    for (int lane = 0; lane < kWidth; lane += 2 * step)
+      std::tie(parts[lane], parts[lane + step]) = halves_of(parts[lane]);
+  }
+  for (int lane = 0; lane < kWidth; ++lane) {
+    // An empty box is infinitely far from every point.
+    Box own;
+    if (const std::span<Item> part = parts[lane]; !part.empty()) {
+      node.parts[lane] = part.size() <= kWidth ? add_leaf(part, own) : add_node(part, own);
+      box.extend(own.low);
+      box.extend(own.high);
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      node.low[axis][lane] = own.low[axis];
+      node.high[axis][lane] = own.high[axis];
     }
   }
   nodes_[number] = node;
@@ -210,23 +353,34 @@ std::int32_t FaceTree::add_node(std::span<Item> items, Box& box) {
 }
 
 double FaceTree::distance_by_scan(const kernels::MeshView& mesh, const Vec3& point) {
-  Foot foot{point, std::numeric_limits<double>::infinity(), 0};
-  for (const kernels::Face face : mesh.faces) {
-    const auto t = kernels::math::triangle_at<double>(mesh.vertices.data(), face);
-    const auto gap = [](double at, double a, double b, double c) {
-      return at - std::min(std::max(at, std::min({a, b, c})), std::max({a, b, c}));
-    };
-    const Vec3 to_box{gap(point.x, t.a.x, t.b.x, t.c.x), gap(point.y, t.a.y, t.b.y, t.c.y),
-                      gap(point.z, t.a.z, t.b.z, t.c.z)};
-    if (dot(to_box, to_box) < foot.squared_distance) improve(foot, point, t, 0);
+  // Which sides of a box about the point each vertex is beyond. The box holds the nearest vertex,
+  // so a face that is wholly beyond one side is no nearer.
+  using Narrow = kernels::math::Vec3<float>;
+  const Narrow centre{static_cast<float>(point.x), static_cast<float>(point.y),
+                      static_cast<float>(point.z)};
+  const auto arm = [&](const kernels::Point& p) { return Narrow{p.x, p.y, p.z} - centre; };
+  float squared_reach = kInfinity;
+  for (const kernels::Point& p : mesh.vertices)
+    squared_reach = std::min(squared_reach, dot(arm(p), arm(p)));
+  const float reach = std::sqrt(squared_reach) + kFloatError;
+  std::vector<std::uint8_t> sides(mesh.vertices.size());
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    const auto [x, y, z] = arm(mesh.vertices[i]);
+    sides[i] = (x > reach) | (x < -reach) << 1 | (y > reach) << 2 | (y < -reach) << 3 |
+               (z > reach) << 4 | (z < -reach) << 5;
   }
-  return std::sqrt(foot.squared_distance);
+  double least = kAnyReach;
+  for (const kernels::Face face : mesh.faces) {
+    if ((sides[face.a] & sides[face.b] & sides[face.c]) != 0) continue;
+    least = std::min(least, squared_distance(point, kernels::math::triangle_at<double>(
+                                                        mesh.vertices.data(), face)));
+  }
+  return std::sqrt(least);
 }
 
 FaceTree::Foot FaceTree::nearest_on_face(const Vec3& point, std::uint32_t face) const {
-  Foot foot{point, std::numeric_limits<double>::infinity(), face};
-  improve(foot, point, triangle(face), face);
-  return foot;
+  const Vec3 nearest = nearest_on_triangle(point, triangle(face));
+  return {nearest, dot(point - nearest, point - nearest), face};
 }
 
 FaceTree::Foot FaceTree::nearest(const Vec3& point, std::uint32_t hint, double enough,
@@ -234,70 +388,19 @@ FaceTree::Foot FaceTree::nearest(const Vec3& point, std::uint32_t hint, double e
   // Faces that lie on each other are about this far apart in float32, and none is the nearer.
   constexpr double kResolution = 2e-7;
   enough = std::max(enough, kResolution);
-  Query query{point, spread(point), enough * enough, nearest_on_face(point, hint)};
-  query.best.squared_distance = std::min(query.best.squared_distance, reach * reach);
-  query.update_bound();
-  if (query.bound > 0) descend(nodes_[0], query);
-  Interruptible::after(query.steps);
-  return query.best;
-}
-
-FaceTree::Points FaceTree::spread(const Vec3& point) {
-  const auto all = [](double value) { return Lanes{} + static_cast<float>(value); };
-  return {all(point.x), all(point.y), all(point.z)};
-}
-
-inline FaceTree::Lanes FaceTree::squared_distances(const Node& node, const Points& point) {
-  const Points below = node.low - point;
-  const Points above = point - node.high;
-  const auto gap = [](Lanes a, Lanes b) { return greater(greater(a, b), Lanes{}); };
-  const Points gaps{gap(below.x, above.x), gap(below.y, above.y), gap(below.z, above.z)};
-  return dot(gaps, gaps);
-}
-
-// On a sliver, rounding may make a distance far too small, but not too large.
-inline FaceTree::Lanes FaceTree::squared_distances(const Leaf& leaf, const Points& point) {
-  const Lanes zero{};
-  Lanes squared = zero + kInfinity;
-  Lanes inside = squared;
-  const auto add_edge = [&](const Points& from, const Points& to) {
-    const Points edge = to - from;
-    const Points arm = point - from;
-    const Lanes along = dot(arm, edge) / (dot(edge, edge) + 1e-30F);
-    const Points across = arm - edge * lesser(greater(along, zero), zero + 1);
-    squared = lesser(squared, dot(across, across));
-    inside = lesser(inside, dot(cross(edge, arm), leaf.unit_normal));
-  };
-  add_edge(leaf.a, leaf.b);
-  add_edge(leaf.b, leaf.c);
-  add_edge(leaf.c, leaf.a);
-  const Lanes height = dot(point - leaf.a, leaf.unit_normal);
-  return inside > 0 ? height * height : squared;
-}
-
-void FaceTree::descend(const Node& node, Query& query) const {
-  Lanes squared = squared_distances(node, query.lanes);
-  for (int lane = least_of(squared); squared[lane] < query.bound; lane = least_of(squared)) {
-    const std::int32_t part = node.parts[lane];
-    squared = Lanes{0, 1, 2, 3} == static_cast<float>(lane) ? Lanes{} + kInfinity : squared;
-    if (part < 0) {
-      test(leaves_[~part], query);
-    } else {
-      descend(nodes_[part], query);
-    }
+  Foot hinted = nearest_on_face(point, hint);
+  hinted.squared_distance = std::min(hinted.squared_distance, reach * reach);
+  if (hinted.squared_distance <= enough * enough) return hinted;
+  const Search::Nearest start{static_cast<float>(hinted.squared_distance * (1 - 1e-6)), hint};
+  for (const bool careful : {false, true}) {
+    const auto [squared, face] =
+        Search::nearest(*this, point, start, static_cast<float>(enough * enough), careful);
+    const Foot found = face == hint ? hinted : nearest_on_face(point, face);
+    const double most = std::sqrt(squared) * (1 + 2e-6) + kFloatError;
+    if (careful || found.squared_distance <= most * most)
+      return found.squared_distance < hinted.squared_distance ? found : hinted;
   }
-}
-
-void FaceTree::test(const Leaf& leaf, Query& query) const {
-  query.steps += kWidth;
-  Lanes squared = squared_distances(leaf, query.lanes);
-  for (int lane = least_of(squared); squared[lane] < query.bound; lane = least_of(squared)) {
-    const std::uint32_t face = std::min(leaf.first + lane, leaf.last);
-    squared = Lanes{0, 1, 2, 3} == static_cast<float>(lane) ? Lanes{} + kInfinity : squared;
-    if (face == query.best.face) continue;
-    improve(query.best, query.point, triangle(face), face);
-    query.update_bound();
-  }
+  return hinted;
 }
 
 // A node comes before its parts, and an empty part has the number 0.
@@ -318,62 +421,11 @@ FaceTree::Margins FaceTree::margins(std::vector<float> of_faces) const {
 
 bool FaceTree::any_near(const Vec3& point, const Margins& margins, double reach,
                         const Accept& accept) const {
-  return any_near(0, {point, spread(point), margins, reach, accept});
-}
-
-bool FaceTree::any_near(std::int32_t node, const NearQuery& query) const {
-  constexpr double kFloatError = 5e-7;
-  const auto is_near = [&](double squared, double margin, double error) {
-    const double most = margin + query.reach + error;
-    return most > 0 && squared <= most * most;
-  };
-  const Lanes to_boxes = squared_distances(nodes_[node], query.lanes);
-  for (int lane = 0; lane < kWidth; ++lane) {
-    const std::int32_t part = nodes_[node].parts[lane];
-    if (!is_near(to_boxes[lane], query.margins.boxes[node][lane], kFloatError)) continue;
-    if (part > 0 && any_near(part, query)) return true;
-    if (part >= 0) continue;
-    Interruptible::after(kWidth);
-    const Leaf& leaf = leaves_[~part];
-    const Lanes to_faces = squared_distances(leaf, query.lanes);
-    for (std::uint32_t face = leaf.first; face <= leaf.last; ++face) {
-      const float margin = query.margins.faces[face];
-      if (!is_near(to_faces[face - leaf.first], margin, kFloatError)) continue;
-      const Foot foot = nearest_on_face(query.point, face);
-      if (is_near(foot.squared_distance, margin, 0) && query.accept(foot)) return true;
-    }
-  }
-  return false;
+  return Search::any_near(*this, point, margins, reach, accept);
 }
 
 std::size_t FaceTree::crossings(const Vec3& point, const Vec3& direction) const {
-  const Points start = spread(point);
-  const Points rate = spread({1 / direction.x, 1 / direction.y, 1 / direction.z});
-  std::size_t count = 0;
-  for (std::vector<std::int32_t> parts{0}; !parts.empty();) {
-    const std::int32_t part = parts.back();
-    parts.pop_back();
-    Interruptible::after(kWidth);
-    if (part < 0) {
-      for (std::uint32_t face = leaves_[~part].first; face <= leaves_[~part].last; ++face)
-        count += crosses(point, direction, triangle(face)) ? 1 : 0;
-      continue;
-    }
-    const Node& node = nodes_[part];
-    Lanes entry{};
-    Lanes exit = entry + kInfinity;
-    for (const auto axis : {&Points::x, &Points::y, &Points::z}) {
-      constexpr float kPadding = 1e-6F;
-      const Lanes low = (node.low.*axis - kPadding - start.*axis) * rate.*axis;
-      const Lanes high = (node.high.*axis + kPadding - start.*axis) * rate.*axis;
-      entry = greater(entry, lesser(low, high));
-      exit = lesser(exit, greater(low, high));
-    }
-    for (int lane = 0; lane < kWidth; ++lane) {
-      if (node.parts[lane] != 0 && entry[lane] <= exit[lane]) parts.push_back(node.parts[lane]);
-    }
-  }
-  return count;
+  return Search::crossings(*this, point, direction);
 }
 
 }  // namespace shapedex::align

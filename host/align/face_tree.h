@@ -1,7 +1,8 @@
-// Nearest points on a mesh, through a bounding volume hierarchy. Four boxes or four faces are
-// tested at once in float32; the point on a face that wins is then found in float64.
+// Nearest points on a mesh, through a bounding volume hierarchy. Eight boxes or eight faces are
+// tested at once in float32; the point on the face that wins is then found in float64.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -17,9 +18,12 @@ inline constexpr double kAnyReach = std::numeric_limits<double>::infinity();
 
 using Triangle = kernels::math::Triangle<double>;
 
-kernels::math::Vec3<double> nearest_on_segment(const kernels::math::Vec3<double>& point,
-                                               const kernels::math::Vec3<double>& from,
-                                               const kernels::math::Vec3<double>& to);
+template <class Vec3>
+Vec3 nearest_on_segment(const Vec3& point, const Vec3& from, const Vec3& to) {
+  const Vec3 edge = to - from;
+  return from + edge * std::clamp(dot(point - from, edge) / (dot(edge, edge) + 1e-300), 0.0, 1.0);
+}
+
 double squared_distance(const kernels::math::Vec3<double>& point, const Triangle& triangle);
 
 /// Owns the mesh, at about 110 bytes a face, with faces that are near in space near in
@@ -27,6 +31,8 @@ double squared_distance(const kernels::math::Vec3<double>& point, const Triangle
 class FaceTree {
  public:
   using Vec3 = kernels::math::Vec3<double>;
+
+  static constexpr int kWidth = 8;
 
   struct Foot {
     Vec3 point;
@@ -37,7 +43,7 @@ class FaceTree {
   /// A distance for each face, and the greatest of them in each box.
   struct Margins {
     std::vector<float> faces;
-    std::vector<std::array<float, 4>> boxes;
+    std::vector<std::array<float, kWidth>> boxes;
   };
 
   FaceTree(std::vector<kernels::Point> vertices, std::span<const kernels::Face> faces);
@@ -65,33 +71,24 @@ class FaceTree {
   [[nodiscard]] std::size_t crossings(const Vec3& point, const Vec3& direction) const;
 
  private:
-  static constexpr int kWidth = 4;
-  using Lanes = float __attribute__((vector_size(kWidth * sizeof(float))));
-  using Points = kernels::math::Vec3<Lanes>;
+  using Triple = std::array<std::array<float, kWidth>, 3>;  ///< By axis and lane.
 
-  struct Node {
-    Points low, high;
-    std::array<std::int32_t, kWidth> parts;  ///< A node's number, or the complement of a leaf's.
+  struct alignas(32) Node {
+    Triple low, high;
+    std::array<std::int32_t, kWidth> parts;  ///< A node's number, the complement of a leaf's, or 0.
   };
   /// The faces from `first` to `last`, which is repeated to fill the lanes.
-  struct Leaf {
-    Points a, b, c, unit_normal;
+  struct alignas(32) Leaf {
+    Triple a, b, c, unit_normal;
     std::uint32_t first, last;
   };
   struct Item;
   struct Box;
-  struct Query;
-  struct NearQuery;
+  struct Search;
 
-  static std::array<std::span<Item>, 2> halves_of(std::span<Item> items);
+  static std::pair<std::span<Item>, std::span<Item>> halves_of(std::span<Item> items);
   std::int32_t add_leaf(std::span<const Item> items, Box& box);
   std::int32_t add_node(std::span<Item> items, Box& box);
-  static Points spread(const Vec3& point);
-  static Lanes squared_distances(const Node& node, const Points& point);
-  static Lanes squared_distances(const Leaf& leaf, const Points& point);
-  bool any_near(std::int32_t node, const NearQuery& query) const;
-  void descend(const Node& node, Query& query) const;
-  void test(const Leaf& leaf, Query& query) const;
 
   std::vector<kernels::Point> vertices_;
   std::vector<kernels::Face> faces_;

@@ -99,7 +99,7 @@ class Mapper {
       sum += gap_at(corner);
     }
     const double gap = gap_at(middle);
-    return std::abs(sum / std::ssize(cell.corners()) - gap) <= gap / 8;
+    return std::abs(sum / std::ssize(cell.corners()) - gap) <= gap / 20;
   }
 
   // `point` is one of the cell's that has changed.

@@ -135,7 +135,7 @@ Similarity stepped(const Surface& target, const Similarity& transform, const Ste
 }  // namespace
 
 std::vector<Probe> probes_of(const Surface& target, const Surface& source, std::size_t by_area,
-                             std::size_t corners) {
+                             std::size_t details) {
   std::vector<Probe> probes;
   const auto add = [&](auto list, std::size_t count) {
     const std::array both{(target.*list)(), (source.*list)()};
@@ -147,7 +147,7 @@ std::vector<Probe> probes_of(const Surface& target, const Surface& source, std::
     }
   };
   add(&Surface::area_samples, by_area);
-  add(&Surface::corner_samples, corners);
+  add(&Surface::detail_samples, details);
   return probes;
 }
 

@@ -16,9 +16,9 @@ struct Probe {
   double allowance = 0;    ///< Of its own surface there, in that one's coordinates.
 };
 
-/// Both surfaces' samples by area and their corners, so many of each, with their allowances.
+/// Both surfaces' samples by area and of detail, so many of each, with their allowances.
 std::vector<Probe> probes_of(const Surface& target, const Surface& source, std::size_t by_area,
-                             std::size_t corners);
+                             std::size_t details);
 
 /// The gap that is allowed everywhere, in the target's coordinates.
 inline double rounding_between(const Surface& target, const Surface& source,

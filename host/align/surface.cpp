@@ -128,20 +128,26 @@ void Surface::study() const {
   study_.ridges.assign(edges.begin(), end);
   std::ranges::sort(study_.ridges, std::greater(), &Edge::length);
 
-  for (std::size_t i = 0; i < kSamples; ++i) {
-    const std::uint32_t face = nearest(samples_[i], 0, least_allowance()).face;
-    study_.samples.push_back({samples_[i], placement_.scale * all.of_face(face)});
+  for (const Vector& point : samples_) {
+    const std::uint32_t face = nearest(point, 0, least_allowance() / 8).face;
+    study_.samples.push_back({point, placement_.scale * all.of_face(face)});
   }
   const auto add_corner = [&](std::uint32_t number) {
-    study_.corners.push_back({vertex(number), placement_.scale * all.of_vertex(number)});
+    study_.details.push_back({vertex(number), placement_.scale * all.of_vertex(number)});
   };
   std::ranges::for_each(extreme_vertices_, add_corner);
   std::vector<std::uint32_t> corners;
   for (std::uint32_t number = 0; number < vertex_count(); ++number) {
     if (all.is_corner(number)) corners.push_back(number);
   }
-  for (std::size_t i = 0; i < std::min(kSamples, corners.size()); ++i)
-    add_corner(corners[std::fmod(i * std::numbers::phi, 1) * corners.size()]);
+  // The corners of a hole lie on a plate that lacks it, but its walls do not.
+  for (std::size_t i = 0; i < std::min(kSamples / 2, face_count()); ++i) {
+    const double place = std::fmod(i * std::numbers::phi, 1);
+    if (i < corners.size()) add_corner(corners[place * corners.size()]);
+    const auto face = static_cast<std::uint32_t>(place * face_count());
+    const auto [a, b, c] = this->corners(face);
+    study_.details.push_back({(a + b + c) / 3, placement_.scale * all.of_face(face)});
+  }
 }
 
 }  // namespace shapedex::align

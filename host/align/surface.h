@@ -76,15 +76,15 @@ class Surface {
   [[nodiscard]] std::span<const Edge> ridges() const { return studied().ridges; }
   /// `samples` with their allowances.
   [[nodiscard]] std::span<const Sample> area_samples() const { return studied().samples; }
-  /// The extremes, and then up to `kSamples` corners, which are dense where the detail is. Any
-  /// first few of them are evenly spread.
-  [[nodiscard]] std::span<const Sample> corner_samples() const { return studied().corners; }
+  /// The extremes, and then corners and the middles of faces in turn, which are dense where the
+  /// detail is. Any first few of them are evenly spread.
+  [[nodiscard]] std::span<const Sample> detail_samples() const { return studied().details; }
 
  private:
   struct Study {
     std::optional<Allowance> allowance;
     std::vector<Edge> ridges;
-    std::vector<Sample> samples, corners;
+    std::vector<Sample> samples, details;
   };
 
   [[nodiscard]] const Study& studied() const;

@@ -28,6 +28,14 @@ float widest_gap(std::span<const float> a, std::span<const float> b) {
   return gap;
 }
 
+// In multiples of what meshing and rounding could do.
+float crease_gap(const Gauge& a, const Gauge& b) {
+  constexpr float kRoundingError = 5e-5F;
+  const float error = a.ridges.crease_error + b.ridges.crease_error + kRoundingError;
+  return widest_gap(a.ridges.creases, b.ridges.creases) /
+         (error * std::max(1.0F, std::ranges::max(a.ridges.creases) / 2));
+}
+
 }  // namespace
 
 Gauge::Gauge(const PreparedMesh& mesh) : info(mesh.info), faces(mesh.faces.size()) {
@@ -82,10 +90,10 @@ bool have_one_outline(const Gauge& a, const Gauge& b) {
   return widest_gap(a.proportions, b.proportions) <= kTurningError;
 }
 
-bool have_like_creases(const Gauge& a, const Gauge& b) {
-  constexpr float kRoundingError = 5e-5F;
-  return widest_gap(a.ridges.creases, b.ridges.creases) <=
-         a.ridges.crease_error + b.ridges.crease_error + kRoundingError;
+bool have_like_creases(const Gauge& a, const Gauge& b) { return crease_gap(a, b) <= 1; }
+
+bool have_unlike_creases(const Gauge& a, const Gauge& b) {
+  return a.ridges.has_creases() && b.ridges.has_creases() && crease_gap(a, b) > 4;
 }
 
 int common_ridges(const Gauge& a, const Gauge& b, const DuplicateRequest& request) {
@@ -104,6 +112,10 @@ int common_ridges(const Gauge& a, const Gauge& b, const DuplicateRequest& reques
   }
   const int fewer = static_cast<int>(std::min(ours.size(), theirs.size()));
   return common >= std::max(2, (fewer + 3) / 4) ? common : 0;
+}
+
+bool may_be_one_mesh(const Gauge& a, const Gauge& b) {
+  return a.faces == b.faces && widest_gap(a.moments, b.moments) <= 1e-5;
 }
 
 bool have_one_spread(const Gauge& a, const Gauge& b) {

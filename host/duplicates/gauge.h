@@ -59,10 +59,15 @@ bool have_one_outline(const Gauge& a, const Gauge& b);
 
 /// Whether meshing could account for the difference between their creases.
 bool have_like_creases(const Gauge& a, const Gauge& b);
+/// Whether both have creases, and those are several times too different for that.
+bool have_unlike_creases(const Gauge& a, const Gauge& b);
 
 /// How many of their longest ridges have one length, or 0 if chance would explain that or their
 /// areas are too far apart for one to be a changed version of the other.
 int common_ridges(const Gauge& a, const Gauge& b, const DuplicateRequest& request);
+
+/// Whether they have as many faces, and moments that differ only by rounding.
+bool may_be_one_mesh(const Gauge& a, const Gauge& b);
 
 /// Whether their principal frames would match, if they are copies.
 bool have_one_spread(const Gauge& a, const Gauge& b);

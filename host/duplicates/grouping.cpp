@@ -134,7 +134,12 @@ std::optional<std::uint32_t> Grouping::mirror_of(std::uint32_t shape) const {
 
 void Grouping::record(const Inquiry& inquiry) {
   links_[inquiry.shape] = inquiry.link;
-  for (const Link& link : inquiry.further) further_.emplace(inquiry.shape, link);
+  for (const Link& link : inquiry.further) {
+    // A change of one part is a change of its mirror image too, and that needs no second row.
+    if (link.pair.kind != CopyKind::kChanged ||
+        prototype(link.other) != prototype(inquiry.link->other))
+      further_.emplace(inquiry.shape, link);
+  }
   if (const auto mirror = mirror_of(inquiry.shape)) {
     other_hand_[inquiry.shape] = mirror;
     other_hand_[*mirror] = std::min(other_hand_[*mirror].value_or(inquiry.shape), inquiry.shape);

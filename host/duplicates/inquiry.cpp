@@ -10,21 +10,35 @@ constexpr int kMostChanges = 2;
 
 bool is_change(const Link& link) { return link.pair.kind == CopyKind::kChanged; }
 
-// Prospects come likeliest first, so a copy seldom lies behind many look-alikes, unless their
-// gauges cannot tell them apart. Noise moves creases, so those say nothing about a changed version.
-int cost_of_failure(const Gauge& a, const Gauge& b, Relation relation,
-                    const DuplicateRequest& request) {
-  if (relation == Relation::kRevision) return 12;
-  if (have_one_outline(a, b) && (request.allow_changed || have_like_creases(a, b))) return 1;
-  return relation == Relation::kOtherSize ? 12 : request.allow_changed ? 6 : 8;
+// Noise moves creases, so those say nothing about a changed version.
+bool gauge_alike(const Gauge& a, const Gauge& b, Relation relation,
+                 const DuplicateRequest& request) {
+  return relation != Relation::kRevision && have_one_outline(a, b) &&
+         (request.allow_changed || have_like_creases(a, b));
 }
+
+// Prospects come likeliest first, so a copy seldom lies behind many look-alikes, unless their
+// gauges cannot tell them apart. Failures with those are counted on their own.
+class Patience {
+ public:
+  explicit Patience(const DuplicateRequest& request) {
+    left_[static_cast<int>(Relation::kClose)][0] = request.allow_changed ? 4 : 3;
+  }
+
+  int& failures_left(Relation relation, bool gauge_alike) {
+    return left_[static_cast<int>(relation)][gauge_alike ? 1 : 0];
+  }
+
+ private:
+  std::array<std::array<int, 2>, 3> left_{{{2, 24}, {2, 24}, {2, 24}}};
+};
 
 }  // namespace
 
 void Inquiry::pursue(const ShapeOf& shape_of, Judge& judge) {
-  std::array<int, 3> patience{24, 24, 24};  // By relation.
   int changes_left = wants_changes ? kMostChanges : 0;
   const DuplicateRequest& request = judge.request();
+  Patience patience(request);
   bool follows_mirror = false;
   for (const auto [other, is_other_hand] : prospects) {
     if (is_grouped(request)) break;
@@ -33,15 +47,15 @@ void Inquiry::pursue(const ShapeOf& shape_of, Judge& judge) {
     const Shape& b = shape_of(Side::kB, side == Side::kB ? shape : other);
     const std::optional<Relation> relation = relation_of(a.gauge, b.gauge, request);
     if (!relation || std::ranges::count(checked, other) > 0) continue;
-    int& left = patience[static_cast<int>(*relation)];
+    int& left =
+        patience.failures_left(*relation, gauge_alike(a.gauge, b.gauge, *relation, request));
     if (left <= 0 || (*relation == Relation::kOtherSize && link && !is_change(*link)) ||
         (*relation == Relation::kRevision && changes_left <= 0)) {
       continue;
     }
     checked.push_back(other);
     const std::optional<DuplicatePair> pair = judge.compare(a, b, changes_left > 0);
-    if (!pair || pair->kind == CopyKind::kChanged)
-      left -= cost_of_failure(a.gauge, b.gauge, *relation, request);
+    if (!pair || pair->kind == CopyKind::kChanged) --left;
     if (!pair) continue;
     if (pair->kind == CopyKind::kChanged && changes_left-- <= 0 &&
         !may_group_but_for_hand(*pair, request)) {

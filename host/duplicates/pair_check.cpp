@@ -13,8 +13,8 @@ using align::Similarity;
 
 // How far the frames of two copies may lay them apart, as a share of the diameter.
 constexpr double kFrameError = 0.0075;
-// With fewer corners in common, as between noisy copies, least squares gives the better fit.
-constexpr double kLeastToFitOn = 0.3;
+// With less of their detail in common, as between noisy copies, least squares gives the better fit.
+constexpr double kLeastToFitOn = 0.55;
 
 align::Frame hull_frame(const Gauge& gauge) {
   return {align::Vector(gauge.hull_centre.data()),
@@ -55,24 +55,38 @@ class PairCheck {
         copies_(target_, source_, {units_, true, limits_.of_copy * a.gauge.diameter, slack()}) {}
 
   std::optional<DuplicatePair> run(bool wants_changes) {
-    if (may_be_copies(a_.gauge, b_.gauge, request_)) search();
+    const bool have_common_ridges = common_ridges(a_.gauge, b_.gauge, request_) > 0;
+    // Most such pairs are revisions, and a search for a fit of the whole would be in vain.
+    std::optional<align::CommonFit> common;
+    if (have_common_ridges && !request_.allow_changed && have_unlike_creases(a_.gauge, b_.gauge)) {
+      if (!wants_changes) return std::nullopt;
+      common = fit_common(units_);
+      if (!copy_ && common->shared >= kLeastShared) return changed_pair(*common);
+    }
+    // One mesh, saved twice, has a fit with every facet in its place. A wider search might end on
+    // another way round, or on the other hand.
+    if (!copy_ && may_be_one_mesh(a_.gauge, b_.gauge)) search(true);
+    if (!copy_ && may_be_copies(a_.gauge, b_.gauge, request_)) search(false);
+    unmirror();
     if (copy_ && !(copy_->transform.mirrors() && close_)) return copy_pair();
-    const bool seem_related = common_ridges(a_.gauge, b_.gauge, request_) > 0 ||
-                              (may_be_same_size_ && have_one_outline(a_.gauge, b_.gauge));
+    const bool seem_related =
+        have_common_ridges || (may_be_same_size_ && have_one_outline(a_.gauge, b_.gauge));
     if (!close_ && !(wants_changes && seem_related)) return std::nullopt;
 
-    const bool is_scaled = close_ && close_->transform.scale != units_;
-    std::optional<align::CommonFit> common;
-    if (!copy_ && (!is_scaled || may_be_same_size_ || seem_related)) common = fit_common(units_);
-    if (!copy_ && is_scaled && !(common && common->shared >= 0.5))
-      common = fit_common(close_->transform.scale);
+    // Noise leaves nothing better to fit on than all of the surface.
+    const bool has_only_noise = close_ && !have_common_ridges && !may_have_missed_a_copy();
+    if (!copy_ && !has_only_noise && (close_ || !common)) {
+      common = best_common_fit();
+      unmirror();
+    }
     // Where a symmetric part just fails as it is, its mirror image may just pass.
     if (copy_ && copy_->transform.mirrors() && close_ && !close_->transform.mirrors() &&
         close_->largest < 1.5 * copy_->largest) {
       copy_.reset();
-      common = {close_->transform, shared_area(target_, source_, close_->transform)};
+      common.reset();
     }
     if (copy_) return copy_pair();
+    if (!common) common = {close_->transform, shared_area(target_, source_, close_->transform)};
     if (close_ && keeps_a_side(target_, source_, close_->transform, scale_of(close_->transform)))
       close_.reset();
     const bool shares_most = common->shared >= kLeastShared && common->transform.scale == units_;
@@ -88,9 +102,11 @@ class PairCheck {
   }
 
   // Ends on the first fit that makes them copies, or lays them within the tolerance.
-  void search() {
+  void search(bool is_exact) {
     align::Request request;
     request.good_enough = limits_.of_search * a_.gauge.diameter;
+    if (is_exact)
+      request.good_enough = std::min(request.good_enough, 2 * target_.least_allowance());
     request.hopeless = 2 * request.good_enough + kFrameError * a_.gauge.diameter;
     // Noise on fine detail, or faces given twice, moves a principal frame far more than the
     // surface.
@@ -98,18 +114,10 @@ class PairCheck {
       request.frames = {hull_frame(a_.gauge), hull_frame(b_.gauge)};
     request.checked = 64;
     request.samples = 128;
-    request.objection = [this](const align::Alignment& fit) -> std::optional<Probe> {
+    request.objection = [&](const align::Alignment& fit) -> std::optional<Probe> {
       const std::optional<ProvedFit> copy = copies_.prove(fit.transform, fit.largest);
-      if (!copy) return objection_to_closeness(fit);
-      const auto order = [](const ProvedFit& one) {
-        return std::pair(one.transform.mirrors(), one.largest);
-      };
-      if (!copy_ || order(*copy) < order(*copy_)) copy_ = copy;
-      // A symmetric part may fit another way round with every facet in its place.
-      const bool may_be_one_mesh =
-          a_.gauge.faces == b_.gauge.faces && have_one_spread(a_.gauge, b_.gauge);
-      if (may_be_one_mesh && copy->largest > kRoundingDeviation * a_.gauge.diameter)
-        return copy->where;
+      if (!copy) return is_exact ? copies_.witnesses().back() : objection_to_closeness(fit);
+      copy_ = copy;
       return std::nullopt;
     };
     align::align(target_, source_, request);
@@ -123,21 +131,65 @@ class PairCheck {
       objection = found.is_within ? std::nullopt : std::optional(found.where);
       return found.is_within;
     };
-    if (may_be_same_size_ && std::abs(units_ / fit.transform.scale - 1) <= limits_.of_search) {
-      std::vector<Probe> probes = probes_of(target_, source_, 128, 8);
-      const Similarity held = fit.transform.with_scale(units_, source_.centre());
-      if (holds(refine(target_, source_, held, probes, true).transform)) return objection;
+    if (!may_be_same_size_ || std::abs(units_ / fit.transform.scale - 1) > limits_.of_search) {
+      holds(fit.transform);
+      return objection;
     }
-    holds(fit.transform);
-    return objection;
+    std::vector<Probe> probes = probes_of(target_, source_, 128, 8);
+    Similarity held = fit.transform.with_scale(units_, source_.centre());
+    // Least squares does not make the largest gap least. If a slight scaling is enough, so may be
+    // more weight on the points that fail.
+    for (int round = 0; round < 5; ++round) {
+      held = refine(target_, source_, held, probes, true).transform;
+      if (holds(held)) break;
+      probes.insert(probes.end(), 12, *objection);
+      if (round == 0 && !holds(fit.transform)) return objection;
+    }
+    return std::nullopt;
+  }
+
+  // A part with a plane of symmetry is its own mirror image, and a search may meet either first.
+  void unmirror() {
+    if (!copy_ || !copy_->transform.mirrors()) return;
+    std::vector<Probe> probes = probes_of(target_, source_, 8, 16);
+    for (int axis = 0; axis < 3; ++axis) {
+      const align::Vector normal = target_.axes().row(axis);
+      const align::Matrix flip = align::Matrix::Identity() - 2 * normal * normal.transpose();
+      const Similarity start =
+          Similarity::taking(target_.centre(), target_.centre(), flip, 1) * copy_->transform;
+      if (explained_share(align::Overlay(target_, source_, start), probes) < 0.9) continue;
+      if (const std::optional<ProvedFit> proper = copies_.prove(start, copy_->largest)) {
+        copy_ = proper;
+        return;
+      }
+    }
+  }
+
+  // A rod, or a part with a speck, is within the tolerance however it is turned.
+  [[nodiscard]] bool may_have_missed_a_copy() const {
+    return close_ && a_.gauge.ridges.has_creases() &&
+           (have_like_creases(a_.gauge, b_.gauge) ||
+            a_.gauge.diameter > 4 * std::sqrt(target_.area()));
+  }
+
+  align::CommonFit best_common_fit() {
+    if (!close_ || close_->transform.scale == units_) return fit_common(units_);
+    if (may_be_same_size_ || common_ridges(a_.gauge, b_.gauge, request_) > 0) {
+      align::CommonFit rigid = fit_common(units_);
+      if (copy_ || rigid.shared >= 0.5) return rigid;
+    }
+    return fit_common(close_->transform.scale);
   }
 
   align::CommonFit fit_common(double scale) {
     std::vector<Similarity> starts;
     if (close_) starts.push_back(close_->transform.with_scale(scale, source_.centre()));
     align::CommonFit fit;
-    std::tie(fit, copy_) = copies_.fit_and_prove(
-        {.scale = scale, .may_rescale = scale != units_, .may_mirror = true, .starts = starts});
+    std::tie(fit, copy_) = copies_.fit_and_prove({.scale = scale,
+                                                  .may_rescale = scale != units_,
+                                                  .may_mirror = true,
+                                                  .starts = starts,
+                                                  .effort = may_have_missed_a_copy() ? 4 : 1});
     return fit;
   }
 
@@ -155,7 +207,7 @@ class PairCheck {
   [[nodiscard]] DuplicatePair copy_pair() const {
     DuplicatePair pair = pair_of(*copy_);
     const bool is_same_mesh =
-        a_.gauge.faces == b_.gauge.faces && pair.deviation <= kRoundingDeviation;
+        a_.gauge.faces == b_.gauge.faces && (pair.deviation <= kRoundingDeviation || copy_->largest <= rounding_between(target_, source_, copy_->transform));
     pair.kind = pair.mirrored     ? CopyKind::kMirrored
                 : pair.scale != 1 ? CopyKind::kScaled
                 : is_same_mesh    ? CopyKind::kSameGeometry
@@ -166,8 +218,11 @@ class PairCheck {
   [[nodiscard]] DuplicatePair changed_pair(const align::CommonFit& common) const {
     std::optional<ProvedFit> fit;
     const bool is_rigid = common.transform.scale == units_;
-    if (!close_ ||
-        (is_rigid ? common.shared_corners >= kLeastToFitOn : common.shared >= kLeastShared))
+    // Noise moves every ridge, but may leave much area within a chord.
+    const bool rests_on_details =
+        common.shared_details >= kLeastToFitOn ||
+        (common.shared >= kLeastToFitOn && common_ridges(a_.gauge, b_.gauge, request_) > 0);
+    if (!close_ || (is_rigid ? rests_on_details : common.shared >= kLeastShared))
       fit = {deviation(target_, source_, common.transform, align::kAnyReach, slack()),
              common.transform};
     // Least squares splits a change between both sides, and may so bring it within the tolerance.

@@ -37,13 +37,15 @@ class CreaseMoments {
   void add(const Edge& ridge, float bend) {
     // It fades in, since facets move an angle by some degrees.
     const double weight = scale_ * ridge.length * std::min(1.0F, 3 * (ridge.angle - kSharpAngle));
-    constexpr double kGaussNode = 0.2113248654;
-    for (const double share : {kGaussNode, 1 - kGaussNode}) {
+    // Gauss's rule of three points is exact here, however a ridge is divided.
+    constexpr double kNode = 0.1127016654;
+    for (const double share : {kNode, 0.5, 1 - kNode}) {
       const Vector p = share * place(ridge.from) + (1 - share) * place(ridge.to);
-      first_ += weight / 2 * p;
-      second_.noalias() += weight / 2 * p * p.transpose();
-      third_ += weight / 2 * p.squaredNorm() * p;
-      fourth_ += weight / 2 * p.squaredNorm() * p.squaredNorm();
+      const double part = weight * (share == 0.5 ? 8.0 / 18 : 5.0 / 18);
+      first_ += part * p;
+      second_.noalias() += part * p * p.transpose();
+      third_ += part * p.squaredNorm() * p;
+      fourth_ += part * p.squaredNorm() * p.squaredNorm();
     }
     length_ += weight;
     error_ += weight * bend * bend / 8;

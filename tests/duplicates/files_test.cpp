@@ -181,8 +181,8 @@ TEST(DuplicatesCommand, PrintsEachPairAndLeavesTheFilesAlone) {
   };
   const Outcome csv = run({"--format", "csv", "--tolerance", "1%"});
   EXPECT_EQ(csv.status, 0);
-  EXPECT_THAT(csv.out, StartsWith("group,a,b,kind,deviation,scale,mirrored\n"
-                                  "1,m/a.off,m/b.off,same bytes,0,1,false\n"
+  EXPECT_THAT(csv.out, StartsWith("group,a,b,kind,deviation,scale,mirrored,gap,shared\n"
+                                  "1,m/a.off,m/b.off,same bytes,0,1,false,0,1\n"
                                   ",m/a.off,m/c.off,scaled,"));
   const auto listed = nlohmann::json::parse(run({"--format", "json"}).out).at(1);
   EXPECT_TRUE(listed["group"].is_null());

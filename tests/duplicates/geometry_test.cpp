@@ -11,8 +11,12 @@ namespace shapedex::testing {
 namespace {
 
 using namespace shapes;
+using ::testing::AllOf;
+using ::testing::Each;
 using ::testing::ElementsAre;
+using ::testing::EndsWith;
 using ::testing::IsEmpty;
+using ::testing::StartsWith;
 
 RawMesh left_bracket() { return bracket({1, 2, 3.5}, 0.4); }
 
@@ -38,8 +42,8 @@ TEST(Copies, EachKindIsNamed) {
   library.add("unlike", blob(2, 4000));
   EXPECT_THAT(library.rows(),
               ElementsAre("1 a bytes same bytes", "1 a format same geometry",
-                          "1 a jumbled same geometry", "1 a less remeshed", "1 a noisy remeshed",
-                          "- a mirror mirrored", "- a small scaled"));
+                          "1 a jumbled same geometry", "1 a less remeshed", "- a mirror mirrored",
+                          "- a noisy changed", "- a small scaled"));
 }
 
 TEST(Copies, TheTransformTakesBOntoA) {
@@ -68,9 +72,11 @@ TEST(Copies, EveryFamilyIsFoundUnderNoise) {
     const RawMesh mesh = family.make(library.random, 600);
     library.add(name, quartered(mesh));
     library.add_turned(name + "2", noisy(mesh, 3e-4, library.random));
-    expected.push_back(fmt::format("{0} {1} {1}2 remeshed", expected.size() + 1, name));
+    expected.push_back(fmt::format("{0} {1} {1}2", expected.size() + 1, name));
   }
-  EXPECT_EQ(library.rows(), expected);
+  Rows rows = library.rows({.allow_changed = true});
+  for (std::string& row : rows) row.erase(row.rfind(' '));
+  EXPECT_EQ(rows, expected);
 }
 
 TEST(Copies, ASymmetricPartIsNeverMirrored) {
@@ -80,8 +86,9 @@ TEST(Copies, ASymmetricPartIsNeverMirrored) {
   for (const RawMesh& part : parts) {
     SCOPED_TRACE(&part - parts.data());
     EXPECT_THAT(rows_for(quartered(part), mirrored(part)), ElementsAre("1 a b remeshed"));
-    EXPECT_THAT(rows_for(quartered(part), noisy(mirrored(part), 2e-4, random)),
-                ElementsAre("1 a b remeshed"));
+    EXPECT_THAT(
+        rows_for(quartered(part), noisy(mirrored(part), 2e-4, random), {.allow_changed = true}),
+        ElementsAre("1 a b changed"));
   }
 }
 
@@ -99,21 +106,25 @@ TEST(Copies, OneIsFoundAmongPartsWithTheSameOutline) {
   for (int i = 0; i < 50; ++i) library.add("tag" + std::to_string(10 + i), name_tag(i));
   library.add_turned("turned", name_tag(27));
   library.add_turned("big", scaled(name_tag(41), 3));
-  EXPECT_THAT(library.rows(), ElementsAre("1 tag37 turned same geometry", "- big tag51 scaled"));
+  Rows rows = library.rows();
+  std::erase_if(rows, [](const std::string& row) { return row.ends_with("changed"); });
+  EXPECT_THAT(rows, ElementsAre("1 tag37 turned same geometry", "- big tag51 scaled"));
 }
 
 TEST(Copies, ALooserToleranceFindsLevelsOfDetail) {
   const RawMesh mesh = blob(5, 3000);
   const RawMesh coarse = decimated(mesh, 0.1, 1);
   EXPECT_THAT(rows_for(mesh, coarse), IsEmpty());
-  EXPECT_THAT(rows_for(mesh, coarse, {.tolerance = 0.03}), ElementsAre("1 a b remeshed"));
+  EXPECT_THAT(rows_for(mesh, coarse, {.tolerance = 0.03}), ElementsAre("- a b changed"));
+  EXPECT_THAT(rows_for(mesh, coarse, {.tolerance = 0.03, .allow_changed = true}),
+              ElementsAre("1 a b changed"));
 }
 
 TEST(Copies, AnExactCopyThatIsBarelyLargerIsScaled) {
   EXPECT_THAT(rows_for(left_bracket(), scaled(left_bracket(), 1.003)), ElementsAre("- a b scaled"));
 }
 
-TEST(LookAlikes, AreNoPairEvenIfAnySizeAndHandMayBe) {
+TEST(LookAlikes, AreInNoGroupWhateverIsAllowed) {
   const RawMesh sign = drilled_plate(3, 4, 0, 0, 0.5);
   RawMesh hollow = box({2, 3, 4}, 2);
   add_box(hollow, {0.3, 0.4, 0.5}, {0.02, 0.02, 0.02}, 1);
@@ -125,8 +136,9 @@ TEST(LookAlikes, AreNoPairEvenIfAnySizeAndHandMayBe) {
       {sign, embossed(sign, {2, 3, 0.5}, 0.2, 0.1)},
       {box({2, 3, 4}, 2), hollow}};
   for (const auto& pair : pairs) {
-    EXPECT_THAT(rows_for(pair[0], pair[1], {.allow_scaled = true, .allow_mirrored = true}),
-                IsEmpty())
+    const DuplicateRequest any{.allow_scaled = true, .allow_mirrored = true, .allow_changed = true};
+    EXPECT_THAT(rows_for(pair[0], pair[1], any),
+                Each(AllOf(StartsWith("- "), EndsWith(" changed"))))
         << &pair - pairs.data();
   }
 }
@@ -134,16 +146,17 @@ TEST(LookAlikes, AreNoPairEvenIfAnySizeAndHandMayBe) {
 // A pin that no sample would meet, on a slab whose diameter is 10.
 TEST(LookAlikes, TheToleranceIsAShareOfTheDiameter) {
   const RawMesh slab = box({8, std::sqrt(32), 2}, 1);
-  const auto pairs_with_pin = [&](double height) {
+  const auto pair_with_pin = [&](double height) {
     RawMesh pinned = slab;
     add_box(pinned, {1, 1, 1 + height / 2}, {1e-3, 1e-3, height}, 1);
     Library library;
     library.add("a", slab);
     library.add_turned("b", pinned);
-    return find_duplicates(library.index()).pairs;
+    return find_duplicates(library.index(), {.allow_changed = true}).pairs.at(0);
   };
-  EXPECT_NEAR(pairs_with_pin(0.045).at(0).deviation, 0.0045, 1e-4);
-  EXPECT_THAT(pairs_with_pin(0.055), IsEmpty());
+  EXPECT_NEAR(pair_with_pin(0.045).deviation, 0.0045, 1e-4);
+  EXPECT_EQ(pair_with_pin(0.045).group, 1);
+  EXPECT_EQ(pair_with_pin(0.055).group, 0);
 }
 
 TEST(Allow, EachWordGroupsItsOwnKind) {
