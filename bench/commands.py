@@ -66,7 +66,7 @@ def commands_on(models: int) -> dict[str, list[Word]]:
         "duplicates": ["duplicates", db, "--format=csv"],
         "matrix": ["matrix", db, "-o", "d.npy"],
         "eval": ["eval", db],
-        "report": ["report", db, "-o", "new"],
+        "report": ["report", db, "-o", "new", "--classes", "--no-duplicates"],
         "calibrate": ["calibrate", folder, "--preset=paper"],
         "export": ["export", db, "-o", "new"],
         "merge": ["merge", db, "-o", "new"],

@@ -20,7 +20,7 @@ def main(folder: str, models: str = "100000") -> None:
     os.chdir(folder)
     generate("models", int(models), 200)
     run("index", "models", "-o", "models.idx", "--preset", "paper")
-    written = run("report", "models.idx", "-o", fresh("report"))
+    written = run("report", "models.idx", "-o", fresh("report"), "--classes", "--no-duplicates")
     page = Path("report/index.html").resolve()
     pictures = sum(file.stat().st_size for file in page.parent.glob("pictures/*/*"))
     rows = [

@@ -38,8 +38,8 @@ void tell(const IndexSummary& summary, const fs::path& index, double seconds, Co
                   read, parse, describe, commit));
   if (summary.missing > 0)
     console.say(
-        "missing models stay in the index until --prune drops them; behind a broken link, that "
-        "takes --force too");
+        "missing models stay in the index until --prune drops them; in an emptied folder, behind a "
+        "broken link or on a drive that is not mounted, that takes --force too");
 }
 
 }  // namespace

@@ -114,12 +114,12 @@ Option html_option() {
 Option title_option() { return text("title", "TEXT", "The page's title", FIELD(title)); }
 
 OptionList resource_options() {
-  return {{"threads", "N", "Use at most this many threads (default: all cores)",
+  return {{"threads", "N", "Use at most this many threads (default: all cores, or the cgroup's)",
            [](Arguments& a, const std::string& n) {
              a.options.threads = whole_number_of(n, 1, 1 << 20);
            }},
           {"memory", "SIZE",
-           "Memory to stay within, such as 2G (default: 4G, or half of the machine's)",
+           "Memory to stay within, such as 2G (default: 4G, or half of the machine's or cgroup's)",
            [](Arguments& a, const std::string& size) { a.options.memory = bytes_of_size(size); }}};
 }
 

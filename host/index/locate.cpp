@@ -29,7 +29,8 @@ bool has_moved(Catalog& catalog, const Root& root, const fs::path& folder) {
     if (is_still_there) return false;
     ++tried;
     try {
-      if (hash_of(open_model(folder, path)) == model.file_hash) ++found;
+      // The second half changes with the way that a format is read.
+      if (hash_of(open_model(folder, path))[0] == model.file_hash[0]) ++found;
     } catch (const Error&) {
       // Not there either.
     }

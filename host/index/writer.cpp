@@ -16,11 +16,27 @@ namespace {
 
 constexpr std::string_view kLockName = "writer.lock";
 
-// The lock file comes first, so it marks as ours even a folder whose making was cut short.
+// The lock file comes first, and no segment before the catalogue, so this is all that a folder
+// holds if its making was cut short.
+bool is_barely_begun(const fs::path& folder) {
+  const std::string catalog = Catalog::path_in(folder).string();
+  return fs::exists(folder / kLockName) &&
+         std::all_of(fs::directory_iterator(folder), {}, [&](const fs::path& path) {
+           return path.filename() == kLockName || path.string().starts_with(catalog) ||
+                  (fs::is_directory(path) && fs::is_empty(path));
+         });
+}
+
+bool is_named_as_ours(const fs::path& path) {
+  const std::string stem = path.stem().string();
+  return (path.extension() == ".seg" || path.extension() == ".sum") && stem.size() >= 8 &&
+         stem.find_first_not_of("0123456789") == std::string::npos;
+}
+
 File lock_folder(const fs::path& folder, const std::optional<Recipe>& recipe) {
   if (recipe) Encoder{*recipe};  // A recipe that cannot work must not leave a folder behind.
   const bool is_ours =
-      fs::is_directory(folder) && (fs::exists(folder / kLockName) || Catalog::exists(folder));
+      fs::is_directory(folder) && (Catalog::exists(folder) || is_barely_begun(folder));
   if (!is_ours && (holds_something(folder) || fs::is_regular_file(folder)))
     refuse_to_overwrite(folder, "a shapedex index");
   if (Catalog::exists(folder)) Catalog{folder};  // Someone else's database is refused untouched.
@@ -80,8 +96,7 @@ void IndexWriter::remove_unlisted_files() {
   std::vector<fs::path> unlisted;
   for (const fs::path& folder : {segment_folder(folder_), block_sums_folder(folder_)}) {
     for (const fs::path& path : fs::directory_iterator(folder)) {
-      if ((path.extension() == ".seg" || path.extension() == ".sum") && !listed.contains(path))
-        unlisted.push_back(path);
+      if (is_named_as_ours(path) && !listed.contains(path)) unlisted.push_back(path);
     }
   }
   // A writer that was killed may not have synced the end of the commit that dropped them.

@@ -309,7 +309,15 @@ TEST_F(Indexing, NothingThatIsNotOursIsOverwritten) {
   EXPECT_THROW(update({.paths = {folder / "mistyped"}}), FileError);
   EXPECT_FALSE(fs::exists(db));
 
+  folder.write("theirs/writer.lock", "");
+  const fs::path segment = folder.write("theirs/segments/00000001.seg", "precious");
+  EXPECT_THROW(update_index(folder / "theirs", {.paths = {meshes}}), UsageError);
+  EXPECT_EQ(read_file(segment), "precious");
+
   update();
+  const fs::path stray = folder.write(fs::relative(db, folder / "") / "segments/scan.seg", "mine");
+  update();
+  EXPECT_EQ(read_file(stray), "mine");
   EXPECT_THROW(write_matrix(Index(db), {}, file), UsageError);
   EXPECT_THROW(Index(db).export_to(meshes), UsageError);
   EXPECT_EQ(read_file(file), "precious");

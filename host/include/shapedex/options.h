@@ -28,8 +28,9 @@ class Cluster;
 /// Callbacks come from any thread, one at a time.
 struct Options {
   Device device = Device::kAuto;
-  unsigned threads = 0;      ///< 0 for all cores.
-  std::uint64_t memory = 0;  ///< In bytes; 0 for 4 GiB or half of the machine's, if that is less.
+  unsigned threads = 0;  ///< 0 for all cores, or as many as the cgroup allows.
+  std::uint64_t memory =
+      0;  ///< In bytes; 0 for 4 GiB, or half of the machine's or cgroup's if less.
 
   /// Called about ten times a second. Returning false ends the job with Cancelled.
   std::function<bool(const Progress&)> progress;

@@ -36,7 +36,7 @@ class Options(TypedDict, total=False):
     """Only the GPU of this number, modulo how many there are."""
     threads: int | None
     memory: int | None
-    """In bytes; by default 4 GiB, or half of the machine's if that is less."""
+    """In bytes; by default 4 GiB, or half of the machine's or cgroup's if that is less."""
     progress: Callable[[Progress], object] | None
     """Called on the caller's thread, up to ten times a second. Returning False cancels."""
     cluster: object
