@@ -65,7 +65,9 @@ class Answer:
 
     @staticmethod
     def of(index: str, tolerance: float = 0.005, *words: str) -> "Answer":
-        outcome = run("duplicates", index, "--tolerance", str(tolerance), "--format", "json", *words)
+        outcome = run(
+            "duplicates", index, "--tolerance", str(tolerance), "--format", "json", *words
+        )
         pairs = json.loads(outcome.out)
         groups = {p[side]: p["group"] for p in pairs for side in "ab" if p["group"]}
         answer = Answer(groups, set(), {p[side] for p in pairs for side in "ab"}, outcome)
@@ -179,7 +181,9 @@ def measure_crowd(arguments: argparse.Namespace) -> None:
 
 def measure_hard_cases() -> None:
     truth = plant("plates", "plates", 1000)
-    indexing = min((run("index", "plates", "-o", fresh("plates.idx")) for _ in range(3)), key=seconds_of)
+    indexing = min(
+        (run("index", "plates", "-o", fresh("plates.idx")) for _ in range(3)), key=seconds_of
+    )
     answer = min((Answer.of("plates.idx") for _ in range(3)), key=lambda a: a.outcome.seconds)
     found = sum(answer.grouped(row["original"], row["copy"]) for row in truth)
     print(
@@ -212,10 +216,10 @@ def measure_hard_cases() -> None:
 
 
 def measure_leaks(models: Path) -> None:
-    """Splits the models at random, and plants edited copies of 40 training models among the rest."""
+    """Splits the models at random, and adds 40 edited training models to the test half."""
     files = sorted(models.rglob("*.off"))
     rows = []
-    for seed in (1, 2, 3):
+    for seed in range(4, 9):  # The thresholds were chosen on the first three.
         random.Random(seed).shuffle(files)
         train, test = files[: len(files) // 2], files[len(files) // 2 :]
         leaks = plant("leaks", f"leaks{seed}", *train[:40])

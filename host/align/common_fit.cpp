@@ -88,8 +88,9 @@ class CommonSearch {
       add_ridge_matches(target_, source_, request_.scale, mirror, request_.effort, best_.transform,
                         exact);
       try_likeliest(exact, true);
-      if (!is_perfect()) try_likeliest(rough_starts(mirror), false);
+      if (!is_perfect() && !is_hopeless()) try_likeliest(rough_starts(mirror), false);
     }
+    if (is_hopeless()) return {};
     for (int round = 0; round < 3 && !is_perfect() && try_likeliest(slides(), true);) ++round;
     best_.shared = shared_area(target_, source_, best_.transform);
     return best_;
@@ -107,6 +108,10 @@ class CommonSearch {
   }
 
   [[nodiscard]] bool is_perfect() const { return best_.fits_all_details && best_.shared > 0.98; }
+
+  [[nodiscard]] bool is_hopeless() const {
+    return request_.needs_a_common_ridge && best_.shared < 0.4;
+  }
 
   void add_principal_starts(const Frame& to, const Frame& from, bool mirror,
                             std::vector<Similarity>& starts) const {
@@ -175,7 +180,8 @@ class CommonSearch {
     // An exact start that does not already look better than a good fit will not become so. A rough
     // one has its own error on top.
     const double slack = request_.effort > 1 || (are_exact && best_.shared < 0.25) ? 1.25 : 0.95;
-    const double bar = best_.score < 0 ? kAnyReach
+    const double first_bar = request_.needs_a_common_ridge ? 0.5 * screening_.size() : kAnyReach;
+    const double bar = best_.score < 0 ? first_bar
                        : are_exact     ? slack * best_.loss
                                        : slack * loss_of(best_.transform, reach, kAnyReach) +
                                          0.1 * request_.effort * screening_.size();

@@ -17,7 +17,9 @@ struct CommonFitRequest {
   bool may_mirror = false;               ///< A mirror has to fit better.
   std::span<const Similarity> starts{};  ///< These win ties, and then the files' own coordinates.
   std::span<const Probe> witnesses{};    ///< Points that told against an earlier fit.
-  int effort = 1;                        ///< The starts that are tried grow with it.
+  /// Gives up, with nothing shared, unless a pair of ridges at once puts much in its place.
+  bool needs_a_common_ridge = false;
+  int effort = 1;  ///< The starts that are tried grow with it.
 };
 
 struct CommonFit {

@@ -20,7 +20,8 @@ constexpr int kMostPending = 115 * kWidth;
 constexpr double kFloatError = 5e-7;
 
 // With AVX2 these fill one register. No clone may fuse a multiplication, so all give one result.
-#ifdef __x86_64__
+// Clang cannot inline into a clone.
+#if defined(__x86_64__) && !defined(__clang__)
 #define SHAPEDEX_CLONED __attribute__((target_clones("avx2", "default"), flatten))
 #else
 #define SHAPEDEX_CLONED

@@ -30,13 +30,18 @@ bool print_redundant(const Arguments& arguments, Console& console, const Index& 
 
 void say_totals(Console& console, const DuplicateRequest& request, const Duplicates& found) {
   const std::size_t loose = std::ranges::count(found.pairs, 0U, &DuplicatePair::group);
-  const std::size_t changed = std::ranges::count_if(found.pairs, [](const DuplicatePair& pair) {
-    return pair.group == 0 && pair.kind == CopyKind::kChanged;
-  });
+  const auto loose_from = [&](CopyKind least) -> std::size_t {
+    return std::ranges::count_if(found.pairs, [&](const DuplicatePair& pair) {
+      return pair.group == 0 && pair.kind >= least;
+    });
+  };
+  const std::size_t changed = loose_from(CopyKind::kChanged);
+  const std::size_t across = loose - loose_from(CopyKind::kScaled);
   console.say(fmt::format(
-      "groups: {}; pairs in them: {}; in none: {} changed, {} scaled or mirrored; "
+      "groups: {}; pairs in them: {}; in none: {} changed, {} scaled or mirrored{}; "
       "meshes aligned: {} pairs",
-      found.groups, found.pairs.size() - loose, changed, loose - changed, found.checks));
+      found.groups, found.pairs.size() - loose, changed, loose - changed - across,
+      across > 0 ? fmt::format(", {} copies across groups", across) : "", found.checks));
   console.say(fmt::format("tolerance: {}; {}", tolerance_in_words(request),
                           request.allow_changed
                               ? "changed versions within it are in the groups"

@@ -227,10 +227,13 @@ class Pool {
       const std::optional<Relation> relation = relation_of(other, gauge, request_);
       if ((&queries == this && shape == query) || !relation) continue;
       const double by_key = distance(queries.keys_[query], keys_[shape]);
+      // Even where scaled copies count, one size is seldom chance.
+      const double by_size =
+          request_.allow_scaled && may_be_same_size(other, gauge, request_) ? 0.1 : 1;
       // For a revision, the key only settles ties.
       const double unlikeness = *relation == Relation::kRevision
                                     ? 1e6 * (100 - common_ridges(other, gauge, request_)) + by_key
-                                    : unlikeness_of(gauge, other) * (by_key + 10);
+                                    : unlikeness_of(gauge, other) * (by_key + 10) * by_size;
       found.push_back({shape, *relation, static_cast<float>(unlikeness)});
     }
     return found;

@@ -93,6 +93,7 @@ Grouping::Grouping(const Stock& stock, const Candidates& candidates, Checker& ch
   }
   join_split_hands(stock);
   part_by_unit(stock, links_, checker);
+  if (wants_changes && checker.request().allow_changed) link_across_groups(stock, candidates);
 }
 
 // Neither keys nor gauges tell a left hand from a right, so all candidates may be of the wrong one.
@@ -171,6 +172,45 @@ void Grouping::join_split_hands(const Stock& stock) {
     };
     if (!std::ranges::all_of(members, matches)) continue;
     for (const Inquiry* member : members) links_[member->shape] = member->link;
+  }
+}
+
+// The edge of a group of changed versions may run between a model and its closest copy. Such a pair
+// gets a row without a group.
+void Grouping::link_across_groups(const Stock& stock, const Candidates& candidates) {
+  constexpr std::size_t kLikeliest = 4;
+  std::vector<Inquiry> inquiries;
+  for (std::uint32_t shape = 0; shape < links_.size(); ++shape) {
+    const std::uint32_t own = representative(shape);
+    if (own != shape && links_[shape]->pair.kind != CopyKind::kChanged) continue;
+    const std::span near = candidates[shape];
+    for (const Candidate& candidate : near.first(std::min(kLikeliest, near.size()))) {
+      const std::uint32_t other = representative(candidate.shape);
+      const bool was_checked = own == shape && other == candidate.shape;
+      if (other == own || was_checked || candidate.relation != Relation::kClose) continue;
+      Inquiry& inquiry = inquiries.emplace_back();
+      inquiry.shape = shape;
+      inquiry.prospects = {{candidate.shape}};
+      inquiry.wants_changes = false;
+    }
+  }
+  checker_.progress.total += inquiries.size();
+  checker_.pursue(inquiries, stock, stock);
+
+  std::map<std::uint32_t, Link> closest;
+  for (const Inquiry& inquiry : inquiries) {
+    if (!inquiry.is_grouped(checker_.request())) continue;
+    Link& known = closest.try_emplace(inquiry.shape, *inquiry.link).first->second;
+    if (inquiry.link->pair.deviation < known.pair.deviation) known = *inquiry.link;
+  }
+  for (const auto& [shape, link] : closest) {
+    const auto is_same = [other = link.other](const auto& row) {
+      return row.second.other == other;
+    };
+    const auto [first, end] = further_.equal_range(shape);
+    const bool is_closer =
+        representative(shape) == shape || link.pair.deviation < links_[shape]->pair.deviation;
+    if (is_closer && std::none_of(first, end, is_same)) further_.emplace(shape, link);
   }
 }
 

@@ -30,6 +30,7 @@ class Grouping {
   [[nodiscard]] std::optional<std::uint32_t> mirror_of(std::uint32_t shape) const;
   void record(const Inquiry& inquiry);
   void join_split_hands(const Stock& stock);
+  void link_across_groups(const Stock& stock, const Candidates& candidates);
 
   Checker& checker_;
   std::vector<std::optional<Link>> links_;

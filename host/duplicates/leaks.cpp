@@ -23,9 +23,9 @@ constexpr const char* kFolderKind = "a leak check";
 // Ratios of the nearest distance to the next. Below the first a model is a suspect by that alone,
 // and between the two its surface decides.
 constexpr double kSureRatio = 0.3;
-constexpr double kMostRatio = 0.85;
+constexpr double kMostRatio = 0.7;
 // Of the misfit times the squared ratio, so that the clearer the lead, the more noise is forgiven.
-constexpr double kMostMisfit = 0.005;
+constexpr double kMostMisfit = 0.004;
 
 struct Lead {
   Suspect suspect;
@@ -82,7 +82,7 @@ void confirm(std::vector<Lead>& leads, const Index& test, const Index& train, Jo
       const double misfit = misfit_between(surface(1), own);
       // In a family of parts that differ only in their proportions, any two fit.
       is_cleared[i] = static_cast<char>(misfit * ratio * ratio > kMostMisfit ||
-                                        1.5 * misfit + 1e-3 > misfit_between(surface(2), own));
+                                        2 * misfit + 1e-3 > misfit_between(surface(2), own));
     } catch (const DataError&) {
     } catch (const FileError&) {
     }

@@ -28,6 +28,14 @@ align::Vector sides_of(const align::Surface& surface, const align::Matrix& axes)
   return box.sizes();
 }
 
+double median_allowance(const align::Surface& surface) {
+  std::vector<double> all;
+  for (const auto& sample : surface.area_samples()) all.push_back(sample.allowance);
+  const auto middle = all.begin() + std::ssize(all) / 2;
+  std::ranges::nth_element(all, middle);
+  return *middle;
+}
+
 // Scaling a slender bolt by 5% lays it within the tolerance of a longer one. But their heads were
 // as wide as each other to begin with, and no side of a scaled copy stays as it was.
 bool keeps_a_side(const align::Surface& a, const align::Surface& b, const align::Similarity& fit,
@@ -52,7 +60,10 @@ class PairCheck {
         limits_(a.gauge, b.gauge, request),
         units_(unit_ratio(a.gauge, b.gauge, request)),
         may_be_same_size_(may_be_same_size(a.gauge, b.gauge, request)),
-        copies_(target_, source_, {units_, true, limits_.of_copy * a.gauge.diameter, slack()}) {}
+        copies_(target_, source_, {units_, true, limits_.of_copy * a.gauge.diameter, slack()}) {
+    // The wider search for coarse copies is only for pairs that could be grouped.
+    if (!may_be_same_size_ && !request.allow_scaled) limits_.of_search = limits_.tolerance;
+  }
 
   std::optional<DuplicatePair> run(bool wants_changes) {
     const bool have_common_ridges = common_ridges(a_.gauge, b_.gauge, request_) > 0;
@@ -69,8 +80,7 @@ class PairCheck {
     if (!copy_ && may_be_copies(a_.gauge, b_.gauge, request_)) search(false);
     unmirror();
     if (copy_ && !(copy_->transform.mirrors() && close_)) return copy_pair();
-    const bool seem_related =
-        have_common_ridges || (may_be_same_size_ && have_one_outline(a_.gauge, b_.gauge));
+    const bool seem_related = have_common_ridges || has_one_outline();
     if (!close_ && !(wants_changes && seem_related)) return std::nullopt;
 
     // Noise leaves nothing better to fit on than all of the surface.
@@ -97,8 +107,21 @@ class PairCheck {
  private:
   [[nodiscard]] double tolerance() const { return limits_.tolerance * a_.gauge.diameter; }
   [[nodiscard]] double slack() const { return tolerance() / 25; }
+  [[nodiscard]] bool has_one_outline() const {
+    return may_be_same_size_ && have_one_outline(a_.gauge, b_.gauge);
+  }
   [[nodiscard]] double scale_of(const Similarity& transform) const {
     return transform.scale / units_;
+  }
+
+  // Where both meshes are rough, their facets would explain a real difference too.
+  [[nodiscard]] std::optional<ProvedFit> unless_rough(std::optional<ProvedFit> copy) const {
+    constexpr double kMostRoughness = 0.0125;  // Of the diameter. Two 16-sided tubes have that.
+    if (!copy || copy->largest <= DuplicateRequest::kUsualTolerance * a_.gauge.diameter)
+      return copy;
+    const double roughness =
+        std::sqrt(median_allowance(target_) * copy->transform.scale * median_allowance(source_));
+    return roughness > kMostRoughness * a_.gauge.diameter ? std::nullopt : copy;
   }
 
   // Ends on the first fit that makes them copies, or lays them within the tolerance.
@@ -115,8 +138,11 @@ class PairCheck {
     request.checked = 64;
     request.samples = 128;
     request.objection = [&](const align::Alignment& fit) -> std::optional<Probe> {
-      const std::optional<ProvedFit> copy = copies_.prove(fit.transform, fit.largest);
-      if (!copy) return is_exact ? copies_.witnesses().back() : objection_to_closeness(fit);
+      const std::optional<ProvedFit> copy = unless_rough(copies_.prove(fit.transform, fit.largest));
+      if (!copy) {
+        return is_exact && !copies_.witnesses().empty() ? copies_.witnesses().back()
+                                                        : objection_to_closeness(fit);
+      }
       copy_ = copy;
       return std::nullopt;
     };
@@ -185,11 +211,14 @@ class PairCheck {
     std::vector<Similarity> starts;
     if (close_) starts.push_back(close_->transform.with_scale(scale, source_.centre()));
     align::CommonFit fit;
-    std::tie(fit, copy_) = copies_.fit_and_prove({.scale = scale,
-                                                  .may_rescale = scale != units_,
-                                                  .may_mirror = true,
-                                                  .starts = starts,
-                                                  .effort = may_have_missed_a_copy() ? 4 : 1});
+    std::tie(fit, copy_) =
+        copies_.fit_and_prove({.scale = scale,
+                               .may_rescale = scale != units_,
+                               .may_mirror = true,
+                               .starts = starts,
+                               .needs_a_common_ridge = !close_ && !has_one_outline(),
+                               .effort = may_have_missed_a_copy() ? 4 : 1});
+    copy_ = unless_rough(copy_);
     return fit;
   }
 
@@ -207,7 +236,9 @@ class PairCheck {
   [[nodiscard]] DuplicatePair copy_pair() const {
     DuplicatePair pair = pair_of(*copy_);
     const bool is_same_mesh =
-        a_.gauge.faces == b_.gauge.faces && (pair.deviation <= kRoundingDeviation || copy_->largest <= rounding_between(target_, source_, copy_->transform));
+        a_.gauge.faces == b_.gauge.faces &&
+        (pair.deviation <= kRoundingDeviation ||
+         copy_->largest <= rounding_between(target_, source_, copy_->transform));
     pair.kind = pair.mirrored     ? CopyKind::kMirrored
                 : pair.scale != 1 ? CopyKind::kScaled
                 : is_same_mesh    ? CopyKind::kSameGeometry

@@ -35,12 +35,12 @@ std::optional<PreparedMesh> mesh_of(const Index& index, std::uint32_t model) {
 std::vector<Json> scenes_of(const Index& first, const Index& second,
                             const DuplicateRequest& request, std::span<const DuplicatePair> pairs,
                             Job& job) {
-  // Those that a person most needs to look at come first.
+  // Exact copies have least to show. Of the rest the small ones go first, so that most get room.
   std::vector<std::size_t> order(pairs.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) {
-    return std::tuple(pairs[i].group != 0 && pairs[i].kind >= CopyKind::kRemeshed, pairs[i].kind,
-                      pairs[i].shared);
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) {
+    return std::pair(pairs[i].kind <= CopyKind::kSameGeometry,
+                     pairs[i].file_a.bytes + pairs[i].file_b.bytes);
   });
   order.resize(std::min(order.size(), kMostScenes));
   std::vector<Json> scenes(pairs.size());

@@ -26,6 +26,13 @@ TEST(Groups, DoNotChain) {
   EXPECT_EQ(find_duplicates(library.index(), {.allow_changed = true}).groups, 2);
 }
 
+TEST(Groups, AModelThatIsNearOnlyAMemberIsListedBesideIt) {
+  Library library;
+  for (int step = 0; step < 3; ++step) library.add_turned(std::to_string(step), pinned_slab(step));
+  EXPECT_THAT(library.rows({.allow_changed = true}),
+              IsSupersetOf({"1 0 1 changed", "- 1 2 changed"}));
+}
+
 TEST(Groups, TheRepresentativeHasTheMostTrianglesAndThenTheFirstName) {
   Library library;
   const RawMesh mesh = blob(1, 300);

@@ -100,6 +100,28 @@ TEST(Rule, AnotherTessellationIsGroupedAndNoChangeIs) {
   }
 }
 
+// These two were drawn with other proportions, and their areas differ by 2%.
+TEST(Rule, TwoRoughBowlsAreNotCopies) {
+  const Library library;
+  write_collection(library / "all", 1044, 500, 1);
+  const fs::path bowls = library / "all/bowl";
+  update_index(library / "db.idx", {.paths = {bowls / "bowl_032.stl", bowls / "bowl_086.stl"}},
+               {.device = Device::kCpu});
+  EXPECT_EQ(find_duplicates(Index(library / "db.idx")).groups, 0);
+}
+
+// Its mirror image fits it too, and may be met first.
+TEST(Rule, AFlatPartIsNeverMirrored) {
+  const RawMesh sheet = holed_plate({500, 40, 0.3}, {{60, 9, 1}, {310, 25, 2}}, {24});
+  for (int seed = 0; seed < 8; ++seed) {
+    Library library;
+    library.random = Random(seed);
+    library.add("a", quartered(sheet));
+    library.add_turned("b", mirrored(sheet));
+    EXPECT_THAT(library.rows(), ElementsAre("1 a b remeshed")) << "seed " << seed;
+  }
+}
+
 TEST(Rule, LookAlikesFromAnotherMesherMakeNineteenGroupsOfTwo) {
   const Library library;
   update_index(library / "db.idx", {.paths = {SHAPEDEX_NEAR_PARTS}}, {.device = Device::kCpu});

@@ -125,10 +125,20 @@ class Browser:
         self.evaluate("Promise.allSettled([...document.images].map((image) => image.decode()))")
 
     def drag(self, selector: str, across: int) -> None:
-        box = self.evaluate(f"document.querySelector({json.dumps(selector)}).getBoundingClientRect().toJSON()")
+        box = self.evaluate(
+            f"document.querySelector({json.dumps(selector)}).getBoundingClientRect().toJSON()"
+        )
         x, y = box["x"] + box["width"] / 4, box["y"] + box["height"] / 2
         for kind, shift in (("mousePressed", 0), ("mouseMoved", across), ("mouseReleased", across)):
-            self.call("Input.dispatchMouseEvent", type=kind, x=x + shift, y=y, button="left", buttons=1, clickCount=1)
+            self.call(
+                "Input.dispatchMouseEvent",
+                type=kind,
+                x=x + shift,
+                y=y,
+                button="left",
+                buttons=1,
+                clickCount=1,
+            )
 
     def search(self, text: str) -> None:
         self.evaluate("document.querySelector('input').select()")

@@ -57,11 +57,20 @@ class ConfigsTest(Workshop):
         self.assertEqual([row["kind"] for row in self.rows("out/duplicates.csv")], ["same bytes"])
 
     def test_leak_check(self) -> None:
-        train, test = self.generate("train", 12, 1), self.generate("test", 12, 2)
+        train, test = self.generate("train", 60, 1), self.generate("test", 12, 2)
         shutil.copy(train / "chair/chair_000.off", test / "leak.off")
         self.run_config("leak-check", "path.train=train", "path.test=test")
         leaks = [(row["a"], row["b"]) for row in self.rows("out/leaks.csv")]
         self.assertIn(("test/leak.off", "train/chair/chair_000.off"), leaks)
+        clean = (self.folder / "out/leaks/clean.txt").read_text().splitlines()
+        self.assertGreater(len(clean), 8)
+        self.assertNotIn("test/leak.off", clean)
+        for _ in ("when it is done anew", "and when it is up to date"):
+            said = self.shapedex(
+                "run", CONFIGS / "leak-check.toml", "-o", "again",
+                "--set", "path.train=train", "--set", "path.test=test",
+            )  # fmt: skip
+            self.assertIn("1 of 13 test models have a copy", said.stderr.splitlines()[-1])
 
     def test_classes(self) -> None:
         self.generate("esb/group")

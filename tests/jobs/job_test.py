@@ -27,6 +27,8 @@ class JobTest(Workshop):
     def test_steps_give_what_the_commands_give(self) -> None:
         a, b = "models/ring/ring_000.off", "models/ring/ring_001.off"
         shutil.copy(self.folder / a, self.models / "ring/copy.off")
+        self.write_blocks("old.obj", (0, 0, 0, 30, 20, 4))
+        self.write_blocks("new.obj", (0, 0, 0, 31, 20, 4))
         self.write(
             "job.toml",
             PAPER
@@ -48,6 +50,9 @@ class JobTest(Workshop):
             [match]
             meshes = ["{a}", "{b}"]
             samples = [20, 30]
+            [diff]
+            meshes = ["old.obj", "new.obj"]
+            coloured = "diff.ply"
             [eval.own]
             macro = true
             [eval.fused]
@@ -63,6 +68,7 @@ class JobTest(Workshop):
             "neighbors.csv": "neighbors db -k 3 --channels R,T --metric l1 --format csv",
             "q.json": f"query out/db.idx {a} --format json",
             "duplicates.csv": "duplicates db --allow scaled --format csv",
+            "diff.csv": "diff old.obj new.obj --coloured diff.ply --format csv",
             "classify.csv": f"classify db {b} --format csv",
             "match.csv": f"match {a} {b} --samples 20,30 --format csv",
         }.items():
@@ -71,7 +77,11 @@ class JobTest(Workshop):
             self.assertEqual((self.folder / "out" / output).read_text(), expected, output)
         self.shapedex("matrix", "db", "--rerank", "-o", "d.npy")
         self.shapedex("rank", "db", "-k", "2", "-o", "lists")
-        for ours, theirs in (("out/matrix.npy", "d.npy"), ("out/rank/copy", "lists/copy")):
+        for ours, theirs in (
+            ("out/matrix.npy", "d.npy"),
+            ("out/rank/copy", "lists/copy"),
+            ("out/diff.ply", "diff.ply"),
+        ):
             self.assertEqual((self.folder / ours).read_bytes(), (self.folder / theirs).read_bytes())
         for output, options in (("own", "--macro"), ("fused", "--fuse d.npy --weights 1,0.5")):
             expected_dcg = self.printed("eval", "db", *options.split())["dcg"]

@@ -5,6 +5,7 @@ import io
 import shutil
 import tarfile
 import unittest
+from pathlib import Path
 
 from browser import CHROMIUM, Browser
 from workshop import Workshop
@@ -21,6 +22,26 @@ INK = """(async () => {
     const reds = canvas.getImageData(0, 0, 128, 128).data.filter((_, i) => i % 4 === 0);
     return [reds.filter((red) => red < 255).length / reds.length, new Set(reds).size];
 })()"""
+
+# For each half of the 3D view: its pixels that are drawn, that are blue and that are red.
+HALVES = """(() => {
+    const view = document.querySelector('canvas');
+    const half = Math.floor(view.width / 2);
+    const canvas = new OffscreenCanvas(view.width, view.height).getContext('2d');
+    canvas.drawImage(view, 0, 0);
+    return [0, half].map((left) => {
+        const { data } = canvas.getImageData(left, 0, half, view.height);
+        const counts = { drawn: 0, blue: 0, red: 0 };
+        for (let i = 0; i < data.length; i += 4) {
+            counts.drawn += data[i] < 250;
+            counts.blue += data[i + 2] > data[i] + 60;
+            counts.red += data[i] > data[i + 2] + 60;
+        }
+        return counts;
+    });
+})()"""
+
+BASE = [(0, 0, 0, 60, 40, 4), (0, 0, 5, 10, 25, 20)]
 
 
 @unittest.skipUnless(CHROMIUM, "Chromium is not installed")
@@ -149,6 +170,44 @@ class ReportTest(Workshop):
         page = self.open("match.html")
         self.assertEqual(len(page.each(".link")), len(match["correspondences"]))
         self.assertEqual(page.each(".tiles b")[0], f"{match['cost']:.3f}")
+
+    def write_revisions(self) -> tuple[Path, Path]:
+        """The second has lost a small block, and has gained a larger one elsewhere."""
+        return (
+            self.write_blocks("parts/old.obj", *BASE, (20, 30, 6, 23, 33, 8)),
+            self.write_blocks("parts/new<b id=planted>.obj", *BASE, (48, 4, 6, 54, 10, 11)),
+        )
+
+    def test_both_versions_of_a_diff_turn_together(self) -> None:
+        found = self.printed("diff", *self.write_revisions(), "--html", "diff.html")
+        shutil.rmtree(self.folder / "parts")
+        page = self.open("diff.html")
+        self.assertEqual([region["change"] for region in found["regions"]], ["added", "removed"])
+        self.assertEqual(page.each(".region b"), ["Added", "Removed"])
+        self.assertIn("7 mm", page.each(".gap-legend")[0])
+        old, new = page.evaluate(HALVES)
+        self.assertGreater(min(old["red"], new["blue"]), 100)
+        self.assertEqual((old["blue"], new["red"]), (0, 0))
+
+        page.drag("canvas", 60)
+        turned = page.evaluate(HALVES)
+        for before, after in zip((old, new), turned, strict=True):
+            self.assertGreater(abs(after["drawn"] / before["drawn"] - 1), 0.01)
+        page.each(".region:last-child", "click()")
+        self.assertGreater(page.evaluate(HALVES)[0]["red"], 20 * old["red"])
+        self.assertEqual(page.faults(), [])
+
+    def test_a_pair_of_duplicates_opens_its_diff(self) -> None:
+        self.write_revisions()
+        self.shapedex("index", "parts", "-o", "db")
+        self.shapedex("duplicates", "db", "--html", "duplicates.html")
+        page = self.open("duplicates.html")
+        self.assertEqual(page.each(".tag"), ["compared with", "changed"])
+        page.each(".card[role=button]", "click()")
+        self.assertEqual(sorted(page.each("dialog .region b")), ["Added", "Removed"])
+        first, second = page.evaluate(HALVES)
+        self.assertGreater(min(first["red"], second["blue"]), 50)
+        self.assertEqual((page.each("#planted"), page.faults()), ([], []))
 
     def test_a_wire_thinner_than_a_pixel_is_drawn(self) -> None:
         self.index()

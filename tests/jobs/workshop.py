@@ -1,6 +1,7 @@
 """A scratch folder in which tests run the built command, as a user would."""
 
 import csv
+import itertools
 import json
 import os
 import subprocess
@@ -29,6 +30,16 @@ class Workshop(unittest.TestCase):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
         return path
+
+    def write_blocks(self, name: str, *blocks: tuple[float, ...]) -> Path:
+        """An OBJ file of boxes, each given by its least and its greatest corner."""
+        lines = []
+        for block in blocks:
+            for corner in itertools.product(*zip(block[:3], block[3:], strict=True)):
+                lines.append("v {} {} {}".format(*corner))
+            for face in ("0132", "4675", "0451", "2376", "0264", "1573"):
+                lines.append("f " + " ".join(str(int(corner) - 8) for corner in face))
+        return self.write(name, "\n".join(lines) + "\n")
 
     def let_files_settle(self) -> None:
         """Waits until shapedex trusts the times of the files that are there now."""

@@ -240,6 +240,42 @@ def test_duplicates_equal_the_commands(tmp_path):
         index.duplicates(tolerance=5)
 
 
+def test_redundant_files_and_leaks_equal_the_commands(tmp_path):
+    parts = with_copies(tmp_path / "parts")
+    index = Index.build(parts, tmp_path / "db")
+    paths = index.redundant(prefer="*_copy.*")
+    line = ["shapedex", "duplicates", index.path, "--redundant", "--prefer", "*_copy.*"]
+    assert list(map(str, paths)) == subprocess.check_output(line, text=True).splitlines()
+    assert len(paths) > 8
+    assert not [path for path in paths if "_copy" in path.name]
+    assert index.duplicates(prefer="*_copy.*").redundant_bytes == sum(map(os.path.getsize, paths))
+
+    test = generate(tmp_path / "test", 12, seed=2)
+    download = shutil.copy(paths[0], test / "leak.off")
+    assert "same bytes" in {pair.kind for pair in index.duplicates(download)}
+    leaks = Index.build(test, tmp_path / "test.idx").leaks(index, tmp_path / "leaks")
+    assert leaks.copies == ["test/leak.off"]
+    assert leaks.summary.startswith("1 of 13 test models have a copy")
+    assert (tmp_path / "leaks/clean.txt").read_text().splitlines() == leaks.clean
+
+
+def test_a_diff_equals_the_commands(tmp_path):
+    old, new = trimesh.creation.box((30, 20, 4)), trimesh.creation.box((30, 20, 4.5))
+    new.apply_transform(trimesh.transformations.rotation_matrix(1.1, [1, 2, 3], [4, 5, 6]))
+    found = shapedex.diff(old, new, coloured=tmp_path / "changes.glb")
+    assert (found.gap, found.scale) == (pytest.approx(0.5, abs=0.01), 1)
+    assert [region.change for region in found.regions] == ["added"]
+    assert found.surfaces[1].gaps.max() == pytest.approx(0.5, abs=0.01)
+    assert trimesh.load(tmp_path / "changes.glb", force="mesh").area * 1e6 > new.area  # Metres.
+
+    paths = [tmp_path / "old.stl", tmp_path / "new.stl"]
+    for mesh, path in zip((old, new), paths, strict=True):
+        mesh.export(path)
+    printed, found = command("diff", *paths), shapedex.diff(*paths)
+    assert (found.gap, found.shared) == (printed["gap"], printed["shared"])
+    np.testing.assert_allclose(found.transform, printed["transform"])
+
+
 def test_a_job_runs_once(models, tmp_path):
     job = tmp_path / "job.toml"
     job.write_text('[collection]\npaths = ["absent"]\n[neighbors]\nk = 1\n[report]\n')

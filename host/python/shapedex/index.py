@@ -219,7 +219,7 @@ class Index:
     def redundant(
         self, against: Index | AnyPath | None = None, **options: Unpack[DuplicateOptions]
     ) -> list[Path]:
-        """Gives the files that are safe to remove, because a copy of each stays. It removes none."""
+        """Gives the files that are safe to remove, since a copy of each stays. It removes none."""
         other, files = _index_or_files(against)
         return _core.redundant(self._state.handle, other, **files, **options)
 

@@ -77,8 +77,9 @@ class PairViewer {
     renderer.setScissorTest(true);
     this.sides.forEach(({ scene, lamp }, side) => {
       lamp.position.set(-0.35, 0.5, 1).applyQuaternion(camera.quaternion);
-      renderer.setViewport((side * width) / 2, 0, width / 2, height);
-      renderer.setScissor((side * width) / 2, 0, width / 2, height);
+      const half = Math.ceil(width / 2); // A column that neither side draws would be black.
+      renderer.setViewport(side * half, 0, half, height);
+      renderer.setScissor(side * half, 0, half + 1, height + 1);
       renderer.render(scene, camera);
     });
   }

@@ -53,7 +53,7 @@ views.duplicates = ({ tolerance, isAcross, freed, groups }, picture) => {
 
   const pairsWhere = (holds) => groups.flatMap(({ number, copies }) => copies.filter((copy) => holds(number, copy))).length;
   const changed = pairsWhere((number, { kind }) => number === null && kind === "changed");
-  const apart = pairsWhere((number) => number === null) - changed;
+  const apart = pairsWhere((number, { kind }) => number === null && ["scaled", "mirrored"].includes(kind));
   const groupCount = new Set(groups.map(({ number }) => number).filter(Boolean)).size;
   const summary = lead(`${count(pairsWhere((number) => number !== null), "copy", "copies")} in ${count(groupCount, "group")}.`,
     freed > 0 && !isAcross && `Removing them would free ${fileSize(freed)}.`,
