@@ -81,7 +81,7 @@ def make_up_inputs(code, folder, template):
     code = re.sub(r"#.*", "", code)
     for name in re.findall(WORD % "stl|obj|ply|off|glb|idx|matrix", code):
         path = folder / name
-        is_output = re.search(rf"(-o|--aligned|--lines) {re.escape(name)}", code)
+        is_output = re.search(rf"(-o|--aligned|--coloured|--lines) {re.escape(name)}", code)
         if path.exists() or is_output:
             continue
         path.parent.mkdir(parents=True, exist_ok=True)
