@@ -60,16 +60,16 @@ class PairCheck {
         limits_(a.gauge, b.gauge, request),
         units_(unit_ratio(a.gauge, b.gauge, request)),
         may_be_same_size_(may_be_same_size(a.gauge, b.gauge, request)),
+        have_common_ridges_(common_ridges(a.gauge, b.gauge, request) > 0),
         copies_(target_, source_, {units_, true, limits_.of_copy * a.gauge.diameter, slack()}) {
     // The wider search for coarse copies is only for pairs that could be grouped.
     if (!may_be_same_size_ && !request.allow_scaled) limits_.of_search = limits_.tolerance;
   }
 
   std::optional<DuplicatePair> run(bool wants_changes) {
-    const bool have_common_ridges = common_ridges(a_.gauge, b_.gauge, request_) > 0;
     // Most such pairs are revisions, and a search for a fit of the whole would be in vain.
     std::optional<align::CommonFit> common;
-    if (have_common_ridges && !request_.allow_changed && have_unlike_creases(a_.gauge, b_.gauge)) {
+    if (have_common_ridges_ && !request_.allow_changed && have_unlike_creases(a_.gauge, b_.gauge)) {
       if (!wants_changes) return std::nullopt;
       common = fit_common(units_);
       if (!copy_ && common->shared >= kLeastShared) return changed_pair(*common);
@@ -80,11 +80,11 @@ class PairCheck {
     if (!copy_ && may_be_copies(a_.gauge, b_.gauge, request_)) search(false);
     unmirror();
     if (copy_ && !(copy_->transform.mirrors() && close_)) return copy_pair();
-    const bool seem_related = have_common_ridges || has_one_outline();
+    const bool seem_related = have_common_ridges_ || has_one_outline();
     if (!close_ && !(wants_changes && seem_related)) return std::nullopt;
 
     // Noise leaves nothing better to fit on than all of the surface.
-    const bool has_only_noise = close_ && !have_common_ridges && !may_have_missed_a_copy();
+    const bool has_only_noise = close_ && !have_common_ridges_ && !may_have_missed_a_copy();
     if (!copy_ && !has_only_noise && (close_ || !common)) {
       common = best_common_fit();
       unmirror();
@@ -200,7 +200,7 @@ class PairCheck {
 
   align::CommonFit best_common_fit() {
     if (!close_ || close_->transform.scale == units_) return fit_common(units_);
-    if (may_be_same_size_ || common_ridges(a_.gauge, b_.gauge, request_) > 0) {
+    if (may_be_same_size_ || have_common_ridges_) {
       align::CommonFit rigid = fit_common(units_);
       if (copy_ || rigid.shared >= 0.5) return rigid;
     }
@@ -250,9 +250,8 @@ class PairCheck {
     std::optional<ProvedFit> fit;
     const bool is_rigid = common.transform.scale == units_;
     // Noise moves every ridge, but may leave much area within a chord.
-    const bool rests_on_details =
-        common.shared_details >= kLeastToFitOn ||
-        (common.shared >= kLeastToFitOn && common_ridges(a_.gauge, b_.gauge, request_) > 0);
+    const bool rests_on_details = common.shared_details >= kLeastToFitOn ||
+                                  (common.shared >= kLeastToFitOn && have_common_ridges_);
     if (!close_ || (is_rigid ? rests_on_details : common.shared >= kLeastShared))
       fit = {deviation(target_, source_, common.transform, align::kAnyReach, slack()),
              common.transform};
@@ -274,6 +273,7 @@ class PairCheck {
   Limits limits_;
   double units_;
   bool may_be_same_size_;
+  bool have_common_ridges_;
   align::CopyProver copies_;
   std::optional<ProvedFit> copy_;
   std::optional<ProvedFit> close_;  // Within the tolerance.

@@ -20,13 +20,6 @@ using ::testing::StartsWith;
 
 RawMesh left_bracket() { return bracket({1, 2, 3.5}, 0.4); }
 
-Rows rows_for(const RawMesh& a, const RawMesh& b, const DuplicateRequest& request = {}) {
-  Library library;
-  library.add("a", a);
-  library.add_turned("b", b);
-  return library.rows(request);
-}
-
 TEST(Copies, EachKindIsNamed) {
   Library library;
   Random& random = library.random;

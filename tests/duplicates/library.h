@@ -34,4 +34,12 @@ Rows rows_of(const Duplicates& found, const Index& first, const Index& second);
 /// The plate of this number differs from the others only in where its letters stand.
 RawMesh name_tag(int number);
 
+/// The rows of a library of `a` and a turned `b`.
+inline Rows rows_for(const RawMesh& a, const RawMesh& b, const DuplicateRequest& request = {}) {
+  Library library;
+  library.add("a", a);
+  library.add_turned("b", b);
+  return library.rows(request);
+}
+
 }  // namespace shapedex::testing

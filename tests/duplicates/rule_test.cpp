@@ -137,13 +137,6 @@ TEST(Rule, LookAlikesFromAnotherMesherMakeNineteenGroupsOfTwo) {
   }
 }
 
-Rows rows_for(const RawMesh& a, const RawMesh& b, const DuplicateRequest& request = {}) {
-  Library library;
-  library.add("a", a);
-  library.add_turned("b", b);
-  return library.rows(request);
-}
-
 // Round numbers look like a file with few digits.
 TEST(Rule, RoundNumbersAreNotTakenForRounding) {
   Library library;
