@@ -29,18 +29,19 @@ std::optional<DriveRow> drive_at(const fs::path& folder) {
 bool are_there(Catalog& catalog, const Roots& roots, const std::string& name, double share) {
   double allowed = share > 0 ? share * static_cast<double>(catalog.count_models_under(name)) : 0;
   catalog.visit_models_under(name, [&](const ModelRow& model) {
-    struct stat status {};
-    // A member's path fails with "not a directory" for as long as its archive exists.
-    if (stat(roots.path_of(roots.place_of_name(model.name)).c_str(), &status) != 0 &&
-        errno != ENOTDIR) {
-      --allowed;
-    }
+    if (!is_on_disk(roots.path_of(roots.place_of_name(model.name)))) --allowed;
     return allowed >= 0;
   });
   return allowed >= 0;
 }
 
 }  // namespace
+
+bool is_on_disk(const fs::path& model) {
+  struct stat status {};
+  // A member's path fails with "not a directory" for as long as its archive exists.
+  return stat(model.c_str(), &status) == 0 || errno == ENOTDIR;
+}
 
 bool is_missing_or_empty(const fs::path& folder) {
   std::error_code error;

@@ -12,6 +12,9 @@
 
 namespace shapedex {
 
+/// Whether a model's file is there, or the archive that holds it.
+bool is_on_disk(const fs::path& model);
+
 /// As the place of an unplugged drive is. It follows links.
 bool is_missing_or_empty(const fs::path& folder);
 

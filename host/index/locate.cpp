@@ -22,10 +22,7 @@ bool has_moved(Catalog& catalog, const Root& root, const fs::path& folder) {
   catalog.visit_models_under(root.alias, [&](const ModelRow& model) {
     if (position++ % step != 0) return true;
     const std::string path = model.name.substr(root.alias.size() + 1);
-    std::error_code error;
-    // A member's path fails with "not a directory" for as long as its archive exists.
-    is_still_there =
-        fs::exists(fs::status(root.path / path, error)) || error == std::errc::not_a_directory;
+    is_still_there = is_on_disk(root.path / path);
     if (is_still_there) return false;
     ++tried;
     try {

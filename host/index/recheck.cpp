@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "host/index/drives.h"
 #include "host/recipe/bodies.h"
 #include "host/schedule/pipeline.h"
 #include "host/schedule/stopwatch.h"
@@ -63,11 +64,7 @@ bool can_reach_unchecked(Catalog& catalog, const Selection& selection) {
   return catalog.any_unchecked_model([&](const std::string& name) {
     const Place place = selection.roots.place_of_name(name);
     const fs::path path = selection.roots.path_of(place);
-    struct stat status {};
-    if (selection.excludes(place) || !selection.in_shard(name) ||
-        (stat(path.c_str(), &status) != 0 && errno != ENOTDIR)) {
-      return false;
-    }
+    if (selection.excludes(place) || !selection.in_shard(name) || !is_on_disk(path)) return false;
     for (fs::path above = path; above.has_relative_path(); above = above.parent_path()) {
       const auto start = selection.roots.place_of(above);
       if (start && std::binary_search(selection.starts.begin(), selection.starts.end(), *start))
