@@ -6,23 +6,23 @@
 #include <cstdio>
 
 #include "bench/originals.h"
-#include "host/index/writer.h"
+#include "host/store/writer.h"
 #include "tools/shapes/edits.h"
 
 namespace shapedex::bench {
 namespace {
 
 void bend(const Index& index, std::size_t count, const fs::path& all_path,
-          const fs::path& sample_path, Job& job) {
+          const fs::path& sample_path, Call& call) {
   const std::vector<RawMesh> originals = read_originals(index);
-  IndexWriter all(all_path, index.recipe(), job);
-  IndexWriter sample(sample_path, index.recipe(), job);
+  IndexWriter all(all_path, index.recipe(), call);
+  IndexWriter sample(sample_path, index.recipe(), call);
   const std::size_t sample_step = std::max<std::size_t>(count / 500, 1);
   tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) {
     shapes::Random random(i);
     // Copies of one original do not sort together, so name order gives the search no hint.
     const PreparedMesh mesh = prepare(stretched_and_bent(originals[i % originals.size()], random));
-    const Record record = all.encoder().describe(job.backend(0), std::array{&mesh})[0];
+    const Record record = all.encoder().describe(call.backend(0), std::array{&mesh})[0];
     const ModelRow model{fmt::format("bent/{:07}", i), 0, 0, 0, {}, ""};
     for (IndexWriter* writer : {&all, &sample}) {
       if (writer == &sample && i % sample_step != 0) continue;
@@ -47,8 +47,8 @@ int main(int argc, char** argv) {
     return 2;
   }
   try {
-    run_job({}, [&](Job& job) {
-      bench::bend(Index(argv[1]), std::stoull(argv[2]), argv[3], argv[4], job);
+    run_call({}, [&](Call& call) {
+      bench::bend(Index(argv[1]), std::stoull(argv[2]), argv[3], argv[4], call);
     });
   } catch (const std::exception& error) {
     std::fprintf(stderr, "error: %s\n", error.what());

@@ -10,11 +10,11 @@
 
 #include "bench/originals.h"
 #include "host/align/surface.h"
-#include "host/contexts/settings.h"
+#include "host/descriptor/context_settings.h"
 #include "host/io/hash.h"
 #include "host/io/npy.h"
 #include "host/io/output_file.h"
-#include "host/schedule/job.h"
+#include "host/runtime/call.h"
 #include "kernels/cpu/cpu.h"
 #include "shapedex/index.h"
 #include "shapedex/match.h"

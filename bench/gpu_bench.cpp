@@ -11,7 +11,7 @@
 #include "bench/gpu_sweep.h"
 #include "bench/workload.h"
 #include "bench/write_array.h"
-#include "host/schedule/stopwatch.h"
+#include "host/runtime/stopwatch.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/fixed_point.h"
 #include "kernels/reference/gauss_problem.h"

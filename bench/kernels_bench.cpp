@@ -12,8 +12,8 @@
 
 #include "bench/float_baseline.h"
 #include "bench/workload.h"
-#include "host/contexts/settings.h"
-#include "host/schedule/devices.h"
+#include "host/descriptor/context_settings.h"
+#include "host/runtime/devices.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/reference/reference.h"
 

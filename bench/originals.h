@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "host/index/snapshot.h"
 #include "host/mesh/model_file.h"
+#include "host/store/snapshot.h"
 
 namespace shapedex::bench {
 

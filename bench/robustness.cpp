@@ -30,8 +30,8 @@ double percentile(std::vector<double> values, std::size_t percent) {
 
 class Trial {
  public:
-  Trial(const Encoder& encoder, std::vector<RawMesh> originals, Job& job)
-      : encoder_(&encoder), job_(&job), meshes_(std::move(originals)), slots_(meshes_.size()) {
+  Trial(const Encoder& encoder, std::vector<RawMesh> originals, Call& call)
+      : encoder_(&encoder), call_(&call), meshes_(std::move(originals)), slots_(meshes_.size()) {
     std::iota(slots_.begin(), slots_.end(), 0);
     originals_.push_back(described([](const RawMesh& mesh, Random&) { return mesh; }));
     among_originals_ = distances_from(originals_[0]);
@@ -81,19 +81,19 @@ class Trial {
     tbb::parallel_for(std::size_t{0}, size(), [&](std::size_t i) {
       Random random(i);
       const PreparedMesh mesh = prepare(shapes::as_float32(edit(meshes_[i], random)));
-      records[i] = encoder_->describe(job_->backend(0), std::array{&mesh})[0];
+      records[i] = encoder_->describe(call_->backend(0), std::array{&mesh})[0];
     });
     return {encoder_->fields(), records};
   }
 
   [[nodiscard]] std::vector<float> distances_from(const Segment& rows) const {
     const std::vector<Slot> row_slots = slots_;  // Or the two lists would count as one.
-    return Comparison(*encoder_, {}, {{&rows, 1}, row_slots}, {originals_, slots_}, 1, *job_)
+    return Comparison(*encoder_, {}, {{&rows, 1}, row_slots}, {originals_, slots_}, 1, *call_)
         .distances({0, size()}, {0, size()});
   }
 
   const Encoder* encoder_;
-  Job* job_;
+  Call* call_;
   std::vector<RawMesh> meshes_;
   std::vector<Slot> slots_;
   std::vector<Segment> originals_;
@@ -115,9 +115,9 @@ void run_exact_edits(const Trial& trial) {
   });
 }
 
-void run_all(const Index& index, Job& job) {
+void run_all(const Index& index, Call& call) {
   const Encoder& encoder = *index.snapshot().encoder;
-  const Trial models(encoder, read_originals(index), job);
+  const Trial models(encoder, read_originals(index), call);
   run_exact_edits(models);
   for (const auto& [name, error] :
        {std::pair{"decimated, within 1%, rotated", 0.01}, {"decimated at any cost, rotated", 1}}) {
@@ -128,7 +128,7 @@ void run_all(const Index& index, Job& job) {
   Random random(1);
   std::vector<RawMesh> parts(400);
   for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = symmetric_part(i, random);
-  run_exact_edits(Trial(encoder, std::move(parts), job));
+  run_exact_edits(Trial(encoder, std::move(parts), call));
 }
 
 }  // namespace
@@ -141,7 +141,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   try {
-    run_job({}, [&](Job& job) { bench::run_all(Index(argv[1]), job); });
+    run_call({}, [&](Call& call) { bench::run_all(Index(argv[1]), call); });
   } catch (const std::exception& error) {
     std::fprintf(stderr, "error: %s\n", error.what());
     return 1;

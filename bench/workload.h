@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "host/recipe/encoder.h"
+#include "host/descriptor/encoder.h"
 
 namespace shapedex::bench {
 

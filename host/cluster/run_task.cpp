@@ -2,29 +2,29 @@
 #include <limits>
 #include <vector>
 
-#include "host/cluster/shards.h"
-#include "host/cluster/tiles.h"
 #include "host/duplicates/checker.h"
+#include "host/ingest/shards.h"
+#include "host/search/tile_tasks.h"
 
 namespace shapedex {
 namespace {
 
-void do_errand(Errand errand, Assignment& assignment, Job& job) {
+void do_errand(Errand errand, Assignment& assignment, Call& call) {
   // A worker starts its GPU once, so even a short task repays it.
-  job.backend(std::numeric_limits<double>::infinity());
+  call.backend(std::numeric_limits<double>::infinity());
   switch (errand) {
     case Errand::kDescribe:
-      return describe_shard(assignment, job);
+      return describe_shard(assignment, call);
     case Errand::kSearch:
-      return search_tile(assignment, job);
+      return search_tile(assignment, call);
     case Errand::kRecall:
-      return measure_recall(assignment, job);
+      return measure_recall(assignment, call);
     case Errand::kDistances:
-      return compare_tile(assignment, job);
+      return compare_tile(assignment, call);
     case Errand::kGauge:
-      return duplicates::gauge_shard(assignment, job);
+      return duplicates::gauge_shard(assignment, call);
     case Errand::kCheck:
-      return duplicates::check_tile(assignment, job);
+      return duplicates::check_tile(assignment, call);
   }
 }
 
@@ -38,7 +38,7 @@ std::string run_task(std::string_view shared, std::string_view task, const Optio
   own.device = assignment.shared.get<Device>();
   own.note = [&](std::string_view text) { notes.emplace_back(text); };
   own.cluster = nullptr;
-  run_job(own, [&](Job& job) { do_errand(errand, assignment, job); });
+  run_call(own, [&](Call& call) { do_errand(errand, assignment, call); });
   return Packer().put(notes, assignment.result.seal()).seal();
 }
 

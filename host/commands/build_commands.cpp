@@ -10,7 +10,7 @@
 #include "host/io/file.h"
 #include "host/io/text.h"
 #include "host/mesh/utf16.h"
-#include "host/schedule/stopwatch.h"
+#include "host/runtime/stopwatch.h"
 #include "shapedex/error.h"
 
 namespace shapedex::commands {

@@ -5,8 +5,8 @@
 
 #include "host/commands/page.h"
 #include "host/mesh/model_file.h"
-#include "host/schedule/job.h"
-#include "host/schedule/workers.h"
+#include "host/runtime/call.h"
+#include "host/runtime/workers.h"
 #include "shapedex/error.h"
 
 namespace shapedex::commands {
@@ -42,8 +42,8 @@ std::vector<MeshOrCause> read_some(std::span<const std::filesystem::path> paths,
   std::vector<MeshOrCause> found(count);
   Options reading;
   reading.threads = options.threads;
-  run_job(reading, [&](Job& job) {
-    share_out(count, job.threads(), [&](std::size_t i) {
+  run_call(reading, [&](Call& call) {
+    share_out(count, call.threads(), [&](std::size_t i) {
       try {
         found[i] = Mesh(paths[i]);
       } catch (const Error& error) {

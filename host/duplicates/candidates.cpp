@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "host/duplicates/gauge_tree.h"
-#include "host/schedule/workers.h"
+#include "host/runtime/workers.h"
 #include "host/search/key_index.h"
-#include "host/search/lists.h"
+#include "host/segments/model_list.h"
 
 namespace shapedex::duplicates {
 namespace {
@@ -192,12 +192,12 @@ class RidgeLookup {
 // A stock's shapes, ready to be searched and to search with.
 class Pool {
  public:
-  Pool(const Stock& stock, const DuplicateRequest& request, Job& job)
+  Pool(const Stock& stock, const DuplicateRequest& request, Call& call)
       : stock_(stock),
         request_(request),
         slots_(slots_of(stock)),
-        pages_(*stock.snapshot->encoder, {models()}, job),
-        by_key_(InvariantKey(*stock.snapshot->encoder), models(), pages_, job),
+        pages_(*stock.snapshot->encoder, {models()}, call),
+        by_key_(InvariantKey(*stock.snapshot->encoder), models(), pages_, call),
         keys_(size()),
         by_hull_(stock, hull_of, request),
         by_moments_(stock, moments_of, request),
@@ -267,14 +267,14 @@ void add(std::vector<Candidate>& list, const Candidate& candidate) {
 }
 
 // Calls `take(query, candidate)`, one at a time. The order does not matter to `add`.
-void search_all(const Pool& pool, const Pool& queries, Job& job,
+void search_all(const Pool& pool, const Pool& queries, Call& call,
                 const std::function<bool(std::uint32_t query)>& wanted,
                 const std::function<bool(std::uint32_t query, std::uint32_t shape)>& eligible,
                 const std::function<void(std::uint32_t query, const Candidate&)>& take) {
   std::mutex mutex;
-  share_out(queries.size(), job.threads(), [&](std::size_t number) {
+  share_out(queries.size(), call.threads(), [&](std::size_t number) {
     const auto query = static_cast<std::uint32_t>(number);
-    job.report({"models searched", query, queries.size()});
+    call.report({"models searched", query, queries.size()});
     if (!wanted(query)) return;
     const std::vector<Candidate> found =
         pool.near(queries, query, [&](std::uint32_t shape) { return eligible(query, shape); });
@@ -289,10 +289,10 @@ Candidate reversed(std::uint32_t query, Candidate candidate) {
   return candidate;
 }
 
-Candidates within(const Pool& pool, const std::function<bool(std::uint32_t)>& wanted, Job& job) {
+Candidates within(const Pool& pool, const std::function<bool(std::uint32_t)>& wanted, Call& call) {
   Candidates lists(pool.size());
   search_all(
-      pool, pool, job, wanted,
+      pool, pool, call, wanted,
       [&](std::uint32_t query, std::uint32_t shape) { return shape < query && wanted(shape); },
       [&](std::uint32_t query, const Candidate& found) {
         if (!wanted(found.shape)) return;
@@ -304,24 +304,24 @@ Candidates within(const Pool& pool, const std::function<bool(std::uint32_t)>& wa
 
 }  // namespace
 
-Candidates candidates_within(const Stock& stock, const DuplicateRequest& request, Job& job) {
+Candidates candidates_within(const Stock& stock, const DuplicateRequest& request, Call& call) {
   if (stock.shapes.empty()) return {};
-  const Pool pool(stock, request, job);
+  const Pool pool(stock, request, call);
   return within(
-      pool, [](std::uint32_t) { return true; }, job);
+      pool, [](std::uint32_t) { return true; }, call);
 }
 
 CrossCandidates candidates_across(const Stock& first, const Stock& second,
-                                  const DuplicateRequest& request, Job& job) {
+                                  const DuplicateRequest& request, Call& call) {
   CrossCandidates lists{Candidates(first.shapes.size()), Candidates(second.shapes.size()),
                         Candidates(first.shapes.size())};
   if (first.shapes.empty() || second.shapes.empty()) return lists;
-  const Pool first_pool(first, request, job);
-  const Pool second_pool(second, request, job);
+  const Pool first_pool(first, request, call);
+  const Pool second_pool(second, request, call);
   const auto search = [&](const Pool& pool, const Pool& queries, Candidates& forth,
                           Candidates& back) {
     search_all(
-        pool, queries, job, [](std::uint32_t) { return true; },
+        pool, queries, call, [](std::uint32_t) { return true; },
         [](std::uint32_t, std::uint32_t) { return true; },
         [&](std::uint32_t query, const Candidate& found) {
           add(forth[query], found);
@@ -331,7 +331,7 @@ CrossCandidates candidates_across(const Stock& first, const Stock& second,
   search(second_pool, first_pool, lists.of_first, lists.of_second);
   search(first_pool, second_pool, lists.of_second, lists.of_first);
   lists.within_first = within(
-      first_pool, [&](std::uint32_t shape) { return !lists.of_first[shape].empty(); }, job);
+      first_pool, [&](std::uint32_t shape) { return !lists.of_first[shape].empty(); }, call);
   return lists;
 }
 

@@ -21,7 +21,7 @@ struct Candidate {
 using Candidates = std::vector<std::vector<Candidate>>;
 
 /// Among the shapes that outrank it.
-Candidates candidates_within(const Stock& stock, const DuplicateRequest& request, Job& job);
+Candidates candidates_within(const Stock& stock, const DuplicateRequest& request, Call& call);
 
 struct CrossCandidates {
   Candidates of_first, of_second;  ///< Among the shapes of the other stock.
@@ -29,6 +29,6 @@ struct CrossCandidates {
 };
 
 CrossCandidates candidates_across(const Stock& first, const Stock& second,
-                                  const DuplicateRequest& request, Job& job);
+                                  const DuplicateRequest& request, Call& call);
 
 }  // namespace shapedex::duplicates

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "host/align/interrupt.h"
-#include "host/schedule/workers.h"
+#include "host/runtime/workers.h"
 
 namespace shapedex::duplicates {
 
@@ -53,32 +53,33 @@ std::set<ShapeName> shapes_in(std::span<const Inquiry> inquiries) {
 }
 
 void pursue_here(std::span<Inquiry> inquiries, const ShapeOf& shape_of, Judge& judge,
-                 Progress& progress, Job& job) {
+                 Progress& progress, Call& call) {
   std::atomic<std::uint64_t> done = progress.done;
-  share_out(inquiries.size(), job.threads(), [&](std::size_t i) {
-    const align::Interruptible scope([&] { job.report({progress.unit, done, progress.total}); });
+  share_out(inquiries.size(), call.threads(), [&](std::size_t i) {
+    const align::Interruptible scope([&] { call.report({progress.unit, done, progress.total}); });
     inquiries[i].pursue(shape_of, judge);
-    job.report({progress.unit, ++done, progress.total});
+    call.report({progress.unit, ++done, progress.total});
   });
   progress.done = done;
 }
 
 }  // namespace
 
-Checker::Checker(std::span<const Shape* const> involved, const DuplicateRequest& request, Job& job)
-    : job_(job),
-      store_(involved, job),
+Checker::Checker(std::span<const Shape* const> involved, const DuplicateRequest& request,
+                 Call& call)
+    : call_(call),
+      store_(involved, call),
       judge_([this](const Shape& shape) { return load(store_.source_of(shape)); },
              [this](const Shape& shape, std::string_view cause) { store_.lose(shape, cause); },
-             request, job) {}
+             request, call) {}
 
 void Checker::pursue(std::span<Inquiry> inquiries, const Stock& a, const Stock& b) {
   stocks_ = {&a, &b};
   std::uint64_t work = 0;
   for (const Inquiry& inquiry : inquiries) work += work_of(inquiry);
   // Less is done here before a worker could answer.
-  if (job_.cluster() != nullptr && work > 2 * kLeastTaskWork) return fan_out(inquiries, work);
-  pursue_here(inquiries, std::bind_front(&Checker::shape_of, this), judge_, progress, job_);
+  if (call_.cluster() != nullptr && work > 2 * kLeastTaskWork) return fan_out(inquiries, work);
+  pursue_here(inquiries, std::bind_front(&Checker::shape_of, this), judge_, progress, call_);
 }
 
 const Shape& Checker::shape_of(Side side, std::uint32_t number) const {
@@ -96,10 +97,10 @@ void Checker::fan_out(std::span<Inquiry> inquiries, std::uint64_t work) {
   const auto pack_request = [this](Packer& shared) {
     std::apply([&](const auto&... all) { shared.put(all...); }, rules_of(request()));
   };
-  if (!tasks_) tasks_.emplace(Errand::kCheck, pack_request, job_);
+  if (!tasks_) tasks_.emplace(Errand::kCheck, pack_request, call_);
   tasks_->progress = progress;
   const std::uint64_t share =
-      std::clamp(work / FanOut::ample_tasks(job_), kLeastTaskWork, kMostTaskWork);
+      std::clamp(work / FanOut::ample_tasks(call_), kLeastTaskWork, kMostTaskWork);
   while (!inquiries.empty()) {
     std::size_t count = 0;
     for (std::uint64_t taken = 0; count < inquiries.size() && taken < share; ++count)
@@ -127,7 +128,7 @@ void Checker::submit(std::span<Inquiry> tile) {
   });
 }
 
-void check_tile(Assignment& assignment, Job& job) {
+void check_tile(Assignment& assignment, Call& call) {
   struct Shipped : Shape {
     MeshSource source;
     mutable std::string cause_of_loss;
@@ -148,12 +149,12 @@ void check_tile(Assignment& assignment, Job& job) {
                 const std::lock_guard lock(mutex);
                 static_cast<const Shipped&>(shape).cause_of_loss = cause;
               },
-              request, job);
+              request, call);
   const auto shape_of = [&](Side side, std::uint32_t number) -> const Shape& {
     return shapes.at({side, number});
   };
   Progress progress{"models checked", 0, inquiries.size()};
-  pursue_here(inquiries, shape_of, judge, progress, job);
+  pursue_here(inquiries, shape_of, judge, progress, call);
   assignment.result.put(inquiries, judge.checks());
   for (const auto& [name, shape] : shapes) assignment.result.put(shape.cause_of_loss);
 }

@@ -1,20 +1,20 @@
-// Pursues inquiries side by side, on a job's threads or on its cluster.
+// Pursues inquiries side by side, on a call's threads or on its cluster.
 #pragma once
 
 #include <array>
 #include <optional>
 #include <span>
 
-#include "host/cluster/fan_out.h"
 #include "host/duplicates/inquiry.h"
 #include "host/duplicates/mesh_store.h"
+#include "host/runtime/tasks.h"
 
 namespace shapedex::duplicates {
 
 class Checker {
  public:
   /// Inquiries may name only the shapes that are `involved`.
-  Checker(std::span<const Shape* const> involved, const DuplicateRequest& request, Job& job);
+  Checker(std::span<const Shape* const> involved, const DuplicateRequest& request, Call& call);
 
   void pursue(std::span<Inquiry> inquiries, const Stock& a, const Stock& b);
 
@@ -32,7 +32,7 @@ class Checker {
   void submit(std::span<Inquiry> tile);
 
   std::array<const Stock*, 2> stocks_{};  ///< By side, for the inquiries in hand.
-  Job& job_;
+  Call& call_;
   MeshStore store_;
   Judge judge_;
   std::optional<FanOut> tasks_;
@@ -40,6 +40,6 @@ class Checker {
 };
 
 /// The worker's half.
-void check_tile(Assignment& assignment, Job& job);
+void check_tile(Assignment& assignment, Call& call);
 
 }  // namespace shapedex::duplicates

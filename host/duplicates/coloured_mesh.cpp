@@ -10,7 +10,7 @@
 #include "host/io/json_text.h"
 #include "host/io/marked_file.h"
 #include "host/io/text.h"
-#include "host/schedule/job.h"
+#include "host/runtime/call.h"
 
 namespace shapedex {
 namespace duplicates {

@@ -6,8 +6,8 @@
 #include "host/align/interrupt.h"
 #include "host/align/regions.h"
 #include "host/duplicates/units.h"
-#include "host/schedule/job.h"
-#include "host/schedule/workers.h"
+#include "host/runtime/call.h"
+#include "host/runtime/workers.h"
 
 namespace shapedex {
 namespace duplicates {
@@ -107,11 +107,11 @@ Diff diff(const Mesh& a, const Mesh& b, const DiffRequest& request, const Option
   require_unit(request.assumed_metres_per_unit);
   Options on_cpu = options;
   on_cpu.device = Device::kCpu;
-  return run_job(on_cpu, [&](Job& job) {
-    const auto check = [&] { job.report({"pairs", 0, 1}); };
+  return run_call(on_cpu, [&](Call& call) {
+    const auto check = [&] { call.report({"pairs", 0, 1}); };
     const align::Interruptible scope(check);
     const ForBoth for_both = [&](const auto& work) {
-      share_out(2, job.threads(), [&](std::size_t side) {
+      share_out(2, call.threads(), [&](std::size_t side) {
         const align::Interruptible own(check);
         work(side);
       });

@@ -106,17 +106,17 @@ Duplicates find_duplicates(const Index& index, const DuplicateRequest& request,
         [&] { return unstored_index(request.against_files, index.recipe(), on_cpu, unreadable); });
     nearest = nearest_to_any(*against, index, on_cpu);
   }
-  return run_job(on_cpu, [&](Job& job) {
+  return run_call(on_cpu, [&](Call& call) {
     using duplicates::Stock;
-    Stock stock = nearest ? Stock(index.snapshot(), *nearest, job) : Stock(index.snapshot(), job);
+    Stock stock = nearest ? Stock(index.snapshot(), *nearest, call) : Stock(index.snapshot(), call);
     rank_by_preference(stock, request.prefer);
     std::optional<Stock> other;
-    if (against) other.emplace(against->snapshot(), job);
+    if (against) other.emplace(against->snapshot(), call);
     Duplicates found =
-        other ? pairs_across(stock, *other, request, job) : pairs_within(stock, request, job);
+        other ? pairs_across(stock, *other, request, call) : pairs_within(stock, request, call);
     found.against = against;
     found.reached_twice += stock.further_names + (other ? other->further_names : 0);
-    found.skipped = unreadable + job.skipped_count();
+    found.skipped = unreadable + call.skipped_count();
     found.unjudged.insert(found.unjudged.end(), stock.unjudged.begin(), stock.unjudged.end());
     std::ranges::sort(found.unjudged);
     put_in_order(found);

@@ -79,10 +79,10 @@ class Judge::Surfaces {
   std::uint64_t bytes_ = 0;
 };
 
-Judge::Judge(Load load, Lose lose, const DuplicateRequest& request, const Job& job)
+Judge::Judge(Load load, Lose lose, const DuplicateRequest& request, const Call& call)
     : request_(request),
-      gate_(job.memory() / 2, [] {}),
-      surfaces_(std::make_unique<Surfaces>(std::move(load), std::move(lose), job.memory() / 4)) {}
+      gate_(call.memory() / 2, [] {}),
+      surfaces_(std::make_unique<Surfaces>(std::move(load), std::move(lose), call.memory() / 4)) {}
 
 Judge::~Judge() = default;
 

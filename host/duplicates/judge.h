@@ -25,14 +25,14 @@ inline bool may_group(const DuplicatePair& pair, const DuplicateRequest& request
   return may_group_but_for_hand(pair, request) && (request.allow_mirrored || !pair.mirrored);
 }
 
-/// It may be called from many threads, and keeps recent meshes within a job's memory.
+/// It may be called from many threads, and keeps recent meshes within a call's memory.
 class Judge {
  public:
   using Load = std::function<PreparedMesh(const Shape&)>;
   /// Gets the cause when loading throws a DataError or a FileError.
   using Lose = std::function<void(const Shape&, std::string_view cause)>;
 
-  Judge(Load load, Lose lose, const DuplicateRequest& request, const Job& job);
+  Judge(Load load, Lose lose, const DuplicateRequest& request, const Call& call);
   ~Judge();
 
   /// As `check_pair`.

@@ -11,7 +11,7 @@
 #include "host/duplicates/mesh_store.h"
 #include "host/io/csv.h"
 #include "host/io/output_folder.h"
-#include "host/schedule/workers.h"
+#include "host/runtime/workers.h"
 #include "shapedex/search.h"
 
 namespace shapedex {
@@ -53,7 +53,7 @@ double misfit_between(const align::Surface& train, const align::Surface& test) {
 }
 
 // Keeps those whose surfaces agree. One whose file is lost cannot be cleared, and stays too.
-void confirm(std::vector<Lead>& leads, const Index& test, const Index& train, Job& job) {
+void confirm(std::vector<Lead>& leads, const Index& test, const Index& train, Call& call) {
   std::map<std::pair<const Snapshot*, std::uint32_t>, Shape> shapes;
   std::vector<const Shape*> wanted;
   const auto shape_of = [&](const Index& index, std::uint32_t model) {
@@ -68,10 +68,10 @@ void confirm(std::vector<Lead>& leads, const Index& test, const Index& train, Jo
     trios.push_back(
         {shape_of(test, suspect.test), shape_of(train, suspect.train), shape_of(train, next)});
   }
-  const duplicates::MeshStore store(wanted, job);
+  const duplicates::MeshStore store(wanted, call);
   std::vector<char> is_cleared(leads.size());
-  share_out(leads.size(), job.threads(), [&](std::size_t i) {
-    const align::Interruptible scope([&] { job.report({"suspects", i, leads.size()}); });
+  share_out(leads.size(), call.threads(), [&](std::size_t i) {
+    const align::Interruptible scope([&] { call.report({"suspects", i, leads.size()}); });
     const auto surface = [&](int which) {
       return align::Surface(load(store.source_of(*trios[i][which])));
     };
@@ -134,7 +134,7 @@ Leaks find_leaks(const Index& test, const Duplicates& found, const Options& opti
   neighbors(test, train, search, keep, options);
   Options on_cpu = options;
   on_cpu.device = Device::kCpu;
-  run_job(on_cpu, [&](Job& job) { confirm(leads, test, train, job); });
+  run_call(on_cpu, [&](Call& call) { confirm(leads, test, train, call); });
 
   Leaks leaks;
   for (const Lead& lead : leads) {

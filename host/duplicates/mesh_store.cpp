@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-#include "host/cluster/packet.h"
+#include "host/io/packet.h"
 
 namespace shapedex::duplicates {
 namespace {
@@ -45,7 +45,7 @@ PreparedMesh load(const MeshSource& source) {
   return std::move(mesh);
 }
 
-MeshStore::MeshStore(std::span<const Shape* const> wanted, Job& job) : job_(job) {
+MeshStore::MeshStore(std::span<const Shape* const> wanted, Call& call) : call_(call) {
   std::vector<const Shape*> members;
   for (const Shape* shape : wanted) {
     if (is_in_archive(*shape->snapshot, shape->models[0])) members.push_back(shape);
@@ -56,7 +56,7 @@ MeshStore::MeshStore(std::span<const Shape* const> wanted, Job& job) : job_(job)
 void MeshStore::unpack(std::span<const Shape* const> members) {
   const File& file = scratch_.emplace(nameless_file());
   std::uint64_t end = 0;
-  read_shapes(members, job_, [&](std::size_t member, const PreparedMesh& mesh) {
+  read_shapes(members, call_, [&](std::size_t member, const PreparedMesh& mesh) {
     const std::string packed =
         Packer()
             .put(mesh.vertices, mesh.faces, mesh.rounding, mesh.origin, mesh.unit, mesh.info)
@@ -82,9 +82,9 @@ MeshSource MeshStore::source_of(const Shape& shape) const {
 void MeshStore::lose(const Shape& shape, std::string_view cause) {
   const std::lock_guard lock(mutex_);
   if (!lost_.insert(&shape).second) return;
-  job_.skipped(shape.name(), cause);
+  call_.skipped(shape.name(), cause);
   for (const std::uint32_t model : std::span(shape.models).subspan(1))
-    job_.skipped(shape.snapshot->listing->names()[model], kTwinLost);
+    call_.skipped(shape.snapshot->listing->names()[model], kTwinLost);
 }
 
 bool MeshStore::has_lost(const Shape& shape) const {

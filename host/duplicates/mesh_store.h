@@ -29,7 +29,7 @@ PreparedMesh load(const MeshSource& source);
 class MeshStore {
  public:
   /// Only these shapes may be asked for.
-  MeshStore(std::span<const Shape* const> wanted, Job& job);
+  MeshStore(std::span<const Shape* const> wanted, Call& call);
 
   [[nodiscard]] MeshSource source_of(const Shape& shape) const;
 
@@ -44,7 +44,7 @@ class MeshStore {
 
   void unpack(std::span<const Shape* const> members);
 
-  Job& job_;
+  Call& call_;
   std::optional<File> scratch_;
   std::unordered_map<const Shape*, Stretch> unpacked_;
   mutable std::mutex mutex_;

@@ -212,11 +212,11 @@ class Crossing {
 
 }  // namespace
 
-Duplicates pairs_within(const Stock& stock, const DuplicateRequest& request, Job& job) {
-  const Candidates candidates = candidates_within(stock, request, job);
+Duplicates pairs_within(const Stock& stock, const DuplicateRequest& request, Call& call) {
+  const Candidates candidates = candidates_within(stock, request, call);
   std::vector<const Shape*> involved;
   add_involved(involved, candidates, stock, stock);
-  Checker checker(involved, request, job);
+  Checker checker(involved, request, call);
   const Grouping grouping(stock, candidates, checker, true);
 
   Duplicates result;
@@ -246,12 +246,12 @@ Duplicates pairs_within(const Stock& stock, const DuplicateRequest& request, Job
 }
 
 Duplicates pairs_across(const Stock& first, const Stock& second, const DuplicateRequest& request,
-                        Job& job) {
-  const CrossCandidates candidates = candidates_across(first, second, request, job);
+                        Call& call) {
+  const CrossCandidates candidates = candidates_across(first, second, request, call);
   std::vector<const Shape*> involved;
   add_involved(involved, candidates.of_first, first, second);
   add_involved(involved, candidates.of_second, second, first);
-  Checker checker(involved, request, job);
+  Checker checker(involved, request, call);
   Duplicates result = Crossing(first, second, candidates, checker).take();
   add_totals(result, first, checker);
   return result;

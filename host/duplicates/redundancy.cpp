@@ -31,11 +31,12 @@ struct Examined {
 };
 
 // The models whose files are as they were indexed. The job gets the others.
-std::vector<bool> unchanged_among(const Index& index, std::vector<std::uint32_t> models, Job& job) {
+std::vector<bool> unchanged_among(const Index& index, std::vector<std::uint32_t> models,
+                                  Call& call) {
   std::ranges::sort(models);
   models.erase(std::unique(models.begin(), models.end()), models.end());
   std::vector<bool> is_unchanged(index.size());
-  for (const Shape& shape : Stock(index.snapshot(), std::move(models), job).shapes) {
+  for (const Shape& shape : Stock(index.snapshot(), std::move(models), call).shapes) {
     for (const std::uint32_t model : shape.models) is_unchanged[model] = true;
   }
   return is_unchanged;
@@ -80,9 +81,9 @@ std::vector<fs::path> redundant_files(const Index& index, const Duplicates& foun
   Options here = options;
   here.device = Device::kCpu;
   here.cluster = nullptr;
-  return run_job(here, [&](Job& job) {
-    const std::vector<bool> is_kept = duplicates::unchanged_among(index, kept, job);
-    const std::vector<bool> is_there = duplicates::unchanged_among(other, removed, job);
+  return run_call(here, [&](Call& call) {
+    const std::vector<bool> is_kept = duplicates::unchanged_among(index, kept, call);
+    const std::vector<bool> is_there = duplicates::unchanged_among(other, removed, call);
     const auto identity = [](const fs::path& path) {
       struct stat status {};
       return stat(path.c_str(), &status) == 0 ? identity_of(status) : 0;

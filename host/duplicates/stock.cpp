@@ -5,7 +5,7 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "host/cluster/shards.h"
+#include "host/ingest/shards.h"
 #include "host/mesh/archive.h"
 #include "host/search/groups.h"
 
@@ -91,15 +91,15 @@ class StockTaker final : public Rereader {
     return false;
   }
 
-  void run(Job& job) {
+  void run(Call& call) {
     const auto take_packed = [this](const Item& item, const std::string& packed) {
       take(item, Unpacker(packed).get<Gauge>());
       return true;
     };
-    if (job.cluster() != nullptr) {
-      run_pipeline_on_cluster(selection(), *this, {Errand::kGauge, {}, take_packed}, job);
+    if (call.cluster() != nullptr) {
+      run_pipeline_on_cluster(selection(), *this, {Errand::kGauge, {}, take_packed}, call);
     } else {
-      run_pipeline(selection(), *this, job);
+      run_pipeline(selection(), *this, call);
     }
   }
 
@@ -109,15 +109,15 @@ class StockTaker final : public Rereader {
     causes_.emplace(entry.name(), entry.is_gone ? kGone : cause);
   }
 
-  void finish(Job& job) {
+  void finish(Call& call) {
     for (const std::uint32_t model : models()) {
-      const std::uint64_t skipped = job.skipped_count();
+      const std::uint64_t skipped = call.skipped_count();
       if (stock_.identities[model] == 0) {
-        account_for(model, job);
+        account_for(model, call);
       } else if (gauges_[by_contents_.group_of(model)].faces == 0) {
-        job.skipped(snapshot().listing->names()[model], kTwinLost);
+        call.skipped(snapshot().listing->names()[model], kTwinLost);
       }
-      if (job.skipped_count() > skipped) stock_.unjudged.push_back(model);
+      if (call.skipped_count() > skipped) stock_.unjudged.push_back(model);
     }
     for (std::size_t group = 0; group < by_contents_.size(); ++group) {
       const ContentHash& contents = snapshot().listing->contents()[by_contents_.members(group)[0]];
@@ -155,22 +155,22 @@ class StockTaker final : public Rereader {
   }
 
   // The walk meets a file only once, so a name that it passed over may be a link to another.
-  void account_for(std::uint32_t model, Job& job) {
+  void account_for(std::uint32_t model, Call& call) {
     const std::string& name = snapshot().listing->names()[model];
     const Place place = file_on_disk(snapshot(), model);
     for (const std::string& own : {name, snapshot().roots.name_of(place)}) {
       if (const auto cause = causes_.find(own); cause != causes_.end())
-        return job.skipped(name, cause->second);
+        return call.skipped(name, cause->second);
     }
     struct stat status {};
     const auto met = stat(snapshot().roots.path_of(place).c_str(), &status) == 0
                          ? met_.find(identity_of(status))
                          : met_.end();
-    if (met == met_.end() || met->second == place) return job.skipped(name, kGone);
+    if (met == met_.end() || met->second == place) return call.skipped(name, kGone);
     if (!std::ranges::binary_search(snapshot().listing->names(),
                                     snapshot().roots.name_of(met->second)) &&
         snapshot().roots.name_of(place) == name) {
-      return job.skipped(name, "it has become a link to a file that is not indexed");
+      return call.skipped(name, "it has become a link to a file that is not indexed");
     }
     ++stock_.further_names;
   }
@@ -203,23 +203,23 @@ class MeshTaker final : public Rereader {
 
 }  // namespace
 
-Stock::Stock(const Snapshot& snapshot, Job& job) : Stock(snapshot, all_models(snapshot), job) {}
+Stock::Stock(const Snapshot& snapshot, Call& call) : Stock(snapshot, all_models(snapshot), call) {}
 
-Stock::Stock(const Snapshot& snapshot, std::vector<std::uint32_t> models, Job& job)
+Stock::Stock(const Snapshot& snapshot, std::vector<std::uint32_t> models, Call& call)
     : snapshot(&snapshot), identities(snapshot.listing->size()), sizes(identities.size()) {
   StockTaker taker(*this, std::move(models));
-  taker.run(job);
-  taker.finish(job);
+  taker.run(call);
+  taker.finish(call);
 }
 
-void gauge_shard(Assignment& assignment, Job& job) {
+void gauge_shard(Assignment& assignment, Call& call) {
   assignment.shared.get<std::string>();  // There are no settings.
   const auto gauge = [](std::span<Item> batch, kernels::Backend& /*backend*/) {
     std::vector<std::string> gauges;
     for (const Item& item : batch) gauges.push_back(Packer().put(Gauge(item.mesh)).seal());
     return gauges;
   };
-  read_shard(assignment, gauge, job);
+  read_shard(assignment, gauge, call);
 }
 
 Place file_on_disk(const Snapshot& snapshot, std::uint32_t model) {
@@ -228,7 +228,7 @@ Place file_on_disk(const Snapshot& snapshot, std::uint32_t model) {
   return place;
 }
 
-void read_shapes(std::span<const Shape* const> shapes, Job& job,
+void read_shapes(std::span<const Shape* const> shapes, Call& call,
                  const std::function<void(std::size_t, const PreparedMesh&)>& take) {
   std::map<const Snapshot*, std::map<std::uint32_t, std::size_t>> places;
   for (std::size_t i = 0; i < shapes.size(); ++i)
@@ -240,7 +240,7 @@ void read_shapes(std::span<const Shape* const> shapes, Job& job,
                     [&](std::uint32_t model, const PreparedMesh& mesh) {
                       take(of_index.second.at(model), mesh);
                     });
-    run_pipeline(taker.selection(), taker, job);
+    run_pipeline(taker.selection(), taker, call);
   }
 }
 

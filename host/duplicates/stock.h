@@ -6,10 +6,10 @@
 #include <span>
 #include <vector>
 
-#include "host/cluster/fan_out.h"
 #include "host/duplicates/gauge.h"
-#include "host/index/snapshot.h"
-#include "host/schedule/pipeline.h"
+#include "host/ingest/pipeline.h"
+#include "host/runtime/tasks.h"
+#include "host/store/snapshot.h"
 
 namespace shapedex::duplicates {
 
@@ -26,9 +26,9 @@ struct Shape {
 struct Stock {
   /// Reads every file once. Those that have changed or gone are reported to the job and left out,
   /// and so, silently, is a further name for a file.
-  Stock(const Snapshot& snapshot, Job& job);
+  Stock(const Snapshot& snapshot, Call& call);
   /// Only these models, which are in rising order.
-  Stock(const Snapshot& snapshot, std::vector<std::uint32_t> models, Job& job);
+  Stock(const Snapshot& snapshot, std::vector<std::uint32_t> models, Call& call);
 
   const Snapshot* snapshot;
   std::vector<Shape> shapes;  ///< By rank: the most triangles first, and then by name.
@@ -43,7 +43,7 @@ inline constexpr std::string_view kChanged = "it has changed since it was indexe
 inline constexpr std::string_view kTwinLost = "a file with the same contents could not be read";
 
 /// A worker's half of taking stock.
-void gauge_shard(Assignment& assignment, Job& job);
+void gauge_shard(Assignment& assignment, Call& call);
 
 /// The model's file, or the archive that holds it.
 Place file_on_disk(const Snapshot& snapshot, std::uint32_t model);
@@ -54,7 +54,7 @@ inline bool is_in_archive(const Snapshot& snapshot, std::uint32_t model) {
 
 /// Reads the shapes' first files, each archive in one pass, and hands on the meshes of those that
 /// are unchanged. `take` gets a shape's place in the list, and is called from many threads.
-void read_shapes(std::span<const Shape* const> shapes, Job& job,
+void read_shapes(std::span<const Shape* const> shapes, Call& call,
                  const std::function<void(std::size_t, const PreparedMesh&)>& take);
 
 }  // namespace shapedex::duplicates

@@ -9,7 +9,7 @@ namespace {
 
 // Between separate sets a matrix has no diagonal, and only its scores can show that it is reversed.
 void note_if_worse_than_chance(const Method& method, const Roster& roster, const Evaluation& result,
-                               Job& job) {
+                               Call& call) {
   const auto is_matrix = [](const DistanceSource& source) {
     return !source.index && !holds_embeddings(source);
   };
@@ -17,16 +17,16 @@ void note_if_worse_than_chance(const Method& method, const Roster& roster, const
   const auto classes = static_cast<double>(roster.targets.labels.class_names.size());
   if (std::ranges::any_of(method.sources, is_matrix) && result.micro.first_tier * classes < 0.25 &&
       result.micro.nearest_neighbor * classes < 0.25)
-    job.note(
+    call.note(
         "the scores are worse than chance; --values says whether a matrix holds similarities or "
         "distances");
 }
 
-Evaluation score(const Method& method, const Benchmark& benchmark, Job& job) {
+Evaluation score(const Method& method, const Benchmark& benchmark, Call& call) {
   const Roster roster = roster_of(method, benchmark);
   if (roster.unlabelled > 0 && roster.is_one_set) {
-    job.note(fmt::format("{} of {} models have no label and are left out", roster.unlabelled,
-                         roster.unlabelled + roster.queries.size()));
+    call.note(fmt::format("{} of {} models have no label and are left out", roster.unlabelled,
+                          roster.unlabelled + roster.queries.size()));
   }
   const QueryChoice choice = choose_queries(roster, benchmark);
   // A few rows too many cost less than losing the symmetry of a square.
@@ -34,7 +34,7 @@ Evaluation score(const Method& method, const Benchmark& benchmark, Job& job) {
   const std::vector<std::uint32_t> rows =
       takes_all ? first_numbers(roster.queries.size()) : choice.queries;
 
-  Fusion fusion(method, benchmark, roster, rows, job);
+  Fusion fusion(method, benchmark, roster, rows, call);
   Scorer scorer(roster, choice);
   std::optional<Scorer> plain_scorer;
   if (fusion.reranks()) plain_scorer.emplace(roster, choice);
@@ -53,7 +53,7 @@ Evaluation score(const Method& method, const Benchmark& benchmark, Job& job) {
     const Evaluation plain = plain_scorer->evaluation();
     result.plain = Averages{plain.micro, plain.macro};
   }
-  note_if_worse_than_chance(method, roster, result, job);
+  note_if_worse_than_chance(method, roster, result, call);
   if (map) result.map = map->take();
   return result;
 }
@@ -61,7 +61,7 @@ Evaluation score(const Method& method, const Benchmark& benchmark, Job& job) {
 }  // namespace
 
 Evaluation evaluate(const Method& method, const Benchmark& benchmark, const Options& options) {
-  return run_job(options, [&](Job& job) { return score(method, benchmark, job); });
+  return run_call(options, [&](Call& call) { return score(method, benchmark, call); });
 }
 
 Evaluation evaluate(const Index& index, const LabelSource& labels, const Metric& metric,

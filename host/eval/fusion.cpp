@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "host/schedule/workers.h"
+#include "host/runtime/workers.h"
 
 namespace shapedex {
 namespace {
@@ -47,8 +47,8 @@ Roster roster_of(const Method& method, const Benchmark& benchmark) {
 }
 
 Fusion::Fusion(const Method& method, const Benchmark& benchmark, const Roster& roster,
-               std::span<const std::uint32_t> queries, Job& job)
-    : rows_(queries.size()), columns_(roster.targets.size()), job_(&job) {
+               std::span<const std::uint32_t> queries, Call& call)
+    : rows_(queries.size()), columns_(roster.targets.size()), call_(&call) {
   for (const DistanceSource& source : method.sources) {
     if (source.weight == 0) continue;
     const SourceNames names = SourceNames::of(source, benchmark);
@@ -68,8 +68,8 @@ Fusion::Fusion(const Method& method, const Benchmark& benchmark, const Roster& r
       placement.selves.push_back(roster.selves[query]);
     }
     terms_.push_back({source.index
-                          ? open_index_rows(source, std::move(placement), job)
-                          : open_matrix_rows(source, names, roster, std::move(placement), job),
+                          ? open_index_rows(source, std::move(placement), call)
+                          : open_matrix_rows(source, names, roster, std::move(placement), call),
                       holds_similarities(source) ? std::abs(source.weight) : source.weight,
                       source.metric.rerank});
   }
@@ -82,14 +82,15 @@ bool Fusion::reranks() const { return std::ranges::any_of(terms_, &Term::reranks
 void Fusion::visit_rows(const Visit& visit) {
   const std::uint64_t row_bytes =
       terms_.size() * (columns_ * sizeof(float) + NeighborGraph::kDiffusionBytes);
-  std::size_t band_rows = std::max<std::size_t>(job_->memory() / 3 / row_bytes, 1);
+  std::size_t band_rows = std::max<std::size_t>(call_->memory() / 3 / row_bytes, 1);
   for (const Term& term : terms_) band_rows = std::min(band_rows, term.source->band_rows());
   for (const Range band : pieces({0, rows_}, band_rows)) {
     for (Term& term : terms_) {
       term.source->load(band);
       if (term.reranks) term.diffusions = term.source->diffuse(band);
     }
-    share_out(band.size(), job_->threads(), [&](std::size_t i) { fuse(band.begin + i, i, visit); });
+    share_out(band.size(), call_->threads(),
+              [&](std::size_t i) { fuse(band.begin + i, i, visit); });
   }
 }
 

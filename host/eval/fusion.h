@@ -21,7 +21,7 @@ class Fusion {
 
   /// `queries` are the roster's that become rows.
   Fusion(const Method& method, const Benchmark& benchmark, const Roster& roster,
-         std::span<const std::uint32_t> queries, Job& job);
+         std::span<const std::uint32_t> queries, Call& call);
 
   [[nodiscard]] bool reranks() const;
   void visit_rows(const Visit& visit);
@@ -39,7 +39,7 @@ class Fusion {
   std::vector<Term> terms_;
   std::size_t rows_;
   std::size_t columns_;
-  Job* job_;
+  Call* call_;
 };
 
 }  // namespace shapedex

@@ -5,17 +5,17 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/schedule/workers.h"
+#include "host/runtime/workers.h"
 
 namespace shapedex {
 namespace {
 
 // For each model, the first of its copies.
 std::vector<std::uint64_t> identities_of(const BandedRows& rows, const std::string& source,
-                                         Job& job) {
+                                         Call& call) {
   std::vector<std::uint64_t> firsts(rows.size);
   for (const Range band : pieces({0, rows.size}, rows.band_size)) {
-    share_out(band.size(), job.threads(), [&](std::size_t i) {
+    share_out(band.size(), call.threads(), [&](std::size_t i) {
       std::vector<float> row = rows.row(band.begin + i);
       row[band.begin + i] = 0;
       for (const float distance : row) {
@@ -33,20 +33,20 @@ std::vector<std::uint64_t> identities_of(const BandedRows& rows, const std::stri
 
 }  // namespace
 
-MatrixGraph::MatrixGraph(const BandedRows& rows, const std::string& source, Job& job)
+MatrixGraph::MatrixGraph(const BandedRows& rows, const std::string& source, Call& call)
     : rows_(&rows),
-      job_(&job),
+      call_(&call),
       graph_(
-          identities_of(rows, source, job),
-          [this](auto shapes, std::size_t k, const HitSink& sink) { find(shapes, k, sink); }, job) {
-}
+          identities_of(rows, source, call),
+          [this](auto shapes, std::size_t k, const HitSink& sink) { find(shapes, k, sink); },
+          call) {}
 
 void MatrixGraph::find(std::span<const std::uint32_t> shapes, std::size_t k,
                        const HitSink& sink) const {
   const Groups& all = graph_.shapes();
   for (const Range band : pieces({0, shapes.size()}, rows_->band_size)) {
     std::vector<std::vector<kernels::Hit>> lists(band.size());
-    share_out(band.size(), job_->threads(), [&](std::size_t i) {
+    share_out(band.size(), call_->threads(), [&](std::size_t i) {
       const std::uint32_t model = all.members(shapes[band.begin + i])[0];
       std::vector<float> row = rows_->row(model);
       row[model] = 0;

@@ -22,7 +22,7 @@ struct BandedRows {
 class MatrixGraph {
  public:
   /// Throws a DataError, which starts with `source`, for a negative or infinite distance.
-  MatrixGraph(const BandedRows& rows, const std::string& source, Job& job);
+  MatrixGraph(const BandedRows& rows, const std::string& source, Call& call);
   MatrixGraph(const MatrixGraph&) = delete;
   MatrixGraph& operator=(const MatrixGraph&) = delete;
 
@@ -32,7 +32,7 @@ class MatrixGraph {
   void find(std::span<const std::uint32_t> shapes, std::size_t k, const HitSink& sink) const;
 
   const BandedRows* rows_;
-  Job* job_;
+  Call* call_;
   NeighborGraph graph_;
 };
 

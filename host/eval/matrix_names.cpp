@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "host/eval/labels.h"
+#include "host/labels/labels.h"
 #include "host/mesh/utf16.h"
 #include "host/search/matrix_format.h"
 

@@ -10,7 +10,7 @@
 #include "host/io/about_file.h"
 #include "host/io/hash.h"
 #include "host/io/mapped_file.h"
-#include "host/schedule/workers.h"
+#include "host/runtime/workers.h"
 
 namespace shapedex {
 namespace {
@@ -34,18 +34,18 @@ class FileRows : public RowSource {
                [this](std::size_t target) { return distances_from(placement_.columns[target]); },
                [this, size](std::size_t done) {
                  drop_pages();
-                 job_->report({"rows", done, size});
+                 call_->report({"rows", done, size});
                }};
-    graph_.emplace(square_, file_.string(), *job_);
+    graph_.emplace(square_, file_.string(), *call_);
   }
 
   [[nodiscard]] std::size_t band_rows() const final {
-    return 1 + job_->memory() / 64 / (shape_.columns + NeighborGraph::kDiffusionBytes / 4);
+    return 1 + call_->memory() / 64 / (shape_.columns + NeighborGraph::kDiffusionBytes / 4);
   }
 
   void load(Range rows) override {
     drop_pages();
-    job_->report({"rows", rows.begin, placement_.rows.size()});
+    call_->report({"rows", rows.begin, placement_.rows.size()});
   }
 
   std::vector<Diffusion> diffuse(Range rows) final {
@@ -55,11 +55,11 @@ class FileRows : public RowSource {
 
  protected:
   FileRows(const fs::path& file, Shape shape, std::size_t bare_columns, Placement placement,
-           Job& job)
+           Call& call)
       : file_(file),
         shape_(std::move(shape)),
         placement_(std::move(placement)),
-        job_(&job),
+        call_(&call),
         mapped_(file),
         matrix_(about_file(file, [&] {
           return MatrixFile(bytes_of(mapped_.bytes()), readable_matrix_format(file), bare_columns,
@@ -70,7 +70,7 @@ class FileRows : public RowSource {
   [[nodiscard]] virtual std::vector<float> distances_from(std::uint32_t place) const = 0;
 
   void drop_pages() const {
-    if (mapped_.bytes().size() > job_->memory() / 2) mapped_.drop_pages();
+    if (mapped_.bytes().size() > call_->memory() / 2) mapped_.drop_pages();
   }
 
   [[noreturn]] void refuse_size(std::string_view hint = "") const {
@@ -85,7 +85,7 @@ class FileRows : public RowSource {
   fs::path file_;
   Shape shape_;
   Placement placement_;
-  Job* job_;
+  Call* call_;
   MappedFile mapped_;
   MatrixFile matrix_;
 
@@ -96,9 +96,9 @@ class FileRows : public RowSource {
 
 class MatrixRows final : public FileRows {
  public:
-  MatrixRows(const DistanceSource& source, const Shape& shape, Placement placement, Job& job)
+  MatrixRows(const DistanceSource& source, const Shape& shape, Placement placement, Call& call)
       : FileRows(source.matrix, shape, shape.rows == shape.columns ? 0 : shape.columns,
-                 std::move(placement), job),
+                 std::move(placement), call),
         is_similarity_(holds_similarities(source)) {
     if (matrix_.rows() != shape.rows) refuse_size();
     if (matrix_.columns() != shape.columns) {
@@ -160,7 +160,7 @@ class MatrixRows final : public FileRows {
         if (std::isfinite(value)) greatest = std::max(greatest, value);
       }
       if (++done % 64 == 0) drop_pages();
-      job_->report({"rows", done, placement_.columns.size()});
+      call_->report({"rows", done, placement_.columns.size()});
     }
     return greatest;
   }
@@ -171,9 +171,9 @@ class MatrixRows final : public FileRows {
 
 class EmbeddingRows final : public FileRows {
  public:
-  EmbeddingRows(const DistanceSource& source, const Shape& shape, Placement placement, Job& job)
+  EmbeddingRows(const DistanceSource& source, const Shape& shape, Placement placement, Call& call)
       : FileRows(source.matrix, shape, bare_dimensions(source.matrix, shape), std::move(placement),
-                 job) {
+                 call) {
     if (matrix_.rows() != shape.rows) refuse_size("; embeddings have a row for each");
     about_file(file_, [&] {
       embeddings_.emplace(matrix_, source.values, placement_.columns, [this] { drop_pages(); });
@@ -187,12 +187,12 @@ class EmbeddingRows final : public FileRows {
     first_row_ = rows.begin;
     band_.resize(rows.size() * targets);
     const std::vector<Range> parts = pieces(rows, kQueriesAtOnce);
-    share_out(parts.size(), job_->threads(), [&](std::size_t i) {
+    share_out(parts.size(), call_->threads(), [&](std::size_t i) {
       about_file(file_, [&] {
         embeddings_->distances(std::span(placement_.rows).subspan(parts[i].begin, parts[i].size()),
                                std::span(band_).subspan((parts[i].begin - rows.begin) * targets));
       });
-      job_->report({"rows", parts[i].end, placement_.rows.size()});
+      call_->report({"rows", parts[i].end, placement_.rows.size()});
     });
   }
 
@@ -222,17 +222,17 @@ class EmbeddingRows final : public FileRows {
 }  // namespace
 
 std::unique_ptr<RowSource> open_matrix_rows(const DistanceSource& source, const SourceNames& names,
-                                            const Roster& roster, Placement placement, Job& job) {
+                                            const Roster& roster, Placement placement, Call& call) {
   const Shape shape{names.rows ? names.rows->size() : roster.queries.unnamed_size,
                     names.columns ? names.columns->size() : roster.targets.unnamed_size,
                     names.rows ? names.are_one_list : roster.is_one_set, names.order};
   std::unique_ptr<FileRows> opened;
   if (holds_embeddings(source)) {
-    opened = std::make_unique<EmbeddingRows>(source, shape, std::move(placement), job);
+    opened = std::make_unique<EmbeddingRows>(source, shape, std::move(placement), call);
   } else {
-    opened = std::make_unique<MatrixRows>(source, shape, std::move(placement), job);
+    opened = std::make_unique<MatrixRows>(source, shape, std::move(placement), call);
   }
-  job.note(fmt::format("{}: rows {}", source.matrix.string(), names.order));
+  call.note(fmt::format("{}: rows {}", source.matrix.string(), names.order));
   if (source.metric.rerank) opened->prepare_reranking();
   return opened;
 }

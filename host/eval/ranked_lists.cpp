@@ -49,12 +49,12 @@ std::size_t write_ranked_lists(const Method& method, const Benchmark& benchmark,
   if (request.k == 0) throw UsageError("k must be at least 1");
   const std::size_t k =
       std::min(request.k, request.style == ListStyle::kShapeNet ? kShapeNetLength : SIZE_MAX);
-  return run_job(options, [&](Job& job) {
+  return run_call(options, [&](Call& call) {
     const Roster roster = roster_of(method, benchmark);
     const std::vector<std::string> queries = ids_of(roster.queries, request.style);
     const std::vector<std::string> targets = ids_of(roster.targets, request.style);
     if (queries.empty() || targets.empty()) throw DataError("there are no models to rank");
-    Fusion fusion(method, benchmark, roster, first_numbers(queries.size()), job);
+    Fusion fusion(method, benchmark, roster, first_numbers(queries.size()), call);
     OutputFolder out(folder, "ranked lists");
     fusion.visit_rows([&](std::size_t query, auto /*plain*/, auto distances) {
       std::string text = request.style == ListStyle::kHeaded ? queries[query] + '\n' : "";

@@ -7,12 +7,12 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "host/eval/class_numbers.h"
 #include "host/eval/matrix_file.h"
 #include "host/io/about_file.h"
 #include "host/io/hash.h"
 #include "host/io/mapped_file.h"
-#include "host/search/selves.h"
+#include "host/labels/class_numbers.h"
+#include "host/store/same_files.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -155,7 +155,7 @@ SourceNames SourceNames::of(const DistanceSource& source, const Benchmark& bench
     names.rows.emplace(source.index->names().begin(), source.index->names().end());
     names.columns.emplace(targets.names().begin(), targets.names().end());
     if (source.against)
-      selves = selves_in(targets.snapshot(), source.index->snapshot(), *names.rows);
+      selves = same_files_in(targets.snapshot(), source.index->snapshot(), *names.rows);
   } else {
     if (source.against) throw UsageError("--against needs an index: a matrix's targets are fixed");
     MatrixNames found = MatrixNames::of(source, benchmark);

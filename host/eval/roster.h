@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "host/eval/labels.h"
 #include "host/eval/matrix_names.h"
+#include "host/labels/labels.h"
 
 namespace shapedex {
 

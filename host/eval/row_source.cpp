@@ -11,9 +11,9 @@ namespace {
 
 class IndexRows final : public RowSource {
  public:
-  IndexRows(const DistanceSource& source, Placement placement, Job& job)
+  IndexRows(const DistanceSource& source, Placement placement, Call& call)
       : placement_(std::move(placement)),
-        job_(&job),
+        call_(&call),
         queries_(&source.index->snapshot()),
         targets_(source.against ? &source.against->snapshot() : queries_),
         row_slots_(slots_at(queries_->models(), placement_.rows)),
@@ -23,11 +23,11 @@ class IndexRows final : public RowSource {
         rows_(queries_ == targets_ && placement_.rows == placement_.columns
                   ? columns_
                   : ModelList{queries_->segments, row_slots_}),
-        comparison_(*queries_->encoder, source.metric, rows_, columns_, 1, job),
+        comparison_(*queries_->encoder, source.metric, rows_, columns_, 1, call),
         tiles_(pieces({0, columns_.size()}, comparison_.tile_edge())) {
     if (source.metric.rerank) {
       reranker_.emplace(*queries_->encoder, source.metric,
-                        placement_.are_all_targets() ? columns_ : rows_, columns_, false, job);
+                        placement_.are_all_targets() ? columns_ : rows_, columns_, false, call);
     }
   }
 
@@ -41,7 +41,7 @@ class IndexRows final : public RowSource {
     std::atomic<std::uint64_t> done = rows.begin * columns_.size();
     comparison_.overlap(tiles_.size(), [&](std::size_t i) {
       band_[i] = tile(rows, tiles_[i]);
-      job_->report({"pairs", done += band_[i].size(), rows_.size() * columns_.size()});
+      call_->report({"pairs", done += band_[i].size(), rows_.size() * columns_.size()});
     });
   }
 
@@ -71,7 +71,7 @@ class IndexRows final : public RowSource {
     const std::uint64_t bytes = rows.size() * columns.size() * sizeof(float);
     const bool is_kept = comparison_.is_symmetric() && columns.begin >= rows.end &&
                          std::ranges::count(tiles_, rows) > 0 &&
-                         kept_bytes_ + bytes <= job_->memory() / 8;
+                         kept_bytes_ + bytes <= call_->memory() / 8;
     kept_bytes_ += is_kept ? bytes : 0;
     lock.unlock();
     std::vector<float> values = comparison_.distances(rows, columns);
@@ -84,7 +84,7 @@ class IndexRows final : public RowSource {
   }
 
   Placement placement_;
-  Job* job_;
+  Call* call_;
   const Snapshot* queries_;
   const Snapshot* targets_;
   std::vector<Slot> row_slots_, column_slots_;
@@ -114,9 +114,9 @@ std::vector<Diffusion> diffuse_from_selves(NeighborGraph& graph,
 }
 
 std::unique_ptr<RowSource> open_index_rows(const DistanceSource& source, Placement placement,
-                                           Job& job) {
+                                           Call& call) {
   if (source.against) require_same_recipe(*source.index, *source.against);
-  return std::make_unique<IndexRows>(source, std::move(placement), job);
+  return std::make_unique<IndexRows>(source, std::move(placement), call);
 }
 
 }  // namespace shapedex

@@ -41,8 +41,8 @@ std::vector<Diffusion> diffuse_from_selves(NeighborGraph& graph,
                                            std::span<const std::uint32_t> selves, Range rows);
 
 std::unique_ptr<RowSource> open_index_rows(const DistanceSource& source, Placement placement,
-                                           Job& job);
+                                           Call& call);
 std::unique_ptr<RowSource> open_matrix_rows(const DistanceSource& source, const SourceNames& names,
-                                            const Roster& roster, Placement placement, Job& job);
+                                            const Roster& roster, Placement placement, Call& call);
 
 }  // namespace shapedex

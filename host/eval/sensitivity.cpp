@@ -5,10 +5,10 @@
 #include <Eigen/Geometry>
 #include <numbers>
 
-#include "host/recipe/encoder.h"
-#include "host/recipe/features.h"
-#include "host/recipe/scott.h"
-#include "host/schedule/job.h"
+#include "host/descriptor/encoder.h"
+#include "host/descriptor/features.h"
+#include "host/descriptor/scott.h"
+#include "host/runtime/call.h"
 #include "shapedex/match.h"
 #include "tools/shapes/edits.h"
 #include "tools/shapes/public_mesh.h"
@@ -94,10 +94,10 @@ double l1(std::span<const double> a, std::span<const double> b, std::size_t bins
 
 class Experiment {
  public:
-  Experiment(const Recipe& recipe, const SensitivityRequest& request, Options options, Job& job)
+  Experiment(const Recipe& recipe, const SensitivityRequest& request, Options options, Call& call)
       : encoder_(recipe),
         request_(&request),
-        backend_(&job.backend(0)),
+        backend_(&call.backend(0)),
         options_(std::move(options)),
         raw_(
             generated(request.solid, is(Nuisance::kResolution) ? kFinestSegments : kUsualSegments)),
@@ -199,14 +199,14 @@ std::vector<Variation> sensitivity(const Recipe& recipe, const SensitivityReques
   std::ranges::sort(levels);
   const std::size_t trials =
       request.nuisance == Nuisance::kResolution && !recipe.contexts ? 1 : request.trials;
-  return run_job(options, [&](Job& job) {
-    const Experiment experiment(recipe, request, options, job);
+  return run_call(options, [&](Call& call) {
+    const Experiment experiment(recipe, request, options, call);
     std::vector<Variation> variations;
     for (const std::string& name : experiment.names()) {
       for (const double level : levels) variations.push_back({name, level, 0});
     }
     for (std::size_t done = 0; done < levels.size() * trials; ++done) {
-      job.report({"copies", done, levels.size() * trials});
+      call.report({"copies", done, levels.size() * trials});
       const std::size_t level = done / trials;
       const std::vector<double> distances = experiment.distances(levels[level], done % trials);
       for (std::size_t i = 0; i < distances.size(); ++i)

@@ -1,11 +1,11 @@
 // Mistakes that no single key shows.
 #include "host/commands/scoring.h"
-#include "host/eval/labels.h"
 #include "host/eval/matrix_file.h"
 #include "host/eval/matrix_names.h"
 #include "host/jobs/plan.h"
-#include "host/schedule/selection.h"
+#include "host/labels/labels.h"
 #include "host/search/comparison.h"
+#include "host/store/selection.h"
 
 namespace shapedex::jobs {
 namespace {

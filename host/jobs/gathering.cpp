@@ -9,7 +9,7 @@
 #include "host/commands/scoring.h"
 #include "host/jobs/printer.h"
 #include "host/jobs/sizes.h"
-#include "host/schedule/stopwatch.h"
+#include "host/runtime/stopwatch.h"
 
 namespace shapedex::jobs {
 namespace {

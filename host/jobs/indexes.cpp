@@ -1,11 +1,11 @@
 // A job's indexes, made a collection at a time so that its recipes share the parsed meshes.
 #include <fmt/format.h>
 
+#include "host/descriptor/encoder.h"
+#include "host/ingest/mesh_cache.h"
 #include "host/io/output_file.h"
 #include "host/jobs/run.h"
-#include "host/recipe/encoder.h"
-#include "host/schedule/mesh_cache.h"
-#include "host/schedule/stopwatch.h"
+#include "host/runtime/stopwatch.h"
 
 namespace shapedex::jobs {
 namespace {

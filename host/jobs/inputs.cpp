@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include "host/eval/matrix_names.h"
-#include "host/index/catalog.h"
-#include "host/index/snapshot.h"
+#include "host/ingest/pipeline.h"
 #include "host/io/output_list.h"
 #include "host/io/this_code.h"
 #include "host/jobs/store.h"
-#include "host/schedule/pipeline.h"
+#include "host/store/catalog.h"
+#include "host/store/snapshot.h"
 
 namespace shapedex::jobs {
 namespace {

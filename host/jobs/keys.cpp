@@ -7,7 +7,7 @@
 
 #include "host/io/text.h"
 #include "host/mesh/model_file.h"
-#include "host/schedule/selection.h"
+#include "host/store/selection.h"
 
 namespace shapedex::jobs {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "host/commands/shared_options.h"
+#include "host/descriptor/encoder.h"
 #include "host/io/text.h"
-#include "host/recipe/encoder.h"
 #include "tools/shapes/solids.h"
 
 namespace shapedex::jobs {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "host/jobs/sizes.h"
-#include "host/schedule/stopwatch.h"
+#include "host/runtime/stopwatch.h"
 
 namespace shapedex::jobs {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/chrono.h>
 
-#include "host/schedule/job.h"
-#include "host/schedule/stopwatch.h"
+#include "host/runtime/call.h"
+#include "host/runtime/stopwatch.h"
 
 namespace shapedex {
 namespace jobs {
@@ -45,7 +45,7 @@ Run::Run(const JobRequest& request, const Options& given, bool dry)
       plan(request, without_repeats(given, *this)),
       store(plan.output, plan.options),
       indexes(plan.indexes.size()) {
-  const Job resources(plan.options);
+  const Call resources(plan.options);
   plan.options.threads = resources.threads();
   plan.options.memory = resources.memory();
   summary.manifest = plan.manifest();

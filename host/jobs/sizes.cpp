@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/eval/labels.h"
+#include "host/labels/labels.h"
 
 namespace shapedex::jobs {
 

@@ -10,7 +10,7 @@
 #include "host/report/camera.h"
 #include "host/report/diff_view.h"
 #include "host/report/view.h"
-#include "host/schedule/workers.h"
+#include "host/runtime/workers.h"
 #include "shapedex/leaks.h"
 
 namespace shapedex {
@@ -34,7 +34,7 @@ std::optional<PreparedMesh> mesh_of(const Index& index, std::uint32_t model) {
 // By pair; null for those that get none.
 std::vector<Json> scenes_of(const Index& first, const Index& second,
                             const DuplicateRequest& request, std::span<const DuplicatePair> pairs,
-                            Job& job) {
+                            Call& call) {
   // Exact copies have least to show. Of the rest the small ones go first, so that most get room.
   std::vector<std::size_t> order(pairs.size());
   std::iota(order.begin(), order.end(), 0);
@@ -47,8 +47,8 @@ std::vector<Json> scenes_of(const Index& first, const Index& second,
   constexpr std::size_t kBatch = 16;
   for (std::size_t done = 0, bytes = 0; done < order.size() && bytes < kMostSceneBytes * 0.9;) {
     const auto batch = std::span(order).subspan(done, std::min(kBatch, order.size() - done));
-    share_out(batch.size(), job.threads(), [&](std::size_t i) {
-      const align::Interruptible scope([&] { job.report({"pairs drawn", done, order.size()}); });
+    share_out(batch.size(), call.threads(), [&](std::size_t i) {
+      const align::Interruptible scope([&] { call.report({"pairs drawn", done, order.size()}); });
       const DuplicatePair& pair = pairs[batch[i]];
       const std::optional<PreparedMesh> a = mesh_of(first, pair.a);
       const std::optional<PreparedMesh> b = a ? mesh_of(second, pair.b) : std::nullopt;
@@ -75,8 +75,8 @@ void Report::add_duplicates(const std::string& title, const Index& index,
   const Index& other = found.against ? *found.against : index;
   Options on_cpu = options;
   on_cpu.device = Device::kCpu;
-  std::vector<Json> scenes =
-      run_job(on_cpu, [&](Job& job) { return scenes_of(index, other, request, found.pairs, job); });
+  std::vector<Json> scenes = run_call(
+      on_cpu, [&](Call& call) { return scenes_of(index, other, request, found.pairs, call); });
   View view{"duplicates", title};
   std::vector<Json> groups;
   for (auto pair = found.pairs.begin(); pair != found.pairs.end();) {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "host/ingest/pipeline.h"
 #include "host/mesh/archive.h"
 #include "host/report/rasteriser.h"
-#include "host/schedule/pipeline.h"
 
 namespace shapedex {
 namespace {
@@ -35,8 +35,8 @@ class RootPainter final : public FileVisitor {
     starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
   }
 
-  void run(Job& job, std::vector<SkippedFile>& failures) {
-    run_pipeline(selection_, *this, job);
+  void run(Call& call, std::vector<SkippedFile>& failures) {
+    run_pipeline(selection_, *this, call);
     const fs::path& root = selection_.roots[0].path;
     for (const Task& task : tasks_) {
       if (views_[task.number]) continue;
@@ -121,14 +121,14 @@ std::vector<SkippedFile> Painter::paint(const Sink& sink, Options options) const
   // No back end draws, so none is worth starting or naming.
   options.device = Device::kCpu;
   options.note = nullptr;
-  return run_job(options, [&](Job& job) {
+  return run_call(options, [&](Call& call) {
     std::vector<std::optional<Rotation>> views(count_);
     std::vector<SkippedFile> failures;
     std::map<std::string, std::string> on_page;  // From the root's own name on.
     for (const Tasks* group : {&originals_, &copies_}) {
       for (const auto& [root, tasks] : *group) {
         std::size_t next = failures.size();
-        RootPainter(root, tasks, views, sink).run(job, failures);
+        RootPainter(root, tasks, views, sink).run(call, failures);
         for (; next < failures.size(); ++next) {
           const std::string& name = failures[next].name;
           on_page[name] = fs::path(name).lexically_relative(fs::path(root).parent_path()).string();
@@ -138,7 +138,7 @@ std::vector<SkippedFile> Painter::paint(const Sink& sink, Options options) const
     std::ranges::sort(failures, {}, &SkippedFile::name);
     const auto is_same = [](const auto& a, const auto& b) { return a.name == b.name; };
     failures.erase(std::unique(failures.begin(), failures.end(), is_same), failures.end());
-    for (const auto& [name, cause] : failures) job.skipped(name, cause);
+    for (const auto& [name, cause] : failures) call.skipped(name, cause);
     for (SkippedFile& file : failures) file.name = on_page.at(file.name);
     return failures;
   });

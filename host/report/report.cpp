@@ -7,12 +7,12 @@
 #include <mutex>
 #include <set>
 
-#include "host/index/snapshot.h"
 #include "host/io/marked_file.h"
 #include "host/io/output_folder.h"
 #include "host/io/text.h"
 #include "host/report/painter.h"
-#include "host/schedule/job.h"
+#include "host/runtime/call.h"
+#include "host/store/snapshot.h"
 
 namespace shapedex {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "host/search/context_term.h"
-#include "host/search/lists.h"
+#include "host/segments/model_list.h"
 #include "shapedex/search.h"
 
 namespace shapedex {

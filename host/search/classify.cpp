@@ -6,19 +6,19 @@
 #include <map>
 #include <optional>
 
-#include "host/eval/labels.h"
-#include "host/schedule/workers.h"
+#include "host/labels/labels.h"
+#include "host/runtime/workers.h"
 #include "host/search/class_means.h"
 #include "host/search/groups.h"
 #include "host/search/nearest.h"
-#include "host/search/page_budget.h"
+#include "host/segments/page_budget.h"
 
 namespace shapedex {
 
 // The labelled models, or their class means.
 class Classifier::Voters {
  public:
-  Voters(Index labelled, const ClassifyRequest& request, Job& job)
+  Voters(Index labelled, const ClassifyRequest& request, Call& call)
       : index(std::move(labelled)), search{.k = request.k, .metric = request.metric} {
     const MetricTerms terms(encoder(), request.metric);
     if (request.method == ClassifyBy::kClassMeans && request.metric.rerank)
@@ -42,10 +42,10 @@ class Classifier::Voters {
           "folder below each root");
     }
     if (slots_.size() < index.size()) {
-      job.note(fmt::format("{} of {} models have no class and are left out",
-                           index.size() - slots_.size(), index.size()));
+      call.note(fmt::format("{} of {} models have no class and are left out",
+                            index.size() - slots_.size(), index.size()));
     }
-    if (request.method == ClassifyBy::kClassMeans) average_classes(terms, job);
+    if (request.method == ClassifyBy::kClassMeans) average_classes(terms, call);
   }
 
   [[nodiscard]] const Encoder& encoder() const { return *index.snapshot().encoder; }
@@ -53,12 +53,12 @@ class Classifier::Voters {
     return means_ ? means_->models() : ModelList{index.snapshot().segments, slots_};
   }
 
-  std::vector<Prediction> vote(const ModelList& queries, Job& job) const {
+  std::vector<Prediction> vote(const ModelList& queries, Call& call) const {
     std::vector<Prediction> predictions;
     search_models(
         encoder(), queries, models(), search, false,
         [&](std::size_t, std::span<const Neighbor> found) { predictions.push_back(count(found)); },
-        job);
+        call);
     return predictions;
   }
 
@@ -66,17 +66,17 @@ class Classifier::Voters {
   Search search;
 
  private:
-  void average_classes(const MetricTerms& terms, Job& job) {
+  void average_classes(const MetricTerms& terms, Call& call) {
     const Groups members(classes_);
-    require_memory(2 * members.size() * encoder().record_bytes(), "averaging classes", job);
+    require_memory(2 * members.size() * encoder().record_bytes(), "averaging classes", call);
     std::vector<Record> records(members.size());
     std::vector<std::uint64_t> classes(members.size());
-    PageBudget pages(encoder(), {models()}, job);
-    share_out(members.size(), job.threads(), [&](std::size_t group) {
+    PageBudget pages(encoder(), {models()}, call);
+    share_out(members.size(), call.threads(), [&](std::size_t group) {
       const std::vector<Slot> slots = slots_at(models(), members.members(group));
       records[group] = class_mean(encoder(), terms, {models().segments, slots}, [&] {
         pages.after_reading(1);
-        job.report({"classes", group, members.size()});
+        call.report({"classes", group, members.size()});
       });
       classes[group] = classes_[members.members(group)[0]];
     });
@@ -111,22 +111,23 @@ class Classifier::Voters {
 };
 
 Classifier::Classifier(const Index& index, const ClassifyRequest& request, const Options& options)
-    : voters_(run_job(
-          options, [&](Job& job) { return std::make_shared<const Voters>(index, request, job); })) {
-}
+    : voters_(run_call(options, [&](Call& call) {
+        return std::make_shared<const Voters>(index, request, call);
+      })) {}
 
 std::vector<Prediction> Classifier::classify(std::span<const Mesh> meshes,
                                              const Options& options) const {
-  return run_job(options, [&](Job& job) {
+  return run_call(options, [&](Call& call) {
     const HeldModels queries = describe_queries(voters_->encoder(), meshes, voters_->search.metric,
-                                                voters_->models().size(), job);
-    return voters_->vote(queries.models(), job);
+                                                voters_->models().size(), call);
+    return voters_->vote(queries.models(), call);
   });
 }
 
 std::vector<Prediction> Classifier::classify(const Index& models, const Options& options) const {
   require_same_recipe(voters_->index, models);
-  return run_job(options, [&](Job& job) { return voters_->vote(models.snapshot().models(), job); });
+  return run_call(options,
+                  [&](Call& call) { return voters_->vote(models.snapshot().models(), call); });
 }
 
 }  // namespace shapedex

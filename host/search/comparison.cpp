@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "host/recipe/features.h"
-#include "host/schedule/workers.h"
+#include "host/descriptor/features.h"
+#include "host/runtime/workers.h"
 #include "host/search/shortlist.h"
 
 namespace shapedex {
@@ -58,15 +58,15 @@ kernels::SearchResult nearest_in(std::span<const float> tile, std::size_t k,
 }
 
 Comparison::Comparison(const Encoder& encoder, const Metric& metric, ModelList rows,
-                       ModelList columns, double work_share, Job& job)
-    : rows_(rows), columns_(columns), terms_(encoder, metric), job_(&job) {
+                       ModelList columns, double work_share, Call& call)
+    : rows_(rows), columns_(columns), terms_(encoder, metric), call_(&call) {
   const double pairs = static_cast<double>(rows.size()) * static_cast<double>(columns.size());
-  backend_ = &job.backend(terms_.core_seconds(work_share * pairs));
+  backend_ = &call.backend(terms_.core_seconds(work_share * pairs));
   appetite_ = backend_->appetite();
-  appetite_.calls = std::min<std::size_t>(appetite_.calls, job.threads());
-  tile_memory_ = job.memory() / 2 / appetite_.calls;
+  appetite_.calls = std::min<std::size_t>(appetite_.calls, call.threads());
+  tile_memory_ = call.memory() / 2 / appetite_.calls;
   if (metric.shortlist)
-    shortlisted_ = std::make_unique<ShortlistedTiles>(encoder, metric, rows, columns, job);
+    shortlisted_ = std::make_unique<ShortlistedTiles>(encoder, metric, rows, columns, call);
 }
 
 Comparison::~Comparison() = default;
@@ -131,7 +131,7 @@ void Comparison::add_contexts(Range rows, Range columns, std::span<float> out) c
   const std::uint64_t total =
       rows_.size() * (shortlisted_ ? shortlisted_->size() : columns_.size());
   const auto report = [&](std::size_t pairs) {
-    job_->report({"matches", std::min<std::uint64_t>(matched_ += pairs, total), total});
+    call_->report({"matches", std::min<std::uint64_t>(matched_ += pairs, total), total});
   };
   if (shortlisted_) {
     ContextTerm::Batch batch(term, *backend_, rows_, columns_, report);

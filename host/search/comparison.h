@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "host/schedule/job.h"
+#include "host/runtime/call.h"
 #include "host/search/channels.h"
 
 namespace shapedex {
@@ -31,7 +31,7 @@ class Comparison {
  public:
   /// `work_share` is about how much of the whole matrix's work will be done, for choosing a device.
   Comparison(const Encoder& encoder, const Metric& metric, ModelList rows, ModelList columns,
-             double work_share, Job& job);
+             double work_share, Call& call);
   ~Comparison();
 
   [[nodiscard]] std::size_t rows() const { return rows_.size(); }
@@ -68,7 +68,7 @@ class Comparison {
   kernels::Backend* backend_;
   kernels::Appetite appetite_;
   std::uint64_t tile_memory_;
-  Job* job_;
+  Call* call_;
   std::unique_ptr<ShortlistedTiles> shortlisted_;
   mutable std::atomic<std::uint64_t> matched_ = 0;
 };

@@ -4,7 +4,7 @@
 
 #include <unordered_map>
 
-#include "host/contexts/settings.h"
+#include "host/descriptor/context_settings.h"
 #include "shapedex/error.h"
 
 namespace shapedex {

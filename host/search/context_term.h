@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "host/search/lists.h"
+#include "host/segments/model_list.h"
 #include "shapedex/search.h"
 
 namespace shapedex {

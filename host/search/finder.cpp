@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "host/cluster/tiles.h"
-#include "host/schedule/workers.h"
+#include "host/runtime/workers.h"
 #include "host/search/shortlist.h"
+#include "host/search/tile_tasks.h"
 #include "kernels/cpu/cpu.h"
 
 namespace shapedex {
@@ -33,26 +33,26 @@ bool suits_cluster(const Metric& metric, ModelList queries, ModelList columns, b
 }  // namespace
 
 Finder::Finder(const Encoder& encoder, const Metric& metric, ModelList queries, ModelList columns,
-               bool approximate, Job& job)
+               bool approximate, Call& call)
     : encoder_(&encoder),
       terms_(encoder, metric),
       columns_(columns),
-      job_(&job),
+      call_(&call),
       approximate_(approximate),
-      is_on_cluster_(job.cluster() != nullptr &&
+      is_on_cluster_(call.cluster() != nullptr &&
                      suits_cluster(metric, queries, columns, approximate)),
       cpu_(kernels::cpu::make_backend()),
       pages_(encoder,
              is_same_list(queries, columns) ? std::vector{columns} : std::vector{queries, columns},
-             job) {
+             call) {
   if (is_on_cluster_) return;
   if (metric.shortlist) {
     shortlister_ = std::make_unique<Finder>(encoder, shortlisting_metric(encoder.recipe(), metric),
-                                            queries, columns, approximate, job);
+                                            queries, columns, approximate, call);
   } else if (approximate) {
     if (chosen_channels(encoder.recipe(), metric).empty())
       throw UsageError("approximate search needs a channel to make its keys from");
-    keys_ = std::make_unique<KeyIndex>(InvariantKey(encoder, metric), columns, pages_, job);
+    keys_ = std::make_unique<KeyIndex>(InvariantKey(encoder, metric), columns, pages_, call);
   }
 }
 
@@ -60,7 +60,7 @@ void Finder::find(ModelList rows, std::size_t k, float radius, const HitSink& si
   k = std::clamp<std::size_t>(columns_.size(), 1, k);
   if (is_on_cluster_) {
     const ModelPairs pairs{*encoder_, terms_.metric(), rows, columns_};
-    return add_to(summary_, find_on_cluster(pairs, k, radius, approximate_, sink, *job_));
+    return add_to(summary_, find_on_cluster(pairs, k, radius, approximate_, sink, *call_));
   }
   if (shortlister_) return add_to(summary_, find_by_shortlist(rows, k, radius, sink));
   const bool is_by_keys = keys_ && candidates_for(k) < columns_.size();
@@ -71,7 +71,7 @@ void Finder::find(ModelList rows, std::size_t k, float radius, const HitSink& si
 SearchSummary Finder::find_exactly(ModelList rows, std::size_t k, float radius,
                                    const HitSink& sink) {
   pages_.make_room();
-  const Comparison comparison(*encoder_, terms_.metric(), rows, columns_, kPrunedWorkShare, *job_);
+  const Comparison comparison(*encoder_, terms_.metric(), rows, columns_, kPrunedWorkShare, *call_);
   // A quarter of the memory for hits, which are held about four times over, and the rest for a
   // tile.
   const std::uint64_t memory = comparison.tile_memory();
@@ -102,8 +102,8 @@ SearchSummary Finder::find_exactly(ModelList rows, std::size_t k, float radius,
       for (std::size_t i = 0; i < tiles.size(); ++i) {
         const Range columns = tiles[(first + i) % tiles.size()];
         comparison.add_nearest(ranges[b], columns, k, radius, bands[b].hits, bands[b].summary);
-        job_->report({"pairs", pairs_done += ranges[b].size() * columns.size(),
-                      comparison.rows() * comparison.columns()});
+        call_->report({"pairs", pairs_done += ranges[b].size() * columns.size(),
+                       comparison.rows() * comparison.columns()});
       }
     });
     std::size_t row = round.begin;
@@ -118,16 +118,16 @@ SearchSummary Finder::find_exactly(ModelList rows, std::size_t k, float radius,
 SearchSummary Finder::find_by_keys(ModelList rows, std::size_t k, float radius,
                                    const HitSink& sink) {
   const std::size_t band_rows =
-      std::clamp<std::size_t>(job_->memory() / 16 / (k * sizeof(Hit)), 1, 4096);
+      std::clamp<std::size_t>(call_->memory() / 16 / (k * sizeof(Hit)), 1, 4096);
   std::atomic<std::uint64_t> refined = 0;
   for (const Range band : pieces({0, rows.size()}, band_rows)) {
     std::vector<std::vector<Hit>> hits(band.size());
-    share_out(band.size(), job_->threads(), [&](std::size_t i) {
+    share_out(band.size(), call_->threads(), [&](std::size_t i) {
       const std::size_t row = band.begin + i;
       kernels::SearchResult found = nearest_by_keys(part_of(rows, {row, row + 1}), k, radius);
       hits[i] = std::move(found.hits[0]);
       refined += found.refined;
-      job_->report({"models", row, rows.size()});
+      call_->report({"models", row, rows.size()});
     });
     for (std::size_t i = 0; i < band.size(); ++i) sink(band.begin + i, hits[i]);
   }
@@ -139,9 +139,9 @@ SearchSummary Finder::find_by_shortlist(ModelList rows, std::size_t k, float rad
   const ContextTerm& term = *terms_.contexts();
   const std::size_t size = shortlist_size(*terms_.metric().shortlist, rows, columns_);
   SearchSummary summary{rows.size() * columns_.size(), 0};
-  ContextTerm::Batch batch(term, job_->backend(0), rows, columns_, [&](std::size_t pairs) {
+  ContextTerm::Batch batch(term, call_->backend(0), rows, columns_, [&](std::size_t pairs) {
     pages_.after_reading(pairs);
-    job_->report({"matches", summary.refined += pairs, rows.size() * size});
+    call_->report({"matches", summary.refined += pairs, rows.size() * size});
   });
   std::vector<std::vector<Hit>> waiting;  // Rows whose last pairs may still be in the batch.
   shortlister_->find(rows, size, kAnyDistance, [&](std::size_t row, std::span<const Hit> listed) {
@@ -242,7 +242,7 @@ std::vector<float> Finder::channel_distances(ModelList row,
 void Finder::note_recall(ModelList rows, std::size_t k, float radius, bool skip_first) {
   if (is_on_cluster_ && approximate_) {
     const ModelPairs pairs{*encoder_, terms_.metric(), rows, columns_};
-    return note_recall_on_cluster(pairs, k, radius, skip_first, *job_);
+    return note_recall_on_cluster(pairs, k, radius, skip_first, *call_);
   }
   if (shortlister_) {
     const std::size_t size = shortlist_size(*terms_.metric().shortlist, rows, columns_);
@@ -270,9 +270,9 @@ void Finder::note_recall(ModelList rows, std::size_t k, float radius, bool skip_
       found += approximate[row][i].distance <= hits.back().distance ? 1 : 0;
   });
   if (wanted == 0) return;
-  job_->note(fmt::format("recall of the top {}: {:.3f}, against exact search for {} of the queries",
-                         k - first, static_cast<double>(found) / static_cast<double>(wanted),
-                         samples));
+  call_->note(
+      fmt::format("recall of the top {}: {:.3f}, against exact search for {} of the queries",
+                  k - first, static_cast<double>(found) / static_cast<double>(wanted), samples));
 }
 
 }  // namespace shapedex

@@ -12,7 +12,7 @@
 
 #include "host/search/comparison.h"
 #include "host/search/key_index.h"
-#include "host/search/page_budget.h"
+#include "host/segments/page_budget.h"
 
 namespace shapedex {
 
@@ -27,9 +27,9 @@ using HitSink = std::function<void(std::size_t row, std::span<const kernels::Hit
 class Finder {
  public:
   /// Rows will come from `queries` or `columns`. If `approximate`, only models with near keys are
-  /// compared, on the CPU. Models of indexes are searched on the job's cluster, if it has one.
+  /// compared, on the CPU. Models of indexes are searched on the call's cluster, if it has one.
   Finder(const Encoder& encoder, const Metric& metric, ModelList queries, ModelList columns,
-         bool approximate, Job& job);
+         bool approximate, Call& call);
 
   /// Each row's `k` nearest columns within `radius`, a band of rows at a time.
   void find(ModelList rows, std::size_t k, float radius, const HitSink& sink);
@@ -56,7 +56,7 @@ class Finder {
   const Encoder* encoder_;
   MetricTerms terms_;
   ModelList columns_;
-  Job* job_;
+  Call* call_;
   bool approximate_;
   bool is_on_cluster_;
   // A GPU would spend longer starting each of these small calls than the CPU does on it.

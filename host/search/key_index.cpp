@@ -10,8 +10,8 @@
 #include <numeric>
 
 #include "host/io/hash.h"
-#include "host/schedule/workers.h"
-#include "host/search/lists.h"
+#include "host/runtime/workers.h"
+#include "host/segments/model_list.h"
 
 namespace shapedex {
 namespace {
@@ -56,23 +56,23 @@ class KeyIndex::Shard {
   hnswlib::HierarchicalNSW<std::int32_t> graph;
 };
 
-KeyIndex::KeyIndex(InvariantKey key, const ModelList& models, PageBudget& pages, Job& job)
+KeyIndex::KeyIndex(InvariantKey key, const ModelList& models, PageBudget& pages, Call& call)
     : key_(std::move(key)), width_((key_.size() + 7) / 8 * 8) {
   // Each point is held twice while the graphs are built; the rest is links, locks and labels.
   const std::uint64_t model_bytes = 2 * width_ * sizeof(std::int16_t) + 8 * kLinks + 160;
   constexpr std::uint64_t kShardBytes = 3 << 20;
   const std::size_t shards =
       std::clamp<std::size_t>(models.size() / kLeastShardSize, 1, kMostShards);
-  require_memory(models.size() * model_bytes + shards * kShardBytes, "approximate search", job);
+  require_memory(models.size() * model_bytes + shards * kShardBytes, "approximate search", call);
 
   std::vector<std::int16_t> points(models.size() * width_);
   std::vector<std::uint64_t> hashes(models.size());
-  share_out(models.size(), job.threads(), [&](std::size_t model) {
+  share_out(models.size(), call.threads(), [&](std::size_t model) {
     const Point point = point_of(models, model);
     std::copy(point.begin(), point.end(), &points[model * width_]);
     hashes[model] = short_hash(bytes_of(point));
     pages.after_reading(1);
-    job.report({"keys", model, models.size()});
+    call.report({"keys", model, models.size()});
   });
 
   // Many equal points would link only to each other, and trap a search. Names that sort together
@@ -87,14 +87,14 @@ KeyIndex::KeyIndex(InvariantKey key, const ModelList& models, PageBudget& pages,
   shards_.resize(ranges.size());
   points_.resize(groups.size());
   std::atomic<std::uint64_t> done = 0;
-  share_out(ranges.size(), job.threads(), [&](std::size_t s) {
+  share_out(ranges.size(), call.threads(), [&](std::size_t s) {
     shards_[s] = std::make_unique<Shard>(width_, ranges[s].size());
     for (const std::uint32_t group : std::span(order).subspan(ranges[s].begin, ranges[s].size())) {
       shards_[s]->graph.addPoint(&points[groups.members(group)[0] * width_], group);
       auto& graph = shards_[s]->graph;
       points_[group] = reinterpret_cast<const std::int16_t*>(
           graph.getDataByInternalId(graph.cur_element_count - 1));
-      job.report({"keys linked", ++done, order.size()});
+      call.report({"keys linked", ++done, order.size()});
     }
   });
 }

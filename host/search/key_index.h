@@ -7,18 +7,18 @@
 #include <optional>
 #include <vector>
 
-#include "host/schedule/job.h"
+#include "host/descriptor/key.h"
+#include "host/runtime/call.h"
 #include "host/search/groups.h"
-#include "host/search/key.h"
-#include "host/search/page_budget.h"
+#include "host/segments/page_budget.h"
 
 namespace shapedex {
 
 /// Its answers do not depend on the number of threads.
 class KeyIndex {
  public:
-  /// Throws a UsageError if it would not fit in the job's memory.
-  KeyIndex(InvariantKey key, const ModelList& models, PageBudget& pages, Job& job);
+  /// Throws a UsageError if it would not fit in the call's memory.
+  KeyIndex(InvariantKey key, const ModelList& models, PageBudget& pages, Call& call);
   ~KeyIndex();
 
   /// A key as the graphs hold it. The model need not be one of those indexed.

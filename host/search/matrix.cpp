@@ -1,12 +1,12 @@
 // A whole matrix, to a file or to memory.
 #include <fmt/format.h>
 
-#include "host/eval/labels.h"
 #include "host/io/array.h"
 #include "host/io/hash.h"
+#include "host/labels/labels.h"
 #include "host/search/matrix_filler.h"
 #include "host/search/partial_matrix.h"
-#include "host/search/selves.h"
+#include "host/store/same_files.h"
 
 namespace shapedex {
 namespace {
@@ -40,7 +40,7 @@ class Sides {
   }
   [[nodiscard]] std::optional<std::vector<std::string>> selves() const {
     if (!request_.against) return std::nullopt;
-    return selves_in(other_, own_, row_names());
+    return same_files_in(other_, own_, row_names());
   }
 
   /// Stands for every value of the matrix.
@@ -72,9 +72,9 @@ class Sides {
 
 void write_matrix(const Index& index, const MatrixRequest& request, const fs::path& file,
                   const Options& options) {
-  run_job(options, [&](Job& job) {
+  run_call(options, [&](Call& call) {
     const Sides sides(index, request);
-    MatrixFiller filler(sides.pairs(), job);
+    MatrixFiller filler(sides.pairs(), call);
     PartialMatrix matrix(file, sides.row_names().size(), sides.column_names().size(),
                          sides.hash(filler.is_symmetric()));
     filler.fill(matrix);
@@ -84,9 +84,9 @@ void write_matrix(const Index& index, const MatrixRequest& request, const fs::pa
 
 DistanceMatrix distance_matrix(const Index& index, const MatrixRequest& request,
                                const Options& options) {
-  return run_job(options, [&](Job& job) {
+  return run_call(options, [&](Call& call) {
     const Sides sides(index, request);
-    MatrixFiller filler(sides.pairs(), job);
+    MatrixFiller filler(sides.pairs(), call);
     DistanceMatrix matrix{new_array<float>({sides.row_names().size(), sides.column_names().size()}),
                           {sides.row_names().begin(), sides.row_names().end()},
                           {sides.column_names().begin(), sides.column_names().end()}};

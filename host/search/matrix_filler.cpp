@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "host/cluster/tiles.h"
+#include "host/search/tile_tasks.h"
 
 namespace shapedex {
 namespace {
@@ -13,20 +13,21 @@ double work_share(const ModelPairs& pairs) {
 
 }  // namespace
 
-MatrixFiller::MatrixFiller(const ModelPairs& pairs, Job& job)
+MatrixFiller::MatrixFiller(const ModelPairs& pairs, Call& call)
     : pairs_(pairs),
-      job_(&job),
-      comparison_(pairs.encoder, pairs.metric, pairs.rows, pairs.columns, work_share(pairs), job) {}
+      call_(&call),
+      comparison_(pairs.encoder, pairs.metric, pairs.rows, pairs.columns, work_share(pairs), call) {
+}
 
 void MatrixFiller::fill(MatrixStore& store) {
   if (pairs_.metric.rerank)
-    reranker_.emplace(pairs_.encoder, pairs_.metric, pairs_.rows, pairs_.columns, false, *job_);
+    reranker_.emplace(pairs_.encoder, pairs_.metric, pairs_.rows, pairs_.columns, false, *call_);
   finished_rows_ = store.finished_rows();
   if (finished_rows_ > 0)
-    job_->note(fmt::format("resuming after row {} of {}", finished_rows_, comparison_.rows()));
+    call_->note(fmt::format("resuming after row {} of {}", finished_rows_, comparison_.rows()));
   done_ = finished_rows_ * (is_mirrored() ? finished_rows_ : comparison_.columns());
   try {
-    job_->cluster() != nullptr ? fill_on_cluster(store) : fill_here(store);
+    call_->cluster() != nullptr ? fill_on_cluster(store) : fill_here(store);
   } catch (const Cancelled&) {
     store.mark_finished(finished_rows_);
     throw;
@@ -39,7 +40,7 @@ void MatrixFiller::fill_here(MatrixStore& store) {
     begin_band(band);
     const std::vector<Range> tiles = tiles_of(band, edge);
     comparison_.overlap(tiles.size(), [&](std::size_t i) {
-      job_->report(progress());
+      call_->report(progress());
       put(band, tiles[i], comparison_.distances(band, tiles[i]), store);
     });
     end_band(band, store);
@@ -47,7 +48,7 @@ void MatrixFiller::fill_here(MatrixStore& store) {
 }
 
 void MatrixFiller::fill_on_cluster(MatrixStore& store) {
-  RemoteTiles remote(pairs_, *job_);
+  RemoteTiles remote(pairs_, *call_);
   remote.progress() = progress();
   for (const Range band : bands(remote.height())) {
     const std::vector<Range> tiles = tiles_of(band, remote.width());

@@ -7,20 +7,20 @@
 #include <span>
 #include <vector>
 
-#include "host/cluster/shipped_models.h"
-#include "host/schedule/stopwatch.h"
+#include "host/runtime/stopwatch.h"
 #include "host/search/matrix_store.h"
 #include "host/search/reranker.h"
+#include "host/search/shipped_models.h"
 
 namespace shapedex {
 
 class MatrixFiller {
  public:
-  MatrixFiller(const ModelPairs& pairs, Job& job);
+  MatrixFiller(const ModelPairs& pairs, Call& call);
 
   /// Before any re-ranking.
   [[nodiscard]] bool is_symmetric() const { return comparison_.is_symmetric(); }
-  /// From the store's finished rows on, here or on the job's cluster. Call it once.
+  /// From the store's finished rows on, here or on the call's cluster. Call it once.
   void fill(MatrixStore& store);
 
  private:
@@ -36,7 +36,7 @@ class MatrixFiller {
   void end_band(Range band, MatrixStore& store);
 
   ModelPairs pairs_;
-  Job* job_;
+  Call* call_;
   Comparison comparison_;
   std::optional<Reranker> reranker_;
   std::vector<Diffusion> diffusions_;  // Of the band at hand.

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "host/search/lists.h"
+#include "host/segments/model_list.h"
 
 namespace shapedex {
 

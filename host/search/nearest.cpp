@@ -10,10 +10,10 @@ namespace {
 
 // Re-ranking also searches for the neighbours of each shape that a query's region reaches.
 void choose_device(const Encoder& encoder, const Metric& metric, std::size_t rows,
-                   std::size_t columns, Job& job) {
+                   std::size_t columns, Call& call) {
   if (metric.rerank) rows += std::min(rows * Region::kMostMembers, columns);
   const double pairs = static_cast<double>(rows) * static_cast<double>(columns);
-  job.backend(MetricTerms(encoder, metric).core_seconds(kPrunedWorkShare * pairs));
+  call.backend(MetricTerms(encoder, metric).core_seconds(kPrunedWorkShare * pairs));
 }
 
 }  // namespace
@@ -24,9 +24,9 @@ HeldModels::HeldModels(const Encoder& encoder, std::span<const Record> records)
 }
 
 HeldModels describe_queries(const Encoder& encoder, std::span<const Mesh> meshes,
-                            const Metric& metric, std::size_t columns, Job& job) {
+                            const Metric& metric, std::size_t columns, Call& call) {
   constexpr std::size_t kBatchFaces = std::size_t{4} << 20;
-  choose_device(encoder, metric, meshes.size(), columns, job);
+  choose_device(encoder, metric, meshes.size(), columns, call);
   std::vector<Record> records;
   std::vector<const PreparedMesh*> batch;
   std::size_t faces = 0;
@@ -34,22 +34,22 @@ HeldModels describe_queries(const Encoder& encoder, std::span<const Mesh> meshes
     batch.push_back(&mesh.prepared());
     faces += std::max<std::size_t>(mesh.prepared().faces.size(), 4096);
     if (faces < kBatchFaces && &mesh != &meshes.back()) continue;
-    for (Record& record : encoder.describe(job.backend(0), std::exchange(batch, {})))
+    for (Record& record : encoder.describe(call.backend(0), std::exchange(batch, {})))
       records.push_back(std::move(record));
     faces = 0;
-    job.report({"meshes", records.size(), meshes.size()});
+    call.report({"meshes", records.size(), meshes.size()});
   }
   return {encoder, records};
 }
 
 SearchSummary search_models(const Encoder& encoder, ModelList rows, ModelList columns,
                             const Search& search, bool skip_self, const NeighborSink& sink,
-                            Job& job) {
+                            Call& call) {
   if (search.k == 0) throw UsageError("k must be at least 1");
   if (!(search.radius >= 0)) throw UsageError("a radius must be 0 or more");
   if (search.approximate && search.k == SIZE_MAX)
     throw UsageError("approximate search needs a k, even with a radius");
-  choose_device(encoder, search.metric, search.approximate ? 0 : rows.size(), columns.size(), job);
+  choose_device(encoder, search.metric, search.approximate ? 0 : rows.size(), columns.size(), call);
   const std::size_t k = std::clamp<std::size_t>(columns.size(), 1, search.k) + (skip_self ? 1 : 0);
 
   std::vector<Neighbor> neighbors;
@@ -62,13 +62,13 @@ SearchSummary search_models(const Encoder& encoder, ModelList rows, ModelList co
     sink(row, neighbors);
   };
   if (search.metric.rerank) {
-    Reranker reranker(encoder, search.metric, rows, columns, search.approximate, job);
+    Reranker reranker(encoder, search.metric, rows, columns, search.approximate, call);
     reranker.find(k, search.radius, pass_on);
     reranker.finder().note_recall(rows, Region::kSeeds + (skip_self ? 1 : 0), kAnyDistance,
                                   skip_self);
     return reranker.finder().summary();
   }
-  Finder finder(encoder, search.metric, rows, columns, search.approximate, job);
+  Finder finder(encoder, search.metric, rows, columns, search.approximate, call);
   finder.find(rows, k, search.radius, pass_on);
   finder.note_recall(rows, k, search.radius, skip_self);
   return finder.summary();
@@ -76,20 +76,20 @@ SearchSummary search_models(const Encoder& encoder, ModelList rows, ModelList co
 
 SearchSummary query(const Index& index, std::span<const Mesh> meshes, const Search& search,
                     const NeighborSink& sink, const Options& options) {
-  return run_job(options, [&](Job& job) {
+  return run_call(options, [&](Call& call) {
     const Encoder& encoder = *index.snapshot().encoder;
-    const HeldModels queries = describe_queries(encoder, meshes, search.metric, index.size(), job);
+    const HeldModels queries = describe_queries(encoder, meshes, search.metric, index.size(), call);
     return search_models(encoder, queries.models(), index.snapshot().models(), search, false, sink,
-                         job);
+                         call);
   });
 }
 
 SearchSummary neighbors(const Index& index, const std::optional<Index>& against,
                         const Search& search, const NeighborSink& sink, const Options& options) {
   if (against) require_same_recipe(index, *against);
-  return run_job(options, [&](Job& job) {
+  return run_call(options, [&](Call& call) {
     return search_models(*index.snapshot().encoder, index.snapshot().models(),
-                         against.value_or(index).snapshot().models(), search, !against, sink, job);
+                         against.value_or(index).snapshot().models(), search, !against, sink, call);
   });
 }
 

@@ -22,11 +22,11 @@ class HeldModels {
 
 /// Describes meshes, on the device that suits a search for them among `columns` models.
 HeldModels describe_queries(const Encoder& encoder, std::span<const Mesh> meshes,
-                            const Metric& metric, std::size_t columns, Job& job);
+                            const Metric& metric, std::size_t columns, Call& call);
 
 /// Each row's neighbours among the columns. With `skip_self`, row i leaves out column i.
 SearchSummary search_models(const Encoder& encoder, ModelList rows, ModelList columns,
                             const Search& search, bool skip_self, const NeighborSink& sink,
-                            Job& job);
+                            Call& call);
 
 }  // namespace shapedex

@@ -4,14 +4,15 @@
 #include <numeric>
 #include <utility>
 
-#include "host/schedule/workers.h"
+#include "host/runtime/workers.h"
 
 namespace shapedex {
 
 using kernels::Hit;
 
-NeighborGraph::NeighborGraph(std::span<const std::uint64_t> identities, ListSearch search, Job& job)
-    : shapes_(identities), search_(std::move(search)), job_(&job), lists_(shapes_.size()) {}
+NeighborGraph::NeighborGraph(std::span<const std::uint64_t> identities, ListSearch search,
+                             Call& call)
+    : shapes_(identities), search_(std::move(search)), call_(&call), lists_(shapes_.size()) {}
 
 void NeighborGraph::find_lists(std::vector<std::uint32_t> shapes, std::size_t length) {
   length = std::min(length, lists_.size() - 1);
@@ -20,7 +21,7 @@ void NeighborGraph::find_lists(std::vector<std::uint32_t> shapes, std::size_t le
   std::sort(shapes.begin(), shapes.end());
   shapes.erase(std::unique(shapes.begin(), shapes.end()), shapes.end());
   list_bytes_ += shapes.size() * length * sizeof(Hit);
-  require_memory(list_bytes_, "re-ranking", *job_);
+  require_memory(list_bytes_, "re-ranking", *call_);
   search_(shapes, length + 1, [&](std::size_t row, std::span<const Hit> hits) {
     std::vector<Hit> list;
     list.reserve(length);
@@ -45,12 +46,12 @@ std::vector<Diffusion> NeighborGraph::diffuse_from_models(Range models) {
     find_lists(std::move(all), Region::kSeeds);
   }
   std::vector<Diffusion> results(models.size());
-  share_out(models.size(), job_->threads(), [&](std::size_t i) {
+  share_out(models.size(), call_->threads(), [&](std::size_t i) {
     const std::uint32_t shape = shapes_.group_of(models.begin + i);
     Region region(shape, lists_[shape]);
     while (!region.wanted().empty()) region.grow(lists_, {});
     results[i] = {with_itself(shape), region.discounts()};
-    job_->report({"queries", models.begin + i, shapes_.items()});
+    call_->report({"queries", models.begin + i, shapes_.items()});
   });
   return results;
 }
@@ -63,7 +64,7 @@ std::vector<Diffusion> NeighborGraph::diffuse_from_outsiders(
   };
   std::vector<Diffusion> results;
   // Many regions grow in step, so that one pass over the collection serves them all.
-  for (const Range band : pieces({0, nearest.size()}, job_->memory() / 8 / Region::kBytes)) {
+  for (const Range band : pieces({0, nearest.size()}, call_->memory() / 8 / Region::kBytes)) {
     std::vector<Region> regions;
     for (std::size_t query = band.begin; query < band.end; ++query) {
       const std::span<const Hit> hits = nearest[query];
@@ -76,7 +77,7 @@ std::vector<Diffusion> NeighborGraph::diffuse_from_outsiders(
       for (const Region& region : regions)
         wanted.insert(wanted.end(), region.wanted().begin(), region.wanted().end());
       find_lists(std::move(wanted), Region::kLinks);
-      share_out(band.size(), job_->threads(), [&](std::size_t i) {
+      share_out(band.size(), call_->threads(), [&](std::size_t i) {
         const std::size_t query = band.begin + i;
         if (regions[i].wanted().empty()) return;
         regions[i].grow(

@@ -32,7 +32,7 @@ class NeighborGraph {
       std::function<std::vector<float>(std::size_t query, std::span<const std::uint32_t> shapes)>;
 
   /// Models with equal `identities` are copies.
-  NeighborGraph(std::span<const std::uint64_t> identities, ListSearch search, Job& job);
+  NeighborGraph(std::span<const std::uint64_t> identities, ListSearch search, Call& call);
 
   /// The models of each shape.
   [[nodiscard]] const Groups& shapes() const { return shapes_; }
@@ -56,7 +56,7 @@ class NeighborGraph {
 
   Groups shapes_;
   ListSearch search_;
-  Job* job_;
+  Call* call_;
   std::vector<std::vector<kernels::Hit>> lists_;  // Empty until they are found.
   std::uint64_t list_bytes_ = 0;
   bool is_whole_ = false;

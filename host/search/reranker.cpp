@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/schedule/workers.h"
+#include "host/runtime/workers.h"
 
 namespace shapedex {
 namespace {
@@ -37,23 +37,23 @@ std::vector<Hit> models_of(std::span<const Hit> nearest, const Groups& shapes, s
 }  // namespace
 
 Reranker::Reranker(const Encoder& encoder, const Metric& metric, ModelList rows, ModelList columns,
-                   bool approximate, Job& job)
+                   bool approximate, Call& call)
     : rows_(rows),
       columns_(columns),
-      job_(&job),
+      call_(&call),
       graph_(
           columns.slots,
           [this](std::span<const std::uint32_t> some, std::size_t k, const HitSink& sink) {
             const std::vector<Slot> slots = slots_at(shapes(), some);
             finder_.find({columns_.segments, slots}, k, kAnyDistance, sink);
           },
-          job),
+          call),
       shape_slots_(distinct_slots(columns, graph_.shapes())),
       finder_(encoder, metric, is_same_list(rows, columns) ? shapes() : rows, shapes(), approximate,
-              job) {}
+              call) {}
 
 std::size_t Reranker::band_rows() const {
-  return std::min<std::size_t>(job_->memory() / 16 / NeighborGraph::kDiffusionBytes, 8192);
+  return std::min<std::size_t>(call_->memory() / 16 / NeighborGraph::kDiffusionBytes, 8192);
 }
 
 std::vector<std::vector<Hit>> Reranker::plain_hits(Range rows, std::size_t k, float radius) {
@@ -109,14 +109,14 @@ std::vector<Hit> Reranker::nearest_shapes(std::size_t row, const Diffusion& diff
 void Reranker::find(std::size_t k, float radius, const HitSink& sink) {
   k = std::clamp<std::size_t>(columns_.size(), 1, k);
   const std::size_t band_size =
-      std::clamp<std::size_t>(job_->memory() / 16 / (k * sizeof(Hit)), 1, band_rows());
+      std::clamp<std::size_t>(call_->memory() / 16 / (k * sizeof(Hit)), 1, band_rows());
   for (const Range band : pieces({0, rows_.size()}, band_size)) {
     const std::vector<Diffusion> diffusions = diffuse(band);
     std::vector<std::vector<Hit>> hits(band.size());
     if (k > Region::kSeeds) hits = plain_hits(band, k, radius);
-    share_out(band.size(), job_->threads(), [&](std::size_t i) {
+    share_out(band.size(), call_->threads(), [&](std::size_t i) {
       hits[i] = nearest_shapes(band.begin + i, diffusions[i], std::move(hits[i]), k, radius);
-      job_->report({"queries", band.begin + i, rows_.size()});
+      call_->report({"queries", band.begin + i, rows_.size()});
     });
     for (std::size_t i = 0; i < band.size(); ++i)
       sink(band.begin + i, models_of(hits[i], graph_.shapes(), k));

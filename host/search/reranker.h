@@ -12,7 +12,7 @@ namespace shapedex {
 class Reranker {
  public:
   Reranker(const Encoder& encoder, const Metric& metric, ModelList rows, ModelList columns,
-           bool approximate, Job& job);
+           bool approximate, Call& call);
   Reranker(const Reranker&) = delete;
   Reranker& operator=(const Reranker&) = delete;
 
@@ -36,7 +36,7 @@ class Reranker {
 
   ModelList rows_;
   ModelList columns_;
-  Job* job_;
+  Call* call_;
   NeighborGraph graph_;
   std::vector<Slot> shape_slots_;
   Finder finder_;

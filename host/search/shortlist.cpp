@@ -44,20 +44,20 @@ std::size_t shortlist_size(const Shortlist& shortlist, const ModelList& rows,
 }
 
 ShortlistedTiles::ShortlistedTiles(const Encoder& encoder, const Metric& metric, ModelList rows,
-                                   ModelList columns, Job& job)
+                                   ModelList columns, Call& call)
     : encoder_(&encoder),
       metric_(shortlisting_metric(encoder.recipe(), metric)),
       rows_(rows),
       columns_(columns),
-      job_(&job),
+      call_(&call),
       size_(shortlist_size(*metric.shortlist, rows, columns)),
-      rough_(encoder, metric_, rows, columns, 1, job) {}
+      rough_(encoder, metric_, rows, columns, 1, call) {}
 
 void ShortlistedTiles::find_last_places() {
   const std::lock_guard lock(mutex_);
   if (!last_places_.empty()) return;
   std::vector<Hit> found;
-  Finder(*encoder_, metric_, rows_, columns_, false, *job_)
+  Finder(*encoder_, metric_, rows_, columns_, false, *call_)
       .find(rows_, size_, kAnyDistance,
             [&](std::size_t, std::span<const Hit> hits) { found.push_back(hits.back()); });
   last_places_ = std::move(found);

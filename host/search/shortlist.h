@@ -20,7 +20,7 @@ std::size_t shortlist_size(const Shortlist& shortlist, const ModelList& rows,
 class ShortlistedTiles {
  public:
   ShortlistedTiles(const Encoder& encoder, const Metric& metric, ModelList rows, ModelList columns,
-                   Job& job);
+                   Call& call);
 
   [[nodiscard]] std::size_t size() const { return size_; }
 
@@ -35,7 +35,7 @@ class ShortlistedTiles {
   const Encoder* encoder_;
   Metric metric_;
   ModelList rows_, columns_;
-  Job* job_;
+  Call* call_;
   std::size_t size_;
   Comparison rough_;
   std::mutex mutex_;

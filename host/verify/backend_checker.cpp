@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/recipe/bodies.h"
-#include "host/recipe/scott.h"
+#include "host/descriptor/bodies.h"
+#include "host/descriptor/scott.h"
 #include "host/verify/context_checks.h"
 #include "kernels/fixed_point.h"
 #include "kernels/reference/reference.h"

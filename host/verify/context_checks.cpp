@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "host/contexts/settings.h"
+#include "host/descriptor/context_settings.h"
 
 namespace shapedex {
 

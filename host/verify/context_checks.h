@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "host/recipe/encoder.h"
+#include "host/descriptor/encoder.h"
 
 namespace shapedex {
 

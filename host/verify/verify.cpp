@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "host/index/catalog.h"
-#include "host/index/snapshot.h"
-#include "host/schedule/devices.h"
-#include "host/schedule/pipeline.h"
+#include "host/ingest/pipeline.h"
+#include "host/runtime/devices.h"
+#include "host/store/catalog.h"
+#include "host/store/snapshot.h"
 #include "host/verify/backend_checker.h"
 #include "kernels/cpu/cpu.h"
 
@@ -17,7 +17,7 @@ namespace {
 // Lists a selection's meshes without reading them.
 class Lister final : public FileVisitor {
  public:
-  explicit Lister(Job& job) : job_(&job) {}
+  explicit Lister(Call& call) : call_(&call) {}
 
   bool should_read(Entry& entry) override {
     if (entry.kind == FileKind::kArchive || !entry.problem.empty()) return true;
@@ -27,42 +27,42 @@ class Lister final : public FileVisitor {
   }
   void process(std::span<Item> /*batch*/, kernels::Backend& /*backend*/) override {}
   void skip(const Entry& entry, std::string_view cause, bool /*lasting*/) override {
-    job_->skipped(entry.name(), cause);
+    call_->skipped(entry.name(), cause);
   }
 
   std::vector<std::string> names;
 
  private:
-  Job* job_;
+  Call* call_;
   std::mutex mutex_;
 };
 
 void check_backends(const Encoder& encoder, const Roots& roots, std::span<const std::string> names,
-                    std::size_t sample, Job& job, Verification& result) {
+                    std::size_t sample, Call& call, Verification& result) {
   std::vector<std::unique_ptr<kernels::Backend>> owned;
   std::vector<kernels::Backend*> tuned;
-  if (job.device() != Device::kCuda)
+  if (call.device() != Device::kCuda)
     tuned.push_back(owned.emplace_back(kernels::cpu::make_backend()).get());
-  if (job.device() != Device::kCpu && has_gpu())
+  if (call.device() != Device::kCpu && has_gpu())
     tuned.push_back(
-        owned.emplace_back(tested_cuda_backend([&](std::string_view text) { job.note(text); }))
+        owned.emplace_back(tested_cuda_backend([&](std::string_view text) { call.note(text); }))
             .get());
 
   BackendChecker checker(encoder, tuned);
   const std::size_t count = std::min(sample, names.size());
   for (std::size_t i = 0; i < count; ++i) {
-    job.report({"meshes", i, count});
+    call.report({"meshes", i, count});
     const std::string& name = names[i * names.size() / count];
     const Place place = roots.place_of_name(name);
     try {
       checker.add(name, parse_model(open_model(roots[place.root].path, place.path)));
       ++result.models;
     } catch (const Error& error) {
-      job.skipped(name, error.what());
+      call.skipped(name, error.what());
     }
   }
   for (Check& check : checker.finish()) result.checks.push_back(std::move(check));
-  result.skipped = job.skipped_count();
+  result.skipped = call.skipped_count();
 }
 
 std::vector<Check> check_storage(const fs::path& folder) {
@@ -88,25 +88,25 @@ std::vector<Check> check_storage(const fs::path& folder) {
 
 Verification verify_meshes(std::span<const fs::path> paths, const Recipe& recipe,
                            std::size_t sample, const Options& options) {
-  return run_job(options, [&](Job& job) {
+  return run_call(options, [&](Call& call) {
     const Encoder encoder(recipe);
     const Selection selection = Selection::of(paths);
-    Lister lister(job);
-    run_pipeline(selection, lister, job);
+    Lister lister(call);
+    run_pipeline(selection, lister, call);
     std::sort(lister.names.begin(), lister.names.end());
     Verification result;
-    check_backends(encoder, selection.roots, lister.names, sample, job, result);
+    check_backends(encoder, selection.roots, lister.names, sample, call, result);
     if (result.models == 0) throw DataError("there is no readable mesh to verify on");
     return result;
   });
 }
 
 Verification verify_index(const fs::path& folder, std::size_t sample, const Options& options) {
-  return run_job(options, [&](Job& job) {
+  return run_call(options, [&](Call& call) {
     Verification result{check_storage(folder)};
     if (!result.checks.back().passed()) return result;
     const Index index(folder);
-    check_backends(*index.snapshot().encoder, index.snapshot().roots, index.names(), sample, job,
+    check_backends(*index.snapshot().encoder, index.snapshot().roots, index.names(), sample, call,
                    result);
     return result;
   });

@@ -1,6 +1,6 @@
 #include "tests/backend/backend_test.h"
 
-#include "host/schedule/devices.h"
+#include "host/runtime/devices.h"
 
 namespace shapedex::testing {
 

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "host/contexts/settings.h"
+#include "host/descriptor/context_settings.h"
 #include "kernels/cpu/cpu.h"
 #include "shapedex/verify.h"
 #include "tests/backend/backend_test.h"

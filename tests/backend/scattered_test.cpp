@@ -1,5 +1,5 @@
 // Meshes whose bodies lie far apart, which the encoder describes by a stand-in.
-#include "host/recipe/bodies.h"
+#include "host/descriptor/bodies.h"
 #include "kernels/reference/reference.h"
 #include "tests/backend/backend_test.h"
 #include "tests/support/collection.h"

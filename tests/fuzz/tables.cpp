@@ -4,9 +4,9 @@
 #include <string_view>
 
 #include "host/eval/embeddings.h"
-#include "host/eval/labels.h"
 #include "host/eval/matrix_file.h"
 #include "host/jobs/variants.h"
+#include "host/labels/labels.h"
 
 namespace shapedex {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "host/io/npy.h"
 #include "host/search/key_index.h"
-#include "host/search/page_budget.h"
+#include "host/segments/page_budget.h"
 #include "shapedex/error.h"
 #include "tests/support/collection.h"
 #include "tools/shapes/collection.h"
@@ -134,9 +134,10 @@ TEST_F(Approximate, ThreadsAndMemoryChangeNothing) {
 }
 
 TEST(Memory, TooLittleIsRefusedWithTheBudgetThatWouldDo) {
-  const Job job({.memory = 16 << 20});
-  require_memory(8 << 20, "this", job);
-  EXPECT_THAT([&] { require_memory(50 << 20, "this", job); }, throws<UsageError>("budget of 101M"));
+  const Call call({.memory = 16 << 20});
+  require_memory(8 << 20, "this", call);
+  EXPECT_THAT([&] { require_memory(50 << 20, "this", call); },
+              throws<UsageError>("budget of 101M"));
 }
 
 }  // namespace

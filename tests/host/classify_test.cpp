@@ -59,9 +59,9 @@ TEST(Classify, TheMeanOfOneShapeUnderManyTransformsIsThatShape) {
   const HeldModels members(encoder, records);
   const HeldModels mean(
       encoder, std::array{class_mean(encoder, MetricTerms(encoder, {}), members.models(), [] {})});
-  run_job({}, [&](Job& job) {
+  run_call({}, [&](Call& call) {
     const Comparison comparison(encoder, {.size_weight = 1}, mean.models(), members.models(), 1,
-                                job);
+                                call);
     EXPECT_THAT(comparison.distances({0, 1}, {0, records.size()}),
                 ::testing::Each(::testing::Lt(0.02)));
   });

@@ -2,7 +2,7 @@
 #include <numeric>
 #include <set>
 
-#include "host/contexts/settings.h"
+#include "host/descriptor/context_settings.h"
 #include "kernels/contexts/sampling.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/math/scalar.h"

@@ -2,8 +2,8 @@
 #include <fcntl.h>
 #include <sqlite3.h>
 
-#include "host/index/block_sums.h"
-#include "host/index/snapshot.h"
+#include "host/segments/block_sums.h"
+#include "host/store/snapshot.h"
 #include "shapedex/arrays.h"
 #include "shapedex/error.h"
 #include "tests/support/collection.h"

@@ -1,7 +1,7 @@
 // Pruning, and drives inside a root. A link to a folder in /dev/shm stands for a mounted one.
 #include <unistd.h>
 
-#include "host/index/catalog.h"
+#include "host/store/catalog.h"
 #include "tests/support/collection.h"
 #include "tools/shapes/collection.h"
 

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "host/eval/labels.h"
 #include "host/io/hash.h"
 #include "host/io/npy.h"
+#include "host/labels/labels.h"
 #include "shapedex/error.h"
 #include "tests/support/collection.h"
 

@@ -3,9 +3,9 @@
 #include <numeric>
 #include <thread>
 
-#include "host/index/catalog.h"
-#include "host/index/snapshot.h"
 #include "host/io/npy.h"
+#include "host/store/catalog.h"
+#include "host/store/snapshot.h"
 #include "shapedex/error.h"
 #include "shapedex/verify.h"
 #include "tests/support/collection.h"

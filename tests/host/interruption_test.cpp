@@ -2,8 +2,8 @@
 #include <csignal>
 #include <thread>
 
-#include "host/index/catalog.h"
-#include "host/schedule/stopwatch.h"
+#include "host/runtime/stopwatch.h"
+#include "host/store/catalog.h"
 #include "shapedex/error.h"
 #include "shapedex/verify.h"
 #include "tests/host/command.h"

@@ -1,7 +1,7 @@
 // An index from before a reader was mended describes that reader's files again.
-#include "host/index/writer.h"
+#include "host/ingest/walker.h"
 #include "host/io/file.h"
-#include "host/schedule/walker.h"
+#include "host/store/writer.h"
 #include "tests/mesh/packing.h"
 #include "tests/support/collection.h"
 
@@ -21,8 +21,8 @@ TEST(Reread, FilesThatTheFirstReleaseMisreadAreDescribedAgainOnce) {
   const std::map<std::string, Record> right = contents(db);
 
   // The stamps and hashes that the first release stored, with another model's descriptor.
-  run_job({}, [&](Job& job) {
-    IndexWriter writer(db, std::nullopt, job);
+  run_call({}, [&](Call& call) {
+    IndexWriter writer(db, std::nullopt, call);
     const auto store = [&](const char* name, const fs::path& file, const ContentHash& hash) {
       struct stat status {};
       ASSERT_EQ(stat(file.c_str(), &status), 0);

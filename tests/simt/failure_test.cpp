@@ -1,7 +1,7 @@
 // What only an emulated machine can stage: several GPUs, a full one, and one that fails.
-#include "host/contexts/settings.h"
+#include "host/descriptor/context_settings.h"
 #include "host/io/file.h"
-#include "host/schedule/job.h"
+#include "host/runtime/call.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/cuda/cuda.h"
 #include "shapedex/error.h"
@@ -34,11 +34,11 @@ TEST(EmulatedMachine, AutoLeavesToTheCpuOnlyAMeshThatDoesNotFit) {
   const std::span<const kernels::MeshView> views = batch.views;
   const auto grids = paper().grids();
   simt::reset({.memory_bytes = 1'900'000});
-  EXPECT_THROW(Job(on_gpu).backend(0).describe(views, grids), kernels::OutOfDeviceMemory);
+  EXPECT_THROW(Call(on_gpu).backend(0).describe(views, grids), kernels::OutOfDeviceMemory);
 
   std::vector<std::string> notes;
-  Job job({.note = [&](std::string_view text) { notes.emplace_back(text); }});
-  const auto found = job.backend(1e6).describe(views, grids);
+  Call call({.note = [&](std::string_view text) { notes.emplace_back(text); }});
+  const auto found = call.backend(1e6).describe(views, grids);
   ASSERT_EQ(found.size(), 3);
   for (std::size_t i = 0; i < found.size(); ++i) {
     const auto on_cpu = kernels::cpu::make_backend()->describe(views.subspan(i, 1), grids)[0].sums;
@@ -48,8 +48,8 @@ TEST(EmulatedMachine, AutoLeavesToTheCpuOnlyAMeshThatDoesNotFit) {
                 kernels::cuda::make_backend()->describe(views.subspan(i, 1), grids)[0].sums);
     }
   }
-  EXPECT_EQ(job.backend(0).surfaces(views.subspan(1, 1)).size(), 1);
-  EXPECT_EQ(job.backend(0).visible_sources(views.subspan(1, 1)).size(), 1);
+  EXPECT_EQ(call.backend(0).surfaces(views.subspan(1, 1)).size(), 1);
+  EXPECT_EQ(call.backend(0).visible_sources(views.subspan(1, 1)).size(), 1);
   EXPECT_THAT(notes, ::testing::ElementsAre(::testing::HasSubstr("CUDA"),
                                             ::testing::HasSubstr("goes to the CPU")));
 }
@@ -133,7 +133,7 @@ TEST(EmulatedMachine, IndexingUsesEveryGpuAndSeveralStreams) {
 TEST(EmulatedMachine, AJobThatNamesAGpuLeavesTheOthersAlone) {
   for (const unsigned gpu : {0U, 1U, 5U}) {
     simt::reset({.devices = 3});
-    const Job job({.device = Device::kCuda, .gpu = gpu});
+    const Call call({.device = Device::kCuda, .gpu = gpu});
     for (unsigned other = 0; other < 3; ++other)
       EXPECT_EQ(simt::usage().launches[other] > 0, other == gpu % 3) << gpu << ' ' << other;
   }
@@ -162,7 +162,7 @@ TEST(EmulatedMachine, AFailingGpuIsAClearErrorAndLeavesTheIndexWhole) {
 }
 
 TEST(EmulatedMachine, AutoTakesAGpuOnlyForALargeJobAndAfterItsSelfTest) {
-  const auto chosen = [](double core_seconds) { return Job({}).backend(core_seconds).name(); };
+  const auto chosen = [](double core_seconds) { return Call({}).backend(core_seconds).name(); };
   simt::reset();
   EXPECT_THAT(chosen(0.01), ::testing::StartsWith("CPU"));
   EXPECT_EQ(simt::usage().launches[0], 0);
@@ -171,7 +171,7 @@ TEST(EmulatedMachine, AutoTakesAGpuOnlyForALargeJobAndAfterItsSelfTest) {
   EXPECT_THAT(chosen(1e6), ::testing::StartsWith("CPU"));
   simt::reset({.devices = 0});
   EXPECT_THAT(chosen(1e6), ::testing::StartsWith("CPU"));
-  EXPECT_THAT([] { Job{on_gpu}; }, throws<DeviceError>("no CUDA-capable device"));
+  EXPECT_THAT([] { Call{on_gpu}; }, throws<DeviceError>("no CUDA-capable device"));
 }
 
 }  // namespace

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <thread>
 
-#include "host/index/snapshot.h"
-#include "host/schedule/walker.h"
+#include "host/ingest/walker.h"
+#include "host/store/snapshot.h"
 #include "tools/shapes/collection.h"
 
 namespace shapedex::testing {

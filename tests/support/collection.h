@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "host/recipe/encoder.h"
+#include "host/descriptor/encoder.h"
 #include "shapedex/search.h"
 #include "tests/support/scratch_folder.h"
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "host/runtime/call.h"
+#include "host/store/catalog.h"
+#include "host/store/selection.h"
+
+namespace shapedex {
+
+struct Location {
+  Selection selection;
+  /// False in the run that guesses at a move: a wrong guess must not cost any model.
+  bool may_prune = true;
+};
+
+/// Places a request's paths among an index's roots, and brings the catalogue's roots up to date.
+Location locate(const IndexRequest& request, Catalog& catalog, Call& call);
+
+/// Renames the files of each root that lies inside `folder` as files of the outer root, so that
+/// names do not depend on which was indexed first. A root with a chosen alias stays, and so does
+/// one whose new name `should_join` turns down. Returns whether any was joined.
+bool join_inner_roots(Catalog& catalog, const Roots& roots, const Place& folder,
+                      const std::function<bool(const std::string&)>& should_join);
+
+}  // namespace shapedex

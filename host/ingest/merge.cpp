@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include <map>
+
+#include "host/ingest/locate.h"
+#include "host/store/selection.h"
+#include "host/store/writer.h"
+
+namespace shapedex {
+namespace {
+
+// A part's aliases in the merged index. One folder is one root, whatever each part calls it.
+class Renaming {
+ public:
+  Renaming(const std::vector<Root>& part_roots, Catalog& merged) {
+    Roots roots(merged.roots());
+    for (const Root& root : part_roots) {
+      const auto place = roots.place_of(root.path);
+      const std::size_t number =
+          place && place->path.empty() ? place->root : roots.add(root.alias, root.path);
+      merged.put(roots[number]);
+      aliases_[root.alias] = roots[number].alias;
+    }
+  }
+
+  std::string operator()(const std::string& name) const {
+    const std::size_t slash = std::min(name.find('/'), name.size());
+    return aliases_.at(name.substr(0, slash)) + name.substr(slash);
+  }
+
+ private:
+  std::map<std::string, std::string> aliases_;
+};
+
+void add_part(const fs::path& part, IndexWriter& writer, Call& call) {
+  const auto still = hold_still(part);
+  Catalog catalog(part);
+  const auto fields = writer.encoder().fields();
+  const std::vector<SegmentInfo> infos = catalog.segments();
+  // Copying would give damaged descriptors a fresh checksum.
+  if (const auto damage = find_damage(part, infos, fields); !damage.empty()) {
+    throw DataError(damage.front().description + "; `shapedex index` repairs it");
+  }
+  std::map<std::uint64_t, Segment> segments;
+  for (const SegmentInfo& info : infos) segments.try_emplace(info.id, part, info, fields);
+  writer.with_catalog([&](Catalog& merged) {
+    for (const DriveRow& drive : catalog.drives()) merged.put(drive);
+  });
+  const Renaming renamed =
+      writer.with_catalog([&](Catalog& merged) { return Renaming(catalog.roots(), merged); });
+
+  const std::uint64_t total = catalog.count_models_under("");
+  const std::uint64_t between_drops = 1 + call.memory() / 16 / writer.encoder().record_bytes();
+  std::uint64_t done = 0;
+  catalog.visit_models_under("", [&](ModelRow& model) {
+    model.name = renamed(model.name);
+    const ContentHash shape = catalog.shape_hash(model.slot);
+    writer.with_catalog([&](Catalog& merged) {
+      const auto known = merged.find_model(model.name);
+      if (!known || merged.shape_hash(known->slot) == shape) return;
+      throw DataError(
+          fmt::format("{} has other contents in {}; bring both indexes up to date first",
+                      model.name, part.string()));
+    });
+    if (!writer.add(model, shape)) {
+      if (catalog.is_unchecked(shape))
+        writer.with_catalog([&](Catalog& merged) { merged.put_unchecked(shape); });
+      writer.add_shape(shape, segments.at(segment_of(model.slot)).record(row_of(model.slot)));
+    }
+    writer.commit_if_due();
+    if (++done % between_drops == 0) {
+      for (const auto& [id, segment] : segments) segment.drop_pages();
+    }
+    call.report({"models", done, total});
+    return true;
+  });
+  for (SkippedRow& skipped : catalog.skipped_under("")) {
+    skipped.name = renamed(skipped.name);
+    if (!writer.with_catalog(
+            [&](Catalog& merged) { return merged.find_model(skipped.name).has_value(); }))
+      writer.add(skipped);
+  }
+  writer.commit();
+}
+
+}  // namespace
+
+std::uint64_t merge_indexes(std::span<const fs::path> parts, const fs::path& folder,
+                            const Options& options) {
+  if (parts.empty()) throw UsageError("there is nothing to merge");
+  return run_call(options, [&](Call& call) {
+    const Recipe recipe = Catalog(parts[0]).recipe();
+    for (const fs::path& part : parts) {
+      if (!(Catalog(part).recipe() == recipe)) {
+        throw UsageError(fmt::format("{} and {} were made with different recipes",
+                                     parts[0].string(), part.string()));
+      }
+    }
+    IndexWriter writer(folder, recipe, call);
+    for (const fs::path& part : parts) {
+      if (!fs::equivalent(part, folder)) add_part(part, writer, call);
+    }
+    writer.with_catalog([](Catalog& catalog) {
+      // Parts that overlap have the same files under two roots.
+      for (const Root& outer : catalog.roots()) {
+        const Roots roots(catalog.roots());
+        const auto root = roots.with_alias(outer.alias);
+        if (root)
+          join_inner_roots(catalog, roots, {*root, ""},
+                           [&](const std::string& name) { return catalog.has_models_under(name); });
+      }
+      catalog.finish_run();
+    });
+    writer.compact(false);
+    writer.finish();
+    return writer.with_catalog([](Catalog& catalog) { return catalog.count_models_under(""); });
+  });
+}
+
+}  // namespace shapedex

@@ -1,0 +1,87 @@
+#include "host/ingest/recheck.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "host/descriptor/bodies.h"
+#include "host/ingest/drives.h"
+#include "host/ingest/pipeline.h"
+#include "host/runtime/stopwatch.h"
+
+namespace shapedex {
+namespace {
+
+class Rechecker final : public FileVisitor {
+ public:
+  explicit Rechecker(Catalog& catalog) : catalog_(&catalog) {}
+
+  bool should_read(Entry& entry) override {
+    const std::lock_guard lock(mutex_);
+    bool is_wanted = false;
+    catalog_->visit_models_under(entry.name(), [&](const ModelRow& model) {
+      is_wanted = catalog_->is_unchecked(catalog_->shape_hash(model.slot));
+      return !is_wanted;
+    });
+    return is_wanted;
+  }
+
+  // A file that has changed since is found by its hash, which is no shape's.
+  bool should_process(const Item& item) override {
+    const bool is_outdated = may_need_stand_in(item.mesh.view());
+    const std::lock_guard lock(mutex_);
+    if (is_outdated && catalog_->is_unchecked(item.shape_hash)) catalog_->outdate(item.shape_hash);
+    catalog_->drop_unchecked(item.shape_hash);
+    return false;
+  }
+
+  void process(std::span<Item> /*batch*/, kernels::Backend& /*backend*/) override {}
+
+  // The run itself reports it.
+  void skip(const Entry& entry, std::string_view /*cause*/, bool lasting) override {
+    const std::lock_guard lock(mutex_);
+    const auto model = catalog_->find_model(entry.name());
+    if (!model || !lasting) return;
+    // Its copies elsewhere are read again too, since this one can no longer speak for them.
+    catalog_->outdate(catalog_->shape_hash(model->slot));
+  }
+
+  void pause() override {
+    constexpr double kSecondsBetweenCommits = 5;
+    const std::lock_guard lock(mutex_);
+    if (since_commit_.seconds() < kSecondsBetweenCommits) return;
+    catalog_->commit();
+    since_commit_.lap();
+  }
+
+ private:
+  Catalog* catalog_;
+  std::mutex mutex_;
+  Stopwatch since_commit_;
+};
+
+// Models whose files are away stay unchecked, and must not cost every run a second walk.
+bool can_reach_unchecked(Catalog& catalog, const Selection& selection) {
+  return catalog.any_unchecked_model([&](const std::string& name) {
+    const Place place = selection.roots.place_of_name(name);
+    const fs::path path = selection.roots.path_of(place);
+    if (selection.excludes(place) || !selection.in_shard(name) || !is_on_disk(path)) return false;
+    for (fs::path above = path; above.has_relative_path(); above = above.parent_path()) {
+      const auto start = selection.roots.place_of(above);
+      if (start && std::binary_search(selection.starts.begin(), selection.starts.end(), *start))
+        return true;
+    }
+    return false;
+  });
+}
+
+}  // namespace
+
+void recheck_early_shapes(Catalog& catalog, const Selection& selection, Call& call) {
+  if (!can_reach_unchecked(catalog, selection)) return;
+  call.note("reading files again, once, to find any that an earlier release described badly");
+  Rechecker rechecker(catalog);
+  run_pipeline(selection, rechecker, call);
+  catalog.commit();
+}
+
+}  // namespace shapedex

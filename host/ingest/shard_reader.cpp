@@ -1,0 +1,119 @@
+// The half of the pipeline that runs on a worker.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+#include "host/ingest/shard_report.h"
+#include "host/ingest/shards.h"
+#include "host/io/output_file.h"
+
+namespace shapedex {
+namespace {
+
+class ShardReader final : public FileVisitor {
+ public:
+  ShardReader(const Selection& whole, const Shard& shard, const ProductMaker& make)
+      : whole_(whole), shard_(shard), make_(make) {
+    for (std::size_t file = 0; file < shard.files.size(); ++file)
+      numbers_.emplace(shard.files[file].place, file);
+  }
+
+  bool should_read(Entry& entry) override {
+    if (entry.is_member) {
+      const std::string name = entry.name();
+      return whole_.in_shard(name) && short_hash(name, 1) % shard_.parts == shard_.part;
+    }
+    const std::size_t file = number_of(entry);
+    if (file == shard_.files.size()) return false;
+    entry.place = shard_.files[file].place;
+    // An identity means nothing on another machine, so it carries the number, to members too.
+    entry.identity = file;
+    return true;
+  }
+
+  void process(std::span<Item> batch, kernels::Backend& backend) override {
+    std::vector<std::string> products = make_(batch, backend);
+    for (std::size_t i = 0; i < batch.size(); ++i)
+      add(Outcome::Kind::kProduct, batch[i].entry, std::move(products[i]), batch[i]);
+  }
+
+  void skip(const Entry& entry, std::string_view cause, bool lasting) override {
+    add(lasting ? Outcome::Kind::kLastingSkip : Outcome::Kind::kPassingSkip, entry,
+        std::string(cause));
+  }
+
+  void end_archive(const Entry& archive) override {
+    add(Outcome::Kind::kEndOfArchive, archive, {});
+  }
+
+  /// In an order that the threads do not decide, with each archive after its members.
+  std::vector<Outcome> take_outcomes() {
+    std::ranges::stable_sort(outcomes_, {}, [](const Outcome& outcome) {
+      return std::tuple(outcome.facts.file, !outcome.facts.is_member,
+                        std::string_view(outcome.path));
+    });
+    return std::move(outcomes_);
+  }
+
+ private:
+  // A walk gives a link the name of its target, where the sender may have kept the link's own.
+  [[nodiscard]] std::size_t number_of(const Entry& entry) const {
+    if (const auto found = numbers_.find(entry.place); found != numbers_.end())
+      return found->second;
+    return std::ranges::find(shard_.files, entry.inode, &ShardFile::inode) - shard_.files.begin();
+  }
+
+  void add(Outcome::Kind kind, const Entry& entry, std::string text, const Item& item = {}) {
+    const std::lock_guard lock(mutex_);
+    outcomes_.push_back({{kind, entry.identity, entry.is_member, entry.stamp, item.file_hash,
+                          item.shape_hash, item.mesh.info.triangles},
+                         entry.place.path,
+                         item.companions,
+                         std::move(text)});
+  }
+
+  const Selection& whole_;
+  const Shard& shard_;
+  const ProductMaker& make_;
+  std::map<Place, std::size_t> numbers_;
+  std::mutex mutex_;
+  std::vector<Outcome> outcomes_;
+};
+
+}  // namespace
+
+void read_shard(Assignment& assignment, const ProductMaker& make, Call& call) {
+  Selection whole;
+  whole.roots = Roots(assignment.shared.get<std::vector<Root>>());
+  assignment.shared.read(whole.exclude, whole.shard, whole.shards);
+  const auto shard = assignment.task.get<Shard>();
+  Selection own{whole.roots, {}, whole.exclude};
+  for (const ShardFile& file : shard.files) own.starts.push_back(file.place);
+
+  ShardReader reader(whole, shard, make);
+  const PipelineSummary summary = run_pipeline(own, reader, call);
+  const std::vector<Outcome> outcomes = reader.take_outcomes();
+  for (const Outcome& outcome : outcomes) {
+    // The fault is then this machine's, and no reason to skip a model.
+    const fs::path& root = whole.roots[shard.files[outcome.facts.file].place.root].path;
+    if (outcome.facts.kind == Outcome::Kind::kPassingSkip && !holds_something(root)) {
+      throw FileError(fmt::format("a worker cannot see {}; all must have the files at one path",
+                                  root.string()));
+    }
+  }
+  assignment.result.put(outcomes, summary);
+}
+
+void describe_shard(Assignment& assignment, Call& call) {
+  const Encoder encoder(Recipe::parse(assignment.shared.get<std::string>(), "a task"));
+  read_shard(
+      assignment,
+      [&](std::span<Item> batch, kernels::Backend& backend) {
+        return encoder.describe(backend, meshes_of(batch));
+      },
+      call);
+}
+
+}  // namespace shapedex

@@ -1,0 +1,37 @@
+// The pipeline on a cluster. One walk decides here which files to read; workers read and parse
+// shards of them, and send back a product of each mesh.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host/descriptor/encoder.h"
+#include "host/ingest/pipeline.h"
+#include "host/runtime/tasks.h"
+
+namespace shapedex {
+
+/// What stands in for a visitor's `should_process` and `process`.
+struct RemoteStage {
+  Errand errand;
+  std::string settings;  ///< The first thing that a worker's half finds in the shared data.
+  /// Gets an item without its mesh. Returns whether its triangles count as processed.
+  std::function<bool(const Item& item, std::string product)> take;
+};
+
+/// As `run_pipeline`. The visitor is called from one thread.
+PipelineSummary run_pipeline_on_cluster(const Selection& selection, FileVisitor& visitor,
+                                        const RemoteStage& stage, Call& call);
+
+/// One for each item.
+using ProductMaker = std::function<std::vector<std::string>(std::span<Item>, kernels::Backend&)>;
+
+/// The worker's half, once it has taken the settings.
+void read_shard(Assignment& assignment, const ProductMaker& make, Call& call);
+
+/// The settings are a recipe, and the products its records.
+void describe_shard(Assignment& assignment, Call& call);
+
+}  // namespace shapedex

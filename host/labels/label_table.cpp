@@ -1,0 +1,152 @@
+// Labels as a spreadsheet saves them: a column of models and a column of classes.
+#include <fmt/core.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "host/io/text.h"
+#include "host/labels/class_numbers.h"
+#include "shapedex/error.h"
+
+namespace shapedex {
+namespace {
+
+struct Row {
+  std::size_t line;
+  std::vector<std::string> cells;  // Trimmed, and without the empty ones at the end.
+};
+
+[[noreturn]] void fail(std::size_t line, std::string_view cause) {
+  throw DataError(fmt::format("line {}: {}", line, cause));
+}
+
+// Takes a cell and its separator off `line`. One in quotes may run on into `rest`.
+std::string take_cell(std::string_view& line, std::string_view& rest, char separator,
+                      std::size_t& number) {
+  line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
+  std::string cell;
+  const std::size_t opened = number;
+  while (line.starts_with('"')) {
+    line.remove_prefix(1);
+    for (; line.find('"') == std::string_view::npos; line = take_line(rest), ++number) {
+      if (rest.empty()) fail(opened, "a quote is never closed");
+      cell.append(line).append(" ");
+    }
+    cell += line.substr(0, line.find('"'));
+    line.remove_prefix(line.find('"') + 1);
+    if (line.starts_with('"')) cell += '"';
+  }
+  const std::size_t end = std::min(line.find(separator), line.size());
+  cell += line.substr(0, end);
+  line.remove_prefix(std::min(end + 1, line.size()));
+  return std::string(trimmed(cell));
+}
+
+std::vector<Row> rows_of(std::string_view text, char separator) {
+  std::vector<Row> rows;
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    Row row{number, {}};
+    for (std::string_view line = take_line(text); !line.empty();)
+      row.cells.push_back(take_cell(line, text, separator, number));
+    while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
+    if (!row.cells.empty()) rows.push_back(std::move(row));
+  }
+  return rows;
+}
+
+// The one that is on the most lines, outside quotes. A comma is the likeliest to be part of a name.
+char separator_of(std::string_view text) {
+  constexpr std::string_view kSeparators = "\t;,";
+  std::array<std::size_t, kSeparators.size()> lines{};
+  while (!text.empty()) {
+    std::array<bool, kSeparators.size()> has{};
+    bool is_quoted = false;
+    for (const char c : take_line(text)) {
+      is_quoted = is_quoted != (c == '"');
+      if (const std::size_t i = kSeparators.find(c); !is_quoted && i != std::string_view::npos)
+        has[i] = true;
+    }
+    for (std::size_t i = 0; i < has.size(); ++i) lines[i] += has[i] ? 1 : 0;
+  }
+  return kSeparators[std::max_element(lines.begin(), lines.end()) - lines.begin()];
+}
+
+// The column with the best of these titles, whatever its case and spacing.
+std::optional<std::size_t> column_titled(const Row& row,
+                                         std::initializer_list<std::string_view> titles) {
+  for (const std::string_view title : titles) {
+    for (std::size_t column = 0; column < row.cells.size(); ++column) {
+      std::string cell = ascii_lower(row.cells[column]);
+      std::erase_if(cell, [](char c) { return c == ' ' || c == '_' || c == '-'; });
+      if (cell == title) return column;
+    }
+  }
+  return std::nullopt;
+}
+
+// An accent can be typed in two ways that look alike. Text that is not UTF-8 stays as it is.
+std::string in_normal_form(const std::string& text) {
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> normal(
+      utf8proc_NFKC(reinterpret_cast<const utf8proc_uint8_t*>(text.c_str())), std::free);
+  return normal ? reinterpret_cast<const char*>(normal.get()) : text;
+}
+
+struct Layout {
+  std::size_t first_row = 0;
+  std::size_t model_column = 0;
+  std::size_t class_column = 1;
+};
+
+Layout layout_of(const std::vector<Row>& rows) {
+  constexpr std::size_t kMostTitleRows = 20;
+  for (std::size_t i = 0; i < std::min(rows.size(), kMostTitleRows); ++i) {
+    const auto model =
+        column_titled(rows[i], {"path", "filepath", "objectpath", "file", "filename", "model",
+                                "mesh", "name", "modelid", "fileid", "objectid", "id"});
+    const auto label = column_titled(rows[i], {"class", "classname", "label", "category"});
+    if (model && label) return {i + 1, *model, *label};
+  }
+  for (const Row& row : rows) {
+    if (row.cells.size() > 2)
+      fail(row.line, "with more than two columns, a header must title one 'name' and one 'class'");
+  }
+  return {};
+}
+
+}  // namespace
+
+Labels parse_label_table(std::string_view text) {
+  text = without_byte_order_mark(text);
+  const std::vector<Row> rows = rows_of(text, separator_of(text));
+  const auto [first_row, model_column, class_column] = layout_of(rows);
+  Labels labels;
+  ClassNumbers number_of;
+  std::map<std::string, std::string> spellings;
+  for (const Row& row : std::span(rows).subspan(first_row)) {
+    if (first_row > 0 && row.cells == rows[first_row - 1].cells) continue;  // Two exports, joined.
+    if (row.cells.size() <= model_column || row.cells[model_column].empty())
+      fail(row.line, "the model's cell is empty");
+    labels.models.push_back(row.cells[model_column]);
+    std::string label =
+        row.cells.size() > class_column ? in_normal_form(row.cells[class_column]) : "";
+    // How R, spreadsheets and pandas write a missing class, or -1.
+    if (label == "NA" || label == "#N/A" || label == "nan" || label == "NaN" || label == "-1.0")
+      label.clear();
+    const std::string& known =
+        spellings.try_emplace(ascii_lower(label.substr(0, label.find_last_not_of('.') + 1)), label)
+            .first->second;
+    if (known != label)
+      fail(row.line,
+           fmt::format("'{}' may be a slip for the class '{}'; spell them alike, or clearly apart",
+                       label, known));
+    labels.classes.push_back(number_of(label));
+  }
+  labels.class_names = number_of.names();
+  return labels;
+}
+
+}  // namespace shapedex

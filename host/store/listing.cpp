@@ -1,0 +1,193 @@
+#include "host/store/listing.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+
+#include "host/store/catalog.h"
+#include "shapedex/error.h"
+
+namespace shapedex {
+namespace {
+
+struct Header {
+  std::uint64_t checksum;  // Of all that follows it. The catalogue has it too.
+  std::uint64_t models;
+};
+
+// Where each array starts.
+struct Layout {
+  explicit Layout(std::size_t models)
+      : contents(slots + models * sizeof(Slot)),
+        name_ends(contents + models * sizeof(ContentHash)),
+        names(name_ends + models * sizeof(std::uint64_t)) {}
+
+  std::size_t slots = sizeof(Header);
+  std::size_t contents;
+  std::size_t name_ends;
+  std::size_t names;
+};
+
+fs::path listing_path(const fs::path& index) { return index / "models.list"; }
+
+std::string_view text_of(const MappedFile& file) { return bytes_of(file.bytes()); }
+
+Header header_of(std::string_view bytes) {
+  Header header{};
+  bytes.copy(reinterpret_cast<char*>(&header), sizeof header);
+  return header;
+}
+
+std::uint64_t checksum_of(std::string_view bytes) {
+  return short_hash(bytes.substr(sizeof Header::checksum));
+}
+
+std::optional<MappedFile> map_if_current(const fs::path& path, Catalog& catalog) {
+  const std::optional<std::uint64_t> checksum = catalog.listing_checksum();
+  if (!checksum || !fs::exists(path)) return std::nullopt;
+  MappedFile file(path);
+  const std::size_t size = file.bytes().size();
+  const Header header = header_of(text_of(file));
+  if (header.checksum != *checksum || header.models > size || Layout(header.models).names > size)
+    return std::nullopt;
+  return file;
+}
+
+using Writer = std::function<void(std::uint64_t offset, std::string_view bytes)>;
+
+// One array of a listing, written a piece at a time so that memory stays small.
+class Section {
+ public:
+  Section(const Writer& write, std::uint64_t offset) : write_(&write), offset_(offset) {}
+
+  void add(std::string_view bytes) {
+    piece_ += bytes;
+    if (piece_.size() >= std::size_t{64} << 10) flush();
+  }
+  void add(std::uint64_t number) { add(bytes_of(std::array{number})); }
+  void flush() {
+    (*write_)(offset_, piece_);
+    offset_ += piece_.size();
+    piece_.clear();
+  }
+
+ private:
+  const Writer* write_;
+  std::uint64_t offset_;
+  std::string piece_;
+};
+
+// All but the checksum.
+void serialise(const fs::path& index, Catalog& catalog, const Writer& write) {
+  const std::uint64_t models = catalog.count_models_under("");
+  const Layout layout(models);
+  write(0, bytes_of(std::array{Header{0, models}}));
+  Section slots(write, layout.slots);
+  Section contents(write, layout.contents);
+  Section name_ends(write, layout.name_ends);
+  Section names(write, layout.names);
+  const std::vector<SegmentInfo> segments = catalog.segments();
+  std::uint64_t name_end = 0;
+  catalog.visit_models_under("", [&](const ModelRow& model) {
+    const auto segment =
+        std::ranges::lower_bound(segments, segment_of(model.slot), {}, &SegmentInfo::id);
+    if (segment == segments.end() || segment->id != segment_of(model.slot) ||
+        row_of(model.slot) >= segment->rows) {
+      throw DataError(Catalog::path_in(index).string() + " is damaged: a model has no shape");
+    }
+    slots.add(slot_of(segment - segments.begin(), row_of(model.slot)));
+    contents.add(
+        bytes_of(model.companions.empty() ? model.file_hash : catalog.shape_hash(model.slot)));
+    name_ends.add(name_end += model.name.size());
+    names.add(model.name);
+    return true;
+  });
+  for (Section* section : {&slots, &contents, &name_ends, &names}) section->flush();
+}
+
+}  // namespace
+
+Listing::Listing(const fs::path& index, Catalog& catalog)
+    : path_(listing_path(index)), file_(map_if_current(path_, catalog)) {
+  if (!file_) {
+    serialise(index, catalog, [&](std::uint64_t offset, std::string_view bytes) {
+      memory_.resize(std::max(memory_.size(), offset + bytes.size()));
+      memory_.replace(offset, bytes.size(), bytes);
+    });
+  }
+  if (file_) guard_.emplace(file_->bytes());
+  bytes_ = file_ ? text_of(*file_) : memory_;
+  size_ = header_of(bytes_).models;
+}
+
+void Listing::refresh(const fs::path& index, Catalog& catalog) {
+  const fs::path path = listing_path(index);
+  if (const auto old = map_if_current(path, catalog);
+      old && checksum_of(text_of(*old)) == header_of(text_of(*old)).checksum) {
+    return;
+  }
+  const fs::path draft = index / "models.list.new";
+  const File file(draft, O_WRONLY | O_CREAT | O_TRUNC);
+  const Writer write = [&](std::uint64_t offset, std::string_view bytes) {
+    file.write_at(offset, std::as_bytes(std::span(bytes)));
+  };
+  serialise(index, catalog, write);
+  const std::uint64_t checksum = checksum_of(text_of(MappedFile(draft)));
+  write(0, bytes_of(std::array{checksum}));
+  file.sync();
+  fs::rename(draft, path);
+  catalog.put_listing_checksum(checksum);
+  catalog.commit();
+}
+
+template <class T>
+const T* Listing::checked(std::size_t offset) const {
+  std::call_once(check_once_, [this] {
+    is_damaged_ = file_ && checksum_of(bytes_) != header_of(bytes_).checksum;
+  });
+  require_readable();
+  if (is_damaged_)
+    throw DataError(path_.string() + " is damaged; delete it, or let `shapedex index` repair it");
+  return reinterpret_cast<const T*>(bytes_.data() + offset);
+}
+
+template <class T>
+std::span<const T> Listing::copied(std::size_t offset, Copy<T>& copy) const {
+  const T* const values = checked<T>(offset);
+  std::call_once(copy.once, [&] { copy.values.assign(values, values + size_); });
+  require_readable();
+  return copy.values;
+}
+
+void Listing::require_readable() const {
+  if (guard_ && guard_->has_faulted()) refuse_faulted(path_);
+}
+
+std::span<const Slot> Listing::slots() const { return copied(Layout(size_).slots, slots_); }
+
+std::span<const ContentHash> Listing::contents() const {
+  return copied(Layout(size_).contents, contents_);
+}
+
+std::string_view Listing::name(std::size_t model) const {
+  const Layout layout(size_);
+  const auto* ends = checked<std::uint64_t>(layout.name_ends);
+  const std::uint64_t begin = model == 0 ? 0 : ends[model - 1];
+  const std::string_view name = bytes_.substr(layout.names + begin, ends[model] - begin);
+  // No name holds a zero. Looking brings its pages in, or else finds that they are lost.
+  if (name.empty() || name.find('\0') != std::string_view::npos) require_readable();
+  return name;
+}
+
+std::span<const std::string> Listing::names() const {
+  std::call_once(names_.once, [this] {
+    names_.values.resize(size_);
+    for (std::size_t model = 0; model < size_; ++model) names_.values[model] = name(model);
+  });
+  require_readable();
+  return names_.values;
+}
+
+}  // namespace shapedex
