@@ -1,7 +1,11 @@
 // An index of each released format, written by that release, opens whole.
 #include <fcntl.h>
 
+#include <fstream>
+#include <sstream>
+
 #include "host/io/file.h"
+#include "shapedex/arrays.h"
 #include "shapedex/error.h"
 #include "tests/support/collection.h"
 
@@ -56,6 +60,86 @@ TEST(ReleasedIndex, OnlyItsScatteredMeshesAreDescribedAgainAndOnlyOnce) {
     EXPECT_EQ(update_index(index, request, {.note = no_note}).unchanged, 3);
   }
 }
+
+// Twelve shapes, indexed with a preset by the first release, and the neighbours that it listed.
+class ReleasedPreset : public ::testing::TestWithParam<std::string> {
+ protected:
+  static constexpr std::uint32_t kModels = 12;
+
+  ReleasedPreset() {
+    fs::copy(released_ / "shapes", scratch_ / "shapes", fs::copy_options::recursive);
+    fs::copy(released_ / (GetParam() + ".idx"), folder_, fs::copy_options::recursive);
+  }
+
+  [[nodiscard]] Ranking released_neighbors(const Index& index) const {
+    const auto model_named = [&](const std::string& name) {
+      return std::ranges::find(index.names(), name) - index.names().begin();
+    };
+    Ranking ranking(kModels);
+    std::ifstream csv(released_ / (GetParam() + ".csv"));
+    std::string line;
+    for (std::getline(csv, line); std::getline(csv, line);) {
+      std::ranges::replace(line, ',', ' ');
+      std::string query, rank, match;
+      float distance = 0;
+      std::istringstream(line) >> query >> rank >> match >> distance;
+      ranking.at(model_named(query)).emplace_back(distance, model_named(match));
+    }
+    return ranking;
+  }
+
+  const fs::path released_ = SHAPEDEX_RELEASED "/presets";
+  const ScratchFolder scratch_;
+  const fs::path folder_ = scratch_ / "old.idx";
+};
+
+TEST_P(ReleasedPreset, OpensWholeWithTheSameNeighboursAndDistances) {
+  const Index old(folder_);
+  EXPECT_EQ(old.size(), kModels);
+  EXPECT_TRUE(old.skipped().empty());
+  EXPECT_EQ(old.recipe().name, GetParam());
+  EXPECT_EQ(all_neighbors(old, {.k = 3}), released_neighbors(old));
+}
+
+TEST_P(ReleasedPreset, DescribesItsMeshesAsItDidThen) {
+  const Index old(folder_);
+  std::vector<Mesh> meshes;
+  for (const std::string& name : old.names()) meshes.emplace_back(scratch_ / name);
+  const Ranking released = released_neighbors(old);
+  const auto check = [&](std::size_t model, std::span<const Neighbor> found) {
+    ASSERT_EQ(found.size(), 1);
+    EXPECT_EQ(found[0].model, model);
+    // Another instruction set may round a few bins the other way.
+    EXPECT_LE(found[0].distance, 0.002 * released[model][0].first) << old.name(model);
+  };
+  EXPECT_GT(query(old, meshes, {.k = 1}, check).pairs, 0);
+}
+
+TEST_P(ReleasedPreset, TakesANewModelAndDropsItAgain) {
+  const Recipe recipe = Index(folder_).recipe();
+  const IndexRequest request{.paths = {scratch_ / "shapes"}, .alias = "shapes", .prune = true};
+  const fs::path added = scratch_.write("shapes/wedge.off", "OFF 3 1 0 0 0 0 2 0 0 0 1 0 3 0 1 2");
+  EXPECT_EQ(update_index(folder_, request).described, 1);
+
+  const Index grown(folder_);
+  ASSERT_EQ(grown.size(), kModels + 1);
+  EXPECT_EQ(grown.name(kModels), "shapes/wedge.off");
+  EXPECT_EQ(grown.recipe(), recipe);
+  const DistanceMatrix matrix = distance_matrix(grown);
+  const Ranking released = released_neighbors(grown);
+  for (std::size_t row = 0; row < kModels; ++row) {
+    EXPECT_GT(matrix.distances.values[row * grown.size() + kModels], 0);
+    for (const auto& [distance, model] : released[row])
+      EXPECT_EQ(matrix.distances.values[row * grown.size() + model], distance);
+  }
+
+  fs::remove(added);
+  EXPECT_EQ(update_index(folder_, request).pruned, 1);
+  EXPECT_EQ(all_neighbors(Index(folder_), {.k = 3}), released);
+}
+
+INSTANTIATE_TEST_SUITE_P(Format1, ReleasedPreset,
+                         ::testing::Values("default", "paper", "shape-context"));
 
 }  // namespace
 }  // namespace shapedex::testing

@@ -1,8 +1,11 @@
 #include <fmt/core.h>
 
 #include "host/io/file.h"
+#include "shapedex/arrays.h"
 #include "shapedex/eval.h"
+#include "tests/host/dense_rerank.h"
 #include "tests/support/collection.h"
+#include "tools/shapes/collection.h"
 
 namespace shapedex::testing {
 namespace {
@@ -119,6 +122,63 @@ TEST_F(Reranking, ImprovesTheScoresAndReportsThePlainOnesApart) {
   EXPECT_EQ(both.plain->macro.first_tier, plain.macro.first_tier);
   EXPECT_GT(both.macro.first_tier, plain.macro.first_tier + 0.03);
 }
+
+DenseRerank::Matrix dense_distances(const Index& rows, const MatrixRequest& request) {
+  const Array<float> matrix = distance_matrix(rows, request).distances;
+  DenseRerank::Matrix dense;
+  for (std::size_t row = 0; row < matrix.shape[0]; ++row) {
+    const float* const first = &matrix.values[row * matrix.shape[1]];
+    dense.emplace_back(first, first + matrix.shape[1]);
+  }
+  return dense;
+}
+
+// The library stops solving at a residual of 1e-5. That moves a distance by up to 1%, and may
+// change which shapes join a region where hardly any flow arrives.
+void expect_as_reference(const DenseRerank::Row& found, const DenseRerank& reference) {
+  const DenseRerank::Row expected = reference.distances();
+  std::size_t outliers = 0;
+  for (std::size_t model = 0; model < found.size(); ++model) {
+    ASSERT_NEAR(found[model], expected[model], 0.25 * expected[model]) << model;
+    outliers += std::abs(found[model] - expected[model]) > 0.015 * expected[model] ? 1 : 0;
+  }
+  EXPECT_LE(outliers, found.size() / 200);
+}
+
+// Bent shapes form chains, so that regions grow at every step.
+class DenseReference : public ::testing::TestWithParam<std::size_t> {
+ protected:
+  DenseReference() { shapes::write_collection(folder_.meshes(), GetParam(), 30, 1, true); }
+
+  const Collection folder_{0, 0};
+};
+
+TEST_P(DenseReference, AgreesForTheCollectionsOwnModels) {
+  const Index index = folder_.index(small_recipe());
+  const auto plain = dense_distances(index, {});
+  const auto found = dense_distances(index, {.metric = reranked});
+  for (std::size_t query = 0; query < index.size(); query += 1 + index.size() / 8)
+    expect_as_reference(found[query], DenseRerank(plain, query));
+}
+
+TEST_P(DenseReference, AgreesForQueriesFromOutside) {
+  const Index index = folder_.index(small_recipe());
+  const Collection others(6, 30, 2);
+  const Index queries = others.index(small_recipe());
+  const auto among_models = dense_distances(index, {});
+  const auto from_queries = dense_distances(queries, {.against = index});
+  const auto found = dense_distances(queries, {.against = index, .metric = reranked});
+  for (std::size_t query = 0; query < queries.size(); ++query) {
+    DenseRerank::Matrix plain = among_models;
+    for (std::size_t model = 0; model < index.size(); ++model)
+      plain[model].push_back(from_queries[query][model]);
+    plain.emplace_back(from_queries[query]).push_back(0);
+    expect_as_reference(found[query], DenseRerank(plain, index.size()));
+  }
+}
+
+// Fewer shapes than a list holds, than a region starts with, and more than it ends with.
+INSTANTIATE_TEST_SUITE_P(Rerank, DenseReference, ::testing::Values(7, 40, 500));
 
 TEST(Rerank, OneQueryExploresOnlyItsNeighbourhood) {
   const Collection folder(1500, 12);
