@@ -1,7 +1,7 @@
 // The parts of contexts.py that need the library, on the models of an index of shape contexts.
 //
 // "solve" writes cost matrices, and our totals for them, as .npy files in the current folder, and
-// times whole hard matches on one thread. "recover" matches each model with a disguised copy.
+// times whole hard matches on one thread. "recover" matches each model with a transformed copy.
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>
 
@@ -101,7 +101,7 @@ Recovery recover(const RawMesh& original, std::size_t number) {
   constexpr double kSize = 2;  // The longest side of an original's box.
   shapes::Random random(number);
   const align::Similarity out = shapes::random_similarity(random, kSize, number % 2 == 1);
-  const RawMesh copy = shapes::as_float32(shapes::disguised(original, out, random));
+  const RawMesh copy = shapes::as_float32(shapes::transformed_and_shuffled(original, out, random));
   MatchRequest request;
   request.seed_b = 2;
   const Options one_thread{Device::kCpu, 1, 0, {}, {}, {}};

@@ -7,11 +7,11 @@ namespace shapedex::align {
 namespace {
 
 constexpr int kSteps = 14;
-constexpr std::size_t kSamples = 128;
+constexpr std::size_t kAffineSamples = 128;
 constexpr double kDamping = 1e-3;
 
 // Points are in the target's radii about its centre.
-struct Contact {
+struct AffineContact {
   Vector on_source, gap;
 };
 
@@ -22,19 +22,19 @@ double affine_misfit(const Surface& target, const Surface& source, const Similar
                                                     Matrix::Identity(), 1 / target.rms_radius())
                                      .matrix());
   Eigen::Affine3d forward(start.matrix());
-  std::vector<std::uint32_t> hints(2 * kSamples);
+  std::vector<std::uint32_t> hints(2 * kAffineSamples);
   double least = kAnyReach;
   for (int step = 0; step < kSteps; ++step) {
     const Eigen::Affine3d back = forward.inverse();
     if (!back.matrix().allFinite()) break;
-    std::vector<Contact> contacts;
+    std::vector<AffineContact> contacts;
     std::vector<double> distances;
     const auto add = [&](const Vector& on_target, const Vector& on_source) {
       const Vector moved = in_radii * on_source;
       contacts.push_back({moved, in_radii * on_target - moved});
       distances.push_back(contacts.back().gap.norm());
     };
-    for (std::size_t i = 0; i < kSamples; ++i) {
+    for (std::size_t i = 0; i < kAffineSamples; ++i) {
       const Vector moved = forward * source.samples()[i];
       const Surface::Nearest ours = target.nearest(moved, hints[2 * i]);
       const Surface::Nearest theirs = source.nearest(back * target.samples()[i], hints[2 * i + 1]);
@@ -53,7 +53,7 @@ double affine_misfit(const Surface& target, const Surface& source, const Similar
     Eigen::Matrix<double, 12, 12> curvature = Eigen::Matrix<double, 12, 12>::Identity() * kDamping;
     Row slope = Row::Zero();
     for (const auto& [point, gap] : contacts) {
-      const double weight = 1 / (1 + gap.squaredNorm() / std::pow(*two_thirds, 2)) / kSamples;
+      const double weight = 1 / (1 + gap.squaredNorm() / std::pow(*two_thirds, 2)) / kAffineSamples;
       const Vector normal = gap.normalized();
       Row row;
       row << normal * point.x(), normal * point.y(), normal * point.z(), normal;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/align/turns.h"
+#include "host/align/start_rotations.h"
 
 namespace shapedex::align {
 namespace {
@@ -12,7 +12,7 @@ constexpr std::size_t kScreenSamples = 16;
 constexpr std::size_t kCoarseSamples = 64;
 constexpr int kTriesInRound = 4;
 // In radii. A few times what writing a mesh with six digits does to it.
-constexpr double kRounding = 2e-5;
+constexpr double kRoundingInRadii = 2e-5;
 // A fit whose largest distance is this many times its rms is close nearly everywhere.
 constexpr double kLocalMisfit = 4;
 constexpr double kProgress = 0.3;
@@ -20,11 +20,11 @@ constexpr double kProgress = 0.3;
 constexpr std::size_t kMaxWitnesses = 8;
 constexpr double kWitnessWeight = 4;
 // Sampling alone makes the two hands of a symmetric part differ by a few percent.
-constexpr double kMirrorHandicap = 1.1;
+constexpr double kMirrorCostFactor = 1.1;
 
 // The rms alone would overlook a small feature, and the largest distance alone all the rest.
-double badness(const Alignment& fit) {
-  return (fit.rms + fit.largest / 10) * (fit.transform.mirrors() ? kMirrorHandicap : 1);
+double cost_of(const Alignment& fit) {
+  return (fit.rms + fit.largest / 10) * (fit.transform.mirrors() ? kMirrorCostFactor : 1);
 }
 
 // The search among transforms of one hand.
@@ -39,28 +39,29 @@ class Search {
         request_(request),
         mirror_(mirror),
         best_(best),
-        sentinels_(with_extremes(probes(kScreenSamples))) {}
+        rejection_probes_(with_extremes(probes(kScreenSamples))) {}
 
   /// These two return true once a fit is good enough. This one tries the caller's starts and the
   /// likeliest of the principal axes.
-  bool try_obvious() {
+  bool try_likely_starts() {
     for (Similarity start : request_.starts) {
       if (start.mirrors() != mirror_) continue;
       if (request_.scale) start = about_centre(start.rotation, start(from_.frame.centre));
       if (likeliest({&start, 1}) && try_start(start)) return true;
     }
-    return try_round(principal_turns(to_.frame, from_.frame, mirror_), 1);
+    return try_round(principal_rotations(to_.frame, from_.frame, mirror_), 1);
   }
 
-  bool try_the_rest() {
-    if (try_round(principal_turns(to_.frame, from_.frame, mirror_), kTriesInRound - 1)) return true;
-    const std::vector<Spindle> lines = spindles(to_, from_);
-    const auto sweep = [&](const Spindle& line) {
-      return try_round(turns_about(line, to_, from_, mirror_), kTriesInRound);
+  bool try_remaining_starts() {
+    if (try_round(principal_rotations(to_.frame, from_.frame, mirror_), kTriesInRound - 1))
+      return true;
+    const std::vector<AxisPair> all_axes = sweep_axes(to_, from_);
+    const auto sweep = [&](const AxisPair& axes) {
+      return try_round(rotations_about(axes, to_, from_, mirror_), kTriesInRound);
     };
-    if (std::any_of(lines.begin(), lines.end(), sweep)) return true;
-    // A ball with a dent has no line but the one through the dent, which only a misfit shows.
-    return lines.size() > 2 && misfit_ && sweep(Spindle(*misfit_));
+    if (std::any_of(all_axes.begin(), all_axes.end(), sweep)) return true;
+    // A ball with a dent has no axis but the one through the dent, which only a misfit shows.
+    return all_axes.size() > 2 && misfit_axes_ && sweep(AxisPair(*misfit_axes_));
   }
 
  private:
@@ -73,13 +74,13 @@ class Search {
     Similarity start, end;
   };
 
-  [[nodiscard]] bool is_strict() const { return static_cast<bool>(request_.objection); }
+  [[nodiscard]] bool is_strict() const { return static_cast<bool>(request_.counterexample); }
   [[nodiscard]] double good_enough() const {
-    return std::max(request_.good_enough, kRounding * target_.rms_radius());
+    return std::max(request_.good_enough, kRoundingInRadii * target_.rms_radius());
   }
 
-  [[nodiscard]] Similarity about_centre(const Matrix& turn, const Vector& place) const {
-    return Similarity::taking(from_.frame.centre, place, turn,
+  [[nodiscard]] Similarity about_centre(const Matrix& rotation, const Vector& place) const {
+    return Similarity::taking(from_.frame.centre, place, rotation,
                               request_.scale.value_or(to_.frame.radius() / from_.frame.radius()));
   }
 
@@ -106,11 +107,12 @@ class Search {
                   is_strict() ? good_enough() * 0.75 : kAnyReach);
   }
 
-  [[nodiscard]] bool was_tried(const Matrix& turn) const {
+  [[nodiscard]] bool was_tried(const Matrix& rotation) const {
     // Two rotations that are 2.5 degrees apart differ by this much in squared norm.
     constexpr double kSame = 0.004;
-    return std::any_of(tried_.begin(), tried_.end(),
-                       [&](const Matrix& other) { return (turn - other).squaredNorm() < kSame; });
+    return std::any_of(tried_.begin(), tried_.end(), [&](const Matrix& other) {
+      return (rotation - other).squaredNorm() < kSame;
+    });
   }
 
   // The weighted sum of the probes' squared distances, or some number above `most`.
@@ -128,10 +130,10 @@ class Search {
 
   // The point that tells against one start moves to the front, since it mostly tells against the
   // next.
-  [[nodiscard]] bool is_hopeless(const Similarity& start, std::span<Probe> points) const {
-    if (request_.hopeless == kAnyReach) return false;
+  [[nodiscard]] bool is_too_far(const Similarity& start, std::span<Probe> points) const {
+    if (request_.max_start_distance == kAnyReach) return false;
     const Overlay overlay(target_, source_, start);
-    const double most = request_.hopeless;
+    const double most = request_.max_start_distance;
     for (Probe& point : points) {
       if (overlay.contact(point, most, 1.01 * most).distance <= most) continue;
       std::rotate(points.data(), &point, &point + 1);
@@ -142,7 +144,7 @@ class Search {
 
   // A symmetric part has many starts that would all fail as the last one did. So the next has to
   // promise more than that did, by a share of what was left when it failed.
-  [[nodiscard]] double bar_for(std::span<Probe> points) const {
+  [[nodiscard]] double threshold_for(std::span<Probe> points) const {
     if (!failure_ || points.empty()) return kAnyReach;
     const double left = misfit_of(failure_->end, points);
     return std::max(misfit_of(failure_->start, points) - kProgress * left, (1 - kProgress) * left);
@@ -154,17 +156,18 @@ class Search {
     // In a strict search, the first start that is well within the limit will do.
     const double close =
         is_strict() ? std::min(good_enough() / 8, 1e-3 * std::sqrt(target_.area())) : 0;
-    const double enough = weights * std::pow(std::max(close, kRounding * target_.rms_radius()), 2);
-    const double hopeless = best_ ? 2 * badness(*best_) + target_.rms_radius() / 20 : kAnyReach;
-    double least = weights * hopeless * hopeless;
+    const double enough =
+        weights * std::pow(std::max(close, kRoundingInRadii * target_.rms_radius()), 2);
+    const double worst_useful = best_ ? 2 * cost_of(*best_) + target_.rms_radius() / 20 : kAnyReach;
+    double least = weights * worst_useful * worst_useful;
     const auto witnesses = std::span(points).first(std::min<std::size_t>(witnesses_.size(), 2));
-    const double witness_bar = bar_for(witnesses);
-    least = std::min(least, bar_for(points));
+    const double witness_threshold = threshold_for(witnesses);
+    least = std::min(least, threshold_for(points));
     std::optional<Similarity> choice;
     for (const Similarity& start : starts) {
-      if (was_tried(start.rotation) || is_hopeless(start, std::span(sentinels_).first(1)) ||
-          !(misfit_of(start, witnesses, witness_bar) < witness_bar) ||
-          is_hopeless(start, sentinels_)) {
+      if (was_tried(start.rotation) || is_too_far(start, std::span(rejection_probes_).first(1)) ||
+          !(misfit_of(start, witnesses, witness_threshold) < witness_threshold) ||
+          is_too_far(start, rejection_probes_)) {
         continue;
       }
       const double sum = misfit_of(start, points, least);
@@ -176,9 +179,10 @@ class Search {
     return choice;
   }
 
-  bool try_round(std::span<const Matrix> turns, int tries) {
+  bool try_round(std::span<const Matrix> rotations, int tries) {
     std::vector<Similarity> starts;
-    for (const Matrix& turn : turns) starts.push_back(about_centre(turn, to_.frame.centre));
+    for (const Matrix& rotation : rotations)
+      starts.push_back(about_centre(rotation, to_.frame.centre));
     for (int i = 0; i < tries; ++i) {
       const std::optional<Similarity> start = likeliest(starts);
       if (!start) break;
@@ -192,7 +196,7 @@ class Search {
     tried_.push_back(start.rotation);
     const auto cannot_win = [&](double rms) {
       if (is_strict()) return rms > good_enough() / 2;
-      return best_ && rms > std::max(badness(*best_), good_enough());
+      return best_ && rms > std::max(cost_of(*best_), good_enough());
     };
     if (is_strict()) failure_ = {start, coarse.transform};
     if (cannot_win(coarse.rms / 1.5)) {
@@ -202,13 +206,13 @@ class Search {
 
     Similarity transform = coarse.transform;
     // A second descent has the first one's worst points to pull on: a small hole in a disc may be
-    // all that says how far to turn it.
+    // all that says how far to rotate it.
     for (int pass = 0; pass < 2; ++pass) {
       transform = descend(transform, request_.samples).transform;
       auto [fit, worst] = measure(transform, request_.samples, request_.checked);
       const bool good = fit.largest <= good_enough() && (!is_strict() || is_accepted(fit, worst));
       const bool wins =
-          !best_ || (best_->largest > good_enough() && badness(fit) < badness(*best_));
+          !best_ || (best_->largest > good_enough() && cost_of(fit) < cost_of(*best_));
       if (good || (wins && !is_strict())) best_ = fit;
       if (good) return true;
       const bool is_local = fit.largest >= kLocalMisfit * fit.rms;
@@ -219,7 +223,7 @@ class Search {
   }
 
   bool is_accepted(const Alignment& fit, std::array<Worst, 2>& worst) const {
-    const std::optional<Probe> point = request_.objection(fit);
+    const std::optional<Probe> point = request_.counterexample(fit);
     if (point) worst[point->on_source ? 1 : 0].probe = *point;
     return !point;
   }
@@ -260,23 +264,23 @@ class Search {
 
   void remember(const std::array<Worst, 2>& worst) {
     witnesses_.insert(witnesses_.begin(), {worst[0].probe, worst[1].probe});
-    sentinels_.insert(sentinels_.begin(), {worst[0].probe, worst[1].probe});
+    rejection_probes_.insert(rejection_probes_.begin(), {worst[0].probe, worst[1].probe});
     if (witnesses_.size() > kMaxWitnesses) witnesses_.resize(kMaxWitnesses, witnesses_[0]);
-    const Spindle line{(worst[1].probe.point - from_.frame.centre).normalized(),
-                       (worst[0].probe.point - to_.frame.centre).normalized()};
-    if (!line.source_direction.isZero() && !line.target_direction.isZero()) misfit_ = line;
+    const AxisPair axes{(worst[1].probe.point - from_.frame.centre).normalized(),
+                        (worst[0].probe.point - to_.frame.centre).normalized()};
+    if (!axes.source_direction.isZero() && !axes.target_direction.isZero()) misfit_axes_ = axes;
   }
 
   const Surface& target_;
   const Surface& source_;
-  Framed to_, from_;
+  FramedSurface to_, from_;
   const Request& request_;
   bool mirror_;
   std::optional<Alignment>& best_;
   std::vector<Probe> witnesses_;
-  std::vector<Probe> sentinels_;
+  std::vector<Probe> rejection_probes_;
   std::optional<Descent> failure_;  // The latest, in a strict search.
-  std::optional<Spindle> misfit_;
+  std::optional<AxisPair> misfit_axes_;
   std::vector<Matrix> tried_;
 };
 
@@ -289,11 +293,11 @@ std::optional<Alignment> align(const Surface& target, const Surface& source,
   Search mirrored(target, source, request, true, best);
   const bool may_keep = request.handedness != Handedness::kMirrored;
   const bool may_mirror = request.handedness != Handedness::kSame;
-  if (may_keep && same.try_obvious()) return best;
+  if (may_keep && same.try_likely_starts()) return best;
   // A good mirror does not end the search, but rules out nearly every other start at a glance.
-  const bool mirror_is_good = may_mirror && mirrored.try_obvious();
-  if (may_keep && same.try_the_rest()) return best;
-  if (may_mirror && !mirror_is_good) mirrored.try_the_rest();
+  const bool mirror_is_good = may_mirror && mirrored.try_likely_starts();
+  if (may_keep && same.try_remaining_starts()) return best;
+  if (may_mirror && !mirror_is_good) mirrored.try_remaining_starts();
   return best;
 }
 

@@ -39,7 +39,7 @@ struct Request {
   /// The search ends on the first fit whose `largest` is within this, or is only rounding.
   double good_enough = 0;
   /// A start is not refined if any of a few dozen points lies this far from the other surface.
-  double hopeless = std::numeric_limits<double>::infinity();
+  double max_start_distance = std::numeric_limits<double>::infinity();
   /// Each fit is checked at this many of each surface's vertices and as many face centres, evenly
   /// thinned, at about half a microsecond each. At least 1.
   std::size_t checked = 1024;
@@ -47,11 +47,11 @@ struct Request {
   std::size_t samples = Surface::kSamples;
   /// With it, a fit is good enough only if this agrees, and starts that cannot lead to one are
   /// given up early. It returns a point that tells against the fit, or else nothing.
-  std::function<std::optional<Probe>(const Alignment&)> objection{};
+  std::function<std::optional<Probe>(const Alignment&)> counterexample{};
 };
 
-/// The first fit that is good enough. Failing that, the best, unless every start was hopeless or
-/// there is an `objection`.
+/// The first fit that is good enough. Failing that, the best, unless every start was too far off or
+/// there is a `counterexample`.
 /// It runs on the calling thread, and the same arguments give the same result.
 std::optional<Alignment> align(const Surface& target, const Surface& source,
                                const Request& request = {});

@@ -21,15 +21,15 @@ bool was_rounded(const kernels::MeshView& mesh, std::span<const Edge> edges, dou
     return edge.angle < kSharpAngle && !edge.is_bent_only_by(rounding);
   };
   if (std::ranges::count_if(edges, is_blunt) >= kEdgesOfACurve) return true;
-  double lead_of_turned = 0;
+  double oblique_score = 0;
   for (const kernels::Face face : mesh.faces) {
     const auto [x, y, z] =
         area_normal(kernels::math::triangle_at<double>(mesh.vertices.data(), face));
     const Vector normal = file_axes * Vector(x, y, z);
-    const bool is_turned = normal.cwiseAbs().maxCoeff() < (1 - 1e-8) * normal.norm();
-    lead_of_turned += (is_turned ? 1 : -4) * normal.norm();
+    const bool is_oblique = normal.cwiseAbs().maxCoeff() < (1 - 1e-8) * normal.norm();
+    oblique_score += (is_oblique ? 1 : -4) * normal.norm();
   }
-  return lead_of_turned > 0;
+  return oblique_score > 0;
 }
 
 Vec3 vertex_of(const kernels::MeshView& mesh, std::uint32_t vertex) {
@@ -44,9 +44,9 @@ Allowance::Allowance(const FaceTree& tree, std::span<const Edge> edges, const Pr
     : tree_(&tree) {
   const kernels::MeshView mesh = tree.mesh();
   double noise = precision.storage + precision.digits;
-  if (precision.digits > precision.history && !was_rounded(mesh, edges, noise, file_axes))
-    noise = precision.storage + precision.history;
-  rounding_ = noise + precision.history;
+  if (precision.digits > precision.earlier_saves && !was_rounded(mesh, edges, noise, file_axes))
+    noise = precision.storage + precision.earlier_saves;
+  rounding_ = noise + precision.earlier_saves;
 
   ChordHeights heights = chord_heights(mesh, edges, noise, rounding_);
   for (std::vector<float>* list : {&heights.faces, &heights.vertices}) {

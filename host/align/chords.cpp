@@ -10,9 +10,9 @@
 namespace shapedex::align {
 namespace {
 
-using Vec3 = kernels::math::Vec3<float>;
+using Vec3f = kernels::math::Vec3<float>;
 
-constexpr std::uint32_t kNone = UINT32_MAX;
+constexpr std::uint32_t kNoFacet = UINT32_MAX;
 constexpr float kCoplanarAngle = 0.01F;
 // A facet this many times as wide as all its neighbours is a plane that a fillet runs into.
 constexpr float kFlatWidths = 4;
@@ -20,7 +20,7 @@ constexpr float kFlatWidths = 4;
 constexpr float kUnevenWidths = 2.5F;
 // Two facets alone may as well be a roof, so they get no more than this share of the root of the
 // mesh's area.
-constexpr float kMostOfALoneBend = 3e-4F;
+constexpr float kMostForOneBend = 3e-4F;
 // In halves of the mesh's size. Irregular facets that are coarser are a rough level of detail.
 constexpr float kMostIfIrregular = 0.006F;
 constexpr std::uint32_t kFacesForWidth = 16;
@@ -37,16 +37,16 @@ struct Seam {
   const Edge* edge;
   std::uint32_t facet;
   float width;  // Of the facet, across the edge.
-  Vec3 direction;
+  Vec3f direction;
 };
 
 struct Facet {
   float area = 0;
-  std::uint32_t neighbor = kNone;  // Any one, across a seam.
+  std::uint32_t neighbor = kNoFacet;  // Any one, across a seam.
   bool has_two_neighbors = false;
   bool is_curved = false;
-  bool is_in_a_run = false;             // Of three or more facets.
-  std::uint32_t like_neighbor = kNone;  // One that is about as wide.
+  bool is_in_a_run = false;                // Of three or more facets.
+  std::uint32_t like_neighbor = kNoFacet;  // One that is about as wide.
   float like_angle = 0;
   bool is_between_likes = false;
   bool is_regular = false;  // One of three or more with like widths and like angles.
@@ -55,12 +55,12 @@ struct Facet {
   float estimate = 0;  // From its own seams.
   float height = 0;
   float least_height = 0;  // It says nothing about its vertices.
-  Vec3 main_direction{0, 0, 0};
+  Vec3f main_direction{0, 0, 0};
   // From 0, where it is a whole strip of a cylinder whose seams lie on the true surface, to 1.
-  float doubt = 0;
+  float uncertainty = 0;
   float width = 0;  // Across its main direction.
 
-  [[nodiscard]] bool is_even() const { return is_regular && doubt < 0.1F; }
+  [[nodiscard]] bool is_even() const { return is_regular && uncertainty < 0.1F; }
   [[nodiscard]] float margin() const { return is_even() ? kEvenMargin : kUnevenMargin; }
 };
 
@@ -73,7 +73,7 @@ class Facets {
       Interruptible::after(1);
       const auto [one, other] = std::array{facet_of_[edge.faces[0]], facet_of_[edge.faces[1]]};
       if (one == other || edge.angle >= kSharpAngle || edge.is_bent_only_by(noise)) continue;
-      const Vec3 direction = (vertex(edge.to) - vertex(edge.from)) * (1 / edge.length);
+      const Vec3f direction = (vertex(edge.to) - vertex(edge.from)) * (1 / edge.length);
       for (const std::uint32_t facet : {one, other})
         seams_.push_back({&edge, facet, width_of(facet, edge, direction), direction});
     }
@@ -81,7 +81,7 @@ class Facets {
     estimate_heights();
     const Resolution resolution = find_resolution();
     find_heights(resolution);
-    find_doubts();
+    find_uncertainties();
     allow_for_uneven_chords(resolution);
   }
 
@@ -101,12 +101,12 @@ class Facets {
   [[nodiscard]] std::vector<float> heights_of_vertices() const {
     // For the facet in hand: whether a seam ends at the vertex, and whether two meet there.
     struct Mark {
-      std::uint32_t facet = kNone;
+      std::uint32_t facet = kNoFacet;
       std::uint32_t seam = 0;
       bool is_corner = false;
     };
     std::vector<Mark> marks(mesh_.vertices.size());
-    const Members seams(seams_.size(), facets_.size(), [&](auto i) { return seams_[i].facet; });
+    const Buckets seams(seams_.size(), facets_.size(), [&](auto i) { return seams_[i].facet; });
     std::vector<float> heights(mesh_.vertices.size());
     for (std::uint32_t facet = 0; facet < facets_.size(); ++facet) {
       Interruptible::after(1);
@@ -123,7 +123,9 @@ class Facets {
         const auto [a, b, c] = mesh_.faces[face];
         for (const std::uint32_t corner : {a, b, c}) {
           const Mark& mark = marks[corner];
-          const float share = mark.facet != facet ? 1 : mark.is_corner ? 0 : facets_[facet].doubt;
+          const float share = mark.facet != facet ? 1
+                              : mark.is_corner    ? 0
+                                                  : facets_[facet].uncertainty;
           heights[corner] =
               std::max(heights[corner], share * facets_[facet].margin() * facets_[facet].height);
         }
@@ -133,9 +135,9 @@ class Facets {
   }
 
   // Items by their owners, from a counting sort.
-  struct Members {
-    Members() = default;
-    Members(std::uint32_t count, std::size_t owners, const auto& owner_of)
+  struct Buckets {
+    Buckets() = default;
+    Buckets(std::uint32_t count, std::size_t owners, const auto& owner_of)
         : starts(owners + 1), items(count) {
       for (std::uint32_t i = 0; i < count; ++i) ++starts[owner_of(i)];
       std::partial_sum(starts.begin(), starts.end(), starts.begin());
@@ -148,12 +150,12 @@ class Facets {
     std::vector<std::uint32_t> starts, items;
   };
 
-  static float squared_sine(const Vec3& a, const Vec3& b) {
-    const Vec3 product = cross(a, b);
+  static float squared_sine(const Vec3f& a, const Vec3f& b) {
+    const Vec3f product = cross(a, b);
     return dot(product, product);
   }
 
-  [[nodiscard]] Vec3 vertex(std::uint32_t number) const {
+  [[nodiscard]] Vec3f vertex(std::uint32_t number) const {
     const auto [x, y, z] = mesh_.vertices[number];
     return {x, y, z};
   }
@@ -176,10 +178,11 @@ class Facets {
       facets_[facet_of_[face]].area += area;
       area_ += area;
     }
-    faces_ = Members(facet_of_.size(), facets_.size(), [&](auto face) { return facet_of_[face]; });
+    faces_ = Buckets(facet_of_.size(), facets_.size(), [&](auto face) { return facet_of_[face]; });
   }
 
-  [[nodiscard]] float width_of(std::uint32_t facet, const Edge& edge, const Vec3& direction) const {
+  [[nodiscard]] float width_of(std::uint32_t facet, const Edge& edge,
+                               const Vec3f& direction) const {
     const std::span<const std::uint32_t> faces = faces_.of(facet);
     float squared = edge.least_height * edge.least_height;
     for (std::size_t i = 0; i < faces.size(); i += 1 + faces.size() / kFacesForWidth) {
@@ -201,13 +204,13 @@ class Facets {
   void find_curves() {
     for_each_seam([](const Seam& seam, Facet& own, const Seam& across, const Facet&) {
       own.is_curved |= seam.width <= kFlatWidths * across.width;
-      own.has_two_neighbors |= own.neighbor != kNone && own.neighbor != across.facet;
+      own.has_two_neighbors |= own.neighbor != kNoFacet && own.neighbor != across.facet;
       own.neighbor = across.facet;
     });
     for_each_seam([](const Seam& seam, Facet& own, const Seam& across, const Facet& other) {
       own.is_in_a_run |= own.has_two_neighbors || (other.is_curved && other.has_two_neighbors);
       if (!are_alike(seam.width, across.width)) return;
-      own.is_between_likes |= own.like_neighbor != kNone && own.like_neighbor != across.facet &&
+      own.is_between_likes |= own.like_neighbor != kNoFacet && own.like_neighbor != across.facet &&
                               are_alike(own.like_angle, seam.edge->angle);
       own.like_neighbor = across.facet;
       own.like_angle = seam.edge->angle;
@@ -262,7 +265,7 @@ class Facets {
   // mesh's true ones, and are seldom equally wide.
   void find_heights(const Resolution& resolution) {
     constexpr float kMostAboveUsual = 3;
-    const auto least = static_cast<float>(kMostOfALoneBend * std::sqrt(area_));
+    const auto least = static_cast<float>(kMostForOneBend * std::sqrt(area_));
     for (Facet& facet : facets_) {
       if (facet.is_regular) continue;
       const float most = facet.is_in_a_run ? kMostAboveUsual * resolution.height : 0;
@@ -276,11 +279,11 @@ class Facets {
 
   // A seam is itself a chord if the facet also bends another way. And the side along which a facet
   // was cut short only looks like a seam.
-  void find_doubts() {
+  void find_uncertainties() {
     for_each_seam([](const Seam& seam, Facet& own, const Seam& across, const Facet& other) {
       const float cut = other.is_curved ? 1 - seam.width / across.width : 0;
       const float crosswise = squared_sine(seam.direction, own.main_direction);
-      own.doubt = std::min(1.0F, std::max({own.doubt, 2 * crosswise, 4 * cut}));
+      own.uncertainty = std::min(1.0F, std::max({own.uncertainty, 2 * crosswise, 4 * cut}));
     });
   }
 
@@ -308,7 +311,7 @@ class Facets {
   double area_ = 0;
   std::vector<std::uint32_t> facet_of_;
   std::vector<Facet> facets_;
-  Members faces_;
+  Buckets faces_;
   std::vector<Seam> seams_;
 };
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "host/align/ridge_matches.h"
-#include "host/align/turns.h"
+#include "host/align/start_rotations.h"
 
 namespace shapedex::align {
 namespace {
@@ -16,12 +16,12 @@ constexpr double kRough = 0.06;
 constexpr double kMisplaced = 0.02;
 // In shares of the area: what the details count for, what each witness does, and by how much a
 // later fit or a mirror has to win.
-constexpr double kDetailsWorth = 0.25;
-constexpr double kWitnessWorth = 0.05;
-constexpr double kLeastGain = 0.002;
-constexpr double kMirrorHandicap = 0.04;
+constexpr double kDetailsShare = 0.25;
+constexpr double kWitnessShare = 0.05;
+constexpr double kLeastScoreGain = 0.002;
+constexpr double kMirrorPenalty = 0.04;
 
-struct Tally {
+struct Coverage {
   double explained = 0;
   double nearness = 0;  // Of the rest. It decides where nothing coincides, as between noisy copies.
 
@@ -29,8 +29,9 @@ struct Tally {
 };
 
 // In shares of the probes, with those of the source counting `weight` times.
-Tally tally_of(const Overlay& overlay, std::span<Probe> probes, double reach, double weight = 1) {
-  Tally sum;
+Coverage coverage_of(const Overlay& overlay, std::span<Probe> probes, double reach,
+                     double weight = 1) {
+  Coverage sum;
   double total = 0;
   for (Probe& probe : probes) {
     const double own = probe.on_source ? weight : 1;
@@ -43,13 +44,13 @@ Tally tally_of(const Overlay& overlay, std::span<Probe> probes, double reach, do
       sum.nearness += own * (1 - std::sqrt(contact.distance / reach));
     }
   }
-  return total > 0 ? Tally{sum.explained / total, sum.nearness / total} : Tally{1, 0};
+  return total > 0 ? Coverage{sum.explained / total, sum.nearness / total} : Coverage{1, 0};
 }
 
-Tally tally_by_area(const Surface& target, const Surface& source, const Similarity& transform,
-                    std::span<Probe> probes) {
-  return tally_of(Overlay(target, source, transform), probes, kRough * std::sqrt(target.area()),
-                  transform.scale * transform.scale * source.area() / target.area());
+Coverage coverage_by_area(const Surface& target, const Surface& source, const Similarity& transform,
+                          std::span<Probe> probes) {
+  return coverage_of(Overlay(target, source, transform), probes, kRough * std::sqrt(target.area()),
+                     transform.scale * transform.scale * source.area() / target.area());
 }
 
 // A speck that no sample meets does not move it.
@@ -70,7 +71,7 @@ class CommonSearch {
       : target_(target),
         source_(source),
         request_(request),
-        breadth_(std::sqrt(target.area())),
+        root_area_(std::sqrt(target.area())),
         witnesses_(request.witnesses.begin(), request.witnesses.end()),
         screening_(with_witnesses(
             probes_of(target, source, 16 * request.effort, 24 + 8 * request.effort))),
@@ -80,7 +81,7 @@ class CommonSearch {
         details_(probes_of(target, source, 0, 64 * request.effort)) {}
 
   CommonFit run() {
-    for (const Similarity& start : request_.starts) try_start(start, kNear * breadth_);
+    for (const Similarity& start : request_.starts) try_start(start, kNear * root_area_);
     for (const bool mirror : {false, true}) {
       if (is_perfect() || (mirror && !request_.may_mirror)) break;
       std::vector<Similarity> exact;
@@ -88,10 +89,11 @@ class CommonSearch {
       add_ridge_matches(target_, source_, request_.scale, mirror, request_.effort, best_.transform,
                         exact);
       try_likeliest(exact, true);
-      if (!is_perfect() && !is_hopeless()) try_likeliest(rough_starts(mirror), false);
+      if (!is_perfect() && !lacks_common_ridge()) try_likeliest(rough_starts(mirror), false);
     }
-    if (is_hopeless()) return {};
-    for (int round = 0; round < 3 && !is_perfect() && try_likeliest(slides(), true);) ++round;
+    if (lacks_common_ridge()) return {};
+    for (int round = 0; round < 3 && !is_perfect() && try_likeliest(shifted_starts(), true);)
+      ++round;
     best_.shared = shared_area(target_, source_, best_.transform);
     return best_;
   }
@@ -109,19 +111,19 @@ class CommonSearch {
 
   [[nodiscard]] bool is_perfect() const { return best_.fits_all_details && best_.shared > 0.98; }
 
-  [[nodiscard]] bool is_hopeless() const {
+  [[nodiscard]] bool lacks_common_ridge() const {
     return request_.needs_a_common_ridge && best_.shared < 0.4;
   }
 
   void add_principal_starts(const Frame& to, const Frame& from, bool mirror,
                             std::vector<Similarity>& starts) const {
-    for (const Matrix& turn : principal_turns(to, from, mirror)) {
+    for (const Matrix& rotation : principal_rotations(to, from, mirror)) {
       // An axis is not laid on one that is far longer.
-      const Vector laid = (to.axes * turn * from.axes.transpose()).cwiseAbs2() * from.variances;
+      const Vector laid = (to.axes * rotation * from.axes.transpose()).cwiseAbs2() * from.variances;
       const Vector misfit = request_.scale * laid.cwiseSqrt() - to.variances.cwiseSqrt();
       const Vector least = request_.scale * from.variances.cwiseSqrt() - to.variances.cwiseSqrt();
       if (misfit.norm() <= least.norm() + 0.1 * request_.effort * to.radius())
-        starts.push_back(Similarity::taking(from.centre, to.centre, turn, request_.scale));
+        starts.push_back(Similarity::taking(from.centre, to.centre, rotation, request_.scale));
     }
   }
 
@@ -139,7 +141,7 @@ class CommonSearch {
   }
 
   // A part that has grown at one end is first laid midway, where neither end fits.
-  std::vector<Similarity> slides() {
+  std::vector<Similarity> shifted_starts() {
     const Overlay overlay(target_, source_, best_.transform);
     std::vector<Similarity> starts;
     for (Probe& probe : refining_) {
@@ -175,16 +177,17 @@ class CommonSearch {
   // Returns whether one of them has led to a better fit.
   bool try_likeliest(std::span<const Similarity> starts, bool are_exact) {
     if (starts.empty()) return false;
-    const double reach = (are_exact ? kMisplaced : kRough) * breadth_;
+    const double reach = (are_exact ? kMisplaced : kRough) * root_area_;
     const double same = 4 * rounding_between(target_, source_, {.scale = request_.scale});
     // An exact start that does not already look better than a good fit will not become so. A rough
     // one has its own error on top.
     const double slack = request_.effort > 1 || (are_exact && best_.shared < 0.25) ? 1.25 : 0.95;
-    const double first_bar = request_.needs_a_common_ridge ? 0.5 * screening_.size() : kAnyReach;
-    const double bar = best_.score < 0 ? first_bar
-                       : are_exact     ? slack * best_.loss
-                                       : slack * loss_of(best_.transform, reach, kAnyReach) +
-                                         0.1 * request_.effort * screening_.size();
+    const double first_threshold =
+        request_.needs_a_common_ridge ? 0.5 * screening_.size() : kAnyReach;
+    const double threshold = best_.score < 0 ? first_threshold
+                             : are_exact     ? slack * best_.loss
+                                             : slack * loss_of(best_.transform, reach, kAnyReach) +
+                                               0.1 * request_.effort * screening_.size();
     std::vector<std::pair<double, const Similarity*>> likeliest;
     for (const Similarity& start : starts) {
       const auto is_same = [&](const Similarity& other) { return are_alike(start, other, same); };
@@ -194,7 +197,8 @@ class CommonSearch {
         continue;
       }
       screened_.push_back(start);
-      const double most = std::ssize(likeliest) < request_.effort ? bar : likeliest.back().first;
+      const double most =
+          std::ssize(likeliest) < request_.effort ? threshold : likeliest.back().first;
       const double loss = loss_of(start, reach, most);
       if (!(loss < most)) continue;
       likeliest.emplace_back(loss, &start);
@@ -214,24 +218,24 @@ class CommonSearch {
         refine_robustly(target_, source_, start, refining_, !request_.may_rescale, reach);
     screened_.push_back(fit.transform);
     const Overlay overlay(target_, source_, fit.transform);
-    const Tally area = tally_by_area(target_, source_, fit.transform, by_area_);
-    const Tally details = tally_of(overlay, details_, kRough * breadth_);
-    const Tally witnesses = tally_of(overlay, witnesses_, kRough * breadth_);
+    const Coverage area = coverage_by_area(target_, source_, fit.transform, by_area_);
+    const Coverage details = coverage_of(overlay, details_, kRough * root_area_);
+    const Coverage witnesses = coverage_of(overlay, witnesses_, kRough * root_area_);
     fit.shared = area.explained;
     fit.shared_details = details.explained;
     fit.fits_all_details = details.explained == 1 && witnesses.explained == 1;
-    fit.score = area.score() + kDetailsWorth * details.score() +
-                kWitnessWorth * witnesses_.size() * witnesses.score();
-    if (fit.transform.mirrors() && !fit.fits_all_details) fit.score -= kMirrorHandicap;
-    if (!(fit.score > best_.score + kLeastGain)) return;
-    fit.loss = loss_of(fit.transform, kMisplaced * breadth_, kAnyReach);
+    fit.score = area.score() + kDetailsShare * details.score() +
+                kWitnessShare * witnesses_.size() * witnesses.score();
+    if (fit.transform.mirrors() && !fit.fits_all_details) fit.score -= kMirrorPenalty;
+    if (!(fit.score > best_.score + kLeastScoreGain)) return;
+    fit.loss = loss_of(fit.transform, kMisplaced * root_area_, kAnyReach);
     best_ = fit;
   }
 
   const Surface& target_;
   const Surface& source_;
   const CommonFitRequest& request_;
-  double breadth_;
+  double root_area_;
   std::vector<Probe> witnesses_, screening_, refining_, by_area_, details_;
   std::vector<Similarity> screened_;
   Scored best_;
@@ -245,12 +249,12 @@ CommonFit fit_common(const Surface& target, const Surface& source,
 }
 
 double explained_share(const Overlay& overlay, std::span<Probe> probes) {
-  return tally_of(overlay, probes, kAnyReach).explained;
+  return coverage_of(overlay, probes, kAnyReach).explained;
 }
 
 double shared_area(const Surface& target, const Surface& source, const Similarity& transform) {
   std::vector<Probe> probes = probes_of(target, source, Surface::kSamples, 0);
-  return tally_by_area(target, source, transform, probes).explained;
+  return coverage_by_area(target, source, transform, probes).explained;
 }
 
 }  // namespace shapedex::align

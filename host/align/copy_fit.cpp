@@ -9,7 +9,7 @@ constexpr int kMostRefits = 6;
 // A fit that leaves more of its own probes unexplained is beyond mending.
 constexpr double kLeastExplained = 0.95;
 // How many probes a witness counts for.
-constexpr std::size_t kWitnessWeight = 6;
+constexpr std::size_t kProbesPerWitness = 6;
 
 }  // namespace
 
@@ -88,7 +88,7 @@ std::optional<ProvedFit> CopyProver::prove_refined(Similarity fit, std::vector<P
     if (refits == kMostRefits || gap > rules_.limit ||
         explained_share(before, probes) < kLeastExplained)
       return std::nullopt;
-    probes.insert(probes.end(), kWitnessWeight, witness);
+    probes.insert(probes.end(), kProbesPerWitness, witness);
     const Similarity next = refine_robustly(target_, source_, fit, probes, keep_scale, gap);
     const Overlay overlay(target_, source_, next);
     const Overlay::Contact contact = overlay.contact(witness);

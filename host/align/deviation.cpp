@@ -10,7 +10,7 @@ namespace {
 using Vec3 = FaceTree::Vec3;
 
 constexpr double kAccuracy = 0.02;
-constexpr double kProvable = 0.99;
+constexpr double kUsableLimit = 0.99;
 
 // In the order of the faces, which keeps neighbours together, for as long as `visit` returns true.
 void for_each_vertex(const Surface& surface, const auto& visit) {
@@ -67,7 +67,7 @@ class LargestDistance {
   }
 
  private:
-  [[nodiscard]] bool has_failed() const { return !(largest_ <= kProvable * limit_); }
+  [[nodiscard]] bool has_failed() const { return !(largest_ <= kUsableLimit * limit_); }
   [[nodiscard]] double goal() const {
     return std::min((1 + kAccuracy) * largest_ + slack_, limit_);
   }
@@ -86,7 +86,8 @@ class LargestDistance {
   bool is_near_counterpart(const Triangle& face) {
     const double most_overestimate = overlay_.is_in_a_stack() ? 4 : 1;
     const std::optional<double> bound = overlay_.distance_to_counterpart(face);
-    if (!bound || *bound > std::min(most_overestimate * goal(), kProvable * limit_)) return false;
+    if (!bound || *bound > std::min(most_overestimate * goal(), kUsableLimit * limit_))
+      return false;
     if (*bound > goal()) largest_ = *bound;
     return true;
   }
@@ -96,7 +97,7 @@ class LargestDistance {
     while (!cells_.empty() && !has_failed()) {
       Cell cell = cells_.back();
       cells_.pop_back();
-      settle(cell);
+      process_cell(cell);
     }
   }
 
@@ -110,7 +111,7 @@ class LargestDistance {
   }
 
   // Leaves for later whatever a face near the cell's middle does not cover.
-  void settle(Cell& cell) {
+  void process_cell(Cell& cell) {
     const Vec3 middle = cell.middle();
     const FaceTree::Foot foot = visit(middle, goal() / 2);
     if (has_failed()) return;

@@ -10,7 +10,7 @@ namespace {
 using Vec3 = FaceTree::Vec3;
 
 // A proof takes ever longer as the margin shrinks, so the last of an allowance does not count.
-constexpr double kProvable = 0.95;
+constexpr double kUsableAllowance = 0.95;
 // In a stack, searches visit more faces than this, and more than a twentieth of the mesh.
 constexpr std::size_t kAffordableSteps = 300;
 constexpr std::size_t kSearchesToTell = 64;
@@ -132,7 +132,7 @@ std::optional<Cell::Cover> DirectedOverlay::cover_of(const Vec3& point, std::uin
   std::optional<Cell::Cover> best;
   // With half of its allowance to spare, a triangle covers enough to end the search.
   const auto offer = [&](double distance, double allowed, const auto& triangle) {
-    if (distance < kProvable * allowed &&
+    if (distance < kUsableAllowance * allowed &&
         (!best || distance * best->allowed < best->distance * allowed))
       best = {triangle(), distance, allowed};
     return distance < allowed / 2;
@@ -160,7 +160,7 @@ std::optional<Cell::Cover> DirectedOverlay::cover_of(const Vec3& point, std::uin
 std::optional<Cell::Cover> DirectedOverlay::flat_cover_of(const Vec3& point) {
   const FaceTree::Foot foot = nearest(point, rounding() / 8, rounding());
   const double distance = std::sqrt(foot.squared_distance);
-  if (!(distance < kProvable * rounding())) return std::nullopt;
+  if (!(distance < kUsableAllowance * rounding())) return std::nullopt;
   return Cell::Cover{onto().triangle(foot.face), distance, rounding()};
 }
 

@@ -11,24 +11,24 @@
 namespace shapedex::align {
 namespace {
 
-using Vec3 = kernels::math::Vec3<float>;
+using Vec3f = kernels::math::Vec3<float>;
 
-constexpr std::uint32_t kNone = UINT32_MAX;
-constexpr std::uint32_t kMany = kNone - 1;
+constexpr std::uint32_t kNoSide = UINT32_MAX;
+constexpr std::uint32_t kManySides = kNoSide - 1;
 constexpr float kTiny = 1e-30F;
 
 // A face's side, filed under the lower of its two vertices.
-struct Side {
+struct HalfEdge {
   std::uint32_t to, opposite, face;
 };
 
 // With its corners in rising order.
-struct Plane {
-  Vec3 normal;
+struct FacePlane {
+  Vec3f normal;
   float double_area;
 };
 
-Vec3 vector_of(const kernels::Point& p) { return {p.x, p.y, p.z}; }
+Vec3f vec3f_of(const kernels::Point& p) { return {p.x, p.y, p.z}; }
 
 std::array<std::uint32_t, 3> sorted_corners(kernels::Face face) {
   const std::uint32_t low = std::min({face.a, face.b, face.c});
@@ -41,8 +41,8 @@ class EdgeFinder {
   explicit EdgeFinder(const kernels::MeshView& mesh)
       : mesh_(mesh),
         ends_(mesh.vertices.size()),
-        sides_(std::make_unique_for_overwrite<Side[]>(3 * mesh.faces.size())),
-        planes_(std::make_unique_for_overwrite<Plane[]>(mesh.faces.size())) {
+        sides_(std::make_unique_for_overwrite<HalfEdge[]>(3 * mesh.faces.size())),
+        planes_(std::make_unique_for_overwrite<FacePlane[]>(mesh.faces.size())) {
     for (const kernels::Face face : mesh.faces) {
       const auto [low, middle, high] = sorted_corners(face);
       ends_[low] += 2;
@@ -54,7 +54,7 @@ class EdgeFinder {
       sides_[ends_[low]++] = {middle, high, face};
       sides_[ends_[low]++] = {high, middle, face};
       sides_[ends_[middle]++] = {high, low, face};
-      const Vec3 normal = cross(vertex(middle) - vertex(low), vertex(high) - vertex(low));
+      const Vec3f normal = cross(vertex(middle) - vertex(low), vertex(high) - vertex(low));
       const float size = length(normal) + kTiny;
       planes_[face] = {normal * (1 / size), size};
     }
@@ -62,7 +62,7 @@ class EdgeFinder {
 
   [[nodiscard]] std::vector<Edge> edges() const {
     // For the vertex in hand, by the other end: the first two sides that go there.
-    std::vector<std::array<std::uint32_t, 2>> pairs(ends_.size(), {kNone, kNone});
+    std::vector<std::array<std::uint32_t, 2>> pairs(ends_.size(), {kNoSide, kNoSide});
     std::vector<Edge> edges;
     edges.reserve(3 * mesh_.faces.size() / 2);
     for (std::uint32_t from = 0, begin = 0; from < ends_.size(); begin = ends_[from++]) {
@@ -71,15 +71,15 @@ class EdgeFinder {
         const auto repeats = [&](std::uint32_t j) {
           return sides_[j].opposite == sides_[i].opposite;
         };
-        if (first == kNone) {
+        if (first == kNoSide) {
           first = i;
-        } else if (second != kMany && !repeats(first)) {
-          second = second == kNone || repeats(second) ? i : kMany;
+        } else if (second != kManySides && !repeats(first)) {
+          second = second == kNoSide || repeats(second) ? i : kManySides;
         }
       }
       for (std::uint32_t i = begin; i < ends_[from]; ++i) {
-        const auto [first, second] = std::exchange(pairs[sides_[i].to], {kNone, kNone});
-        if (second < kMany) edges.push_back(edge_between(from, sides_[first], sides_[second]));
+        const auto [first, second] = std::exchange(pairs[sides_[i].to], {kNoSide, kNoSide});
+        if (second < kManySides) edges.push_back(edge_between(from, sides_[first], sides_[second]));
       }
       if (from % 1024 == 0) Interruptible::after(2048);
     }
@@ -87,17 +87,18 @@ class EdgeFinder {
   }
 
  private:
-  [[nodiscard]] Vec3 vertex(std::uint32_t number) const {
-    return vector_of(mesh_.vertices[number]);
+  [[nodiscard]] Vec3f vertex(std::uint32_t number) const {
+    return vec3f_of(mesh_.vertices[number]);
   }
 
-  [[nodiscard]] Edge edge_between(std::uint32_t from, const Side& first, const Side& second) const {
+  [[nodiscard]] Edge edge_between(std::uint32_t from, const HalfEdge& first,
+                                  const HalfEdge& second) const {
     // Faces in one plane have opposite normals, if each is wound from this edge.
-    const auto is_reversed = [&](const Side& side) {
+    const auto is_reversed = [&](const HalfEdge& side) {
       return (from < side.opposite) & (side.opposite < side.to);
     };
-    const Plane& one = planes_[first.face];
-    const Plane& other = planes_[second.face];
+    const FacePlane& one = planes_[first.face];
+    const FacePlane& other = planes_[second.face];
     const auto sign = static_cast<float>(1 - 2 * (is_reversed(first) ^ is_reversed(second)));
     const float size = length(vertex(first.to) - vertex(from)) + kTiny;
     return {from,
@@ -110,8 +111,8 @@ class EdgeFinder {
 
   kernels::MeshView mesh_;
   std::vector<std::uint32_t> ends_;  // Of each vertex's sides.
-  std::unique_ptr<Side[]> sides_;
-  std::unique_ptr<Plane[]> planes_;
+  std::unique_ptr<HalfEdge[]> sides_;
+  std::unique_ptr<FacePlane[]> planes_;
 };
 
 }  // namespace
@@ -135,7 +136,7 @@ std::vector<Edge> ridges_of(const kernels::MeshView& mesh, std::vector<Edge> edg
     const auto [kept, dropped] = joints[vertex].edges;
     const std::uint32_t from = edges[kept].from ^ edges[kept].to ^ vertex;
     const std::uint32_t to = edges[dropped].from ^ edges[dropped].to ^ vertex;
-    const float whole = length(vector_of(mesh.vertices[to]) - vector_of(mesh.vertices[from]));
+    const float whole = length(vec3f_of(mesh.vertices[to]) - vec3f_of(mesh.vertices[from]));
     if (whole < 0.9999F * (edges[kept].length + edges[dropped].length)) continue;
     edges[kept].from = from;
     edges[kept].to = to;

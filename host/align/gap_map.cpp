@@ -20,9 +20,9 @@ bool is_inside(const FaceTree& solid, const Vec3& point) {
   return true;
 }
 
-class Mapper {
+class GapMapper {
  public:
-  Mapper(DirectedOverlay& overlay, bool of_source, double resolution, double largest_piece)
+  GapMapper(DirectedOverlay& overlay, bool of_source, double resolution, double largest_piece)
       : overlay_(overlay),
         of_source_(of_source),
         resolution_(resolution / overlay.unit()),
@@ -67,7 +67,7 @@ class Mapper {
     for (cells_.emplace_back(whole); !cells_.empty();) {
       Cell cell = cells_.back();
       cells_.pop_back();
-      settle(cell);
+      process_cell(cell);
     }
     if (map_.pieces.size() == known) return false;
     for (const Cell& cell : unchanged_) {
@@ -77,7 +77,7 @@ class Mapper {
     return true;
   }
 
-  void settle(Cell& cell) {
+  void process_cell(Cell& cell) {
     const Vec3 middle = cell.middle();
     if (const std::optional<Cell::Cover> cover = cover_of(middle)) {
       const std::optional<Vec3> farthest = cell.trim(middle, *cover, cells_);
@@ -154,7 +154,7 @@ GapMap map_gaps(const Surface& target, const Surface& source, const Similarity& 
                 bool of_source, double resolution) {
   DirectedOverlay overlay(target, source, transform, of_source);
   const double largest_piece = std::max(8 * resolution, std::sqrt(target.area()) / 16);
-  GapMap map = Mapper(overlay, of_source, resolution, largest_piece).run();
+  GapMap map = GapMapper(overlay, of_source, resolution, largest_piece).run();
   if (of_source && transform.mirrors()) {
     for (kernels::Face& face : map.faces) std::swap(face.b, face.c);  // Or it would be inside out.
   }

@@ -105,7 +105,7 @@ Hull::Hull(const PreparedMesh& mesh) {
   widths = unit * form.eigenvalues().reverse();
   mean_width = widths.mean();
   angularity = unit * (across - lines.squares * q).norm() / std::sqrt(kLines);
-  lopsidedness = unit * (middles - lines.directions * inside).norm() / std::sqrt(kLines);
+  asymmetry = unit * (middles - lines.directions * inside).norm() / std::sqrt(kLines);
   diameter = unit * diameter_along(lines.directions.row(widest), mesh.vertices);
   nearest = unit * FaceTree::distance_by_scan(mesh.view(), {inside.x(), inside.y(), inside.z()});
   farthest = unit * (farthest_from(inside, mesh.vertices) - inside).norm();

@@ -17,7 +17,7 @@ struct Hull {
   Vector widths;
   double mean_width;
   double angularity;         ///< The root mean square of what that form leaves of the widths.
-  double lopsidedness;       ///< That of how far the middle of each width lies from the centre.
+  double asymmetry;          ///< That of how far the middle of each width lies from the centre.
   double diameter;           ///< Between two of the vertices, and within 1% of the greatest.
   double nearest, farthest;  ///< The surface's distances from the centre.
 };

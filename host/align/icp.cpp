@@ -60,17 +60,17 @@ Linearised linearise(const Surface& target, const Surface& source, const Similar
 constexpr double kCutOff = 3;
 
 // Lengths are in the target's radii.
-struct Weighed {
+struct WeightedContact {
   Residual residual;
   double distance, allowance;
 };
 
 // The slack that each contact gets beyond its allowance. It shrinks until only true differences are
 // left outside, but never leaves out most contacts: then the surfaces differ by noise.
-double next_slack(std::span<const Weighed> contacts, double most) {
+double next_slack(std::span<const WeightedContact> contacts, double most) {
   std::vector<double> excesses;
   double largest_inside = 0;
-  for (const Weighed& contact : contacts) {
+  for (const WeightedContact& contact : contacts) {
     excesses.push_back(std::max(0.0, contact.distance - contact.allowance));
     if (excesses.back() <= 2 * kCutOff * most)
       largest_inside = std::max(largest_inside, excesses.back());
@@ -81,7 +81,7 @@ double next_slack(std::span<const Weighed> contacts, double most) {
 }
 
 // With the mean square distance that it moves the contacts which count.
-std::pair<Step, double> robust_step(std::span<const Weighed> contacts, double slack,
+std::pair<Step, double> robust_step(std::span<const WeightedContact> contacts, double slack,
                                     double rounding, bool keep_scale) {
   Linearised system;
   Eigen::Matrix4d moments = Eigen::Matrix4d::Zero();
@@ -223,7 +223,7 @@ Similarity refine_robustly(const Surface& target, const Surface& source, const S
   const double rounding = rounding_between(target, source, start) / radius;
   Similarity transform = start;
   double most = reach / radius;
-  std::vector<Weighed> contacts;
+  std::vector<WeightedContact> contacts;
   for (int i = 0, last_steps = 0; i < kMostSteps && last_steps < kMostLastSteps; ++i) {
     const Overlay overlay(target, source, transform);
     contacts.clear();

@@ -67,10 +67,10 @@ void add_ridge_matches(const Surface& target, const Surface& source, double scal
     for (const Edge* match : matches) {
       const RidgeFrame to(target, *match);
       for (const double way : {1, -1}) {
-        const Matrix turn =
+        const Matrix rotation =
             to.axes.transpose() * Vector(way, 1, mirror ? -way : way).asDiagonal() * from.axes;
-        if (std::abs(turn.determinant()) > 0.99)
-          starts.push_back(Similarity::taking(from.middle, to.middle, turn, scale));
+        if (std::abs(rotation.determinant()) > 0.99)
+          starts.push_back(Similarity::taking(from.middle, to.middle, rotation, scale));
       }
     }
     shortest = length;

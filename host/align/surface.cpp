@@ -8,9 +8,9 @@
 namespace shapedex::align {
 namespace {
 
-std::vector<kernels::Point> turned(std::vector<kernels::Point> points, const Matrix& turn) {
+std::vector<kernels::Point> rotated(std::vector<kernels::Point> points, const Matrix& rotation) {
   for (kernels::Point& p : points) {
-    const Eigen::Vector3f q = (turn * Vector(p.x, p.y, p.z)).cast<float>();
+    const Eigen::Vector3f q = (rotation * Vector(p.x, p.y, p.z)).cast<float>();
     p = {q.x(), q.y(), q.z()};
   }
   return points;
@@ -24,7 +24,7 @@ Surface::Surface(const PreparedMesh& mesh)
       frame_(principal_frame(mesh)),
       precision_(mesh, frame_),
       placement_{frame_.axes.transpose(), mesh.unit, Vector(mesh.origin.data())},
-      tree_(turned(mesh.vertices, frame_.axes), mesh.faces) {
+      tree_(rotated(mesh.vertices, frame_.axes), mesh.faces) {
   find_samples();
   find_extremes();
 }
@@ -107,33 +107,33 @@ double Surface::allowance_for(const Vector& point, double own, const Nearest& ne
   return scale * most;
 }
 
-const Surface::Study& Surface::studied() const {
-  if (!is_studied_.load(std::memory_order_acquire)) {
+const Surface::EdgeAnalysis& Surface::analysis() const {
+  if (!is_analysed_.load(std::memory_order_acquire)) {
     const std::lock_guard lock(mutex_);
-    if (!is_studied_) study();
-    is_studied_ = true;
+    if (!is_analysed_) analyse_edges();
+    is_analysed_ = true;
   }
-  return study_;
+  return analysis_;
 }
 
-void Surface::study() const {
+void Surface::analyse_edges() const {
   constexpr std::ptrdiff_t kMostRidges = 4096;
-  study_ = {};  // An earlier try may have been interrupted.
+  analysis_ = {};  // An earlier try may have been interrupted.
   std::vector<Edge> edges = edges_of(tree_.mesh());
-  const Allowance& all = study_.allowance.emplace(tree_, edges, precision_, placement_.rotation);
+  const Allowance& all = analysis_.allowance.emplace(tree_, edges, precision_, placement_.rotation);
 
   edges = ridges_of(tree_.mesh(), std::move(edges), all.rounding());
   const auto end = edges.begin() + std::min(kMostRidges, std::ssize(edges));
   std::ranges::nth_element(edges, end, std::greater(), &Edge::length);
-  study_.ridges.assign(edges.begin(), end);
-  std::ranges::sort(study_.ridges, std::greater(), &Edge::length);
+  analysis_.ridges.assign(edges.begin(), end);
+  std::ranges::sort(analysis_.ridges, std::greater(), &Edge::length);
 
   for (const Vector& point : samples_) {
     const std::uint32_t face = nearest(point, 0, least_allowance() / 8).face;
-    study_.samples.push_back({point, placement_.scale * all.of_face(face)});
+    analysis_.samples.push_back({point, placement_.scale * all.of_face(face)});
   }
   const auto add_corner = [&](std::uint32_t number) {
-    study_.details.push_back({vertex(number), placement_.scale * all.of_vertex(number)});
+    analysis_.details.push_back({vertex(number), placement_.scale * all.of_vertex(number)});
   };
   std::ranges::for_each(extreme_vertices_, add_corner);
   std::vector<std::uint32_t> corners;
@@ -146,7 +146,7 @@ void Surface::study() const {
     if (i < corners.size()) add_corner(corners[place * corners.size()]);
     const auto face = static_cast<std::uint32_t>(place * face_count());
     const auto [a, b, c] = this->corners(face);
-    study_.details.push_back({(a + b + c) / 3, placement_.scale * all.of_face(face)});
+    analysis_.details.push_back({(a + b + c) / 3, placement_.scale * all.of_face(face)});
   }
 }
 

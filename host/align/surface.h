@@ -67,28 +67,28 @@ class Surface {
   /// What is allowed everywhere, whatever else `allowance` finds.
   [[nodiscard]] double least_allowance() const { return placement_.scale * precision_.least(); }
 
-  // The first call of any of the following studies the mesh's edges.
+  // The first call of any of the following analyses the mesh's edges.
 
-  [[nodiscard]] const Allowance& allowance() const { return *studied().allowance; }
+  [[nodiscard]] const Allowance& allowance() const { return *analysis().allowance; }
   /// What this surface adds to `own`, for a point whose nearest is given.
   [[nodiscard]] double allowance_for(const Vector& point, double own, const Nearest& nearest) const;
   /// The longest few thousand, longest first, in the tree's coordinates.
-  [[nodiscard]] std::span<const Edge> ridges() const { return studied().ridges; }
+  [[nodiscard]] std::span<const Edge> ridges() const { return analysis().ridges; }
   /// `samples` with their allowances.
-  [[nodiscard]] std::span<const Sample> area_samples() const { return studied().samples; }
+  [[nodiscard]] std::span<const Sample> area_samples() const { return analysis().samples; }
   /// The extremes, and then corners and the middles of faces in turn, which are dense where the
   /// detail is. Any first few of them are evenly spread.
-  [[nodiscard]] std::span<const Sample> detail_samples() const { return studied().details; }
+  [[nodiscard]] std::span<const Sample> detail_samples() const { return analysis().details; }
 
  private:
-  struct Study {
+  struct EdgeAnalysis {
     std::optional<Allowance> allowance;
     std::vector<Edge> ridges;
     std::vector<Sample> samples, details;
   };
 
-  [[nodiscard]] const Study& studied() const;
-  void study() const;
+  [[nodiscard]] const EdgeAnalysis& analysis() const;
+  void analyse_edges() const;
   [[nodiscard]] Vector in_file(const FaceTree::Vec3& point) const;
   [[nodiscard]] Nearest in_file(const FaceTree::Foot& foot) const;
   [[nodiscard]] FaceTree::Vec3 in_tree(const Vector& point) const;
@@ -103,9 +103,9 @@ class Surface {
   std::vector<Vector> samples_;
   std::vector<Vector> extremes_;
   std::array<std::uint32_t, 8> extreme_vertices_{};
-  mutable std::atomic<bool> is_studied_ = false;
+  mutable std::atomic<bool> is_analysed_ = false;
   mutable std::mutex mutex_;
-  mutable Study study_;
+  mutable EdgeAnalysis analysis_;
 };
 
 }  // namespace shapedex::align

@@ -2,7 +2,7 @@
 #include <limits>
 #include <vector>
 
-#include "host/duplicates/checker.h"
+#include "host/duplicates/parallel_verifier.h"
 #include "host/ingest/shards.h"
 #include "host/search/tile_tasks.h"
 
@@ -21,8 +21,8 @@ void do_errand(Errand errand, Assignment& assignment, Call& call) {
       return measure_recall(assignment, call);
     case Errand::kDistances:
       return compare_tile(assignment, call);
-    case Errand::kGauge:
-      return duplicates::gauge_shard(assignment, call);
+    case Errand::kSignatures:
+      return duplicates::compute_signatures(assignment, call);
     case Errand::kCheck:
       return duplicates::check_tile(assignment, call);
   }

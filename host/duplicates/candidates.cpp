@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/duplicates/gauge_tree.h"
+#include "host/duplicates/signature_tree.h"
 #include "host/runtime/workers.h"
 #include "host/search/key_index.h"
 #include "host/segments/model_list.h"
@@ -16,12 +16,12 @@ constexpr std::ptrdiff_t kMostKept = 24;
 constexpr std::ptrdiff_t kMostRevisions = 4;
 constexpr double kSizeWeight = 0.5;
 
-using Point = GaugeTree::Point;
+using Point = SignatureTree::Point;
 
-std::vector<Slot> slots_of(const Stock& stock) {
+std::vector<Slot> slots_of(const ShapeSet& set) {
   std::vector<Slot> slots;
-  for (const Shape& shape : stock.shapes)
-    slots.push_back(stock.snapshot->listing->slots()[shape.models[0]]);
+  for (const Shape& shape : set.shapes)
+    slots.push_back(set.snapshot->listing->slots()[shape.models[0]]);
   return slots;
 }
 
@@ -32,103 +32,103 @@ double distance(const Values& a, const Values& b) {
   return std::sqrt(squared);
 }
 
-// Trees on some of a gauge's numbers: one without the size, and one with it.
-class Lookup {
+// Trees on some of a signature's numbers: one without the size, and one with it.
+class SignatureLookup {
  public:
   /// The numbers, and the size that goes with them.
-  using Aspect = std::pair<std::span<const float>, double> (*)(const Gauge&);
+  using Features = std::pair<std::span<const float>, double> (*)(const Signature&);
   using Eligible = std::function<bool(std::uint32_t)>;
 
-  Lookup(const Stock& stock, Aspect aspect, const DuplicateRequest& request)
-      : stock_(stock),
-        aspect_(aspect),
+  SignatureLookup(const ShapeSet& set, Features features, const DuplicateRequest& request)
+      : set_(set),
+        features_(features),
         request_(request),
         by_shape_(sizeless_points()),
         by_size_(sized_points()) {}
 
-  /// Adds shapes that the gauge does not rule out. Those that are `eligible` come from as far away
-  /// as it takes; the others only from among its nearest.
-  void add_near(const Gauge& gauge, const Eligible& eligible,
+  /// Adds shapes that the signature does not rule out. Those that are `eligible` come from as far
+  /// away as it takes; the others only from among its nearest.
+  void add_near(const Signature& signature, const Eligible& eligible,
                 std::vector<std::uint32_t>& found) const {
     // In a crowd of copies the nearest may all rank lower, and would split the crowd.
-    const auto search = [&](const GaugeTree& tree, const Point& point, bool at_any_size) {
+    const auto search = [&](const SignatureTree& tree, const Point& point, bool at_any_size) {
       for (std::size_t count = kNeighbors;; count *= 4) {
         const std::vector<std::uint32_t> nearest = tree.nearest(point, count);
         std::size_t taken = 0;
         bool goes_on = false;
         for (std::size_t i = 0; i < nearest.size(); ++i) {
           const std::uint32_t shape = at_any_size ? nearest[i] : owners_[nearest[i]];
-          const Gauge& other = stock_.shapes[shape].gauge;
-          if (!may_be_copies(gauge, other, request_)) continue;
-          if (!at_any_size && !may_be_same_size(gauge, other, request_)) continue;
+          const Signature& other = set_.shapes[shape].signature;
+          if (!may_be_copies(signature, other, request_)) continue;
+          if (!at_any_size && !may_be_same_size(signature, other, request_)) continue;
           goes_on = i >= count / 2;
           if (eligible(shape) ? ++taken <= kNeighbors : i < kNeighbors) found.push_back(shape);
         }
         if (taken >= 2 || !goes_on || nearest.size() < count) return;
       }
     };
-    search(by_shape_, point_of(gauge), true);
-    for (const Point& point : with_sizes(gauge)) search(by_size_, point, false);
+    search(by_shape_, point_of(signature), true);
+    for (const Point& point : with_sizes(signature)) search(by_size_, point, false);
   }
 
  private:
-  [[nodiscard]] Point point_of(const Gauge& gauge) const {
+  [[nodiscard]] Point point_of(const Signature& signature) const {
     Point point{};
-    std::ranges::copy(aspect_(gauge).first, point.begin());
+    std::ranges::copy(features_(signature).first, point.begin());
     return point;
   }
 
   // In the file's numbers and, if it declares a unit, in the assumed unit too.
-  [[nodiscard]] std::vector<Point> with_sizes(const Gauge& gauge) const {
+  [[nodiscard]] std::vector<Point> with_sizes(const Signature& signature) const {
     std::vector<Point> points;
     const auto add = [&](double unit) {
-      points.emplace_back(point_of(gauge)).back() =
-          static_cast<float>(kSizeWeight * std::log(unit * aspect_(gauge).second));
+      points.emplace_back(point_of(signature)).back() =
+          static_cast<float>(kSizeWeight * std::log(unit * features_(signature).second));
     };
     add(1);
-    if (gauge.info.metres_per_unit > 0 &&
-        gauge.info.metres_per_unit != request_.assumed_metres_per_unit)
-      add(gauge.info.metres_per_unit / request_.assumed_metres_per_unit);
+    if (signature.info.metres_per_unit > 0 &&
+        signature.info.metres_per_unit != request_.assumed_metres_per_unit)
+      add(signature.info.metres_per_unit / request_.assumed_metres_per_unit);
     return points;
   }
 
   [[nodiscard]] std::vector<Point> sizeless_points() const {
     std::vector<Point> points;
-    for (const Shape& shape : stock_.shapes) points.push_back(point_of(shape.gauge));
+    for (const Shape& shape : set_.shapes) points.push_back(point_of(shape.signature));
     return points;
   }
 
   std::vector<Point> sized_points() {
     std::vector<Point> points;
-    for (std::uint32_t shape = 0; shape < stock_.shapes.size(); ++shape) {
-      for (const Point& point : with_sizes(stock_.shapes[shape].gauge)) points.push_back(point);
+    for (std::uint32_t shape = 0; shape < set_.shapes.size(); ++shape) {
+      for (const Point& point : with_sizes(set_.shapes[shape].signature)) points.push_back(point);
       owners_.resize(points.size(), shape);
     }
     return points;
   }
 
-  const Stock& stock_;
-  Aspect aspect_;
+  const ShapeSet& set_;
+  Features features_;
   const DuplicateRequest& request_;
   std::vector<std::uint32_t> owners_;  // Of the points with sizes.
-  GaugeTree by_shape_, by_size_;
+  SignatureTree by_shape_, by_size_;
 };
 
-std::pair<std::span<const float>, double> hull_of(const Gauge& gauge) {
-  return {gauge.proportions, gauge.size};
+std::pair<std::span<const float>, double> hull_of(const Signature& signature) {
+  return {signature.proportions, signature.size};
 }
 
-std::pair<std::span<const float>, double> moments_of(const Gauge& gauge) {
-  return {gauge.moments, gauge.radius};
+std::pair<std::span<const float>, double> moments_of(const Signature& signature) {
+  return {signature.moments, signature.radius};
 }
 
-std::pair<std::span<const float>, double> creases_of(const Gauge& gauge) {
-  return {gauge.ridges.creases, gauge.radius};
+std::pair<std::span<const float>, double> creases_of(const Signature& signature) {
+  return {signature.ridges.creases, signature.radius};
 }
 
 // A product, so that any one factor that is nearly 0 speaks for the pair. Each is counted from what
 // rounding or turning does to it.
-double unlikeness_of(const Gauge& a, const Gauge& b) {
+double dissimilarity_of(const Signature& a, const Signature& b) {
   constexpr double kUsualForCreases = 0.03;
   const bool have_creases = a.ridges.has_creases() && b.ridges.has_creases();
   return (distance(a.proportions, b.proportions) + 1e-3) * (distance(a.moments, b.moments) + 1e-7) *
@@ -140,21 +140,21 @@ double unlikeness_of(const Gauge& a, const Gauge& b) {
 // Shapes by the lengths of their longest ridges, in metres.
 class RidgeLookup {
  public:
-  RidgeLookup(const Stock& stock, const DuplicateRequest& request) : request_(request) {
-    for (std::uint32_t shape = 0; shape < stock.shapes.size(); ++shape) {
-      const Gauge& gauge = stock.shapes[shape].gauge;
-      for (const float length : gauge.ridges.longest())
-        entries_.push_back(entry_of(gauge, length, shape));
+  RidgeLookup(const ShapeSet& set, const DuplicateRequest& request) : request_(request) {
+    for (std::uint32_t shape = 0; shape < set.shapes.size(); ++shape) {
+      const Signature& signature = set.shapes[shape].signature;
+      for (const float length : signature.ridges.longest())
+        entries_.push_back(entry_of(signature, length, shape));
     }
     std::ranges::sort(entries_);
   }
 
   /// Of a length that many shapes have, only those with the nearest areas count.
-  void add_near(const Gauge& gauge, std::vector<std::uint32_t>& found) const {
+  void add_near(const Signature& signature, std::vector<std::uint32_t>& found) const {
     constexpr std::ptrdiff_t kEachWay = 8;
     std::vector<std::uint32_t> met;
-    for (const float length : gauge.ridges.longest()) {
-      const Entry own = entry_of(gauge, length, 0);
+    for (const float length : signature.ridges.longest()) {
+      const Entry own = entry_of(signature, length, 0);
       const auto place = std::ranges::lower_bound(entries_, own);
       const auto end = place + std::min(kEachWay, entries_.end() - place);
       for (auto at = place - std::min(kEachWay, place - entries_.begin()); at != end; ++at) {
@@ -177,85 +177,87 @@ class RidgeLookup {
     auto operator<=>(const Entry&) const = default;  // NOLINT(modernize-use-nullptr)
   };
 
-  [[nodiscard]] Entry entry_of(const Gauge& gauge, float length, std::uint32_t shape) const {
+  [[nodiscard]] Entry entry_of(const Signature& signature, float length,
+                               std::uint32_t shape) const {
     constexpr double kStep = 1e-4;
-    const double unit = gauge.info.metres_per_unit > 0 ? gauge.info.metres_per_unit
-                                                       : request_.assumed_metres_per_unit;
+    const double unit = signature.info.metres_per_unit > 0 ? signature.info.metres_per_unit
+                                                           : request_.assumed_metres_per_unit;
     return {static_cast<std::int32_t>(std::lround(std::log(unit * length) / kStep)),
-            static_cast<float>(std::log(unit * unit * gauge.info.area)), shape};
+            static_cast<float>(std::log(unit * unit * signature.info.area)), shape};
   }
 
   const DuplicateRequest& request_;
   std::vector<Entry> entries_;
 };
 
-// A stock's shapes, ready to be searched and to search with.
-class Pool {
+// A set's shapes, ready to be searched and to search with.
+class CandidateIndex {
  public:
-  Pool(const Stock& stock, const DuplicateRequest& request, Call& call)
-      : stock_(stock),
+  CandidateIndex(const ShapeSet& set, const DuplicateRequest& request, Call& call)
+      : set_(set),
         request_(request),
-        slots_(slots_of(stock)),
-        pages_(*stock.snapshot->encoder, {models()}, call),
-        by_key_(InvariantKey(*stock.snapshot->encoder), models(), pages_, call),
+        slots_(slots_of(set)),
+        pages_(*set.snapshot->encoder, {models()}, call),
+        by_key_(InvariantKey(*set.snapshot->encoder), models(), pages_, call),
         keys_(size()),
-        by_hull_(stock, hull_of, request),
-        by_moments_(stock, moments_of, request),
-        by_creases_(stock, creases_of, request),
-        by_ridges_(stock, request) {
+        by_hull_(set, hull_of, request),
+        by_moments_(set, moments_of, request),
+        by_creases_(set, creases_of, request),
+        by_ridges_(set, request) {
     for (std::size_t shape = 0; shape < size(); ++shape)
       keys_[shape] = by_key_.indexed_point(shape);
   }
 
   [[nodiscard]] std::size_t size() const { return slots_.size(); }
 
-  /// The shapes of this pool that may be copies of one of `queries`.
-  [[nodiscard]] std::vector<Candidate> near(const Pool& queries, std::uint32_t query,
-                                            const Lookup::Eligible& eligible) const {
-    const Gauge& gauge = queries.stock_.shapes[query].gauge;
+  /// The shapes of this index that may be copies of one of `queries`.
+  [[nodiscard]] std::vector<Candidate> near(const CandidateIndex& queries, std::uint32_t query,
+                                            const SignatureLookup::Eligible& eligible) const {
+    const Signature& signature = queries.set_.shapes[query].signature;
     std::vector<std::uint32_t> shapes = by_key_.candidates(queries.keys_[query], kNeighbors);
-    by_hull_.add_near(gauge, eligible, shapes);
-    by_moments_.add_near(gauge, eligible, shapes);
-    if (gauge.ridges.has_creases()) by_creases_.add_near(gauge, eligible, shapes);
-    by_ridges_.add_near(gauge, shapes);
+    by_hull_.add_near(signature, eligible, shapes);
+    by_moments_.add_near(signature, eligible, shapes);
+    if (signature.ridges.has_creases()) by_creases_.add_near(signature, eligible, shapes);
+    by_ridges_.add_near(signature, shapes);
     std::ranges::sort(shapes);
     shapes.erase(std::unique(shapes.begin(), shapes.end()), shapes.end());
 
     std::vector<Candidate> found;
     for (const std::uint32_t shape : shapes) {
-      const Gauge& other = stock_.shapes[shape].gauge;
-      const std::optional<Relation> relation = relation_of(other, gauge, request_);
+      const Signature& other = set_.shapes[shape].signature;
+      const std::optional<Relation> relation = relation_of(other, signature, request_);
       if ((&queries == this && shape == query) || !relation) continue;
       const double by_key = distance(queries.keys_[query], keys_[shape]);
       // Even where scaled copies count, one size is seldom chance.
       const double by_size =
-          request_.allow_scaled && may_be_same_size(other, gauge, request_) ? 0.1 : 1;
+          request_.allow_scaled && may_be_same_size(other, signature, request_) ? 0.1 : 1;
       // For a revision, the key only settles ties.
-      const double unlikeness = *relation == Relation::kRevision
-                                    ? 1e6 * (100 - common_ridges(other, gauge, request_)) + by_key
-                                    : unlikeness_of(gauge, other) * (by_key + 10) * by_size;
-      found.push_back({shape, *relation, static_cast<float>(unlikeness)});
+      const double dissimilarity =
+          *relation == Relation::kRevision
+              ? 1e6 * (100 - common_ridges(other, signature, request_)) + by_key
+              : dissimilarity_of(signature, other) * (by_key + 10) * by_size;
+      found.push_back({shape, *relation, static_cast<float>(dissimilarity)});
     }
     return found;
   }
 
  private:
-  [[nodiscard]] ModelList models() const { return {stock_.snapshot->segments, slots_}; }
+  [[nodiscard]] ModelList models() const { return {set_.snapshot->segments, slots_}; }
 
-  const Stock& stock_;
+  const ShapeSet& set_;
   const DuplicateRequest& request_;
   std::vector<Slot> slots_;
   PageBudget pages_;
   KeyIndex by_key_;
   std::vector<KeyIndex::Point> keys_;
-  Lookup by_hull_, by_moments_, by_creases_;
+  SignatureLookup by_hull_, by_moments_, by_creases_;
   RidgeLookup by_ridges_;
 };
 
 // Keeps the likeliest few of each sort, so that memory is in proportion to the shapes.
 void add(std::vector<Candidate>& list, const Candidate& candidate) {
   const auto order = [](const Candidate& c) {
-    return std::tuple(c.relation, c.unlikeness, c.shape);
+    return std::tuple(c.relation, c.dissimilarity, c.shape);
   };
   const auto place = std::ranges::lower_bound(list, order(candidate), {}, order);
   if (place != list.end() && place->shape == candidate.shape) return;
@@ -267,7 +269,7 @@ void add(std::vector<Candidate>& list, const Candidate& candidate) {
 }
 
 // Calls `take(query, candidate)`, one at a time. The order does not matter to `add`.
-void search_all(const Pool& pool, const Pool& queries, Call& call,
+void search_all(const CandidateIndex& index, const CandidateIndex& queries, Call& call,
                 const std::function<bool(std::uint32_t query)>& wanted,
                 const std::function<bool(std::uint32_t query, std::uint32_t shape)>& eligible,
                 const std::function<void(std::uint32_t query, const Candidate&)>& take) {
@@ -277,7 +279,7 @@ void search_all(const Pool& pool, const Pool& queries, Call& call,
     call.report({"models searched", query, queries.size()});
     if (!wanted(query)) return;
     const std::vector<Candidate> found =
-        pool.near(queries, query, [&](std::uint32_t shape) { return eligible(query, shape); });
+        index.near(queries, query, [&](std::uint32_t shape) { return eligible(query, shape); });
     const std::lock_guard lock(mutex);
     for (const Candidate& candidate : found) take(query, candidate);
   });
@@ -289,10 +291,11 @@ Candidate reversed(std::uint32_t query, Candidate candidate) {
   return candidate;
 }
 
-Candidates within(const Pool& pool, const std::function<bool(std::uint32_t)>& wanted, Call& call) {
-  Candidates lists(pool.size());
+Candidates within(const CandidateIndex& index, const std::function<bool(std::uint32_t)>& wanted,
+                  Call& call) {
+  Candidates lists(index.size());
   search_all(
-      pool, pool, call, wanted,
+      index, index, call, wanted,
       [&](std::uint32_t query, std::uint32_t shape) { return shape < query && wanted(shape); },
       [&](std::uint32_t query, const Candidate& found) {
         if (!wanted(found.shape)) return;
@@ -304,34 +307,34 @@ Candidates within(const Pool& pool, const std::function<bool(std::uint32_t)>& wa
 
 }  // namespace
 
-Candidates candidates_within(const Stock& stock, const DuplicateRequest& request, Call& call) {
-  if (stock.shapes.empty()) return {};
-  const Pool pool(stock, request, call);
+Candidates candidates_within(const ShapeSet& set, const DuplicateRequest& request, Call& call) {
+  if (set.shapes.empty()) return {};
+  const CandidateIndex index(set, request, call);
   return within(
-      pool, [](std::uint32_t) { return true; }, call);
+      index, [](std::uint32_t) { return true; }, call);
 }
 
-CrossCandidates candidates_across(const Stock& first, const Stock& second,
+CrossCandidates candidates_across(const ShapeSet& first, const ShapeSet& second,
                                   const DuplicateRequest& request, Call& call) {
   CrossCandidates lists{Candidates(first.shapes.size()), Candidates(second.shapes.size()),
                         Candidates(first.shapes.size())};
   if (first.shapes.empty() || second.shapes.empty()) return lists;
-  const Pool first_pool(first, request, call);
-  const Pool second_pool(second, request, call);
-  const auto search = [&](const Pool& pool, const Pool& queries, Candidates& forth,
-                          Candidates& back) {
+  const CandidateIndex first_index(first, request, call);
+  const CandidateIndex second_index(second, request, call);
+  const auto search = [&](const CandidateIndex& index, const CandidateIndex& queries,
+                          Candidates& forth, Candidates& back) {
     search_all(
-        pool, queries, call, [](std::uint32_t) { return true; },
+        index, queries, call, [](std::uint32_t) { return true; },
         [](std::uint32_t, std::uint32_t) { return true; },
         [&](std::uint32_t query, const Candidate& found) {
           add(forth[query], found);
           add(back[found.shape], reversed(query, found));
         });
   };
-  search(second_pool, first_pool, lists.of_first, lists.of_second);
-  search(first_pool, second_pool, lists.of_second, lists.of_first);
+  search(second_index, first_index, lists.of_first, lists.of_second);
+  search(first_index, second_index, lists.of_second, lists.of_first);
   lists.within_first = within(
-      first_pool, [&](std::uint32_t shape) { return !lists.of_first[shape].empty(); }, call);
+      first_index, [&](std::uint32_t shape) { return !lists.of_first[shape].empty(); }, call);
   return lists;
 }
 

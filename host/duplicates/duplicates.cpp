@@ -107,20 +107,21 @@ Duplicates find_duplicates(const Index& index, const DuplicateRequest& request,
     nearest = nearest_to_any(*against, index, on_cpu);
   }
   return run_call(on_cpu, [&](Call& call) {
-    using duplicates::Stock;
-    Stock stock = nearest ? Stock(index.snapshot(), *nearest, call) : Stock(index.snapshot(), call);
-    rank_by_preference(stock, request.prefer);
-    std::optional<Stock> other;
+    using duplicates::ShapeSet;
+    ShapeSet set =
+        nearest ? ShapeSet(index.snapshot(), *nearest, call) : ShapeSet(index.snapshot(), call);
+    rank_by_preference(set, request.prefer);
+    std::optional<ShapeSet> other;
     if (against) other.emplace(against->snapshot(), call);
     Duplicates found =
-        other ? pairs_across(stock, *other, request, call) : pairs_within(stock, request, call);
+        other ? pairs_across(set, *other, request, call) : pairs_within(set, request, call);
     found.against = against;
-    found.reached_twice += stock.further_names + (other ? other->further_names : 0);
+    found.reached_twice += set.repeated_names + (other ? other->repeated_names : 0);
     found.skipped = unreadable + call.skipped_count();
-    found.unjudged.insert(found.unjudged.end(), stock.unjudged.begin(), stock.unjudged.end());
+    found.unjudged.insert(found.unjudged.end(), set.unjudged.begin(), set.unjudged.end());
     std::ranges::sort(found.unjudged);
     put_in_order(found);
-    find_redundant(found, stock, other ? *other : stock);
+    find_redundant(found, set, other ? *other : set);
     return found;
   });
 }

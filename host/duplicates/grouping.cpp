@@ -5,122 +5,124 @@
 namespace shapedex::duplicates {
 namespace {
 
-// A shape waits only for its candidates. So each wave can be shared out among threads or machines,
+// A shape waits only for its candidates. So each level can be shared out among threads or machines,
 // and the result is the same for any number of them.
-std::vector<std::vector<std::uint32_t>> waves_of(const Candidates& candidates) {
-  std::vector<std::vector<std::uint32_t>> waves;
+std::vector<std::vector<std::uint32_t>> dependency_levels(const Candidates& candidates) {
+  std::vector<std::vector<std::uint32_t>> levels;
   std::vector<std::uint32_t> depths(candidates.size());
   for (std::uint32_t shape = 0; shape < candidates.size(); ++shape) {
     if (candidates[shape].empty()) continue;
     for (const Candidate& candidate : candidates[shape])
       depths[shape] = std::max(depths[shape], depths[candidate.shape] + 1);
-    if (waves.size() < depths[shape]) waves.emplace_back();
-    waves[depths[shape] - 1].push_back(shape);
+    if (levels.size() < depths[shape]) levels.emplace_back();
+    levels[depths[shape] - 1].push_back(shape);
   }
-  return waves;
+  return levels;
 }
 
-struct Reading {
+struct ImpliedUnit {
   std::uint32_t member;
   double unit;  // Of the representative, in metres, if it is of this member's size.
 };
 
 // By representative without a unit: what its members that have one make of it, in rank order.
-std::map<std::uint32_t, std::vector<Reading>> readings_of(
-    const Stock& stock, const std::vector<std::optional<Link>>& links,
+std::map<std::uint32_t, std::vector<ImpliedUnit>> implied_units(
+    const ShapeSet& set, const std::vector<std::optional<Link>>& links,
     const DuplicateRequest& request) {
-  std::map<std::uint32_t, std::vector<Reading>> readings;
+  std::map<std::uint32_t, std::vector<ImpliedUnit>> units;
   for (std::uint32_t shape = 0; shape < links.size(); ++shape) {
     const std::optional<Link>& link = links[shape];
     if (!link || !may_group(link->pair, request)) continue;
-    const Gauge& a = stock.shapes[link->other].gauge;
-    const Gauge& b = stock.shapes[shape].gauge;
+    const Signature& a = set.shapes[link->other].signature;
+    const Signature& b = set.shapes[shape].signature;
     if (a.info.metres_per_unit > 0 || b.info.metres_per_unit <= 0) continue;
-    readings[link->other].push_back({shape, unit_beside(a, b, request)});
+    units[link->other].push_back({shape, inferred_unit(a, b, request)});
   }
-  return readings;
+  return units;
 }
 
 // A file without a unit fits both a part in inches and one with the same numbers in millimetres,
 // but may represent only one size. The members of each other size get a group of their own.
-void part_by_unit(const Stock& stock, std::vector<std::optional<Link>>& links, Checker& checker) {
-  const DuplicateRequest& request = checker.request();
+void split_groups_by_unit(const ShapeSet& set, std::vector<std::optional<Link>>& links,
+                          ParallelVerifier& verifier) {
+  const DuplicateRequest& request = verifier.request();
   if (request.allow_scaled) return;
-  std::vector<Inquiry> inquiries;
-  for (const auto& group : readings_of(stock, links, request)) {
+  std::vector<LinkSearch> searches;
+  for (const auto& group : implied_units(set, links, request)) {
     double kept = group.second.front().unit;
-    for (const Reading& reading : group.second) {
-      if (is_one_unit(reading.unit, request.assumed_metres_per_unit)) kept = reading.unit;
+    for (const ImpliedUnit& implied : group.second) {
+      if (is_same_unit(implied.unit, request.assumed_metres_per_unit)) kept = implied.unit;
     }
-    std::vector<Reading> firsts;
-    for (const Reading& reading : group.second) {
-      std::optional<Link>& link = links[reading.member];
-      if (!link || is_one_unit(reading.unit, kept)) continue;
-      link->pair.scale = kept / reading.unit;
+    std::vector<ImpliedUnit> firsts;
+    for (const ImpliedUnit& implied : group.second) {
+      std::optional<Link>& link = links[implied.member];
+      if (!link || is_same_unit(implied.unit, kept)) continue;
+      link->pair.scale = kept / implied.unit;
       link->pair.kind = std::max(link->pair.kind, CopyKind::kScaled);
       const auto first = std::ranges::find_if(
-          firsts, [&](const Reading& other) { return is_one_unit(other.unit, reading.unit); });
+          firsts, [&](const ImpliedUnit& other) { return is_same_unit(other.unit, implied.unit); });
       if (first == firsts.end()) {
-        firsts.push_back(reading);
+        firsts.push_back(implied);
         continue;
       }
-      Inquiry& inquiry = inquiries.emplace_back();
-      inquiry.shape = reading.member;
-      inquiry.prospects.push_back({first->member});
+      LinkSearch& search = searches.emplace_back();
+      search.shape = implied.member;
+      search.to_check.push_back({first->member});
     }
   }
-  if (inquiries.empty()) return;
-  checker.progress.total += inquiries.size();
-  checker.pursue(inquiries, stock, stock);
-  for (const Inquiry& inquiry : inquiries) {
-    if (inquiry.is_grouped(request)) links[inquiry.shape] = inquiry.link;
+  if (searches.empty()) return;
+  verifier.progress.total += searches.size();
+  verifier.run(searches, set, set);
+  for (const LinkSearch& search : searches) {
+    if (search.is_grouped(request)) links[search.shape] = search.link;
   }
 }
 
 }  // namespace
 
-Grouping::Grouping(const Stock& stock, const Candidates& candidates, Checker& checker,
+Grouping::Grouping(const ShapeSet& set, const Candidates& candidates, ParallelVerifier& verifier,
                    bool wants_changes)
-    : checker_(checker), links_(candidates.size()), other_hand_(candidates.size()) {
-  const auto waves = waves_of(candidates);
-  for (const auto& wave : waves) checker.progress.total += wave.size();
-  for (const std::vector<std::uint32_t>& wave : waves) {
-    std::vector<Inquiry> inquiries;
-    for (const std::uint32_t shape : wave)
-      inquiries.emplace_back(inquiry_for(shape, candidates[shape])).wants_changes = wants_changes;
-    checker.pursue(inquiries, stock, stock);
-    for (const Inquiry& inquiry : inquiries) record(inquiry);
+    : verifier_(verifier), links_(candidates.size()), mirror_group_(candidates.size()) {
+  const auto levels = dependency_levels(candidates);
+  for (const auto& level : levels) verifier.progress.total += level.size();
+  for (const std::vector<std::uint32_t>& level : levels) {
+    std::vector<LinkSearch> searches;
+    for (const std::uint32_t shape : level)
+      searches.emplace_back(search_for(shape, candidates[shape])).wants_changes = wants_changes;
+    verifier.run(searches, set, set);
+    for (const LinkSearch& search : searches) record(search);
   }
-  join_split_hands(stock);
-  part_by_unit(stock, links_, checker);
-  if (wants_changes && checker.request().allow_changed) link_across_groups(stock, candidates);
+  merge_mirror_groups(set);
+  split_groups_by_unit(set, links_, verifier);
+  if (wants_changes && verifier.request().allow_changed) link_across_groups(set, candidates);
 }
 
-// Neither keys nor gauges tell a left hand from a right, so all candidates may be of the wrong one.
-Inquiry Grouping::inquiry_for(std::uint32_t shape, std::vector<Candidate> near) const {
+// Neither keys nor signatures tell a left hand from a right, so all candidates may be of the wrong
+// one.
+LinkSearch Grouping::search_for(std::uint32_t shape, std::vector<Candidate> near) const {
   // One of another size goes first if it is far the likeliest, lest a look-alike hide it.
-  const auto likeliest = std::ranges::min_element(near, {}, &Candidate::unlikeness);
-  if (2 * likeliest->unlikeness < near[0].unlikeness)
+  const auto likeliest = std::ranges::min_element(near, {}, &Candidate::dissimilarity);
+  if (2 * likeliest->dissimilarity < near[0].dissimilarity)
     std::rotate(near.begin(), likeliest, likeliest + 1);
-  Inquiry inquiry;
-  inquiry.shape = shape;
+  LinkSearch search;
+  search.shape = shape;
   for (const Candidate& candidate : near) {
     const std::uint32_t other = candidate.relation == Relation::kOtherSize
-                                    ? prototype(candidate.shape)
+                                    ? original_of(candidate.shape)
                                     : representative(candidate.shape);
-    const auto is_listed = [&](const Inquiry::Prospect& p) {
-      return p.shape == other && !p.is_other_hand;
+    const auto is_listed = [&](const LinkSearch::Check& p) {
+      return p.shape == other && !p.is_mirror_group;
     };
-    if (std::ranges::any_of(inquiry.prospects, is_listed)) continue;
-    inquiry.prospects.push_back({other});
-    if (const auto mirror = other_hand_[other]; mirror && *mirror < shape)
-      inquiry.prospects.push_back({*mirror, true});
+    if (std::ranges::any_of(search.to_check, is_listed)) continue;
+    search.to_check.push_back({other});
+    if (const auto mirror = mirror_group_[other]; mirror && *mirror < shape)
+      search.to_check.push_back({*mirror, true});
   }
-  return inquiry;
+  return search;
 }
 
 // So that the exact copies of a part in many sizes are all listed beside one of them.
-std::uint32_t Grouping::prototype(std::uint32_t shape) const {
+std::uint32_t Grouping::original_of(std::uint32_t shape) const {
   while (links_[shape] && links_[shape]->pair.kind != CopyKind::kChanged &&
          links_[shape]->pair.deviation <= kRoundingDeviation)
     shape = links_[shape]->other;
@@ -129,57 +131,56 @@ std::uint32_t Grouping::prototype(std::uint32_t shape) const {
 
 std::optional<std::uint32_t> Grouping::mirror_of(std::uint32_t shape) const {
   const std::optional<Link>& own = links_[shape];
-  if (!own || !differs_only_in_hand(own->pair, checker_.request())) return std::nullopt;
+  if (!own || !differs_only_in_hand(own->pair, verifier_.request())) return std::nullopt;
   return own->other;
 }
 
-void Grouping::record(const Inquiry& inquiry) {
-  links_[inquiry.shape] = inquiry.link;
-  for (const Link& link : inquiry.further) {
+void Grouping::record(const LinkSearch& search) {
+  links_[search.shape] = search.link;
+  for (const Link& link : search.further) {
     // A change of one part is a change of its mirror image too, and that needs no second row.
     if (link.pair.kind != CopyKind::kChanged ||
-        prototype(link.other) != prototype(inquiry.link->other))
-      further_.emplace(inquiry.shape, link);
+        original_of(link.other) != original_of(search.link->other))
+      further_.emplace(search.shape, link);
   }
-  if (const auto mirror = mirror_of(inquiry.shape)) {
-    other_hand_[inquiry.shape] = mirror;
-    other_hand_[*mirror] = std::min(other_hand_[*mirror].value_or(inquiry.shape), inquiry.shape);
+  if (const auto mirror = mirror_of(search.shape)) {
+    mirror_group_[search.shape] = mirror;
+    mirror_group_[*mirror] = std::min(mirror_group_[*mirror].value_or(search.shape), search.shape);
   }
 }
 
-// Several shapes may each have been the first of the other hand, as far as their waves showed. The
+// Several shapes may each have been the first of the other hand, as far as their levels showed. The
 // group of each joins that of the first by rank, if all of its members match.
-void Grouping::join_split_hands(const Stock& stock) {
-  std::vector<Inquiry> inquiries;
+void Grouping::merge_mirror_groups(const ShapeSet& set) {
+  std::vector<LinkSearch> searches;
   for (std::uint32_t shape = 0; shape < links_.size(); ++shape) {
     const std::uint32_t own = representative(shape);
     const std::optional<std::uint32_t> mirror = mirror_of(own);
-    if (!mirror || *other_hand_[*mirror] >= own) continue;
-    Inquiry& inquiry = inquiries.emplace_back();
-    inquiry.shape = shape;
-    inquiry.prospects = {{*other_hand_[*mirror]}};
+    if (!mirror || *mirror_group_[*mirror] >= own) continue;
+    LinkSearch& search = searches.emplace_back();
+    search.shape = shape;
+    search.to_check = {{*mirror_group_[*mirror]}};
   }
-  checker_.progress.total += inquiries.size();
-  checker_.pursue(inquiries, stock, stock);
+  verifier_.progress.total += searches.size();
+  verifier_.run(searches, set, set);
 
-  std::map<std::uint32_t, std::vector<const Inquiry*>> groups;
-  for (const Inquiry& inquiry : inquiries)
-    groups[representative(inquiry.shape)].push_back(&inquiry);
+  std::map<std::uint32_t, std::vector<const LinkSearch*>> groups;
+  for (const LinkSearch& search : searches) groups[representative(search.shape)].push_back(&search);
   for (const auto& [own, members] : groups) {
-    const auto matches = [&](const Inquiry* member) {
-      return member->is_grouped(checker_.request()) &&
+    const auto matches = [&](const LinkSearch* member) {
+      return member->is_grouped(verifier_.request()) &&
              representative(member->link->other) == member->link->other;
     };
     if (!std::ranges::all_of(members, matches)) continue;
-    for (const Inquiry* member : members) links_[member->shape] = member->link;
+    for (const LinkSearch* member : members) links_[member->shape] = member->link;
   }
 }
 
 // The edge of a group of changed versions may run between a model and its closest copy. Such a pair
 // gets a row without a group.
-void Grouping::link_across_groups(const Stock& stock, const Candidates& candidates) {
+void Grouping::link_across_groups(const ShapeSet& set, const Candidates& candidates) {
   constexpr std::size_t kLikeliest = 4;
-  std::vector<Inquiry> inquiries;
+  std::vector<LinkSearch> searches;
   for (std::uint32_t shape = 0; shape < links_.size(); ++shape) {
     const std::uint32_t own = representative(shape);
     if (own != shape && links_[shape]->pair.kind != CopyKind::kChanged) continue;
@@ -188,20 +189,20 @@ void Grouping::link_across_groups(const Stock& stock, const Candidates& candidat
       const std::uint32_t other = representative(candidate.shape);
       const bool was_checked = own == shape && other == candidate.shape;
       if (other == own || was_checked || candidate.relation != Relation::kClose) continue;
-      Inquiry& inquiry = inquiries.emplace_back();
-      inquiry.shape = shape;
-      inquiry.prospects = {{candidate.shape}};
-      inquiry.wants_changes = false;
+      LinkSearch& search = searches.emplace_back();
+      search.shape = shape;
+      search.to_check = {{candidate.shape}};
+      search.wants_changes = false;
     }
   }
-  checker_.progress.total += inquiries.size();
-  checker_.pursue(inquiries, stock, stock);
+  verifier_.progress.total += searches.size();
+  verifier_.run(searches, set, set);
 
   std::map<std::uint32_t, Link> closest;
-  for (const Inquiry& inquiry : inquiries) {
-    if (!inquiry.is_grouped(checker_.request())) continue;
-    Link& known = closest.try_emplace(inquiry.shape, *inquiry.link).first->second;
-    if (inquiry.link->pair.deviation < known.pair.deviation) known = *inquiry.link;
+  for (const LinkSearch& search : searches) {
+    if (!search.is_grouped(verifier_.request())) continue;
+    Link& known = closest.try_emplace(search.shape, *search.link).first->second;
+    if (search.link->pair.deviation < known.pair.deviation) known = *search.link;
   }
   for (const auto& [shape, link] : closest) {
     const auto is_same = [other = link.other](const auto& row) {

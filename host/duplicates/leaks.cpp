@@ -24,10 +24,10 @@ constexpr const char* kFolderKind = "a leak check";
 // and between the two its surface decides.
 constexpr double kSureRatio = 0.3;
 constexpr double kMostRatio = 0.7;
-// Of the misfit times the squared ratio, so that the clearer the lead, the more noise is forgiven.
+// Of the misfit times the squared ratio, so that the nearer the model, the more noise is allowed.
 constexpr double kMostMisfit = 0.004;
 
-struct Lead {
+struct NearMatch {
   Suspect suspect;
   std::uint32_t next;  // The training model at the next distance.
 
@@ -35,13 +35,13 @@ struct Lead {
 };
 
 // Copies of the nearest model are as near, and say nothing about what is usual.
-std::optional<Lead> lead_of(std::uint32_t test, std::span<const Neighbor> nearest) {
+std::optional<NearMatch> near_match_of(std::uint32_t test, std::span<const Neighbor> nearest) {
   const auto next = std::ranges::find_if(nearest, [&](const Neighbor& other) {
     return other.distance > 1.01 * nearest[0].distance + 1e-3;
   });
   if (next == nearest.end()) return std::nullopt;
-  const Lead lead{{test, nearest[0].model, nearest[0].distance, next->distance}, next->model};
-  return lead.ratio() <= kMostRatio ? std::optional(lead) : std::nullopt;
+  const NearMatch match{{test, nearest[0].model, nearest[0].distance, next->distance}, next->model};
+  return match.ratio() <= kMostRatio ? std::optional(match) : std::nullopt;
 }
 
 double misfit_between(const align::Surface& train, const align::Surface& test) {
@@ -53,7 +53,7 @@ double misfit_between(const align::Surface& train, const align::Surface& test) {
 }
 
 // Keeps those whose surfaces agree. One whose file is lost cannot be cleared, and stays too.
-void confirm(std::vector<Lead>& leads, const Index& test, const Index& train, Call& call) {
+void confirm(std::vector<NearMatch>& matches, const Index& test, const Index& train, Call& call) {
   std::map<std::pair<const Snapshot*, std::uint32_t>, Shape> shapes;
   std::vector<const Shape*> wanted;
   const auto shape_of = [&](const Index& index, std::uint32_t model) {
@@ -63,19 +63,19 @@ void confirm(std::vector<Lead>& leads, const Index& test, const Index& train, Ca
     if (is_new) wanted.push_back(&entry->second);
     return &entry->second;
   };
-  std::vector<std::array<const Shape*, 3>> trios;
-  for (const auto& [suspect, next] : leads) {
-    trios.push_back(
+  std::vector<std::array<const Shape*, 3>> triples;
+  for (const auto& [suspect, next] : matches) {
+    triples.push_back(
         {shape_of(test, suspect.test), shape_of(train, suspect.train), shape_of(train, next)});
   }
   const duplicates::MeshStore store(wanted, call);
-  std::vector<char> is_cleared(leads.size());
-  share_out(leads.size(), call.threads(), [&](std::size_t i) {
-    const align::Interruptible scope([&] { call.report({"suspects", i, leads.size()}); });
+  std::vector<char> is_cleared(matches.size());
+  share_out(matches.size(), call.threads(), [&](std::size_t i) {
+    const align::Interruptible scope([&] { call.report({"suspects", i, matches.size()}); });
     const auto surface = [&](int which) {
-      return align::Surface(load(store.source_of(*trios[i][which])));
+      return align::Surface(load(store.source_of(*triples[i][which])));
     };
-    const double ratio = leads[i].ratio();
+    const double ratio = matches[i].ratio();
     if (ratio <= kSureRatio) return;
     try {
       const align::Surface own = surface(0);
@@ -87,11 +87,11 @@ void confirm(std::vector<Lead>& leads, const Index& test, const Index& train, Ca
     } catch (const FileError&) {
     }
   });
-  std::vector<Lead> kept;
-  for (std::size_t i = 0; i < leads.size(); ++i) {
-    if (is_cleared[i] == 0) kept.push_back(leads[i]);
+  std::vector<NearMatch> kept;
+  for (std::size_t i = 0; i < matches.size(); ++i) {
+    if (is_cleared[i] == 0) kept.push_back(matches[i]);
   }
-  leads = std::move(kept);
+  matches = std::move(kept);
 }
 
 }  // namespace
@@ -126,20 +126,21 @@ Leaks find_leaks(const Index& test, const Duplicates& found, const Options& opti
 
   Search search;
   search.k = 16;
-  std::vector<Lead> leads;
+  std::vector<NearMatch> matches;
   const auto keep = [&](std::size_t model, std::span<const Neighbor> nearest) {
     if (verdicts[model] != kClean) return;
-    if (const std::optional<Lead> lead = lead_of(model, nearest)) leads.push_back(*lead);
+    if (const std::optional<NearMatch> match = near_match_of(model, nearest))
+      matches.push_back(*match);
   };
   neighbors(test, train, search, keep, options);
   Options on_cpu = options;
   on_cpu.device = Device::kCpu;
-  run_call(on_cpu, [&](Call& call) { confirm(leads, test, train, call); });
+  run_call(on_cpu, [&](Call& call) { confirm(matches, test, train, call); });
 
   Leaks leaks;
-  for (const Lead& lead : leads) {
-    verdicts[lead.suspect.test] = kSuspect;
-    leaks.suspects.push_back(lead.suspect);
+  for (const NearMatch& match : matches) {
+    verdicts[match.suspect.test] = kSuspect;
+    leaks.suspects.push_back(match.suspect);
   }
   for (std::uint32_t model = 0; model < test.size(); ++model) {
     if (verdicts[model] == kClean) leaks.clean.push_back(model);

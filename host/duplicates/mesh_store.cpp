@@ -62,7 +62,7 @@ void MeshStore::unpack(std::span<const Shape* const> members) {
             .put(mesh.vertices, mesh.faces, mesh.rounding, mesh.origin, mesh.unit, mesh.info)
             .seal();
     const std::lock_guard lock(mutex_);
-    unpacked_.emplace(members[member], Stretch{end, packed.size()});
+    unpacked_.emplace(members[member], ByteRange{end, packed.size()});
     file.write_at(end, std::as_bytes(std::span(packed)));
     end += packed.size();
   });
@@ -79,17 +79,17 @@ MeshSource MeshStore::source_of(const Shape& shape) const {
   return source;
 }
 
-void MeshStore::lose(const Shape& shape, std::string_view cause) {
+void MeshStore::mark_unreadable(const Shape& shape, std::string_view cause) {
   const std::lock_guard lock(mutex_);
-  if (!lost_.insert(&shape).second) return;
+  if (!unreadable_.insert(&shape).second) return;
   call_.skipped(shape.name(), cause);
   for (const std::uint32_t model : std::span(shape.models).subspan(1))
-    call_.skipped(shape.snapshot->listing->names()[model], kTwinLost);
+    call_.skipped(shape.snapshot->listing->names()[model], kCopyUnreadable);
 }
 
-bool MeshStore::has_lost(const Shape& shape) const {
+bool MeshStore::is_unreadable(const Shape& shape) const {
   const std::lock_guard lock(mutex_);
-  return lost_.contains(&shape);
+  return unreadable_.contains(&shape);
 }
 
 }  // namespace shapedex::duplicates

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "host/duplicates/stock.h"
+#include "host/duplicates/shape_set.h"
 
 namespace shapedex::duplicates {
 
@@ -34,11 +34,11 @@ class MeshStore {
   [[nodiscard]] MeshSource source_of(const Shape& shape) const;
 
   /// Reports the shape's files as skipped, once.
-  void lose(const Shape& shape, std::string_view cause);
-  [[nodiscard]] bool has_lost(const Shape& shape) const;
+  void mark_unreadable(const Shape& shape, std::string_view cause);
+  [[nodiscard]] bool is_unreadable(const Shape& shape) const;
 
  private:
-  struct Stretch {
+  struct ByteRange {
     std::uint64_t offset, size;
   };
 
@@ -46,9 +46,9 @@ class MeshStore {
 
   Call& call_;
   std::optional<File> scratch_;
-  std::unordered_map<const Shape*, Stretch> unpacked_;
+  std::unordered_map<const Shape*, ByteRange> unpacked_;
   mutable std::mutex mutex_;
-  std::unordered_set<const Shape*> lost_;
+  std::unordered_set<const Shape*> unreadable_;
 };
 
 }  // namespace shapedex::duplicates

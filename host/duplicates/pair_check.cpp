@@ -2,7 +2,7 @@
 
 #include "host/align/common_fit.h"
 #include "host/align/copy_fit.h"
-#include "host/duplicates/judge.h"
+#include "host/duplicates/verifier.h"
 
 namespace shapedex::duplicates {
 namespace {
@@ -16,10 +16,10 @@ constexpr double kFrameError = 0.0075;
 // With less of their detail in common, as between noisy copies, least squares gives the better fit.
 constexpr double kLeastToFitOn = 0.55;
 
-align::Frame hull_frame(const Gauge& gauge) {
-  return {align::Vector(gauge.hull_centre.data()),
-          Eigen::Matrix3f(gauge.hull_axes.data()).cast<double>(),
-          Eigen::Vector3f(gauge.hull_widths.data()).cast<double>().cwiseAbs2() / 4};
+align::Frame hull_frame(const Signature& signature) {
+  return {align::Vector(signature.hull_centre.data()),
+          Eigen::Matrix3f(signature.hull_axes.data()).cast<double>(),
+          Eigen::Vector3f(signature.hull_widths.data()).cast<double>().cwiseAbs2() / 4};
 }
 
 align::Vector sides_of(const align::Surface& surface, const align::Matrix& axes) {
@@ -57,11 +57,11 @@ class PairCheck {
         target_(a.surface),
         source_(b.surface),
         request_(request),
-        limits_(a.gauge, b.gauge, request),
-        units_(unit_ratio(a.gauge, b.gauge, request)),
-        may_be_same_size_(may_be_same_size(a.gauge, b.gauge, request)),
-        have_common_ridges_(common_ridges(a.gauge, b.gauge, request) > 0),
-        copies_(target_, source_, {units_, true, limits_.of_copy * a.gauge.diameter, slack()}) {
+        limits_(a.signature, b.signature, request),
+        units_(unit_ratio(a.signature, b.signature, request)),
+        may_be_same_size_(may_be_same_size(a.signature, b.signature, request)),
+        have_common_ridges_(common_ridges(a.signature, b.signature, request) > 0),
+        copies_(target_, source_, {units_, true, limits_.of_copy * a.signature.diameter, slack()}) {
     // The wider search for coarse copies is only for pairs that could be grouped.
     if (!may_be_same_size_ && !request.allow_scaled) limits_.of_search = limits_.tolerance;
   }
@@ -69,18 +69,19 @@ class PairCheck {
   std::optional<DuplicatePair> run(bool wants_changes) {
     // Most such pairs are revisions, and a search for a fit of the whole would be in vain.
     std::optional<align::CommonFit> common;
-    if (have_common_ridges_ && !request_.allow_changed && have_unlike_creases(a_.gauge, b_.gauge)) {
+    if (have_common_ridges_ && !request_.allow_changed &&
+        have_unlike_creases(a_.signature, b_.signature)) {
       if (!wants_changes) return std::nullopt;
       common = fit_common(units_);
       if (!copy_ && common->shared >= kLeastShared) return changed_pair(*common);
     }
     // One mesh, saved twice, has a fit with every facet in its place. A wider search might end on
     // another way round, or on the other hand.
-    if (!copy_ && may_be_one_mesh(a_.gauge, b_.gauge)) search(true);
-    if (!copy_ && may_be_copies(a_.gauge, b_.gauge, request_)) search(false);
+    if (!copy_ && may_be_same_mesh(a_.signature, b_.signature)) search(true);
+    if (!copy_ && may_be_copies(a_.signature, b_.signature, request_)) search(false);
     unmirror();
     if (copy_ && !(copy_->transform.mirrors() && close_)) return copy_pair();
-    const bool seem_related = have_common_ridges_ || has_one_outline();
+    const bool seem_related = have_common_ridges_ || has_same_hull();
     if (!close_ && !(wants_changes && seem_related)) return std::nullopt;
 
     // Noise leaves nothing better to fit on than all of the surface.
@@ -105,10 +106,10 @@ class PairCheck {
   }
 
  private:
-  [[nodiscard]] double tolerance() const { return limits_.tolerance * a_.gauge.diameter; }
+  [[nodiscard]] double tolerance() const { return limits_.tolerance * a_.signature.diameter; }
   [[nodiscard]] double slack() const { return tolerance() / 25; }
-  [[nodiscard]] bool has_one_outline() const {
-    return may_be_same_size_ && have_one_outline(a_.gauge, b_.gauge);
+  [[nodiscard]] bool has_same_hull() const {
+    return may_be_same_size_ && have_same_hull(a_.signature, b_.signature);
   }
   [[nodiscard]] double scale_of(const Similarity& transform) const {
     return transform.scale / units_;
@@ -117,31 +118,31 @@ class PairCheck {
   // Where both meshes are rough, their facets would explain a real difference too.
   [[nodiscard]] std::optional<ProvedFit> unless_rough(std::optional<ProvedFit> copy) const {
     constexpr double kMostRoughness = 0.0125;  // Of the diameter. Two 16-sided tubes have that.
-    if (!copy || copy->largest <= DuplicateRequest::kUsualTolerance * a_.gauge.diameter)
+    if (!copy || copy->largest <= DuplicateRequest::kUsualTolerance * a_.signature.diameter)
       return copy;
     const double roughness =
         std::sqrt(median_allowance(target_) * copy->transform.scale * median_allowance(source_));
-    return roughness > kMostRoughness * a_.gauge.diameter ? std::nullopt : copy;
+    return roughness > kMostRoughness * a_.signature.diameter ? std::nullopt : copy;
   }
 
   // Ends on the first fit that makes them copies, or lays them within the tolerance.
   void search(bool is_exact) {
     align::Request request;
-    request.good_enough = limits_.of_search * a_.gauge.diameter;
+    request.good_enough = limits_.of_search * a_.signature.diameter;
     if (is_exact)
       request.good_enough = std::min(request.good_enough, 2 * target_.least_allowance());
-    request.hopeless = 2 * request.good_enough + kFrameError * a_.gauge.diameter;
+    request.max_start_distance = 2 * request.good_enough + kFrameError * a_.signature.diameter;
     // Noise on fine detail, or faces given twice, moves a principal frame far more than the
     // surface.
-    if (!have_one_spread(a_.gauge, b_.gauge))
-      request.frames = {hull_frame(a_.gauge), hull_frame(b_.gauge)};
+    if (!have_same_moments(a_.signature, b_.signature))
+      request.frames = {hull_frame(a_.signature), hull_frame(b_.signature)};
     request.checked = 64;
     request.samples = 128;
-    request.objection = [&](const align::Alignment& fit) -> std::optional<Probe> {
+    request.counterexample = [&](const align::Alignment& fit) -> std::optional<Probe> {
       const std::optional<ProvedFit> copy = unless_rough(copies_.prove(fit.transform, fit.largest));
       if (!copy) {
         return is_exact && !copies_.witnesses().empty() ? copies_.witnesses().back()
-                                                        : objection_to_closeness(fit);
+                                                        : point_beyond_tolerance(fit);
       }
       copy_ = copy;
       return std::nullopt;
@@ -149,17 +150,17 @@ class PairCheck {
     align::align(target_, source_, request);
   }
 
-  std::optional<Probe> objection_to_closeness(const align::Alignment& fit) {
-    std::optional<Probe> objection;
+  std::optional<Probe> point_beyond_tolerance(const align::Alignment& fit) {
+    std::optional<Probe> beyond;
     const auto holds = [&](const Similarity& transform) {
       const align::Deviation found = deviation(target_, source_, transform, tolerance(), slack());
       if (found.is_within) close_ = {found, transform};
-      objection = found.is_within ? std::nullopt : std::optional(found.where);
+      beyond = found.is_within ? std::nullopt : std::optional(found.where);
       return found.is_within;
     };
     if (!may_be_same_size_ || std::abs(units_ / fit.transform.scale - 1) > limits_.of_search) {
       holds(fit.transform);
-      return objection;
+      return beyond;
     }
     std::vector<Probe> probes = probes_of(target_, source_, 128, 8);
     Similarity held = fit.transform.with_scale(units_, source_.centre());
@@ -168,8 +169,8 @@ class PairCheck {
     for (int round = 0; round < 5; ++round) {
       held = refine(target_, source_, held, probes, true).transform;
       if (holds(held)) break;
-      probes.insert(probes.end(), 12, *objection);
-      if (round == 0 && !holds(fit.transform)) return objection;
+      probes.insert(probes.end(), 12, *beyond);
+      if (round == 0 && !holds(fit.transform)) return beyond;
     }
     return std::nullopt;
   }
@@ -193,9 +194,9 @@ class PairCheck {
 
   // A rod, or a part with a speck, is within the tolerance however it is turned.
   [[nodiscard]] bool may_have_missed_a_copy() const {
-    return close_ && a_.gauge.ridges.has_creases() &&
-           (have_like_creases(a_.gauge, b_.gauge) ||
-            a_.gauge.diameter > 4 * std::sqrt(target_.area()));
+    return close_ && a_.signature.ridges.has_creases() &&
+           (have_like_creases(a_.signature, b_.signature) ||
+            a_.signature.diameter > 4 * std::sqrt(target_.area()));
   }
 
   align::CommonFit best_common_fit() {
@@ -216,7 +217,7 @@ class PairCheck {
                                .may_rescale = scale != units_,
                                .may_mirror = true,
                                .starts = starts,
-                               .needs_a_common_ridge = !close_ && !has_one_outline(),
+                               .needs_a_common_ridge = !close_ && !has_same_hull(),
                                .effort = may_have_missed_a_copy() ? 4 : 1});
     copy_ = unless_rough(copy_);
     return fit;
@@ -224,11 +225,11 @@ class PairCheck {
 
   [[nodiscard]] DuplicatePair pair_of(const ProvedFit& fit) const {
     DuplicatePair pair;
-    pair.deviation = fit.largest / a_.gauge.diameter;
+    pair.deviation = fit.largest / a_.signature.diameter;
     pair.scale = scale_of(fit.transform);
     pair.mirrored = fit.transform.mirrors();
     pair.transform = fit.transform.rows();
-    pair.gap = fit.largest * 1000 * unit_beside(a_.gauge, b_.gauge, request_);
+    pair.gap = fit.largest * 1000 * inferred_unit(a_.signature, b_.signature, request_);
     pair.is_within_tolerance = fit.largest <= tolerance();
     return pair;
   }
@@ -236,7 +237,7 @@ class PairCheck {
   [[nodiscard]] DuplicatePair copy_pair() const {
     DuplicatePair pair = pair_of(*copy_);
     const bool is_same_mesh =
-        a_.gauge.faces == b_.gauge.faces &&
+        a_.signature.faces == b_.signature.faces &&
         (pair.deviation <= kRoundingDeviation ||
          copy_->largest <= rounding_between(target_, source_, copy_->transform));
     pair.kind = pair.mirrored     ? CopyKind::kMirrored

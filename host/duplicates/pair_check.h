@@ -4,13 +4,13 @@
 #include <optional>
 
 #include "host/align/surface.h"
-#include "host/duplicates/gauge.h"
+#include "host/duplicates/signature.h"
 
 namespace shapedex::duplicates {
 
 struct CheckedMesh {
   const align::Surface& surface;
-  const Gauge& gauge;
+  const Signature& signature;
 };
 
 /// The pair, less its group, its models and their files. Without `wants_changes`, a changed version

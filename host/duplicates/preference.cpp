@@ -33,19 +33,19 @@ Key key_of(const Snapshot& snapshot, const std::string& word) {
 
 }  // namespace
 
-void rank_by_preference(Stock& stock, std::span<const std::string> prefer) {
+void rank_by_preference(ShapeSet& set, std::span<const std::string> prefer) {
   if (prefer.empty()) return;
-  std::vector<std::vector<std::int64_t>> keys(stock.identities.size());
+  std::vector<std::vector<std::int64_t>> keys(set.identities.size());
   for (const std::string& word : prefer) {
-    const Key key = key_of(*stock.snapshot, word);
-    for (const Shape& shape : stock.shapes) {
+    const Key key = key_of(*set.snapshot, word);
+    for (const Shape& shape : set.shapes) {
       for (const std::uint32_t model : shape.models) keys[model].push_back(key(model));
     }
   }
   const auto keys_of = [&](std::uint32_t model) -> const auto& { return keys[model]; };
-  for (Shape& shape : stock.shapes) std::ranges::stable_sort(shape.models, {}, keys_of);
+  for (Shape& shape : set.shapes) std::ranges::stable_sort(shape.models, {}, keys_of);
   std::ranges::stable_sort(
-      stock.shapes, {}, [&](const Shape& shape) -> const auto& { return keys[shape.models[0]]; });
+      set.shapes, {}, [&](const Shape& shape) -> const auto& { return keys[shape.models[0]]; });
 }
 
 void check_preferences(const Snapshot& snapshot, std::span<const std::string> prefer) {

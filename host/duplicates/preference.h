@@ -3,13 +3,13 @@
 #include <span>
 #include <string>
 
-#include "host/duplicates/stock.h"
+#include "host/duplicates/shape_set.h"
 
 namespace shapedex::duplicates {
 
 /// Puts the preferred files and shapes first, as `DuplicateRequest::prefer` describes. They then
 /// become the representatives, so that every other member is proved against the file that is kept.
-void rank_by_preference(Stock& stock, std::span<const std::string> prefer);
+void rank_by_preference(ShapeSet& set, std::span<const std::string> prefer);
 
 /// Throws a UsageError for a glob that no model matches, since a slip would keep the wrong files.
 void check_preferences(const Snapshot& snapshot, std::span<const std::string> prefer);

@@ -11,12 +11,12 @@ fs::path path_of(const Snapshot& snapshot, std::uint32_t model) {
   return snapshot.roots.path_of(file_on_disk(snapshot, model));
 }
 
-struct Examined {
-  Examined(const Stock& stock, std::uint32_t model) {
-    const fs::path path = path_of(*stock.snapshot, model);
+struct FileStatus {
+  FileStatus(const ShapeSet& set, std::uint32_t model) {
+    const fs::path path = path_of(*set.snapshot, model);
     struct stat status {};
     is_there = stat(path.c_str(), &status) == 0;
-    file = {stock.sizes[model], status.st_mtim.tv_sec, is_in_archive(*stock.snapshot, model)};
+    file = {set.sizes[model], status.st_mtim.tv_sec, is_in_archive(*set.snapshot, model)};
     // A share that is mounted twice shows each file on two devices.
     status.st_dev = 0;
     identity = identity_of(status);
@@ -36,7 +36,7 @@ std::vector<bool> unchanged_among(const Index& index, std::vector<std::uint32_t>
   std::ranges::sort(models);
   models.erase(std::unique(models.begin(), models.end()), models.end());
   std::vector<bool> is_unchanged(index.size());
-  for (const Shape& shape : Stock(index.snapshot(), std::move(models), call).shapes) {
+  for (const Shape& shape : ShapeSet(index.snapshot(), std::move(models), call).shapes) {
     for (const std::uint32_t model : shape.models) is_unchanged[model] = true;
   }
   return is_unchanged;
@@ -44,12 +44,12 @@ std::vector<bool> unchanged_among(const Index& index, std::vector<std::uint32_t>
 
 }  // namespace
 
-void find_redundant(Duplicates& found, const Stock& first, const Stock& second) {
-  std::vector<Examined> of_b;
+void find_redundant(Duplicates& found, const ShapeSet& first, const ShapeSet& second) {
+  std::vector<FileStatus> of_b;
   std::unordered_set<std::uint64_t> needed;
   std::unordered_set<std::uint32_t> with_loose_file;
   for (DuplicatePair& pair : found.pairs) {
-    const Examined a(first, pair.a);
+    const FileStatus a(first, pair.a);
     pair.file_a = a.file;
     pair.file_b = of_b.emplace_back(second, pair.b).file;
     if (pair.group == 0) continue;
@@ -58,7 +58,7 @@ void find_redundant(Duplicates& found, const Stock& first, const Stock& second) 
   }
   for (std::size_t i = 0; i < found.pairs.size(); ++i) {
     DuplicatePair& pair = found.pairs[i];
-    const Examined& b = of_b[i];
+    const FileStatus& b = of_b[i];
     if (pair.group == 0 || !b.is_there || b.file.is_in_archive) continue;
     // An archive is often only the download, and is deleted in its turn.
     const bool is_last_loose_file = with_loose_file.insert(pair.group).second;

@@ -13,7 +13,7 @@ inline void require_unit(double assumed) {
     throw UsageError("the assumed unit must be a positive length");
 }
 
-inline bool is_one_unit(double a, double b) { return std::abs(a / b - 1) < 1e-6; }
+inline bool is_same_unit(double a, double b) { return std::abs(a / b - 1) < 1e-6; }
 
 /// The scale that takes b's numbers to a's if they are of one size. Beside a file with a unit, one
 /// without is in either that unit or the assumed one, whichever brings their areas nearer.
@@ -28,13 +28,13 @@ inline double unit_ratio(const MeshInfo& a, const MeshInfo& b, double assumed) {
 }
 
 /// The unit, in metres, that `unit_ratio` takes `a` to be in.
-inline double unit_beside(const MeshInfo& a, const MeshInfo& b, double assumed) {
+inline double inferred_unit(const MeshInfo& a, const MeshInfo& b, double assumed) {
   if (a.metres_per_unit > 0) return a.metres_per_unit;
   return b.metres_per_unit > 0 && unit_ratio(a, b, assumed) == 1 ? b.metres_per_unit : assumed;
 }
 
 inline double millimetres_per_unit(const MeshInfo& a, const MeshInfo& b, double assumed) {
-  return 1000 * unit_beside(a, b, assumed);
+  return 1000 * inferred_unit(a, b, assumed);
 }
 
 }  // namespace shapedex::duplicates

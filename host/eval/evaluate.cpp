@@ -1,20 +1,20 @@
 #include <fmt/core.h>
 
+#include "host/eval/distance_map.h"
 #include "host/eval/fusion.h"
-#include "host/eval/map_maker.h"
 #include "host/eval/scorer.h"
 
 namespace shapedex {
 namespace {
 
 // Between separate sets a matrix has no diagonal, and only its scores can show that it is reversed.
-void note_if_worse_than_chance(const Method& method, const Roster& roster, const Evaluation& result,
-                               Call& call) {
+void note_if_worse_than_chance(const Method& method, const BenchmarkSets& sets,
+                               const Evaluation& result, Call& call) {
   const auto is_matrix = [](const DistanceSource& source) {
     return !source.index && !holds_embeddings(source);
   };
   // Were the classes of one size, a random order would give a first tier of one over their number.
-  const auto classes = static_cast<double>(roster.targets.labels.class_names.size());
+  const auto classes = static_cast<double>(sets.targets.labels.class_names.size());
   if (std::ranges::any_of(method.sources, is_matrix) && result.micro.first_tier * classes < 0.25 &&
       result.micro.nearest_neighbor * classes < 0.25)
     call.note(
@@ -23,23 +23,23 @@ void note_if_worse_than_chance(const Method& method, const Roster& roster, const
 }
 
 Evaluation score(const Method& method, const Benchmark& benchmark, Call& call) {
-  const Roster roster = roster_of(method, benchmark);
-  if (roster.unlabelled > 0 && roster.is_one_set) {
-    call.note(fmt::format("{} of {} models have no label and are left out", roster.unlabelled,
-                          roster.unlabelled + roster.queries.size()));
+  const BenchmarkSets sets = benchmark_sets_of(method, benchmark);
+  if (sets.unlabelled > 0 && sets.is_one_set) {
+    call.note(fmt::format("{} of {} models have no label and are left out", sets.unlabelled,
+                          sets.unlabelled + sets.queries.size()));
   }
-  const QueryChoice choice = choose_queries(roster, benchmark);
+  const QueryChoice choice = choose_queries(sets, benchmark);
   // A few rows too many cost less than losing the symmetry of a square.
-  const bool takes_all = roster.is_one_set && 4 * choice.queries.size() > 3 * roster.queries.size();
+  const bool takes_all = sets.is_one_set && 4 * choice.queries.size() > 3 * sets.queries.size();
   const std::vector<std::uint32_t> rows =
-      takes_all ? first_numbers(roster.queries.size()) : choice.queries;
+      takes_all ? first_numbers(sets.queries.size()) : choice.queries;
 
-  Fusion fusion(method, benchmark, roster, rows, call);
-  Scorer scorer(roster, choice);
+  Fusion fusion(method, benchmark, sets, rows, call);
+  Scorer scorer(sets, choice);
   std::optional<Scorer> plain_scorer;
-  if (fusion.reranks()) plain_scorer.emplace(roster, choice);
-  std::optional<MapMaker> map;
-  if (benchmark.map_side > 0) map.emplace(roster, rows, benchmark.map_side);
+  if (fusion.reranks()) plain_scorer.emplace(sets, choice);
+  std::optional<DistanceMapBuilder> map;
+  if (benchmark.map_side > 0) map.emplace(sets, rows, benchmark.map_side);
   fusion.visit_rows([&](std::size_t row, auto plain, auto distances) {
     if (map) map->add(row, distances);
     const auto chosen = std::ranges::lower_bound(choice.queries, rows[row]);
@@ -53,7 +53,7 @@ Evaluation score(const Method& method, const Benchmark& benchmark, Call& call) {
     const Evaluation plain = plain_scorer->evaluation();
     result.plain = Averages{plain.micro, plain.macro};
   }
-  note_if_worse_than_chance(method, roster, result, call);
+  note_if_worse_than_chance(method, sets, result, call);
   if (map) result.map = map->take();
   return result;
 }

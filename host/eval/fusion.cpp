@@ -37,7 +37,7 @@ void add_scaled(std::vector<float>& sum, std::span<const float> values, double f
 
 }  // namespace
 
-Roster roster_of(const Method& method, const Benchmark& benchmark) {
+BenchmarkSets benchmark_sets_of(const Method& method, const Benchmark& benchmark) {
   const auto& sources = method.sources;
   if (!std::ranges::all_of(sources, [](const auto& one) { return std::isfinite(one.weight); }))
     throw UsageError("a weight must be a finite number");
@@ -46,30 +46,30 @@ Roster roster_of(const Method& method, const Benchmark& benchmark) {
   return {SourceNames::of(sources[0], benchmark), benchmark};
 }
 
-Fusion::Fusion(const Method& method, const Benchmark& benchmark, const Roster& roster,
+Fusion::Fusion(const Method& method, const Benchmark& benchmark, const BenchmarkSets& sets,
                std::span<const std::uint32_t> queries, Call& call)
-    : rows_(queries.size()), columns_(roster.targets.size()), call_(&call) {
+    : rows_(queries.size()), columns_(sets.targets.size()), call_(&call) {
   for (const DistanceSource& source : method.sources) {
     if (source.weight == 0) continue;
     const SourceNames names = SourceNames::of(source, benchmark);
     const bool is_first = &source == method.sources.data();
-    const auto places_of = [&](const Side& side, const Names& own) {
+    const auto places_of = [&](const LabelledSet& set, const Names& own) {
       try {
-        return is_first ? side.first_places : side.places_in(own);
+        return is_first ? set.first_places : set.places_in(own);
       } catch (const DataError& error) {
         throw DataError((source.index ? "a fused index" : source.matrix.string()) +
                         " lacks the models of " + error.what());
       }
     };
-    Placement placement{{}, places_of(roster.targets, names.columns), {}};
-    const std::vector<std::uint32_t> row_places = places_of(roster.queries, names.rows);
+    Placement placement{{}, places_of(sets.targets, names.columns), {}};
+    const std::vector<std::uint32_t> row_places = places_of(sets.queries, names.rows);
     for (const std::uint32_t query : queries) {
       placement.rows.push_back(row_places[query]);
-      placement.selves.push_back(roster.selves[query]);
+      placement.self_columns.push_back(sets.self_targets[query]);
     }
     terms_.push_back({source.index
                           ? open_index_rows(source, std::move(placement), call)
-                          : open_matrix_rows(source, names, roster, std::move(placement), call),
+                          : open_matrix_rows(source, names, sets, std::move(placement), call),
                       holds_similarities(source) ? std::abs(source.weight) : source.weight,
                       source.metric.rerank});
   }

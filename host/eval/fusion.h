@@ -11,7 +11,7 @@
 namespace shapedex {
 
 /// Throws a UsageError unless the method has sources and weights that can be added up.
-Roster roster_of(const Method& method, const Benchmark& benchmark);
+BenchmarkSets benchmark_sets_of(const Method& method, const Benchmark& benchmark);
 
 class Fusion {
  public:
@@ -19,8 +19,8 @@ class Fusion {
   using Visit = std::function<void(std::size_t row, std::span<const float> plain,
                                    std::span<const float> final)>;
 
-  /// `queries` are the roster's that become rows.
-  Fusion(const Method& method, const Benchmark& benchmark, const Roster& roster,
+  /// `queries` are the numbers of the queries that become rows.
+  Fusion(const Method& method, const Benchmark& benchmark, const BenchmarkSets& sets,
          std::span<const std::uint32_t> queries, Call& call);
 
   [[nodiscard]] bool reranks() const;

@@ -34,14 +34,14 @@ std::vector<std::string> read_order(const fs::path& file, const Benchmark& bench
 }
 
 // m.npy.rows.txt and m.rows.txt, or the same for columns.
-using Spellings = std::array<fs::path, 2>;
+using NameFiles = std::array<fs::path, 2>;
 
-Spellings spellings_of(const fs::path& matrix, fs::path (*path_of)(const fs::path&)) {
+NameFiles name_files(const fs::path& matrix, fs::path (*path_of)(const fs::path&)) {
   return {path_of(matrix), path_of(fs::path(matrix).replace_extension())};
 }
 
 // Empty if neither exists.
-fs::path existing(const Spellings& files, std::string_view option) {
+fs::path existing(const NameFiles& files, std::string_view option) {
   if (!fs::exists(files[0])) return fs::exists(files[1]) ? files[1] : fs::path();
   if (fs::exists(files[1]) && read_names(files[0]) != read_names(files[1])) {
     throw UsageError(fmt::format("{} and {} differ; name the right one with {}", files[0].string(),
@@ -52,8 +52,8 @@ fs::path existing(const Spellings& files, std::string_view option) {
 
 fs::path columns_of(const DistanceSource& source) {
   if (!source.columns.empty()) return source.columns;
-  const Spellings rows = spellings_of(source.matrix, row_names_path);
-  Spellings columns = spellings_of(source.matrix, column_names_path);
+  const NameFiles rows = name_files(source.matrix, row_names_path);
+  NameFiles columns = name_files(source.matrix, column_names_path);
   // Columns that only repeat the rows beside them give way to --rows, as those do.
   for (std::size_t i = 0; i < columns.size() && !source.rows.empty(); ++i) {
     if (fs::exists(rows[i]) && fs::exists(columns[i]) &&
@@ -93,7 +93,7 @@ MatrixNames MatrixNames::of(const DistanceSource& source, const Benchmark& bench
   if (holds_embeddings(source) && !source.columns.empty())
     throw UsageError(matrix.string() + ": embeddings have no --columns: the rows name all models");
   const fs::path rows =
-      source.rows.empty() ? existing(spellings_of(matrix, row_names_path), "--rows") : source.rows;
+      source.rows.empty() ? existing(name_files(matrix, row_names_path), "--rows") : source.rows;
   MatrixNames names;
   if (rows.empty()) {
     names.order = label_order(source, benchmark);
@@ -106,23 +106,23 @@ MatrixNames MatrixNames::of(const DistanceSource& source, const Benchmark& bench
   if (!columns.empty()) names.columns = read_order(columns, benchmark);
   if (names.columns != names.rows) names.order += ", and columns by " + columns.string();
   if (!fs::exists(selves_path(matrix))) return names;
-  names.selves = read_names(selves_path(matrix));
-  if (names.selves->size() != names.rows->size()) {
+  names.self_names = read_names(selves_path(matrix));
+  if (names.self_names->size() != names.rows->size()) {
     throw DataError(fmt::format("{} has {} lines, but the matrix has {} named rows",
-                                selves_path(matrix).string(), names.selves->size(),
+                                selves_path(matrix).string(), names.self_names->size(),
                                 names.rows->size()));
   }
   return names;
 }
 
 std::vector<fs::path> name_files_of(const fs::path& matrix) {
-  const Spellings rows = spellings_of(matrix, row_names_path);
-  const Spellings columns = spellings_of(matrix, column_names_path);
+  const NameFiles rows = name_files(matrix, row_names_path);
+  const NameFiles columns = name_files(matrix, column_names_path);
   return {rows[0], rows[1], columns[0], columns[1], selves_path(matrix)};
 }
 
 bool has_names_beside(const fs::path& matrix) {
-  const Spellings rows = spellings_of(matrix, row_names_path);
+  const NameFiles rows = name_files(matrix, row_names_path);
   return fs::exists(rows[0]) || fs::exists(rows[1]);
 }
 

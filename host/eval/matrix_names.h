@@ -15,7 +15,7 @@ using Names = std::optional<std::vector<std::string>>;
 /// Without rows, the matrix is in the order of the label files.
 struct MatrixNames {
   Names rows, columns;
-  Names selves;       ///< For each row, the name of the column that is the same file.
+  Names self_names;   ///< For each row, the name of the column that is the same file.
   std::string order;  ///< Where the rows' and columns' order came from, in words.
 
   /// Throws a UsageError if nothing says what the order is.

@@ -24,8 +24,8 @@ using Matrices = std::vector<DistanceSource*>;
 
 // `sharing` are the matrices that a single item is for.
 template <class Item>
-void hand_out(std::string_view option, const std::vector<Item>& items, Item DistanceSource::*field,
-              const Matrices& matrices, const Matrices& sharing) {
+void distribute(std::string_view option, const std::vector<Item>& items,
+                Item DistanceSource::*field, const Matrices& matrices, const Matrices& sharing) {
   if (items.empty()) return;
   if (items.size() == matrices.size()) {
     for (std::size_t i = 0; i < items.size(); ++i) matrices[i]->*field = items[i];
@@ -53,9 +53,9 @@ void MatrixOptions::apply(std::span<DistanceSource> sources, const Benchmark& be
   };
   if (std::ranges::any_of(unnamed, has_order) && !std::ranges::all_of(unnamed, has_order))
     unnamed.clear();
-  hand_out("--values", values, &DistanceSource::values, matrices, matrices);
-  hand_out("--rows", rows, &DistanceSource::rows, matrices, unnamed);
-  hand_out("--columns", columns, &DistanceSource::columns, matrices, unnamed);
+  distribute("--values", values, &DistanceSource::values, matrices, matrices);
+  distribute("--rows", rows, &DistanceSource::rows, matrices, unnamed);
+  distribute("--columns", columns, &DistanceSource::columns, matrices, unnamed);
 }
 
 Values values_named(std::string_view word) {

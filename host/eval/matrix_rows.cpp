@@ -16,7 +16,7 @@ namespace shapedex {
 namespace {
 
 // What the names or the labels lead one to expect of a file.
-struct Shape {
+struct ExpectedShape {
   std::size_t rows, columns;
   bool is_one_list;
   std::string order;
@@ -49,12 +49,12 @@ class FileRows : public RowSource {
   }
 
   std::vector<Diffusion> diffuse(Range rows) final {
-    return diffuse_from_selves(graph(), placement_.selves, rows);
+    return diffuse_from_targets(graph(), placement_.self_columns, rows);
   }
   NeighborGraph& graph() final { return graph_->graph(); }
 
  protected:
-  FileRows(const fs::path& file, Shape shape, std::size_t bare_columns, Placement placement,
+  FileRows(const fs::path& file, ExpectedShape shape, std::size_t bare_columns, Placement placement,
            Call& call)
       : file_(file),
         shape_(std::move(shape)),
@@ -83,7 +83,7 @@ class FileRows : public RowSource {
   }
 
   fs::path file_;
-  Shape shape_;
+  ExpectedShape shape_;
   Placement placement_;
   Call* call_;
   MappedFile mapped_;
@@ -96,7 +96,8 @@ class FileRows : public RowSource {
 
 class MatrixRows final : public FileRows {
  public:
-  MatrixRows(const DistanceSource& source, const Shape& shape, Placement placement, Call& call)
+  MatrixRows(const DistanceSource& source, const ExpectedShape& shape, Placement placement,
+             Call& call)
       : FileRows(source.matrix, shape, shape.rows == shape.columns ? 0 : shape.columns,
                  std::move(placement), call),
         is_similarity_(holds_similarities(source)) {
@@ -134,7 +135,7 @@ class MatrixRows final : public FileRows {
     if (shape_.is_one_list)
       row_of_column = [&](std::size_t column) { return stored_row(placement_.columns[column]); };
     const Orientation found = orientation_of(
-        placement_.selves, [&](std::size_t row) { return stored_row(placement_.rows[row]); },
+        placement_.self_columns, [&](std::size_t row) { return stored_row(placement_.rows[row]); },
         row_of_column);
     if (found == Orientation::kSimilarities && !is_similarity_) {
       throw DataError(fmt::format(
@@ -171,7 +172,8 @@ class MatrixRows final : public FileRows {
 
 class EmbeddingRows final : public FileRows {
  public:
-  EmbeddingRows(const DistanceSource& source, const Shape& shape, Placement placement, Call& call)
+  EmbeddingRows(const DistanceSource& source, const ExpectedShape& shape, Placement placement,
+                Call& call)
       : FileRows(source.matrix, shape, bare_dimensions(source.matrix, shape), std::move(placement),
                  call) {
     if (matrix_.rows() != shape.rows) refuse_size("; embeddings have a row for each");
@@ -203,7 +205,7 @@ class EmbeddingRows final : public FileRows {
   }
 
  private:
-  static std::size_t bare_dimensions(const fs::path& file, const Shape& shape) {
+  static std::size_t bare_dimensions(const fs::path& file, const ExpectedShape& shape) {
     return std::max<std::size_t>(
         fs::file_size(file) / sizeof(float) / std::max<std::size_t>(shape.rows, 1), 1);
   }
@@ -222,10 +224,11 @@ class EmbeddingRows final : public FileRows {
 }  // namespace
 
 std::unique_ptr<RowSource> open_matrix_rows(const DistanceSource& source, const SourceNames& names,
-                                            const Roster& roster, Placement placement, Call& call) {
-  const Shape shape{names.rows ? names.rows->size() : roster.queries.unnamed_size,
-                    names.columns ? names.columns->size() : roster.targets.unnamed_size,
-                    names.rows ? names.are_one_list : roster.is_one_set, names.order};
+                                            const BenchmarkSets& sets, Placement placement,
+                                            Call& call) {
+  const ExpectedShape shape{names.rows ? names.rows->size() : sets.queries.unnamed_size,
+                            names.columns ? names.columns->size() : sets.targets.unnamed_size,
+                            names.rows ? names.are_one_list : sets.is_one_set, names.order};
   std::unique_ptr<FileRows> opened;
   if (holds_embeddings(source)) {
     opened = std::make_unique<EmbeddingRows>(source, shape, std::move(placement), call);

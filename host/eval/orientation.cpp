@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/eval/roster.h"
+#include "host/eval/benchmark_sets.h"
 
 namespace shapedex {
 namespace {
@@ -26,7 +26,7 @@ std::vector<bool> upper_half(const std::vector<float>& row) {
 }
 
 // Sums over the sampled rows.
-struct Evidence {
+struct Votes {
   std::size_t rows = 0;
   std::size_t below = 0, above = 0;  // Values on either side of a finite diagonal.
   std::size_t far_above = 0;         // Rows whose diagonal is over twice any other value.
@@ -50,16 +50,16 @@ struct Evidence {
     const std::vector<bool> own = upper_half(row);
     const std::vector<bool> of_least = upper_half(row_of_column(least));
     const std::vector<bool> of_greatest = upper_half(row_of_column(greatest));
-    std::ptrdiff_t lead = 0;
+    std::ptrdiff_t balance = 0;
     for (std::size_t i = 0; i < row.size(); ++i) {
       if (i != self && i != least && i != greatest && of_least[i] != of_greatest[i])
-        lead += own[i] == of_least[i] ? 1 : -1;
+        balance += own[i] == of_least[i] ? 1 : -1;
     }
-    least_is_alike += lead > 0 ? 1 : 0;
-    greatest_is_alike += lead < 0 ? 1 : 0;
+    least_is_alike += balance > 0 ? 1 : 0;
+    greatest_is_alike += balance < 0 ? 1 : 0;
   }
 
-  [[nodiscard]] Orientation verdict() const {
+  [[nodiscard]] Orientation result() const {
     if (rows == 0) return Orientation::kUnclear;
     // Chance gives nine in ten of 24 rows about once in 50,000 matrices.
     if (rows >= 24 && 10 * greatest_is_alike >= 9 * rows) return Orientation::kSimilarities;
@@ -74,20 +74,20 @@ struct Evidence {
 
 }  // namespace
 
-Orientation orientation_of(std::span<const std::uint32_t> selves,
+Orientation orientation_of(std::span<const std::uint32_t> self_columns,
                            const std::function<std::vector<float>(std::size_t)>& row,
                            const std::function<std::vector<float>(std::size_t)>& row_of_column) {
   std::vector<std::size_t> with_self;
-  for (std::size_t i = 0; i < selves.size(); ++i) {
-    if (selves[i] != kNotATarget) with_self.push_back(i);
+  for (std::size_t i = 0; i < self_columns.size(); ++i) {
+    if (self_columns[i] != kNotATarget) with_self.push_back(i);
   }
-  Evidence evidence;
+  Votes votes;
   for (std::size_t i = 0, count = std::min(with_self.size(), kSampledRows); i < count; ++i) {
     const std::size_t chosen = with_self[i * with_self.size() / count];
     if (const std::vector<float> values = row(chosen); values.size() > 1)
-      evidence.add(values, selves[chosen], row_of_column);
+      votes.add(values, self_columns[chosen], row_of_column);
   }
-  return evidence.verdict();
+  return votes.result();
 }
 
 }  // namespace shapedex

@@ -10,9 +10,9 @@ namespace shapedex {
 
 enum class Orientation { kUnclear, kDistances, kSimilarities };
 
-/// Reads about a hundred rows. `selves` has each row's own column, or kNotATarget. `row_of_column`
-/// gives the row of a column's model, and is empty unless the columns have rows.
-Orientation orientation_of(std::span<const std::uint32_t> selves,
+/// Reads about a hundred rows. `self_columns` has each row's own column, or kNotATarget.
+/// `row_of_column` gives the row of a column's model, and is empty unless the columns have rows.
+Orientation orientation_of(std::span<const std::uint32_t> self_columns,
                            const std::function<std::vector<float>(std::size_t)>& row,
                            const std::function<std::vector<float>(std::size_t)>& row_of_column);
 

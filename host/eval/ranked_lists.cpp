@@ -10,18 +10,18 @@
 namespace shapedex {
 namespace {
 
-std::vector<std::string> ids_of(const Side& side, ListStyle style) {
+std::vector<std::string> ids_of(const LabelledSet& set, ListStyle style) {
   constexpr std::string_view kShapeNetPrefix = "model_";
   std::vector<std::string> ids;
   std::unordered_map<std::string, std::size_t> owners;
-  for (const std::string& name : side.names) {
+  for (const std::string& name : set.names) {
     const fs::path path = name;
     std::string id = kind_of(name) == FileKind::kMesh ? path.stem() : path.filename();
     if (style == ListStyle::kShapeNet && id.starts_with(kShapeNetPrefix))
       id.erase(0, kShapeNetPrefix.size());
     if (const auto [owner, is_new] = owners.emplace(id, ids.size()); !is_new) {
       throw DataError(fmt::format("{} and {} would both be '{}' in a ranked list",
-                                  side.names[owner->second], name, id));
+                                  set.names[owner->second], name, id));
     }
     ids.push_back(std::move(id));
   }
@@ -50,15 +50,15 @@ std::size_t write_ranked_lists(const Method& method, const Benchmark& benchmark,
   const std::size_t k =
       std::min(request.k, request.style == ListStyle::kShapeNet ? kShapeNetLength : SIZE_MAX);
   return run_call(options, [&](Call& call) {
-    const Roster roster = roster_of(method, benchmark);
-    const std::vector<std::string> queries = ids_of(roster.queries, request.style);
-    const std::vector<std::string> targets = ids_of(roster.targets, request.style);
+    const BenchmarkSets sets = benchmark_sets_of(method, benchmark);
+    const std::vector<std::string> queries = ids_of(sets.queries, request.style);
+    const std::vector<std::string> targets = ids_of(sets.targets, request.style);
     if (queries.empty() || targets.empty()) throw DataError("there are no models to rank");
-    Fusion fusion(method, benchmark, roster, first_numbers(queries.size()), call);
+    Fusion fusion(method, benchmark, sets, first_numbers(queries.size()), call);
     OutputFolder out(folder, "ranked lists");
     fusion.visit_rows([&](std::size_t query, auto /*plain*/, auto distances) {
       std::string text = request.style == ListStyle::kHeaded ? queries[query] + '\n' : "";
-      for (const auto [distance, target] : ranking(distances, roster.selves[query], k)) {
+      for (const auto [distance, target] : ranking(distances, sets.self_targets[query], k)) {
         text += request.style == ListStyle::kDistanceFirst
                     ? fmt::format("{} {}\n", distance, targets[target])
                     : fmt::format("{} {}\n", targets[target], distance);

@@ -55,8 +55,9 @@ class IndexRows final : public RowSource {
   }
 
   std::vector<Diffusion> diffuse(Range rows) override {
-    return placement_.are_all_targets() ? diffuse_from_selves(graph(), placement_.selves, rows)
-                                        : reranker_->diffuse(rows);
+    return placement_.are_all_targets()
+               ? diffuse_from_targets(graph(), placement_.self_columns, rows)
+               : reranker_->diffuse(rows);
   }
   NeighborGraph& graph() override { return reranker_->graph(); }
 
@@ -102,12 +103,14 @@ class IndexRows final : public RowSource {
 }  // namespace
 
 // Runs of consecutive models go together, since the graph shares a run out among the threads.
-std::vector<Diffusion> diffuse_from_selves(NeighborGraph& graph,
-                                           std::span<const std::uint32_t> selves, Range rows) {
+std::vector<Diffusion> diffuse_from_targets(NeighborGraph& graph,
+                                            std::span<const std::uint32_t> self_columns,
+                                            Range rows) {
   std::vector<Diffusion> all;
   for (std::size_t begin = rows.begin, end = begin; begin < rows.end; begin = end) {
-    while (end < rows.end && selves[end] == selves[begin] + (end - begin)) ++end;
-    for (Diffusion& one : graph.diffuse_from_models({selves[begin], selves[end - 1] + 1U}))
+    while (end < rows.end && self_columns[end] == self_columns[begin] + (end - begin)) ++end;
+    for (Diffusion& one :
+         graph.diffuse_from_models({self_columns[begin], self_columns[end - 1] + 1U}))
       all.push_back(std::move(one));
   }
   return all;

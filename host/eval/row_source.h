@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "host/eval/roster.h"
+#include "host/eval/benchmark_sets.h"
 #include "host/search/neighbor_graph.h"
 
 namespace shapedex {
@@ -14,10 +14,10 @@ namespace shapedex {
 /// The places of the rows and columns in a source.
 struct Placement {
   std::vector<std::uint32_t> rows, columns;
-  std::vector<std::uint32_t> selves;  ///< For each row, its column or kNotATarget.
+  std::vector<std::uint32_t> self_columns;  ///< For each row, its column or kNotATarget.
 
   [[nodiscard]] bool are_all_targets() const {
-    return std::ranges::count(selves, kNotATarget) == 0;
+    return std::ranges::count(self_columns, kNotATarget) == 0;
   }
 };
 
@@ -37,12 +37,14 @@ class RowSource {
 };
 
 /// For rows that are all among the targets.
-std::vector<Diffusion> diffuse_from_selves(NeighborGraph& graph,
-                                           std::span<const std::uint32_t> selves, Range rows);
+std::vector<Diffusion> diffuse_from_targets(NeighborGraph& graph,
+                                            std::span<const std::uint32_t> self_columns,
+                                            Range rows);
 
 std::unique_ptr<RowSource> open_index_rows(const DistanceSource& source, Placement placement,
                                            Call& call);
 std::unique_ptr<RowSource> open_matrix_rows(const DistanceSource& source, const SourceNames& names,
-                                            const Roster& roster, Placement placement, Call& call);
+                                            const BenchmarkSets& sets, Placement placement,
+                                            Call& call);
 
 }  // namespace shapedex

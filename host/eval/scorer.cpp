@@ -71,19 +71,19 @@ PrecisionCurve curve_of(const std::vector<std::size_t>& ranks) {
 
 }  // namespace
 
-QueryChoice choose_queries(const Roster& roster, const Benchmark& benchmark) {
+QueryChoice choose_queries(const BenchmarkSets& sets, const Benchmark& benchmark) {
   if (benchmark.sample == 0) throw UsageError("a sample needs at least one query");
   if (benchmark.fold >= benchmark.folds)
     throw UsageError("a fold's number must be below the number of folds");
   // psbTable passes over classes of two, but a separate query needs only one relevant target.
-  const std::size_t least_classmates = roster.is_one_set ? 2 : 1;
-  const auto members = members_of(roster.targets.labels);
-  QueryChoice choice{{}, {.unlabelled = roster.unlabelled}};
+  const std::size_t least_classmates = sets.is_one_set ? 2 : 1;
+  const auto members = members_of(sets.targets.labels);
+  QueryChoice choice{{}, {.unlabelled = sets.unlabelled}};
   std::vector<std::uint32_t> able;
-  for (std::uint32_t query = 0; query < roster.queries.size(); ++query) {
-    const std::int32_t own = roster.queries.labels.classes[query];
-    const std::uint32_t self = roster.selves[query];
-    const bool is_member = self != kNotATarget && roster.targets.labels.classes[self] == own;
+  for (std::uint32_t query = 0; query < sets.queries.size(); ++query) {
+    const std::int32_t own = sets.queries.labels.classes[query];
+    const std::uint32_t self = sets.self_targets[query];
+    const bool is_member = self != kNotATarget && sets.targets.labels.classes[self] == own;
     if (own == kNoClass) {
       ++choice.left_out.classless;
     } else if (members[own].size() < least_classmates + (is_member ? 1 : 0)) {
@@ -99,8 +99,7 @@ QueryChoice choose_queries(const Roster& roster, const Benchmark& benchmark) {
   if (able.empty()) {
     throw DataError(
         std::string("there is nothing to score: ") +
-        (roster.is_one_set ? "no class has three or more models"
-                           : "no query's class has a target") +
+        (sets.is_one_set ? "no class has three or more models" : "no query's class has a target") +
         ". Classes come from a label file, a label pattern, or the first folder below each root");
   }
   const std::size_t count = std::min(benchmark.sample, able.size());
@@ -109,26 +108,26 @@ QueryChoice choose_queries(const Roster& roster, const Benchmark& benchmark) {
   return choice;
 }
 
-Scorer::Scorer(const Roster& roster, const QueryChoice& choice)
-    : roster_(&roster),
+Scorer::Scorer(const BenchmarkSets& sets, const QueryChoice& choice)
+    : sets_(&sets),
       choice_(&choice),
-      members_(members_of(roster.targets.labels)),
+      members_(members_of(sets.targets.labels)),
       scores_(choice.queries.size()),
       curves_(choice.queries.size()) {}
 
 void Scorer::add(std::size_t chosen, std::span<const float> distances) {
   const std::uint32_t query = choice_->queries[chosen];
-  const std::uint32_t self = roster_->selves[query];
+  const std::uint32_t self = sets_->self_targets[query];
   const std::vector<std::size_t> ranks =
-      ranks_of(members_[roster_->queries.labels.classes[query]], self, distances);
+      ranks_of(members_[sets_->queries.labels.classes[query]], self, distances);
   scores_[chosen] = scores_of(ranks, distances.size() - (self == kNotATarget ? 0 : 1));
   curves_[chosen] = curve_of(ranks);
 }
 
 Evaluation Scorer::evaluation() const {
-  const Labels& labels = roster_->queries.labels;
+  const Labels& labels = sets_->queries.labels;
   Evaluation result{
-      .micro = {}, .macro = {}, .models = roster_->targets.size(), .left_out = choice_->left_out};
+      .micro = {}, .macro = {}, .models = sets_->targets.size(), .left_out = choice_->left_out};
   std::vector<std::optional<std::uint32_t>> numbers(members_.size());
   for (std::size_t i = 0; i < scores_.size(); ++i) {
     const std::uint32_t query = choice_->queries[i];

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "host/eval/roster.h"
+#include "host/eval/benchmark_sets.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -17,11 +17,11 @@ struct QueryChoice {
 
 /// The benchmark's share of the queries that have enough classmates. Throws a DataError if that
 /// is none.
-QueryChoice choose_queries(const Roster& roster, const Benchmark& benchmark);
+QueryChoice choose_queries(const BenchmarkSets& sets, const Benchmark& benchmark);
 
 class Scorer {
  public:
-  Scorer(const Roster& roster, const QueryChoice& choice);
+  Scorer(const BenchmarkSets& sets, const QueryChoice& choice);
 
   /// Scores one of the chosen queries from its distances to all targets; ties go to the lower
   /// number. Different queries may be scored at once.
@@ -29,7 +29,7 @@ class Scorer {
   [[nodiscard]] Evaluation evaluation() const;
 
  private:
-  const Roster* roster_;
+  const BenchmarkSets* sets_;
   const QueryChoice* choice_;
   std::vector<std::vector<std::uint32_t>> members_;
   std::vector<Scores> scores_;

@@ -11,7 +11,7 @@ find_package(ZLIB REQUIRED)
 
 # What the library and its worker program share.
 add_library(shapedex_readers STATIC
-  byte_source.cpp ear_clipping.cpp flaws.cpp formats.cpp impostors.cpp point_tree.cpp prepare.cpp
+  byte_source.cpp ear_clipping.cpp flaws.cpp formats.cpp placeholders.cpp point_tree.cpp prepare.cpp
   raw_mesh.cpp rounding.cpp unicode.cpp
   bulk/obj.cpp bulk/off.cpp bulk/plain_lines.cpp bulk/ply.cpp bulk/ply_header.cpp bulk/stl.cpp
   bulk/tokenizer.cpp

@@ -26,8 +26,8 @@ class EarClipper {
   void clip_all(const TriangleSink& emit) {
     // Long thin spikes, the hardest fair case, take in the order of the root of n steps each.
     const std::uint64_t most_work = 1'000'000 + 10'000 * std::uint64_t{left_};
-    std::uint64_t second_looks_left = 1000 + 16 * std::uint64_t{left_};
-    bool clipped_since_last_look = false;
+    std::uint64_t rescan_budget = 1000 + 16 * std::uint64_t{left_};
+    bool clipped_since_rescan = false;
     while (left_ >= 3) {
       const Candidate best = queue_.top();
       queue_.pop();
@@ -35,16 +35,16 @@ class EarClipper {
       if (best.version != corners_[i].version) continue;
       if (best.rank == kConvex && is_blocked(i)) {
         queue_.push({kLastResort, std::abs(turn_at(i)), i, best.version});
-      } else if (best.rank == kLastResort && clipped_since_last_look && second_looks_left > left_) {
+      } else if (best.rank == kLastResort && clipped_since_rescan && rescan_budget > left_) {
         // Where a polygon touches itself, a far corner can stop being in the way.
-        second_looks_left -= left_;
-        clipped_since_last_look = false;
+        rescan_budget -= left_;
+        clipped_since_rescan = false;
         queue_ = {};
         for (std::uint32_t k = 0, at = i; k < left_; ++k, at = corners_[at].next) assess(at);
       } else {
         emit(corners_[i].previous, i, corners_[i].next);
         remove(i);
-        clipped_since_last_look = true;
+        clipped_since_rescan = true;
       }
       if (blockers_.work() > most_work) {
         throw DataError(fmt::format("a polygon of {} corners is too tangled", points_.size()));

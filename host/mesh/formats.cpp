@@ -53,7 +53,7 @@ constexpr Format kFormats[] = {
 constexpr std::string_view kCompressors = ".gz .bz2 .xz .zst ";
 
 // Finder's resource forks carry the names of the files they belong to.
-bool is_litter(std::string_view name) {
+bool is_resource_fork(std::string_view name) {
   return base_name(name).starts_with("._") || name.starts_with("__MACOSX/") ||
          name.find("/__MACOSX/") != std::string_view::npos;
 }
@@ -87,7 +87,7 @@ Packing packing_of(std::string_view name) {
 int reading_revision(std::string_view name) { return has_ending(name, ".3mf .amf ") ? 1 : 0; }
 
 FileKind kind_of(std::string_view name) {
-  if (is_litter(name) || base_name(name) == "configure.ac") return FileKind::kOther;
+  if (is_resource_fork(name) || base_name(name) == "configure.ac") return FileKind::kOther;
   const Packing packing = packing_of(name);
   if (packing == Packing::kManyFiles) return FileKind::kArchive;
   if (packing == Packing::kSingleFile) {

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "host/mesh/formats.h"
-#include "host/mesh/impostors.h"
 #include "host/mesh/model_file.h"
+#include "host/mesh/placeholders.h"
 #include "host/mesh/readers.h"
 #include "host/mesh/utf16.h"
 #include "host/mesh/worker/pool.h"
@@ -22,7 +22,7 @@ RawMesh read_model(ModelFile& file) {
   const Format* format = format_of(file.name);
   if (format == nullptr) throw DataError("its name has no mesh format's ending");
   if (format->reader != Reader::kAmf) decode_marked_utf16(file.bytes);  // Expat does its own.
-  refuse_impostor(file.bytes);
+  refuse_placeholder(file.bytes);
   const bool is_packed =
       file.bytes.starts_with("\x1F\x8B\x08") || file.bytes.starts_with("PK\x03\x04");
   if (is_packed && has_ending(file.name, ".off .stl .obj .ply .gltf .glb ")) {

@@ -24,9 +24,9 @@ class Polygon {
   }
 
   // A fan covers the polygon exactly unless one of its triangles is turned over.
-  [[nodiscard]] bool is_fan_from(std::size_t hub) const {
-    for (std::size_t i = hub + 1; i + 1 < hub + corners_.size(); ++i) {
-      if (dot(cross(from_to(hub, i), from_to(hub, i + 1)), normal_) < 0) return false;
+  [[nodiscard]] bool is_fan_from(std::size_t apex) const {
+    for (std::size_t i = apex + 1; i + 1 < apex + corners_.size(); ++i) {
+      if (dot(cross(from_to(apex, i), from_to(apex, i + 1)), normal_) < 0) return false;
     }
     return true;
   }
@@ -102,9 +102,9 @@ void RawMesh::check_room_for(std::size_t more_faces) const {
   const auto add = [&](std::size_t a, std::size_t b, std::size_t c) {
     faces.push_back({polygon.corner(a), polygon.corner(b), polygon.corner(c)});
   };
-  const std::size_t hub = polygon.is_fan_from(0) ? 0 : 1;
-  if (hub == 0 || corners.size() == 4 || polygon.is_fan_from(1) || !polygon.is_in_range()) {
-    for (std::size_t i = hub + 1; i + 1 < hub + corners.size(); ++i) add(hub, i, i + 1);
+  const std::size_t apex = polygon.is_fan_from(0) ? 0 : 1;
+  if (apex == 0 || corners.size() == 4 || polygon.is_fan_from(1) || !polygon.is_in_range()) {
+    for (std::size_t i = apex + 1; i + 1 < apex + corners.size(); ++i) add(apex, i, i + 1);
   } else {
     clip_ears(polygon.flattened(), add);
   }

@@ -5,14 +5,14 @@
 namespace shapedex {
 namespace {
 
-struct Kind {
+struct CauseKind {
   std::string_view phrases;  // Any of these, each ended by a '|'.
   std::string_view name;
   std::string_view remedy;
 };
 
 // The first that matches counts.
-constexpr Kind kKinds[] = {
+constexpr CauseKind kCauseKinds[] = {
     {"Git LFS pointer|", "Git LFS pointer", "run `git lfs pull`"},
     {"git-annex pointer|", "git-annex pointer", "run `git annex get`"},
     {"is a web page|is empty|", "web page or empty file", "download it again"},
@@ -42,7 +42,7 @@ constexpr Kind kKinds[] = {
     {"|", "malformed", "export it again, or mend it at the place named"},
 };
 
-bool matches(const Kind& kind, std::string_view cause) {
+bool matches(const CauseKind& kind, std::string_view cause) {
   for (std::string_view rest = kind.phrases; !rest.empty();
        rest.remove_prefix(rest.find('|') + 1)) {
     if (cause.find(rest.substr(0, rest.find('|'))) != std::string_view::npos) return true;
@@ -62,8 +62,8 @@ SkipTally::Row row_for(std::string_view cause) {
       cause.remove_prefix(cause.find(' ') + 1);
     return {std::string(cause), "export a mesh, such as STL or 3MF"};
   }
-  const Kind& kind =
-      *std::ranges::find_if(kKinds, [&](const Kind& each) { return matches(each, cause); });
+  const CauseKind& kind = *std::ranges::find_if(
+      kCauseKinds, [&](const CauseKind& each) { return matches(each, cause); });
   return {std::string(kind.name), kind.remedy};
 }
 

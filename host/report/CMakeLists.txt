@@ -32,7 +32,7 @@ constexpr std::string_view kTail = R"page(<script>
 ]])
 
 add_library(shapedex_report STATIC
-  camera.cpp diff_view.cpp duplicates_view.cpp gallery_view.cpp match_view.cpp painter.cpp png.cpp rasteriser.cpp
+  camera.cpp diff_view.cpp duplicates_view.cpp gallery_view.cpp match_view.cpp renderer.cpp png.cpp rasteriser.cpp
   report.cpp scores_view.cpp)
 set_source_files_properties(report.cpp PROPERTIES
   COMPILE_DEFINITIONS SHAPEDEX_VERSION="${PROJECT_VERSION}")

@@ -128,8 +128,8 @@ std::array<float, 6> footprints_of(const PreparedMesh& mesh, const Axes& axes,
 }
 
 // The mean gap between the samples and their mirror images, by rank along an axis. Things stand
-// on an axis in which they are lopsided.
-float lopsidedness(std::span<const Sample> samples, const Vector3f& axis, float side) {
+// on an axis in which they are asymmetric.
+float asymmetry(std::span<const Sample> samples, const Vector3f& axis, float side) {
   std::vector<float> heights;
   for (const Sample& sample : samples) heights.push_back(sample.point.dot(axis));
   std::ranges::sort(heights);
@@ -143,12 +143,11 @@ float lopsidedness(std::span<const Sample> samples, const Vector3f& axis, float 
 int up_of(const PreparedMesh& mesh, std::span<const Sample> samples, const Axes& axes,
           const Eigen::AlignedBox3f& bounds, bool are_file_axes) {
   // Modellers put y or z up.
-  constexpr std::array<float, 6> kHabit{-0.7F, 0.3F, 0.1F, -0.8F, -0.6F, -0.6F};
+  constexpr std::array<float, 6> kPrior{-0.7F, 0.3F, 0.1F, -0.8F, -0.6F, -0.6F};
   std::array<float, 6> scores = footprints_of(mesh, axes, bounds);
   for (int up = 0; up < 6; ++up) {
-    scores[up] =
-        0.6F * std::sqrt(scores[up]) + (are_file_axes ? kHabit[up] : 0) +
-        std::min(3 * lopsidedness(samples, axes.row(up % 3), bounds.sizes()[up % 3]), 0.4F);
+    scores[up] = 0.6F * std::sqrt(scores[up]) + (are_file_axes ? kPrior[up] : 0) +
+                 std::min(3 * asymmetry(samples, axes.row(up % 3), bounds.sizes()[up % 3]), 0.4F);
   }
   return static_cast<int>(std::ranges::max_element(scores) - scores.begin());
 }

@@ -19,16 +19,16 @@ Classes classes_of(const Gallery& gallery, const Index& queries) {
   if (!gallery.classes) return classes;
   DistanceSource source{.index = queries};
   if (gallery.queries) source.against = gallery.targets;
-  const Roster roster = roster_of({{source}}, *gallery.classes);
-  classes.names = roster.queries.labels.class_names;
-  const auto spread = [](const Side& side, std::vector<std::int32_t>& numbers) {
-    for (std::size_t i = 0; i < side.size(); ++i)
-      numbers[side.first_places[i]] = side.labels.classes[i];
+  const BenchmarkSets sets = benchmark_sets_of({{source}}, *gallery.classes);
+  classes.names = sets.queries.labels.class_names;
+  const auto spread = [](const LabelledSet& set, std::vector<std::int32_t>& numbers) {
+    for (std::size_t i = 0; i < set.size(); ++i)
+      numbers[set.first_places[i]] = set.labels.classes[i];
   };
-  spread(roster.targets, classes.of_targets);
+  spread(sets.targets, classes.of_targets);
   if (!gallery.outsiders.empty()) return classes;
   if (!gallery.queries) classes.of_queries = classes.of_targets;
-  spread(roster.queries, classes.of_queries);
+  spread(sets.queries, classes.of_queries);
   return classes;
 }
 

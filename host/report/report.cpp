@@ -10,7 +10,7 @@
 #include "host/io/marked_file.h"
 #include "host/io/output_folder.h"
 #include "host/io/text.h"
-#include "host/report/painter.h"
+#include "host/report/renderer.h"
 #include "host/runtime/call.h"
 #include "host/store/snapshot.h"
 
@@ -46,9 +46,9 @@ void write_data(OutputFile& page, std::string_view id, std::string_view json) {
 }
 
 // Writes pictures into the page in the order of their numbers, so that it is the same every time.
-class Inliner {
+class InlinePictures {
  public:
-  explicit Inliner(const fs::path& page)
+  explicit InlinePictures(const fs::path& page)
       : spool_(with_suffix(page, fmt::format(".{}.pictures", getpid())),
                O_RDWR | O_CREAT | O_EXCL) {
     fs::remove(spool_.path());
@@ -95,8 +95,8 @@ View skipped_view(std::span<const SkippedFile> files) {
 }
 
 void write_page(const fs::path& file, const std::string& title,
-                std::span<const std::shared_ptr<const View>> views, const Painter& painter,
-                std::span<const SkippedFile> skipped, const Inliner* pictures) {
+                std::span<const std::shared_ptr<const View>> views, const Renderer& renderer,
+                std::span<const SkippedFile> skipped, const InlinePictures* pictures) {
   MarkedFile page(file, kMark);
   page.write(kHead);
   std::vector<Json> contents;
@@ -105,7 +105,7 @@ void write_page(const fs::path& file, const std::string& title,
     write_data(page, fmt::format("pictures-{}", contents.size()), packed(numbers).text());
     contents.push_back(Json::object({{"kind", view.kind}, {"title", view.title}}));
   };
-  for (std::size_t i = 0; i < views.size(); ++i) write_view(*views[i], painter.numbers(i));
+  for (std::size_t i = 0; i < views.size(); ++i) write_view(*views[i], renderer.numbers(i));
   write_view(skipped_view(skipped), {});
   if (pictures != nullptr) pictures->write_to(page);
   write_data(page, "report",
@@ -184,25 +184,25 @@ void Report::check_destination(const fs::path& destination) {
 std::size_t Report::write(const fs::path& destination, const Options& options) const {
   check_destination(destination);
   return with_library_errors([&] {
-    const Painter painter(views_);
-    std::optional<Inliner> inliner;
+    const Renderer renderer(views_);
+    std::optional<InlinePictures> inlined;
     std::optional<OutputFolder> folder;
     if (is_one_file(destination)) {
-      inliner.emplace(destination);
+      inlined.emplace(destination);
     } else {
       folder.emplace(destination, kFolderKind);
     }
-    const std::vector<SkippedFile> undrawn = painter.paint(
+    const std::vector<SkippedFile> undrawn = renderer.render(
         [&](std::uint32_t number, std::string_view png) {
-          if (inliner) return inliner->add(number, png);
+          if (inlined) return inlined->add(number, png);
           folder->write(fmt::format("pictures/{}/{}.png", number / kPicturesPerFolder, number),
                         png);
         },
         options);
     std::vector<SkippedFile> skipped = skipped_;
     skipped.insert(skipped.end(), undrawn.begin(), undrawn.end());
-    write_page(folder ? folder->staged(kPageName) : destination, title_, views_, painter, skipped,
-               inliner ? &*inliner : nullptr);
+    write_page(folder ? folder->staged(kPageName) : destination, title_, views_, renderer, skipped,
+               inlined ? &*inlined : nullptr);
     if (folder) {
       folder->add(kPageName);
       folder->commit();

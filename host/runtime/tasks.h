@@ -15,7 +15,7 @@
 namespace shapedex {
 
 /// What a worker is to do with a task. `run_task` has a function for each.
-enum class Errand { kDescribe, kSearch, kRecall, kDistances, kGauge, kCheck };
+enum class Errand { kDescribe, kSearch, kRecall, kDistances, kSignatures, kCheck };
 
 /// What a worker is given.
 struct Assignment {

@@ -95,7 +95,8 @@ TEST(Align, RecoversTheTransformOfAnAsymmetricShape) {
     const RawMesh mesh = shapes::blob(seed, 500);
     const Similarity out = shapes::random_similarity(random, 1, seed % 2 == 1);
     const Surface original = surface_of(mesh);
-    const Alignment fit = *align(original, surface_of(shapes::disguised(mesh, out, random)));
+    const Alignment fit =
+        *align(original, surface_of(shapes::transformed_and_shuffled(mesh, out, random)));
     EXPECT_LT(round_trip_error(original, out, fit.transform), 1e-5) << seed;
     EXPECT_LT(fit.largest, 1e-5);
   }
@@ -112,7 +113,7 @@ TEST(Align, LaysSymmetricPartsOnTheirMirroredCopiesWithoutAMirror) {
   for (const RawMesh& part : parts) {
     const Similarity out = shapes::random_similarity(random, 1, true);
     const Alignment fit =
-        *align(surface_of(part), surface_of(shapes::disguised(part, out, random)));
+        *align(surface_of(part), surface_of(shapes::transformed_and_shuffled(part, out, random)));
     EXPECT_LT(fit.largest, 2e-5) << &part - parts.data();
     EXPECT_FALSE(fit.transform.mirrors()) << &part - parts.data();
     EXPECT_NEAR(fit.transform.scale * out.scale, 1, 1e-5);
@@ -126,8 +127,10 @@ TEST(Align, FitsNoisyCopiesOfEveryFamily) {
     const Surface original = surface_of(mesh);
     const double noise = 2e-3 * original.rms_radius();
     const Similarity out = shapes::random_similarity(random, 1, random.below(2) == 0);
-    const Surface copy = surface_of(shapes::disguised(shaken(mesh, noise, random), out, random));
-    const auto fit = align(original, copy, {.good_enough = 3 * noise, .hopeless = 30 * noise});
+    const Surface copy =
+        surface_of(shapes::transformed_and_shuffled(shaken(mesh, noise, random), out, random));
+    const auto fit =
+        align(original, copy, {.good_enough = 3 * noise, .max_start_distance = 30 * noise});
     ASSERT_TRUE(fit) << family.name;
     EXPECT_LT(fit->largest, 3 * noise) << family.name;
   }
@@ -141,7 +144,8 @@ TEST(Align, ASmallFeatureSettlesTheTurnOfANoisySymmetricPart) {
   for (int i = 0; i < 6; ++i) {
     const RawMesh& part = parts[i % parts.size()];
     const Similarity out = shapes::random_similarity(random, 1, false);
-    const Surface copy = surface_of(shapes::disguised(shaken(part, 2e-3, random), out, random));
+    const Surface copy =
+        surface_of(shapes::transformed_and_shuffled(shaken(part, 2e-3, random), out, random));
     const Alignment fit = *align(surface_of(part), copy, {.good_enough = 0.01});
     const Vector stud(part.vertices.back().data());
     EXPECT_LT(surface_of(part).nearest(fit.transform(out(stud))).distance, 0.01) << i;
@@ -154,7 +158,7 @@ TEST(Align, KeepsToTheHandAndScaleAskedFor) {
   const RawMesh mesh = shapes::blob(1, 500);
   const Similarity out = shapes::random_similarity(random, 1, true);
   const Surface original = surface_of(mesh);
-  const Surface copy = surface_of(shapes::disguised(mesh, out, random));
+  const Surface copy = surface_of(shapes::transformed_and_shuffled(mesh, out, random));
 
   const Alignment same = *align(original, copy, {.handedness = Handedness::kSame});
   EXPECT_FALSE(same.transform.mirrors());
@@ -180,7 +184,7 @@ TEST(Align, UnlikeShapesNeitherCollapseNorPass) {
   const Surface ball = surface_of(shapes::sphere(16));
   const Surface rod = surface_of(shapes::box({0.5, 0.5, 4}, 2));
   EXPECT_GT(align(ball, rod)->transform.scale, 0.3);
-  EXPECT_FALSE(align(ball, rod, {.hopeless = 0.05}));
+  EXPECT_FALSE(align(ball, rod, {.max_start_distance = 0.05}));
   EXPECT_GT(align(surface_of(gear(20)), surface_of(gear(21)))->largest, 0.03);
 }
 

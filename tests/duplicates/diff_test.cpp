@@ -148,7 +148,7 @@ TEST(DiffCommand, PrintsTheRegionsAndWritesMeshesThatReadBack) {
 // In the steps that the loops count, so that no clock is involved.
 std::size_t steps_to_check(const RawMesh& a, const RawMesh& b, std::size_t& longest_silence) {
   const std::array meshes{prepare(a), prepare(b)};
-  const std::array gauges{duplicates::Gauge(meshes[0]), duplicates::Gauge(meshes[1])};
+  const std::array signatures{duplicates::Signature(meshes[0]), duplicates::Signature(meshes[1])};
   const std::size_t start = align::Interruptible::steps();
   std::size_t last = start;
   const auto note = [&] {
@@ -158,7 +158,9 @@ std::size_t steps_to_check(const RawMesh& a, const RawMesh& b, std::size_t& long
   const align::Interruptible scope(note);
   const align::Surface first(meshes[0]);
   const align::Surface second(meshes[1]);
-  EXPECT_EQ(duplicates::check_pair({first, gauges[0]}, {second, gauges[1]}, {}, true).value().kind,
+  EXPECT_EQ(duplicates::check_pair({first, signatures[0]}, {second, signatures[1]}, {}, true)
+                .value()
+                .kind,
             CopyKind::kSameGeometry);
   note();
   return last - start;

@@ -88,11 +88,11 @@ TEST(Against, ListsEveryFileWithACopyInTheOtherAndNoPairWithinOne) {
   test.add_turned("big", scaled(blob(4, 300), 2));
   test.add_turned("clean", blob(5, 300));
   test.add_turned("clean2", blob(5, 300));
-  test.add("twin", blob(3, 300));
+  test.add("same2", blob(3, 300));
   test.add_turned("x", blob(1, 300));
   EXPECT_THAT(train.rows({.against = test.index()}),
               ElementsAre("1 leak x same geometry", "1 leak2 x same geometry",
-                          "2 same twin same bytes", "- small big scaled"));
+                          "2 same same2 same bytes", "- small big scaled"));
 }
 
 TEST(Against, ALeakIsFoundBesideAMemberThatItsRepresentativeIsTooFarFrom) {

@@ -3,9 +3,9 @@
 
 #include <cmath>
 
+#include "host/eval/benchmark_sets.h"
 #include "host/eval/matrix_options.h"
 #include "host/eval/orientation.h"
-#include "host/eval/roster.h"
 #include "host/io/hash.h"
 #include "host/io/npy.h"
 #include "shapedex/error.h"

@@ -22,7 +22,8 @@ align::Similarity random_similarity(Random& random, double size, bool mirror) {
   return result;
 }
 
-RawMesh disguised(const RawMesh& mesh, const align::Similarity& transform, Random& random) {
+RawMesh transformed_and_shuffled(const RawMesh& mesh, const align::Similarity& transform,
+                                 Random& random) {
   const auto move = [&](const Vertex& vertex) {
     const Vector moved = transform(Vector(vertex.data()));
     return Vertex{moved.x(), moved.y(), moved.z()};

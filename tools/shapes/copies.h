@@ -10,6 +10,7 @@ namespace shapedex::shapes {
 align::Similarity random_similarity(Random& random, double size, bool mirror);
 
 /// Transforms the mesh, splits each face in four, and shuffles vertices and faces.
-RawMesh disguised(const RawMesh& mesh, const align::Similarity& transform, Random& random);
+RawMesh transformed_and_shuffled(const RawMesh& mesh, const align::Similarity& transform,
+                                 Random& random);
 
 }  // namespace shapedex::shapes

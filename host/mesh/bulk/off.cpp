@@ -49,8 +49,8 @@ void read_counts(const Input& input, const NextCount& next_count, Header& header
 
 template <class Input>
 RawMesh reserved_mesh(const Input& input, const Header& header) {
-  check_promise(input, header.vertices, "vertices", 2 * header.dimension);
-  check_promise(input, header.faces, "faces", 2);
+  check_count(input, header.vertices, "vertices", 2 * header.dimension);
+  check_count(input, header.faces, "faces", 2);
   RawMesh mesh;
   reserve_in_huge_pages(mesh.vertices, header.vertices);
   reserve_in_huge_pages(mesh.faces, header.faces);

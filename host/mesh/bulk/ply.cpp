@@ -189,7 +189,7 @@ RawMesh read_data(Data data, const ply::Header& header) {
                      Data::least_bytes(property.count_type.value_or(property.type));
     }
     constexpr std::string_view kNames[] = {"vertices", "faces", "strips", "further records"};
-    check_promise(data.input, element.count, kNames[element.role], least_bytes);
+    check_count(data.input, element.count, kNames[element.role], least_bytes);
     if (element.role == Element::kVertices) {
       read_vertices(data, element, mesh);
     } else if (element.role != Element::kUnused && !mesh.vertices.empty()) {

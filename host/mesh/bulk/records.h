@@ -13,8 +13,8 @@ namespace shapedex {
 
 /// Refuses a count before anything is allocated for it.
 template <class Input>
-void check_promise(const Input& input, std::uint64_t count, std::string_view what,
-                   std::uint64_t least_bytes_each) {
+void check_count(const Input& input, std::uint64_t count, std::string_view what,
+                 std::uint64_t least_bytes_each) {
   if (count * least_bytes_each > input.rest().size() + 1) {  // The last line end is optional.
     input.fail(fmt::format("the header promises {} {}, more than the file holds (is it truncated?)",
                            count, what));

@@ -101,7 +101,7 @@ RawMesh read_binary(std::string_view bytes) {
     RawMesh mesh = read_records(records, data.rest().size() / kRecordBytes);
     if (count == 0 || is_whole(mesh)) return mesh;
   }
-  check_promise(data, count, "triangles", kRecordBytes);
+  check_count(data, count, "triangles", kRecordBytes);
   RawMesh mesh = read_records(data, count);
   if (looks_like_a_record(data.rest())) {
     data.fail(fmt::format("the header counts {} triangles, but {} more follow", count,

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/mesh/impostors.h"
+#include "host/mesh/placeholders.h"
 #include "host/mesh/scenes/uri.h"
 #include "shapedex/error.h"
 
@@ -87,7 +87,8 @@ std::string_view Buffers::whole_buffer(const Value& index) {
     bytes = slot->second;
   }
   if (const std::uint32_t promised = buffer.at("byteLength").whole(); promised > bytes.size()) {
-    if (const auto impostor = impostor_in(bytes)) buffer.fail(fmt::format("is {}", *impostor));
+    if (const auto placeholder = placeholder_in(bytes))
+      buffer.fail(fmt::format("is {}", *placeholder));
     buffer.fail(
         fmt::format("promises {} bytes but has {} (is it truncated?)", promised, bytes.size()));
   }

@@ -10,7 +10,7 @@
 
 #include "host/mesh/formats.h"
 #include "host/mesh/huge_pages.h"
-#include "host/mesh/impostors.h"
+#include "host/mesh/placeholders.h"
 #include "host/mesh/unicode.h"
 #include "shapedex/error.h"
 
@@ -62,7 +62,7 @@ ArchiveReader::ArchiveReader(ByteSource source, std::string_view name)
   if (packing_of(name) == Packing::kSingleFile) single_file_ = without_ending(base_name(name));
   std::string opening;
   source_.append_to(opening, 0, 128);
-  refuse_impostor(opening);
+  refuse_placeholder(opening);
   if (opening.starts_with("\x1f\x8b")) {
     gunzipped_block_.resize(kBlockBytes);
     gunzip_.emplace([this] { return next_packed_block(); });

@@ -10,7 +10,7 @@ struct Block {
   std::uint64_t data_bytes = 0;
   std::optional<std::uint32_t> checksum;
   bool is_end = false;
-  bool has_sequel = false;
+  bool has_next_volume = false;
 };
 
 Block read_block_4(BinaryReader head) {
@@ -24,7 +24,7 @@ Block read_block_4(BinaryReader head) {
   const auto flags = head.next<std::uint16_t>();
   block.header_bytes = head.next<std::uint16_t>();
   block.is_end = type == kEnd;
-  block.has_sequel = block.is_end && (flags & 1) != 0;
+  block.has_next_volume = block.is_end && (flags & 1) != 0;
   if (type == kFile || (flags & kHasData) != 0) block.data_bytes = head.next<std::uint32_t>();
   if (type != kFile) return block;
   head.take(5);  // The unpacked size and the system.
@@ -57,7 +57,7 @@ Block read_block_5(BinaryReader head) {
   if ((flags & 1) != 0) number();  // The size of the extra fields.
   if ((flags & 2) != 0) block.data_bytes = number();
   block.is_end = type == kEnd;
-  block.has_sequel = block.is_end && (number() & 1) != 0;
+  block.has_next_volume = block.is_end && (number() & 1) != 0;
   if (type != kFile) return block;
   const std::uint64_t file_flags = number();
   number();                                 // The unpacked size.
@@ -89,7 +89,7 @@ std::optional<RarHeaders> read_rar_headers(const ByteSource& rar) {
       if (block.data_bytes > rar.size - at) break;
       at += block.data_bytes;
       // Old archives have no end marker.
-      headers.is_whole = block.is_end ? !block.has_sequel : at == rar.size && !is_version_5;
+      headers.is_whole = block.is_end ? !block.has_next_volume : at == rar.size && !is_version_5;
       if (block.is_end) break;
     }
   } catch (const DataError&) {

@@ -11,7 +11,7 @@ namespace {
 
 using Plane = Eigen::Hyperplane<double, 3>;
 
-[[noreturn]] void refuse_intricacy() {
+[[noreturn]] void refuse_complexity() {
   throw DataError("its negative volumes cross its parts too often to be subtracted, the limit");
 }
 
@@ -62,7 +62,7 @@ Point inner_point(const Polygon& polygon) {
 }  // namespace
 
 void WorkLimit::spend(std::uint64_t steps) {
-  if (steps > left_) refuse_intricacy();
+  if (steps > left_) refuse_complexity();
   left_ -= steps;
 }
 
@@ -172,7 +172,7 @@ int Partition::divide(const Polygon& piece, std::vector<Segment> cuts, std::size
   constexpr std::size_t kFewCuts = 12;
   if (piece.size() < 3) return 0;
   if (cuts.empty()) return (*label_)(inner_point(piece));
-  if (depth > kMaxNesting) refuse_intricacy();
+  if (depth > kMaxNesting) refuse_complexity();
 
   // The cuts around a round hole all lie on one side of each other, so their own lines would take
   // them off one at a time.

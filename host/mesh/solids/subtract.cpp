@@ -13,7 +13,7 @@ namespace shapedex {
 namespace solids {
 namespace {
 
-enum Fate { kTurned = -1, kDropped = 0, kKept = 1 };
+enum Action { kFlip = -1, kDrop = 0, kKeep = 1 };
 
 std::uint64_t steps_allowed(std::span<const Operand> operands) {
   // A step is a box or a cut that is looked at. docs/formats.md lists these limits.
@@ -68,10 +68,10 @@ class Subtraction {
     const Point step = partition.unit_normal() * (1.01 * tolerance_);
     std::move(partition).divide(
         [&](const Point& point) {
-          return is_negative ? fate_of_wall(number, point + step, point - step)
-                             : fate_of_skin(number, point + step, point - step);
+          return is_negative ? action_on_negative(number, point + step, point - step)
+                             : action_on_solid(number, point + step, point - step);
         },
-        [&](const Polygon& piece, int fate) { add(piece, fate == kTurned); });
+        [&](const Polygon& piece, int action) { add(piece, action == kFlip); });
     return true;
   }
 
@@ -82,40 +82,40 @@ class Subtraction {
   }
 
   // A solid's surface stays where the material under it does.
-  [[nodiscard]] Fate fate_of_skin(std::uint32_t solid, const Point& front,
-                                  const Point& back) const {
+  [[nodiscard]] Action action_on_solid(std::uint32_t solid, const Point& front,
+                                       const Point& back) const {
     bool is_cut = cutter_at(back) > solid;
     if (is_cut != (cutter_at(front) > solid) &&
         std::ranges::binary_search(solids_.volumes_at(front), solid) &&
         !std::ranges::binary_search(solids_.volumes_at(back), solid)) {
       is_cut = !is_cut;  // The triangle faces inward.
     }
-    return is_cut ? kDropped : kKept;
+    return is_cut ? kDrop : kKeep;
   }
 
   // A negative volume's surface is a wall where it runs through a solid that stays on one side.
   // Of walls that coincide, only the last volume's is taken.
-  [[nodiscard]] Fate fate_of_wall(std::uint32_t negative, const Point& front,
-                                  const Point& back) const {
+  [[nodiscard]] Action action_on_negative(std::uint32_t negative, const Point& front,
+                                          const Point& back) const {
     const std::vector<std::uint32_t> in_front = solids_.volumes_at(front);
-    if (in_front.empty()) return kDropped;
+    if (in_front.empty()) return kDrop;
     const std::uint32_t front_cutter = cutter_at(front);
     const std::uint32_t back_cutter = cutter_at(back);
     const auto [outer, inner] = std::minmax(front_cutter, back_cutter);
-    if (inner != negative || outer == negative) return kDropped;
+    if (inner != negative || outer == negative) return kDrop;
     for (const std::uint32_t solid : solids_.volumes_at(back)) {
       if (solid >= outer && solid < negative && std::ranges::binary_search(in_front, solid))
-        return back_cutter == negative ? kTurned : kKept;
+        return back_cutter == negative ? kFlip : kKeep;
     }
-    return kDropped;
+    return kDrop;
   }
 
-  void add(const Polygon& piece, bool is_turned) {
+  void add(const Polygon& piece, bool is_flipped) {
     out_.check_room_for(piece.size());
     const auto first = static_cast<std::uint32_t>(out_.vertices.size());
     for (const Point& corner : piece) out_.vertices.push_back({corner.x(), corner.y(), corner.z()});
     for (std::uint32_t i = first + 1; i + 1 < out_.vertices.size(); ++i)
-      out_.faces.push_back({first, is_turned ? i + 1 : i, is_turned ? i : i + 1});
+      out_.faces.push_back({first, is_flipped ? i + 1 : i, is_flipped ? i : i + 1});
   }
 
   std::span<const Operand> operands_;

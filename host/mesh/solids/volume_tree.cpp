@@ -9,7 +9,7 @@ namespace shapedex::solids {
 namespace {
 
 // 1 if the ray leaves through the triangle, -1 if it enters, and 0 if it misses.
-int passage(const Triangle& triangle, const Point& origin, const Point& direction) {
+int crossing_sign(const Triangle& triangle, const Point& origin, const Point& direction) {
   const Point a = triangle[0] - origin;
   const Point b = triangle[1] - origin;
   const Point c = triangle[2] - origin;
@@ -97,7 +97,7 @@ std::vector<std::uint32_t> VolumeTree::volumes_along(const Point& origin,
         return enters <= low.cwiseMax(high).minCoeff() * (1 + 1e-12);
       },
       [&](std::uint32_t operand, const Triangle& triangle) {
-        if (const int turn = passage(triangle, origin, direction)) windings[operand] += turn;
+        if (const int turn = crossing_sign(triangle, origin, direction)) windings[operand] += turn;
       });
   std::vector<std::uint32_t> volumes;
   for (const auto& [operand, winding] : windings) {

@@ -49,9 +49,9 @@ class ModelFolder final : public Assimp::IOSystem {
 };
 
 // Notes the first warning that some of the shape is lost. Assimp has one logger to a process.
-class LossWatch final : public Assimp::LogStream {
+class LossLog final : public Assimp::LogStream {
  public:
-  explicit LossWatch(std::string& loss) : loss_(&loss) {}
+  explicit LossLog(std::string& loss) : loss_(&loss) {}
 
   void write(const char* message) override {
     const std::string_view line(message);
@@ -67,7 +67,7 @@ class LossWatch final : public Assimp::LogStream {
 const aiScene& import_all_or_fail(Assimp::Importer& importer, const std::string& name) {
   std::string loss;
   Assimp::DefaultLogger::create("", Assimp::Logger::NORMAL, 0)
-      ->attachStream(new LossWatch(loss), Assimp::Logger::Warn | Assimp::Logger::Err);
+      ->attachStream(new LossLog(loss), Assimp::Logger::Warn | Assimp::Logger::Err);
   const aiScene* scene = importer.ReadFile("./" + name, 0);  // Some importers need a folder.
   Assimp::DefaultLogger::kill();
   if (!loss.empty()) throw DataError("Assimp cannot read all of it: " + loss);
@@ -105,7 +105,7 @@ void leave_out_all_but_shape(Assimp::Importer& importer) {
 
 RawMesh read_with_assimp(ModelFile& file) {
   const std::string name(base_name(file.name));
-  double metres = mend_for_assimp(name, file.bytes);
+  double metres = repair_for_assimp(name, file.bytes);
   Assimp::Importer importer;
   leave_out_all_but_shape(importer);
   importer.SetIOHandler(new ModelFolder(file, name));

@@ -19,7 +19,7 @@ bool has_any(std::string_view text, std::initializer_list<std::string_view> part
 }
 
 // A colour or an animation that Assimp cannot parse would fail the whole file.
-void mend_collada(std::string& text) {
+void repair_collada(std::string& text) {
   for (const std::string library :
        {"library_animation_clips", "library_animations", "library_effects", "library_images"}) {
     const std::string closing = "</" + library + ">";
@@ -62,7 +62,7 @@ double check_dxf(std::string_view text) {
                                           "REVOLVEDSURFACE", "SWEPTSURFACE"};
   constexpr double kInsertionUnits[] = {0, 0.0254, 0.3048, 1609.344, 1e-3, 1e-2, 1, 1e3};
   double metres = 0;
-  std::string objection;  // It matters only if this is more than a drawing.
+  std::string refusal;  // It matters only if this is more than a drawing.
   bool has_lines = false;
   bool has_surface = false;
   std::string_view subject;  // An entity, or a variable of the header.
@@ -72,7 +72,7 @@ double check_dxf(std::string_view text) {
     if (code == "0" || code == "9") {
       subject = value;
       const bool is_unread = std::count(kUnread, std::end(kUnread), subject) > 0;
-      if (is_unread) objection = fmt::format("DXF's {} entities cannot be read", subject);
+      if (is_unread) refusal = fmt::format("DXF's {} entities cannot be read", subject);
       has_surface |= subject == "3DFACE" || (is_unread && subject != "REGION");
       has_lines |= subject.ends_with("LINE") || subject == "ARC" || subject == "CIRCLE" ||
                    subject == "ELLIPSE" || subject == "HATCH" || subject.ends_with("TEXT");
@@ -80,7 +80,7 @@ double check_dxf(std::string_view text) {
       constexpr std::uint32_t kMeshFlags = 16 | 64;
       has_surface |= (Tokenizer(value).count() & kMeshFlags) != 0;
     } else if (subject == "INSERT" && misplaces_insert(code, value)) {
-      objection = "DXF blocks that are scaled, turned or repeated cannot be read; explode them";
+      refusal = "DXF blocks that are scaled, turned or repeated cannot be read; explode them";
     } else if (subject == "$INSUNITS" && value.size() == 1 && value[0] >= '0' && value[0] <= '7') {
       metres = kInsertionUnits[value[0] - '0'];
     }
@@ -88,14 +88,14 @@ double check_dxf(std::string_view text) {
   if (subject != "EOF" && subject != "ENDSEC")
     throw DataError("the DXF has no end (is it truncated?)");
   if (has_lines && !has_surface) refuse_drawing();
-  if (!objection.empty()) throw DataError(objection);
+  if (!refusal.empty()) throw DataError(refusal);
   return metres;
 }
 
 }  // namespace
 
-double mend_for_assimp(std::string_view name, std::string& bytes) {
-  if (has_ending(name, ".dae ")) mend_collada(bytes);
+double repair_for_assimp(std::string_view name, std::string& bytes) {
+  if (has_ending(name, ".dae ")) repair_collada(bytes);
   if (has_ending(name, ".x3d ")) return check_x3d(bytes);
   if (has_ending(name, ".dxf ")) return check_dxf(bytes);
   // These are in metres, or Assimp converts them.

@@ -23,8 +23,8 @@ void transfer(Bytes bytes, const Step& step) {
 
 WorkerChannel::~WorkerChannel() { close(descriptor_); }
 
-void WorkerChannel::set_patience(std::chrono::duration<double> patience) const {
-  const auto microseconds = std::chrono::duration_cast<std::chrono::microseconds>(patience).count();
+void WorkerChannel::set_timeout(std::chrono::duration<double> timeout) const {
+  const auto microseconds = std::chrono::duration_cast<std::chrono::microseconds>(timeout).count();
   const timeval limit{microseconds / 1'000'000, microseconds % 1'000'000};
   for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO}) {
     setsockopt(descriptor_, SOL_SOCKET, option, &limit, sizeof limit);

@@ -1,7 +1,7 @@
 // The conversation between the library and a worker process, over a local stream socket:
 //
 //   worker:  kHello          the protocol's version
-//   library: kJob            WorkerLimits, then kBytes with the name and kBytes with the model
+//   library: kImport         WorkerLimits, then kBytes with the name and kBytes with the model
 //   worker:  kReference      a companion it needs, any number of times
 //   library:   kBytes        or, if it cannot be had, the worker's end
 //   worker:  kMesh           metres per unit, then kBytes with vertices and kBytes with faces;
@@ -34,7 +34,7 @@ struct WorkerLimits {
 
 class WorkerChannel {
  public:
-  enum class Kind : std::uint64_t { kHello, kJob, kReference, kMesh, kRefusal, kBytes };
+  enum class Kind : std::uint64_t { kHello, kImport, kReference, kMesh, kRefusal, kBytes };
 
   struct Head {
     Kind kind;
@@ -56,7 +56,7 @@ class WorkerChannel {
   ~WorkerChannel();
 
   /// How long one wait for the other side may take. At first there is no limit.
-  void set_patience(std::chrono::duration<double> patience) const;
+  void set_timeout(std::chrono::duration<double> timeout) const;
 
   template <class Container>
   void send(Kind kind, const Container& items) const {

@@ -34,15 +34,15 @@ std::unique_ptr<WorkerProcess> WorkerPool::take_idle() {
 
 // `size` grows by that of each companion. One that cannot be had fails the model, for it holds
 // geometry, and importers go on without it.
-RawMesh WorkerPool::converse(const WorkerChannel& channel, const ModelFile& file,
-                             std::uint64_t& size) const {
+RawMesh WorkerPool::request_import(const WorkerChannel& channel, const ModelFile& file,
+                                   std::uint64_t& size) const {
   const auto allow_for = [&](const std::string& bytes) {
     size += bytes.size();
-    channel.set_patience(
+    channel.set_timeout(
         std::chrono::duration<double>(kWaitPerSecondAllowed * limits_.seconds_for(size)));
   };
   allow_for(file.bytes);
-  channel.send_value(Kind::kJob, limits_);
+  channel.send_value(Kind::kImport, limits_);
   channel.send(Kind::kBytes, file.name);
   channel.send(Kind::kBytes, file.bytes);
   WorkerChannel::Head head = channel.receive_head();
@@ -72,7 +72,7 @@ RawMesh WorkerPool::import(const ModelFile& file) {
     if (is_new) worker = std::make_unique<WorkerProcess>(program_);
     std::uint64_t size = 0;
     try {
-      RawMesh mesh = converse(worker->channel(), file, size);
+      RawMesh mesh = request_import(worker->channel(), file, size);
       const std::lock_guard lock(mutex_);
       idle_.push_back(std::move(worker));
       return mesh;

@@ -22,7 +22,8 @@ class WorkerPool {
 
  private:
   std::unique_ptr<WorkerProcess> take_idle();
-  RawMesh converse(const WorkerChannel& channel, const ModelFile& file, std::uint64_t& size) const;
+  RawMesh request_import(const WorkerChannel& channel, const ModelFile& file,
+                         std::uint64_t& size) const;
 
   std::filesystem::path program_;
   WorkerLimits limits_;

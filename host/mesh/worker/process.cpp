@@ -71,7 +71,7 @@ WorkerProcess::WorkerProcess(const fs::path& program) : parent_(getpid()) {
   errno = error;
   if (error != 0) throw_file_error("start", program);
   try {
-    channel_->set_patience(std::chrono::minutes(1));
+    channel_->set_timeout(std::chrono::minutes(1));
     const auto version = channel_->receive_value<std::uint64_t>(channel_->receive_head(),
                                                                 WorkerChannel::Kind::kHello);
     if (version != WorkerChannel::kVersion) throw WorkerChannel::Broken();

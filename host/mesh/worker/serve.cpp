@@ -49,8 +49,8 @@ double set_processor_timer(double seconds) {
   return before.it_value.tv_sec + before.it_value.tv_usec / 1e6;
 }
 
-void answer_job(const WorkerChannel& channel, RawMesh (*import)(ModelFile&)) {
-  const auto limits = channel.receive_value<WorkerLimits>(channel.receive_head(), Kind::kJob);
+void answer_request(const WorkerChannel& channel, RawMesh (*import)(ModelFile&)) {
+  const auto limits = channel.receive_value<WorkerLimits>(channel.receive_head(), Kind::kImport);
   std::uint64_t size = 0;
   const auto receive_file = [&] {
     const WorkerChannel::Head head = channel.receive_head();
@@ -95,7 +95,7 @@ int serve(RawMesh (*import)(ModelFile& file)) try {
   const WorkerChannel channel(WorkerChannel::kWorkerDescriptor);
   channel.send_value(Kind::kHello, WorkerChannel::kVersion);
   while (true) {
-    answer_job(channel, import);
+    answer_request(channel, import);
     malloc_trim(0);
   }
 } catch (const WorkerChannel::Broken&) {

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "host/duplicates/judge.h"
+#include "host/duplicates/verifier.h"
 
 namespace shapedex::duplicates {
 
@@ -22,17 +22,17 @@ enum class Side { kA, kB };
 
 using ShapeOf = std::function<const Shape&(Side, std::uint32_t)>;
 
-struct Inquiry {
-  struct Prospect {
+struct LinkSearch {
+  struct Check {
     std::uint32_t shape;
     /// Worth a check only if the one before it was a copy but for its hand.
-    bool is_other_hand = false;
+    bool is_mirror_group = false;
   };
 
   Side side = Side::kB;
   std::uint32_t shape = 0;
-  std::vector<Prospect> prospects;  ///< Of the other side, the likeliest first.
-  bool wants_changes = true;        ///< Those that the request would not group.
+  std::vector<Check> to_check;  ///< Of the other side, the likeliest first.
+  bool wants_changes = true;    ///< Those that the request would not group.
   /// The first pair that a group may hold; else the first copy of one size; else the first copy;
   /// else the least changed version.
   std::optional<Link> link;
@@ -46,8 +46,8 @@ struct Inquiry {
     return link && may_group(link->pair, request);
   }
 
-  /// Checks the prospects in turn, less those that are `checked`, until too many have failed.
-  void pursue(const ShapeOf& shape_of, Judge& judge);
+  /// Verifies `to_check` in order, less those that are `checked`, until too many have failed.
+  void run(const ShapeOf& shape_of, Verifier& verifier);
   void offer(const Link& found, const DuplicateRequest& request);
 };
 

@@ -1,4 +1,4 @@
-#include "host/duplicates/stock.h"
+#include "host/duplicates/shape_set.h"
 
 #include <algorithm>
 #include <map>
@@ -13,10 +13,10 @@ namespace shapedex::duplicates {
 namespace {
 
 // Takes some of an index's models through the pipeline, as far as their meshes.
-class Rereader : public FileVisitor {
+class ModelVisitor : public FileVisitor {
  public:
   /// The models are in rising order.
-  Rereader(const Snapshot& snapshot, std::vector<std::uint32_t> models)
+  ModelVisitor(const Snapshot& snapshot, std::vector<std::uint32_t> models)
       : snapshot_(snapshot), models_(std::move(models)) {}
 
   [[nodiscard]] Selection selection() const {
@@ -60,14 +60,14 @@ std::vector<std::uint32_t> all_models(const Snapshot& snapshot) {
   return models;
 }
 
-// Checks each file against its hash, and gauges one file of each shape.
-class StockTaker final : public Rereader {
+// Checks each file against its hash, and takes the signature of one file of each shape.
+class ShapeSetBuilder final : public ModelVisitor {
  public:
-  StockTaker(Stock& stock, std::vector<std::uint32_t> models)
-      : Rereader(*stock.snapshot, std::move(models)),
-        stock_(stock),
+  ShapeSetBuilder(ShapeSet& set, std::vector<std::uint32_t> models)
+      : ModelVisitor(*set.snapshot, std::move(models)),
+        set_(set),
         by_contents_(snapshot().listing->slots()),
-        gauges_(by_contents_.size()),
+        signatures_(by_contents_.size()),
         is_claimed_(by_contents_.size()) {}
 
   bool should_read(Entry& entry) override {
@@ -75,7 +75,7 @@ class StockTaker final : public Rereader {
       const std::lock_guard lock(mutex_);
       met_.emplace(entry.identity, entry.place);
     }
-    return Rereader::should_read(entry);
+    return ModelVisitor::should_read(entry);
   }
 
   bool should_parse(const Item& item) override {
@@ -87,24 +87,24 @@ class StockTaker final : public Rereader {
   }
 
   bool should_process(const Item& item) override {
-    take(item, Gauge(item.mesh));
+    take(item, Signature(item.mesh));
     return false;
   }
 
   void run(Call& call) {
     const auto take_packed = [this](const Item& item, const std::string& packed) {
-      take(item, Unpacker(packed).get<Gauge>());
+      take(item, Unpacker(packed).get<Signature>());
       return true;
     };
     if (call.cluster() != nullptr) {
-      run_pipeline_on_cluster(selection(), *this, {Errand::kGauge, {}, take_packed}, call);
+      run_pipeline_on_cluster(selection(), *this, {Errand::kSignatures, {}, take_packed}, call);
     } else {
       run_pipeline(selection(), *this, call);
     }
   }
 
   void skip(const Entry& entry, std::string_view cause, bool /*lasting*/) override {
-    if (const auto model = model_of(entry)) stock_.identities[*model] = 0;
+    if (const auto model = model_of(entry)) set_.identities[*model] = 0;
     const std::lock_guard lock(mutex_);
     causes_.emplace(entry.name(), entry.is_gone ? kGone : cause);
   }
@@ -112,36 +112,37 @@ class StockTaker final : public Rereader {
   void finish(Call& call) {
     for (const std::uint32_t model : models()) {
       const std::uint64_t skipped = call.skipped_count();
-      if (stock_.identities[model] == 0) {
-        account_for(model, call);
-      } else if (gauges_[by_contents_.group_of(model)].faces == 0) {
-        call.skipped(snapshot().listing->names()[model], kTwinLost);
+      if (set_.identities[model] == 0) {
+        report_unread(model, call);
+      } else if (signatures_[by_contents_.group_of(model)].faces == 0) {
+        call.skipped(snapshot().listing->names()[model], kCopyUnreadable);
       }
-      if (call.skipped_count() > skipped) stock_.unjudged.push_back(model);
+      if (call.skipped_count() > skipped) set_.unjudged.push_back(model);
     }
     for (std::size_t group = 0; group < by_contents_.size(); ++group) {
       const ContentHash& contents = snapshot().listing->contents()[by_contents_.members(group)[0]];
-      Shape shape{stock_.snapshot, {}, contents, gauges_[group]};
+      Shape shape{set_.snapshot, {}, contents, signatures_[group]};
       for (const std::uint32_t model : by_contents_.members(group)) {
-        if (stock_.identities[model] != 0) shape.models.push_back(model);
+        if (set_.identities[model] != 0) shape.models.push_back(model);
       }
-      if (!shape.models.empty() && shape.gauge.faces > 0) stock_.shapes.push_back(std::move(shape));
+      if (!shape.models.empty() && shape.signature.faces > 0)
+        set_.shapes.push_back(std::move(shape));
     }
-    std::ranges::sort(stock_.shapes, [](const Shape& a, const Shape& b) {
-      return std::pair(b.gauge.faces, a.models[0]) < std::pair(a.gauge.faces, b.models[0]);
+    std::ranges::sort(set_.shapes, [](const Shape& a, const Shape& b) {
+      return std::pair(b.signature.faces, a.models[0]) < std::pair(a.signature.faces, b.models[0]);
     });
   }
 
  private:
   static constexpr std::string_view kGone = "it is missing";
 
-  void take(const Item& item, const Gauge& gauge) {
+  void take(const Item& item, const Signature& signature) {
     const std::uint32_t model = *model_of(item.entry);
     if (item.shape_hash != snapshot().listing->contents()[model])
       return skip(item.entry, kChanged, true);
     keep(model, item.entry);
     const std::lock_guard lock(mutex_);
-    gauges_[by_contents_.group_of(model)] = gauge;
+    signatures_[by_contents_.group_of(model)] = signature;
   }
 
   void keep(std::uint32_t model, const Entry& entry) {
@@ -150,12 +151,12 @@ class StockTaker final : public Rereader {
       member = entry.place.path;
       member.remove_prefix(std::min(archive_length(entry.root_path(), member), member.size()));
     }
-    stock_.sizes[model] = entry.size;
-    stock_.identities[model] = short_hash(member, entry.identity) | 1;
+    set_.sizes[model] = entry.size;
+    set_.identities[model] = short_hash(member, entry.identity) | 1;
   }
 
   // The walk meets a file only once, so a name that it passed over may be a link to another.
-  void account_for(std::uint32_t model, Call& call) {
+  void report_unread(std::uint32_t model, Call& call) {
     const std::string& name = snapshot().listing->names()[model];
     const Place place = file_on_disk(snapshot(), model);
     for (const std::string& own : {name, snapshot().roots.name_of(place)}) {
@@ -172,24 +173,24 @@ class StockTaker final : public Rereader {
         snapshot().roots.name_of(place) == name) {
       return call.skipped(name, "it has become a link to a file that is not indexed");
     }
-    ++stock_.further_names;
+    ++set_.repeated_names;
   }
 
-  Stock& stock_;
+  ShapeSet& set_;
   Groups by_contents_;
-  std::vector<Gauge> gauges_;
+  std::vector<Signature> signatures_;
   std::vector<std::atomic<bool>> is_claimed_;
   std::mutex mutex_;
   std::map<std::string, std::string> causes_;
   std::unordered_map<std::uint64_t, Place> met_;
 };
 
-class MeshTaker final : public Rereader {
+class MeshVisitor final : public ModelVisitor {
  public:
   using Take = std::function<void(std::uint32_t model, const PreparedMesh&)>;
 
-  MeshTaker(const Snapshot& snapshot, std::vector<std::uint32_t> models, Take take)
-      : Rereader(snapshot, std::move(models)), take_(std::move(take)) {}
+  MeshVisitor(const Snapshot& snapshot, std::vector<std::uint32_t> models, Take take)
+      : ModelVisitor(snapshot, std::move(models)), take_(std::move(take)) {}
 
   bool should_process(const Item& item) override {
     const std::uint32_t model = *model_of(item.entry);
@@ -203,23 +204,24 @@ class MeshTaker final : public Rereader {
 
 }  // namespace
 
-Stock::Stock(const Snapshot& snapshot, Call& call) : Stock(snapshot, all_models(snapshot), call) {}
+ShapeSet::ShapeSet(const Snapshot& snapshot, Call& call)
+    : ShapeSet(snapshot, all_models(snapshot), call) {}
 
-Stock::Stock(const Snapshot& snapshot, std::vector<std::uint32_t> models, Call& call)
+ShapeSet::ShapeSet(const Snapshot& snapshot, std::vector<std::uint32_t> models, Call& call)
     : snapshot(&snapshot), identities(snapshot.listing->size()), sizes(identities.size()) {
-  StockTaker taker(*this, std::move(models));
-  taker.run(call);
-  taker.finish(call);
+  ShapeSetBuilder visitor(*this, std::move(models));
+  visitor.run(call);
+  visitor.finish(call);
 }
 
-void gauge_shard(Assignment& assignment, Call& call) {
+void compute_signatures(Assignment& assignment, Call& call) {
   assignment.shared.get<std::string>();  // There are no settings.
-  const auto gauge = [](std::span<Item> batch, kernels::Backend& /*backend*/) {
-    std::vector<std::string> gauges;
-    for (const Item& item : batch) gauges.push_back(Packer().put(Gauge(item.mesh)).seal());
-    return gauges;
+  const auto signature = [](std::span<Item> batch, kernels::Backend& /*backend*/) {
+    std::vector<std::string> signatures;
+    for (const Item& item : batch) signatures.push_back(Packer().put(Signature(item.mesh)).seal());
+    return signatures;
   };
-  read_shard(assignment, gauge, call);
+  read_shard(assignment, signature, call);
 }
 
 Place file_on_disk(const Snapshot& snapshot, std::uint32_t model) {
@@ -236,11 +238,11 @@ void read_shapes(std::span<const Shape* const> shapes, Call& call,
   for (const auto& of_index : places) {
     std::vector<std::uint32_t> models;
     for (const auto& [model, place] : of_index.second) models.push_back(model);
-    MeshTaker taker(*of_index.first, std::move(models),
-                    [&](std::uint32_t model, const PreparedMesh& mesh) {
-                      take(of_index.second.at(model), mesh);
-                    });
-    run_pipeline(taker.selection(), taker, call);
+    MeshVisitor visitor(*of_index.first, std::move(models),
+                        [&](std::uint32_t model, const PreparedMesh& mesh) {
+                          take(of_index.second.at(model), mesh);
+                        });
+    run_pipeline(visitor.selection(), visitor, call);
   }
 }
 

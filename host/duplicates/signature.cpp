@@ -1,4 +1,4 @@
-#include "host/duplicates/gauge.h"
+#include "host/duplicates/signature.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,13 +10,13 @@ namespace shapedex::duplicates {
 namespace {
 
 // What turning a mesh does to its proportions, since a hull is measured in fixed directions.
-constexpr double kTurningError = 0.003;
+constexpr double kRotationError = 0.003;
 
 // A circle of twelve sides is 1.7% of its diameter off.
 constexpr double kMostFaceting = 0.02;
 
 // In sizes.
-double allowance(const Gauge& a, const Gauge& b, const DuplicateRequest& request) {
+double allowance(const Signature& a, const Signature& b, const DuplicateRequest& request) {
   double share = Limits(a, b, request).tolerance;
   if (request.tolerance_mm) share = std::max(share, Limits(b, a, request).tolerance);
   return share * std::max(a.diameter / a.size, b.diameter / b.size);
@@ -29,7 +29,7 @@ float widest_gap(std::span<const float> a, std::span<const float> b) {
 }
 
 // In multiples of what meshing and rounding could do.
-float crease_gap(const Gauge& a, const Gauge& b) {
+float crease_gap(const Signature& a, const Signature& b) {
   constexpr float kRoundingError = 5e-5F;
   const float error = a.ridges.crease_error + b.ridges.crease_error + kRoundingError;
   return widest_gap(a.ridges.creases, b.ridges.creases) /
@@ -38,7 +38,7 @@ float crease_gap(const Gauge& a, const Gauge& b) {
 
 }  // namespace
 
-Gauge::Gauge(const PreparedMesh& mesh) : info(mesh.info), faces(mesh.faces.size()) {
+Signature::Signature(const PreparedMesh& mesh) : info(mesh.info), faces(mesh.faces.size()) {
   const align::Hull hull(mesh);
   align::Vector::Map(hull_centre.data()) = hull.centre;
   Eigen::Matrix3f::Map(hull_axes.data()) = hull.axes.cast<float>();
@@ -46,7 +46,7 @@ Gauge::Gauge(const PreparedMesh& mesh) : info(mesh.info), faces(mesh.faces.size(
   size = hull.mean_width;
   diameter = hull.diameter;
   const std::array<double, kLengths> lengths{
-      hull.widths[0] / 1.5, hull.widths[2] / 2, hull.angularity / 0.7, hull.lopsidedness / 0.5,
+      hull.widths[0] / 1.5, hull.widths[2] / 2, hull.angularity / 0.7, hull.asymmetry / 0.5,
       hull.diameter / 3,    hull.nearest / 1.5, hull.farthest / 2};
   for (std::size_t i = 0; i < kLengths; ++i) proportions[i] = static_cast<float>(lengths[i] / size);
 
@@ -63,11 +63,11 @@ Gauge::Gauge(const PreparedMesh& mesh) : info(mesh.info), faces(mesh.faces.size(
   ridges = RidgeSummary(mesh, frame);
 }
 
-Limits::Limits(const Gauge& a, const Gauge& b, const DuplicateRequest& request)
+Limits::Limits(const Signature& a, const Signature& b, const DuplicateRequest& request)
     : tolerance(request.tolerance) {
   if (request.tolerance_mm) {
     tolerance =
-        std::min(0.1, *request.tolerance_mm / (1000 * unit_beside(a, b, request) * a.diameter));
+        std::min(0.1, *request.tolerance_mm / (1000 * inferred_unit(a, b, request) * a.diameter));
   }
   const bool is_tight = request.tolerance_mm || tolerance < DuplicateRequest::kUsualTolerance;
   of_copy = is_tight ? tolerance : std::max(tolerance, kMostFaceting);
@@ -80,23 +80,23 @@ Limits::Limits(const Gauge& a, const Gauge& b, const DuplicateRequest& request)
   of_search = std::max(tolerance, may_be_remeshed ? std::min(of_copy, faceting) : 0);
 }
 
-bool may_be_copies(const Gauge& a, const Gauge& b, const DuplicateRequest& request) {
-  const double gap = widest_gap(a.proportions, b.proportions) - kTurningError;
+bool may_be_copies(const Signature& a, const Signature& b, const DuplicateRequest& request) {
+  const double gap = widest_gap(a.proportions, b.proportions) - kRotationError;
   const double most = allowance(a, b, request);
   return gap <= most / 2 || (gap <= most && may_be_same_size(a, b, request));
 }
 
-bool have_one_outline(const Gauge& a, const Gauge& b) {
-  return widest_gap(a.proportions, b.proportions) <= kTurningError;
+bool have_same_hull(const Signature& a, const Signature& b) {
+  return widest_gap(a.proportions, b.proportions) <= kRotationError;
 }
 
-bool have_like_creases(const Gauge& a, const Gauge& b) { return crease_gap(a, b) <= 1; }
+bool have_like_creases(const Signature& a, const Signature& b) { return crease_gap(a, b) <= 1; }
 
-bool have_unlike_creases(const Gauge& a, const Gauge& b) {
+bool have_unlike_creases(const Signature& a, const Signature& b) {
   return a.ridges.has_creases() && b.ridges.has_creases() && crease_gap(a, b) > 4;
 }
 
-int common_ridges(const Gauge& a, const Gauge& b, const DuplicateRequest& request) {
+int common_ridges(const Signature& a, const Signature& b, const DuplicateRequest& request) {
   const double ratio = unit_ratio(a, b, request);
   const auto [less, more] = std::minmax({a.info.area, ratio * ratio * b.info.area});
   if (2 * less < kLeastShared * (less + more)) return 0;
@@ -105,29 +105,29 @@ int common_ridges(const Gauge& a, const Gauge& b, const DuplicateRequest& reques
   const double slack = a.ridges.length_error + ratio * b.ridges.length_error;
   int common = 0;
   for (std::size_t i = 0, j = 0; i < ours.size() && j < theirs.size();) {
-    const double lead = ours[i] - ratio * theirs[j];
-    common += std::abs(lead) <= slack ? 1 : 0;
-    i += lead >= -slack ? 1 : 0;
-    j += lead <= slack ? 1 : 0;
+    const double excess = ours[i] - ratio * theirs[j];
+    common += std::abs(excess) <= slack ? 1 : 0;
+    i += excess >= -slack ? 1 : 0;
+    j += excess <= slack ? 1 : 0;
   }
   const int fewer = static_cast<int>(std::min(ours.size(), theirs.size()));
   return common >= std::max(2, (fewer + 3) / 4) ? common : 0;
 }
 
-bool may_be_one_mesh(const Gauge& a, const Gauge& b) {
+bool may_be_same_mesh(const Signature& a, const Signature& b) {
   return a.faces == b.faces && widest_gap(a.moments, b.moments) <= 1e-5;
 }
 
-bool have_one_spread(const Gauge& a, const Gauge& b) {
+bool have_same_moments(const Signature& a, const Signature& b) {
   return widest_gap(a.moments, b.moments) <= 1e-3;
 }
 
-bool may_be_same_size(const Gauge& a, const Gauge& b, const DuplicateRequest& request) {
+bool may_be_same_size(const Signature& a, const Signature& b, const DuplicateRequest& request) {
   return std::abs(std::log(unit_ratio(a, b, request) * b.size / a.size)) <=
-         2 * allowance(a, b, request) + kTurningError;
+         2 * allowance(a, b, request) + kRotationError;
 }
 
-std::optional<Relation> relation_of(const Gauge& a, const Gauge& b,
+std::optional<Relation> relation_of(const Signature& a, const Signature& b,
                                     const DuplicateRequest& request) {
   const bool is_close = may_be_copies(a, b, request);
   if (is_close && (request.allow_scaled || may_be_same_size(a, b, request)))

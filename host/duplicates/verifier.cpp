@@ -1,4 +1,4 @@
-#include "host/duplicates/judge.h"
+#include "host/duplicates/verifier.h"
 
 #include <list>
 #include <unordered_map>
@@ -8,7 +8,7 @@
 namespace shapedex::duplicates {
 namespace {
 
-std::uint64_t surface_bytes(const Shape& shape) { return (64 << 10) + 144 * shape.gauge.faces; }
+std::uint64_t surface_bytes(const Shape& shape) { return (64 << 10) + 144 * shape.signature.faces; }
 
 // With the file's text and the parser's arrays.
 std::uint64_t loading_bytes(const Shape& shape) { return 4 * surface_bytes(shape); }
@@ -16,10 +16,10 @@ std::uint64_t loading_bytes(const Shape& shape) { return 4 * surface_bytes(shape
 }  // namespace
 
 // The most recently used ones.
-class Judge::Surfaces {
+class Verifier::Surfaces {
  public:
-  Surfaces(Load load, Lose lose, std::uint64_t room)
-      : load_(std::move(load)), lose_(std::move(lose)), room_(room) {}
+  Surfaces(Load load, OnFailure on_failure, std::uint64_t room)
+      : load_(std::move(load)), on_failure_(std::move(on_failure)), room_(room) {}
 
   /// Null if the file is lost.
   std::shared_ptr<const align::Surface> of(const Shape& shape) {
@@ -28,9 +28,9 @@ class Judge::Surfaces {
       try {
         kept->surface.emplace(load_(shape));
       } catch (const DataError& error) {
-        lose_(shape, error.what());
+        on_failure_(shape, error.what());
       } catch (const FileError& error) {
-        lose_(shape, error.what());
+        on_failure_(shape, error.what());
       }
     });
     return {kept, kept->surface ? &*kept->surface : nullptr};
@@ -71,7 +71,7 @@ class Judge::Surfaces {
   }
 
   Load load_;
-  Lose lose_;
+  OnFailure on_failure_;
   std::uint64_t room_;
   std::mutex mutex_;
   std::unordered_map<const Shape*, std::shared_ptr<Kept>> kept_;
@@ -79,23 +79,25 @@ class Judge::Surfaces {
   std::uint64_t bytes_ = 0;
 };
 
-Judge::Judge(Load load, Lose lose, const DuplicateRequest& request, const Call& call)
+Verifier::Verifier(Load load, OnFailure on_failure, const DuplicateRequest& request,
+                   const Call& call)
     : request_(request),
       gate_(call.memory() / 2, [] {}),
-      surfaces_(std::make_unique<Surfaces>(std::move(load), std::move(lose), call.memory() / 4)) {}
+      surfaces_(
+          std::make_unique<Surfaces>(std::move(load), std::move(on_failure), call.memory() / 4)) {}
 
-Judge::~Judge() = default;
+Verifier::~Verifier() = default;
 
-std::optional<DuplicatePair> Judge::compare(const Shape& a, const Shape& b, bool wants_changes) {
+std::optional<DuplicatePair> Verifier::verify(const Shape& a, const Shape& b, bool wants_changes) {
   if (a.contents == b.contents) return DuplicatePair{};
   const MemoryGate::Share memory = gate_.admit(loading_bytes(a) + loading_bytes(b));
   const std::shared_ptr<const align::Surface> first = surfaces_->of(a);
   const std::shared_ptr<const align::Surface> second = surfaces_->of(b);
   if (!first || !second) return std::nullopt;
   ++checks_;
-  return check_pair({*first, a.gauge}, {*second, b.gauge}, request_, wants_changes);
+  return check_pair({*first, a.signature}, {*second, b.signature}, request_, wants_changes);
 }
 
-void Judge::forget(const Shape& shape) { surfaces_->forget(shape); }
+void Verifier::forget(const Shape& shape) { surfaces_->forget(shape); }
 
 }  // namespace shapedex::duplicates

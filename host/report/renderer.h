@@ -10,12 +10,12 @@
 
 namespace shapedex {
 
-class Painter {
+class Renderer {
  public:
   /// Gets each picture's number and PNG, from several threads.
   using Sink = std::function<void(std::uint32_t number, std::string_view png)>;
 
-  explicit Painter(std::span<const std::shared_ptr<const View>> views);
+  explicit Renderer(std::span<const std::shared_ptr<const View>> views);
 
   /// The report's number for each picture of a view.
   [[nodiscard]] std::span<const std::uint32_t> numbers(std::size_t view) const {
@@ -23,7 +23,7 @@ class Painter {
   }
 
   /// Returns the files that could not be drawn, in the order of their names.
-  std::vector<SkippedFile> paint(const Sink& sink, Options options) const;
+  std::vector<SkippedFile> render(const Sink& sink, Options options) const;
 
   struct Task {
     const Picture* picture;

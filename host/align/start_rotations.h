@@ -9,26 +9,26 @@
 namespace shapedex::align {
 
 /// A line through the source's centre, and the one through the target's that it may belong on.
-struct Spindle {
+struct AxisPair {
   Vector source_direction, target_direction;
 };
 
 /// A surface, with the frame that it is to be laid by.
-struct Framed {
+struct FramedSurface {
   const Surface& surface;
   const Frame& frame;
 };
 
 /// The files' own axes, then the 24 ways to lay one frame's axes on the other's.
-std::vector<Matrix> principal_turns(const Frame& target, const Frame& source, bool mirror);
+std::vector<Matrix> principal_rotations(const Frame& target, const Frame& source, bool mirror);
 
 /// None if the axes can be trusted. If two variances are close, the third axis, both ways
 /// round. If all three are, the source's outermost vertex with each of the target's.
-std::vector<Spindle> spindles(const Framed& target, const Framed& source);
+std::vector<AxisPair> sweep_axes(const FramedSurface& target, const FramedSurface& source);
 
-/// A full turn about the spindle in small steps. The first lays the vertices that are farthest from
-/// it on each other, which is exact for most copies.
-std::vector<Matrix> turns_about(const Spindle& spindle, const Framed& target, const Framed& source,
-                                bool mirror);
+/// A full turn about the paired axes in small steps. The first lays the vertices that are farthest
+/// from it on each other, which is exact for most copies.
+std::vector<Matrix> rotations_about(const AxisPair& axes, const FramedSurface& target,
+                                    const FramedSurface& source, bool mirror);
 
 }  // namespace shapedex::align

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "host/duplicates/gauge.h"
+#include "host/duplicates/signature.h"
 #include "host/ingest/pipeline.h"
 #include "host/runtime/tasks.h"
 #include "host/store/snapshot.h"
@@ -18,32 +18,33 @@ struct Shape {
   const Snapshot* snapshot = nullptr;  ///< A cluster's worker has neither this nor the models.
   std::vector<std::uint32_t> models;   ///< The most preferred first.
   ContentHash contents{};
-  Gauge gauge;
+  Signature signature;
 
   [[nodiscard]] const std::string& name() const { return snapshot->listing->names()[models[0]]; }
 };
 
-struct Stock {
+struct ShapeSet {
   /// Reads every file once. Those that have changed or gone are reported to the job and left out,
   /// and so, silently, is a further name for a file.
-  Stock(const Snapshot& snapshot, Call& call);
+  ShapeSet(const Snapshot& snapshot, Call& call);
   /// Only these models, which are in rising order.
-  Stock(const Snapshot& snapshot, std::vector<std::uint32_t> models, Call& call);
+  ShapeSet(const Snapshot& snapshot, std::vector<std::uint32_t> models, Call& call);
 
   const Snapshot* snapshot;
   std::vector<Shape> shapes;  ///< By rank: the most triangles first, and then by name.
-  /// By model, and equal for one file whatever leads to it.
+  /// By model, and equal for one file whatever path leads to it.
   std::vector<std::uint64_t> identities;
   std::vector<std::uint64_t> sizes;     ///< By model, in bytes.
   std::vector<std::uint32_t> unjudged;  ///< The models that were reported.
-  std::uint64_t further_names = 0;
+  std::uint64_t repeated_names = 0;
 };
 
 inline constexpr std::string_view kChanged = "it has changed since it was indexed";
-inline constexpr std::string_view kTwinLost = "a file with the same contents could not be read";
+inline constexpr std::string_view kCopyUnreadable =
+    "a file with the same contents could not be read";
 
-/// A worker's half of taking stock.
-void gauge_shard(Assignment& assignment, Call& call);
+/// Computes the signatures of a task's files, on a cluster's worker.
+void compute_signatures(Assignment& assignment, Call& call);
 
 /// The model's file, or the archive that holds it.
 Place file_on_disk(const Snapshot& snapshot, std::uint32_t model);

@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 
-#include "host/duplicates/stock.h"
+#include "host/duplicates/shape_set.h"
 
 namespace shapedex::duplicates {
 
@@ -26,17 +26,17 @@ inline bool may_group(const DuplicatePair& pair, const DuplicateRequest& request
 }
 
 /// It may be called from many threads, and keeps recent meshes within a call's memory.
-class Judge {
+class Verifier {
  public:
   using Load = std::function<PreparedMesh(const Shape&)>;
   /// Gets the cause when loading throws a DataError or a FileError.
-  using Lose = std::function<void(const Shape&, std::string_view cause)>;
+  using OnFailure = std::function<void(const Shape&, std::string_view cause)>;
 
-  Judge(Load load, Lose lose, const DuplicateRequest& request, const Call& call);
-  ~Judge();
+  Verifier(Load load, OnFailure on_failure, const DuplicateRequest& request, const Call& call);
+  ~Verifier();
 
   /// As `check_pair`.
-  std::optional<DuplicatePair> compare(const Shape& a, const Shape& b, bool wants_changes);
+  std::optional<DuplicatePair> verify(const Shape& a, const Shape& b, bool wants_changes);
   /// Frees the mesh of a shape that is unlikely to be compared again.
   void forget(const Shape& shape);
 

@@ -3,15 +3,16 @@
 #include <span>
 #include <vector>
 
-#include "host/eval/roster.h"
+#include "host/eval/benchmark_sets.h"
 
 namespace shapedex {
 
 /// Pools rows of distances into a DistanceMap. Each row of cells shows one query, so the result
 /// does not depend on the order in which rows come.
-class MapMaker {
+class DistanceMapBuilder {
  public:
-  MapMaker(const Roster& roster, std::span<const std::uint32_t> queries, std::size_t most_side);
+  DistanceMapBuilder(const BenchmarkSets& sets, std::span<const std::uint32_t> queries,
+                     std::size_t most_side);
 
   /// Different rows may be added at once.
   void add(std::size_t row, std::span<const float> distances);

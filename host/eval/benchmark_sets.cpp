@@ -1,4 +1,4 @@
-#include "host/eval/roster.h"
+#include "host/eval/benchmark_sets.h"
 
 #include <fmt/core.h>
 
@@ -32,12 +32,12 @@ std::vector<std::uint32_t> places_of(const std::vector<std::string>& names,
 
 // Other people's matrices have no files to go by, and two collections may share a name. So a row is
 // the column of its name only if their distance is 0, or their similarity is the greatest of all.
-std::vector<std::uint32_t> twins_by_distance(const DistanceSource& source,
-                                             const std::vector<std::string>& rows,
-                                             const std::vector<std::string>& columns) {
-  std::vector<std::uint32_t> twins = places_of(rows, columns);
-  if (std::ranges::all_of(twins, [](std::uint32_t twin) { return twin == kNotATarget; }))
-    return twins;
+std::vector<std::uint32_t> self_columns_by_distance(const DistanceSource& source,
+                                                    const std::vector<std::string>& rows,
+                                                    const std::vector<std::string>& columns) {
+  std::vector<std::uint32_t> self_columns = places_of(rows, columns);
+  if (std::ranges::all_of(self_columns, [](std::uint32_t column) { return column == kNotATarget; }))
+    return self_columns;
   const fs::path& file = source.matrix;
   const MappedFile mapped(file);
   about_file(file, [&] {
@@ -48,9 +48,9 @@ std::vector<std::uint32_t> twins_by_distance(const DistanceSource& source,
     std::vector<float> values;
     float greatest = -INFINITY;
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (twins[i] == kNotATarget) continue;
+      if (self_columns[i] == kNotATarget) continue;
       const std::vector<float> row = matrix.row(i);
-      values.push_back(row[twins[i]]);
+      values.push_back(row[self_columns[i]]);
       greatest = std::max(greatest, std::ranges::max(row));
       if (values.size() % 64 == 0) mapped.drop_pages();
     }
@@ -62,18 +62,18 @@ std::vector<std::uint32_t> twins_by_distance(const DistanceSource& source,
     const bool goes_by_greatest =
         holds_similarities(source) || std::ranges::all_of(values, is_greatest);
     auto value = values.begin();
-    for (std::uint32_t& twin : twins) {
-      if (twin == kNotATarget) continue;
-      if (goes_by_greatest ? !is_greatest(*value) : *value != 0) twin = kNotATarget;
+    for (std::uint32_t& column : self_columns) {
+      if (column == kNotATarget) continue;
+      if (goes_by_greatest ? !is_greatest(*value) : *value != 0) column = kNotATarget;
       ++value;
     }
   });
-  return twins;
+  return self_columns;
 }
 
 template <class Keep>
-Side part_of(const Side& whole, const Keep& keep) {
-  Side part;
+LabelledSet part_of(const LabelledSet& whole, const Keep& keep) {
+  LabelledSet part;
   part.labels = {whole.labels.source, {}, {}, whole.labels.class_names};
   part.unnamed_size = whole.unnamed_size;
   for (std::size_t i = 0; i < whole.size(); ++i) {
@@ -87,44 +87,45 @@ Side part_of(const Side& whole, const Keep& keep) {
   return part;
 }
 
-Side side_of(const Names& names, const LabelSource& source) {
+LabelledSet labelled_set(const Names& names, const LabelSource& source) {
   if (!source.file.empty() && !source.pattern.empty())
     throw UsageError("give a label file or a label pattern, not both");
-  Side side;
+  LabelledSet set;
   if (!source.file.empty()) {
-    side.labels = read_labels(source.file);
+    set.labels = read_labels(source.file);
   } else {
     LabelledModels found = labelled_models(names.value(), source);
-    side.labels = {"the first source", *names, std::move(found.classes),
-                   std::move(found.class_names)};
+    set.labels = {"the first source", *names, std::move(found.classes),
+                  std::move(found.class_names)};
   }
-  side.unnamed_size = side.labels.models.size();
-  side.unnamed_places = first_numbers(side.unnamed_size);
-  side.first_places = source.file.empty() ? side.unnamed_places : side.places_in(names);
-  for (const std::uint32_t place : side.first_places)
-    side.names.push_back(names ? (*names)[place] : side.labels.models[place]);
-  return side;
+  set.unnamed_size = set.labels.models.size();
+  set.unnamed_places = first_numbers(set.unnamed_size);
+  set.first_places = source.file.empty() ? set.unnamed_places : set.places_in(names);
+  for (const std::uint32_t place : set.first_places)
+    set.names.push_back(names ? (*names)[place] : set.labels.models[place]);
+  return set;
 }
 
 // One label file for the models of two lists.
-std::pair<Side, Side> sides_of(const SourceNames& first, const LabelSource& source) {
+std::pair<LabelledSet, LabelledSet> labelled_sets(const SourceNames& first,
+                                                  const LabelSource& source) {
   std::vector<std::string> all = *first.rows;
   all.insert(all.end(), first.columns->begin(), first.columns->end());
-  const Side both = side_of(all, source);
+  const LabelledSet both = labelled_set(all, source);
   const std::size_t rows = first.rows->size();
-  std::pair sides{part_of(both, [&](std::size_t i) { return both.first_places[i] < rows; }),
-                  part_of(both, [&](std::size_t i) { return both.first_places[i] >= rows; })};
-  for (std::uint32_t& place : sides.second.first_places) place -= rows;
-  for (Side* side : {&sides.first, &sides.second}) {
-    if (side->size() == 0) {
+  std::pair sets{part_of(both, [&](std::size_t i) { return both.first_places[i] < rows; }),
+                 part_of(both, [&](std::size_t i) { return both.first_places[i] >= rows; })};
+  for (std::uint32_t& place : sets.second.first_places) place -= rows;
+  for (LabelledSet* set : {&sets.first, &sets.second}) {
+    if (set->size() == 0) {
       throw DataError(
           fmt::format("{} labels no {}; with two label files, the second goes in --target-labels",
-                      source.file.string(), side == &sides.first ? "query" : "target"));
+                      source.file.string(), set == &sets.first ? "query" : "target"));
     }
-    side->unnamed_size = side->size();
-    side->unnamed_places = first_numbers(side->size());
+    set->unnamed_size = set->size();
+    set->unnamed_places = first_numbers(set->size());
   }
-  return sides;
+  return sets;
 }
 
 void number_classes_alike(Labels& queries, Labels& targets) {
@@ -149,46 +150,46 @@ SourceNames SourceNames::of(const DistanceSource& source, const Benchmark& bench
   if (source.index.has_value() == !source.matrix.empty())
     throw UsageError("a source of distances is an index or a matrix");
   SourceNames names;
-  Names selves;
+  Names self_names;
   if (source.index) {
     const Index& targets = source.against ? *source.against : *source.index;
     names.rows.emplace(source.index->names().begin(), source.index->names().end());
     names.columns.emplace(targets.names().begin(), targets.names().end());
     if (source.against)
-      selves = same_files_in(targets.snapshot(), source.index->snapshot(), *names.rows);
+      self_names = same_files_in(targets.snapshot(), source.index->snapshot(), *names.rows);
   } else {
     if (source.against) throw UsageError("--against needs an index: a matrix's targets are fixed");
     MatrixNames found = MatrixNames::of(source, benchmark);
     names.rows = std::move(found.rows);
     names.columns = std::move(found.columns);
     names.order = std::move(found.order);
-    selves = std::move(found.selves);
+    self_names = std::move(found.self_names);
   }
   if (!names.rows || !names.columns) return names;
-  names.are_one_list = names.rows == names.columns && (!selves || selves == names.columns);
-  names.twins = names.are_one_list ? first_numbers(names.rows->size())
-                : selves           ? places_of(*selves, *names.columns)
-                                   : twins_by_distance(source, *names.rows, *names.columns);
+  names.are_one_list = names.rows == names.columns && (!self_names || self_names == names.columns);
+  names.self_columns = names.are_one_list ? first_numbers(names.rows->size())
+                       : self_names       ? places_of(*self_names, *names.columns)
+                                    : self_columns_by_distance(source, *names.rows, *names.columns);
   return names;
 }
 
-std::vector<std::uint32_t> Side::places_in(const Names& other) const {
+std::vector<std::uint32_t> LabelledSet::places_in(const Names& other) const {
   return other ? models_of(labels, *other) : unnamed_places;
 }
 
-Roster::Roster(const SourceNames& first, const Benchmark& benchmark) {
+BenchmarkSets::BenchmarkSets(const SourceNames& first, const Benchmark& benchmark) {
   const LabelSource& own = benchmark.labels;
   const LabelSource& other = benchmark.target_labels;
   const bool has_target_labels = (!other.file.empty() || !other.pattern.empty()) &&
                                  (other.file != own.file || other.pattern != own.pattern);
   is_one_set = first.are_one_list && !has_target_labels;
   if (is_one_set) {
-    targets = queries = side_of(first.rows, own);
+    targets = queries = labelled_set(first.rows, own);
   } else if (!has_target_labels && !own.file.empty()) {
-    std::tie(queries, targets) = sides_of(first, own);
+    std::tie(queries, targets) = labelled_sets(first, own);
   } else {
-    queries = side_of(first.rows, own);
-    targets = side_of(first.columns, has_target_labels ? other : own);
+    queries = labelled_set(first.rows, own);
+    targets = labelled_set(first.columns, has_target_labels ? other : own);
     if (has_target_labels && other.file.empty()) {
       targets =
           part_of(targets, [&](std::size_t i) { return targets.labels.classes[i] != kNoClass; });
@@ -196,15 +197,15 @@ Roster::Roster(const SourceNames& first, const Benchmark& benchmark) {
   }
   number_classes_alike(queries.labels, targets.labels);
 
-  selves = is_one_set ? first_numbers(queries.size())
-                      : std::vector<std::uint32_t>(queries.size(), kNotATarget);
+  self_targets = is_one_set ? first_numbers(queries.size())
+                            : std::vector<std::uint32_t>(queries.size(), kNotATarget);
   if (!first.rows) return;
   unlabelled = first.rows->size() - queries.size();
   std::vector<std::uint32_t> target_of_column(first.columns->size(), kNotATarget);
   for (std::uint32_t i = 0; i < targets.size(); ++i) target_of_column[targets.first_places[i]] = i;
   for (std::size_t i = 0; i < queries.size(); ++i) {
-    const std::uint32_t twin = first.twins[queries.first_places[i]];
-    if (twin != kNotATarget) selves[i] = target_of_column[twin];
+    const std::uint32_t column = first.self_columns[queries.first_places[i]];
+    if (column != kNotATarget) self_targets[i] = target_of_column[column];
   }
 }
 

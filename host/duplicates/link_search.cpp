@@ -1,4 +1,4 @@
-#include "host/duplicates/inquiry.h"
+#include "host/duplicates/link_search.h"
 
 #include <algorithm>
 #include <array>
@@ -11,22 +11,22 @@ constexpr int kMostChanges = 2;
 bool is_change(const Link& link) { return link.pair.kind == CopyKind::kChanged; }
 
 // Noise moves creases, so those say nothing about a changed version.
-bool gauge_alike(const Gauge& a, const Gauge& b, Relation relation,
-                 const DuplicateRequest& request) {
-  return relation != Relation::kRevision && have_one_outline(a, b) &&
+bool signatures_alike(const Signature& a, const Signature& b, Relation relation,
+                      const DuplicateRequest& request) {
+  return relation != Relation::kRevision && have_same_hull(a, b) &&
          (request.allow_changed || have_like_creases(a, b));
 }
 
-// Prospects come likeliest first, so a copy seldom lies behind many look-alikes, unless their
-// gauges cannot tell them apart. Failures with those are counted on their own.
+// Candidates come likeliest first, so a copy seldom lies behind many look-alikes, unless their
+// signatures cannot tell them apart. Failures with those are counted on their own.
 class Patience {
  public:
   explicit Patience(const DuplicateRequest& request) {
     left_[static_cast<int>(Relation::kClose)][0] = request.allow_changed ? 4 : 3;
   }
 
-  int& failures_left(Relation relation, bool gauge_alike) {
-    return left_[static_cast<int>(relation)][gauge_alike ? 1 : 0];
+  int& failures_left(Relation relation, bool signatures_alike) {
+    return left_[static_cast<int>(relation)][signatures_alike ? 1 : 0];
   }
 
  private:
@@ -35,26 +35,26 @@ class Patience {
 
 }  // namespace
 
-void Inquiry::pursue(const ShapeOf& shape_of, Judge& judge) {
+void LinkSearch::run(const ShapeOf& shape_of, Verifier& verifier) {
   int changes_left = wants_changes ? kMostChanges : 0;
-  const DuplicateRequest& request = judge.request();
+  const DuplicateRequest& request = verifier.request();
   Patience patience(request);
   bool follows_mirror = false;
-  for (const auto [other, is_other_hand] : prospects) {
+  for (const auto [other, is_mirror_group] : to_check) {
     if (is_grouped(request)) break;
-    if (!std::exchange(follows_mirror, false) && is_other_hand) continue;
+    if (!std::exchange(follows_mirror, false) && is_mirror_group) continue;
     const Shape& a = shape_of(Side::kA, side == Side::kA ? shape : other);
     const Shape& b = shape_of(Side::kB, side == Side::kB ? shape : other);
-    const std::optional<Relation> relation = relation_of(a.gauge, b.gauge, request);
+    const std::optional<Relation> relation = relation_of(a.signature, b.signature, request);
     if (!relation || std::ranges::count(checked, other) > 0) continue;
-    int& left =
-        patience.failures_left(*relation, gauge_alike(a.gauge, b.gauge, *relation, request));
+    int& left = patience.failures_left(
+        *relation, signatures_alike(a.signature, b.signature, *relation, request));
     if (left <= 0 || (*relation == Relation::kOtherSize && link && !is_change(*link)) ||
         (*relation == Relation::kRevision && changes_left <= 0)) {
       continue;
     }
     checked.push_back(other);
-    const std::optional<DuplicatePair> pair = judge.compare(a, b, changes_left > 0);
+    const std::optional<DuplicatePair> pair = verifier.verify(a, b, changes_left > 0);
     if (!pair || pair->kind == CopyKind::kChanged) --left;
     if (!pair) continue;
     if (pair->kind == CopyKind::kChanged && changes_left-- <= 0 &&
@@ -64,16 +64,16 @@ void Inquiry::pursue(const ShapeOf& shape_of, Judge& judge) {
     offer({other, *pair}, request);
     follows_mirror = differs_only_in_hand(*pair, request);
   }
-  if (is_grouped(request)) judge.forget(shape_of(side, shape));
+  if (is_grouped(request)) verifier.forget(shape_of(side, shape));
 }
 
-void Inquiry::offer(const Link& found, const DuplicateRequest& request) {
-  const auto worth = [&](const Link& one) {
+void LinkSearch::offer(const Link& found, const DuplicateRequest& request) {
+  const auto rank = [&](const Link& one) {
     return std::tuple(may_group(one.pair, request), differs_only_in_hand(one.pair, request),
                       !is_change(one), is_change(one) ? -one.pair.deviation : 0);
   };
   std::optional<Link> lesser = found;
-  if (!link || worth(found) > worth(*link)) std::swap(link, lesser);
+  if (!link || rank(found) > rank(*link)) std::swap(link, lesser);
   if (lesser && (is_change(*lesser) || is_change(*link))) further.push_back(*lesser);
   // The group's representative has the changed versions in its own rows.
   if (is_grouped(request) && !is_change(*link)) further.clear();

@@ -12,12 +12,12 @@
 
 namespace shapedex::duplicates {
 
-struct Gauge {
+struct Signature {
   static constexpr std::size_t kLengths = 7;
   static constexpr std::size_t kMoments = 4;
 
-  Gauge() = default;
-  explicit Gauge(const PreparedMesh& mesh);
+  Signature() = default;
+  explicit Signature(const PreparedMesh& mesh);
 
   /// Lengths of the convex hull over `size`, each scaled so that copies differ by about their
   /// deviation at most.
@@ -42,7 +42,7 @@ inline constexpr double kLeastShared = 0.78;
 
 /// Bounds on a pair's deviation, as shares of a's diameter.
 struct Limits {
-  Limits(const Gauge& a, const Gauge& b, const DuplicateRequest& request);
+  Limits(const Signature& a, const Signature& b, const DuplicateRequest& request);
 
   double tolerance;
   double of_copy;    ///< Facets that explain more than this are a rough level of detail.
@@ -52,35 +52,36 @@ struct Limits {
 /// Whether the two could be copies or within the tolerance, at any scale and of either hand. Of two
 /// sizes, only pairs within half of the tolerance are sure to pass, because far more pairs have
 /// merely a shape in common.
-bool may_be_copies(const Gauge& a, const Gauge& b, const DuplicateRequest& request);
+bool may_be_copies(const Signature& a, const Signature& b, const DuplicateRequest& request);
 
 /// Whether their hulls are as alike as those of a mesh and itself turned.
-bool have_one_outline(const Gauge& a, const Gauge& b);
+bool have_same_hull(const Signature& a, const Signature& b);
 
 /// Whether meshing could account for the difference between their creases.
-bool have_like_creases(const Gauge& a, const Gauge& b);
+bool have_like_creases(const Signature& a, const Signature& b);
 /// Whether both have creases, and those are several times too different for that.
-bool have_unlike_creases(const Gauge& a, const Gauge& b);
+bool have_unlike_creases(const Signature& a, const Signature& b);
 
 /// How many of their longest ridges have one length, or 0 if chance would explain that or their
 /// areas are too far apart for one to be a changed version of the other.
-int common_ridges(const Gauge& a, const Gauge& b, const DuplicateRequest& request);
+int common_ridges(const Signature& a, const Signature& b, const DuplicateRequest& request);
 
 /// Whether they have as many faces, and moments that differ only by rounding.
-bool may_be_one_mesh(const Gauge& a, const Gauge& b);
+bool may_be_same_mesh(const Signature& a, const Signature& b);
 
 /// Whether their principal frames would match, if they are copies.
-bool have_one_spread(const Gauge& a, const Gauge& b);
+bool have_same_moments(const Signature& a, const Signature& b);
 
-inline double unit_ratio(const Gauge& a, const Gauge& b, const DuplicateRequest& request) {
+inline double unit_ratio(const Signature& a, const Signature& b, const DuplicateRequest& request) {
   return unit_ratio(a.info, b.info, request.assumed_metres_per_unit);
 }
 
-inline double unit_beside(const Gauge& a, const Gauge& b, const DuplicateRequest& request) {
-  return unit_beside(a.info, b.info, request.assumed_metres_per_unit);
+inline double inferred_unit(const Signature& a, const Signature& b,
+                            const DuplicateRequest& request) {
+  return inferred_unit(a.info, b.info, request.assumed_metres_per_unit);
 }
 
-bool may_be_same_size(const Gauge& a, const Gauge& b, const DuplicateRequest& request);
+bool may_be_same_size(const Signature& a, const Signature& b, const DuplicateRequest& request);
 
 /// What a pair might turn out to be, in the order in which pairs are checked.
 enum class Relation : std::uint8_t {
@@ -89,7 +90,7 @@ enum class Relation : std::uint8_t {
   kOtherSize  ///< Close, but their sizes alone keep them out of one group.
 };
 
-std::optional<Relation> relation_of(const Gauge& a, const Gauge& b,
+std::optional<Relation> relation_of(const Signature& a, const Signature& b,
                                     const DuplicateRequest& request);
 
 }  // namespace shapedex::duplicates

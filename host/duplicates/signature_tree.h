@@ -6,19 +6,19 @@
 #include <span>
 #include <vector>
 
-#include "host/duplicates/gauge.h"
+#include "host/duplicates/signature.h"
 #include "host/search/groups.h"
 
 namespace shapedex::duplicates {
 
 /// Exact nearest neighbours among short points, by nanoflann.
-class GaugeTree {
+class SignatureTree {
  public:
-  /// Room for a gauge's proportions, and then its size.
-  using Point = std::array<float, Gauge::kLengths + 1>;
+  /// Room for a signature's proportions, and then its size.
+  using Point = std::array<float, Signature::kLengths + 1>;
 
-  explicit GaugeTree(std::span<const Point> points);
-  ~GaugeTree();
+  explicit SignatureTree(std::span<const Point> points);
+  ~SignatureTree();
 
   /// Nearest first. Equal points come in rising order, and only as many of each as are asked for.
   [[nodiscard]] std::vector<std::uint32_t> nearest(const Point& point, std::size_t count) const;

@@ -1,4 +1,4 @@
-#include "host/mesh/impostors.h"
+#include "host/mesh/placeholders.h"
 
 #include <string>
 #include <utility>
@@ -7,7 +7,7 @@
 
 namespace shapedex {
 
-std::optional<std::string_view> impostor_in(std::string_view bytes) {
+std::optional<std::string_view> placeholder_in(std::string_view bytes) {
   constexpr std::pair<std::string_view, std::string_view> kOpenings[] = {
       {"version https://git-lfs.", "a Git LFS pointer; `git lfs pull` fetches the file itself"},
       {"/annex/objects/", "a git-annex pointer; `git annex get` fetches the file itself"},
@@ -24,9 +24,9 @@ std::optional<std::string_view> impostor_in(std::string_view bytes) {
   return std::nullopt;
 }
 
-void refuse_impostor(std::string_view bytes) {
-  if (const auto impostor = impostor_in(bytes))
-    throw DataError("the file is " + std::string(*impostor));
+void refuse_placeholder(std::string_view bytes) {
+  if (const auto placeholder = placeholder_in(bytes))
+    throw DataError("the file is " + std::string(*placeholder));
 }
 
 }  // namespace shapedex

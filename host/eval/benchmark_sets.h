@@ -17,7 +17,7 @@ inline constexpr std::uint32_t kNotATarget = UINT32_MAX;
 struct SourceNames {
   Names rows, columns;
   /// For each row, the column that is the same model, or kNotATarget.
-  std::vector<std::uint32_t> twins;
+  std::vector<std::uint32_t> self_columns;
   bool are_one_list = true;
   std::string order;  ///< Of a matrix, in words.
 
@@ -25,7 +25,7 @@ struct SourceNames {
 };
 
 /// The queries or the targets, in the order that settles ties.
-struct Side {
+struct LabelledSet {
   Labels labels;                   ///< Without a label file, its models are the names.
   std::vector<std::string> names;  ///< In the first source, if it has any.
   std::vector<std::uint32_t> first_places;
@@ -37,12 +37,12 @@ struct Side {
   [[nodiscard]] std::vector<std::uint32_t> places_in(const Names& other) const;
 };
 
-struct Roster {
-  Roster(const SourceNames& first, const Benchmark& benchmark);
+struct BenchmarkSets {
+  BenchmarkSets(const SourceNames& first, const Benchmark& benchmark);
 
-  Side queries, targets;              ///< Their classes are numbered alike.
-  std::vector<std::uint32_t> selves;  ///< For each query, its number as a target.
-  bool is_one_set;                    ///< The queries are the targets.
+  LabelledSet queries, targets;             ///< Their classes are numbered alike.
+  std::vector<std::uint32_t> self_targets;  ///< For each query, its number as a target.
+  bool is_one_set;                          ///< The queries are the targets.
   std::size_t unlabelled = 0;
 };
 

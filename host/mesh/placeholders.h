@@ -7,9 +7,9 @@
 namespace shapedex {
 
 /// "empty", "a Git LFS pointer", "a web page" or the like.
-std::optional<std::string_view> impostor_in(std::string_view bytes);
+std::optional<std::string_view> placeholder_in(std::string_view bytes);
 
 /// Throws a DataError for one.
-void refuse_impostor(std::string_view bytes);
+void refuse_placeholder(std::string_view bytes);
 
 }  // namespace shapedex

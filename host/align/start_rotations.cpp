@@ -1,4 +1,4 @@
-#include "host/align/turns.h"
+#include "host/align/start_rotations.h"
 
 #include <algorithm>
 #include <numbers>
@@ -6,7 +6,7 @@
 namespace shapedex::align {
 namespace {
 
-// Decimation moves a variance by a few percent, which turns axes this far apart by a few degrees.
+// Decimation moves a variance by a few percent, which rotates axes this far apart by a few degrees.
 constexpr double kCloseVariances = 0.8;
 // Close enough to drop into the right gap of a gear with a hundred teeth.
 constexpr int kStepsInTurn = 360;
@@ -14,7 +14,7 @@ constexpr int kStepsInTurn = 360;
 constexpr std::size_t kMaxCorners = 24;
 
 // Vertices nearly as far from the centre as any, farthest first, and at least 15 degrees apart.
-std::vector<Vector> corner_directions(const Framed& framed, std::size_t most) {
+std::vector<Vector> corner_directions(const FramedSurface& framed, std::size_t most) {
   const auto& [surface, frame] = framed;
   std::vector<Vector> arms(surface.vertex_count());
   for (std::size_t i = 0; i < arms.size(); ++i) arms[i] = surface.vertex(i) - frame.centre;
@@ -34,7 +34,7 @@ std::vector<Vector> corner_directions(const Framed& framed, std::size_t most) {
 }
 
 // Right-handed rows: the direction, and then towards the vertex that is farthest from it.
-Matrix frame_about(const Vector& direction, const Framed& framed) {
+Matrix frame_about(const Vector& direction, const FramedSurface& framed) {
   const Surface& surface = framed.surface;
   Vector farthest = Vector::Zero();
   for (std::size_t i = 0; i < surface.vertex_count(); ++i) {
@@ -50,10 +50,10 @@ Matrix frame_about(const Vector& direction, const Framed& framed) {
 
 }  // namespace
 
-std::vector<Matrix> principal_turns(const Frame& target, const Frame& source, bool mirror) {
-  std::vector<Matrix> turns;
-  const auto offer = [&](const Matrix& turn) {
-    if ((turn.determinant() < 0) == mirror) turns.push_back(turn);
+std::vector<Matrix> principal_rotations(const Frame& target, const Frame& source, bool mirror) {
+  std::vector<Matrix> rotations;
+  const auto offer = [&](const Matrix& rotation) {
+    if ((rotation.determinant() < 0) == mirror) rotations.push_back(rotation);
   };
   offer(Matrix::Identity());
   std::array order{0, 1, 2};
@@ -66,15 +66,15 @@ std::vector<Matrix> principal_turns(const Frame& target, const Frame& source, bo
       offer(target.axes.transpose() * axes);
     }
   } while (std::next_permutation(order.begin(), order.end()));
-  return turns;
+  return rotations;
 }
 
-std::vector<Spindle> spindles(const Framed& target, const Framed& source) {
+std::vector<AxisPair> sweep_axes(const FramedSurface& target, const FramedSurface& source) {
   const auto close = [&](int k) {
     const auto ratio = [&](const Frame& f) { return f.variances[k + 1] / f.variances[k]; };
     return std::sqrt(ratio(target.frame) * ratio(source.frame)) > kCloseVariances;
   };
-  std::vector<Spindle> result;
+  std::vector<AxisPair> result;
   for (const int pair : {0, 1}) {
     if (!close(pair)) continue;
     const int third = pair == 0 ? 2 : 0;
@@ -93,17 +93,17 @@ std::vector<Spindle> spindles(const Framed& target, const Framed& source) {
   return result;
 }
 
-std::vector<Matrix> turns_about(const Spindle& spindle, const Framed& target, const Framed& source,
-                                bool mirror) {
-  const Matrix to = frame_about(spindle.target_direction, target);
-  Matrix from = frame_about(spindle.source_direction, source);
+std::vector<Matrix> rotations_about(const AxisPair& axes, const FramedSurface& target,
+                                    const FramedSurface& source, bool mirror) {
+  const Matrix to = frame_about(axes.target_direction, target);
+  Matrix from = frame_about(axes.source_direction, source);
   if (mirror) from.row(2) *= -1;
-  std::vector<Matrix> turns;
+  std::vector<Matrix> rotations;
   for (int step = 0; step < kStepsInTurn; ++step) {
-    const Eigen::AngleAxisd turn(2 * std::numbers::pi * step / kStepsInTurn, Vector::UnitX());
-    turns.emplace_back(to.transpose() * turn.toRotationMatrix() * from);
+    const Eigen::AngleAxisd rotation(2 * std::numbers::pi * step / kStepsInTurn, Vector::UnitX());
+    rotations.emplace_back(to.transpose() * rotation.toRotationMatrix() * from);
   }
-  return turns;
+  return rotations;
 }
 
 }  // namespace shapedex::align

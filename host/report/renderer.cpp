@@ -1,4 +1,4 @@
-#include "host/report/painter.h"
+#include "host/report/renderer.h"
 
 #include <algorithm>
 #include <unordered_map>
@@ -12,24 +12,24 @@ namespace {
 
 constexpr int kSide = 128;
 
-using Task = Painter::Task;
+using Task = Renderer::Task;
 
 std::string_view path_of(const Task& task) { return task.picture->path; }
 
 // The file on the disk that holds a model: itself, or its archive.
-std::string_view holder_of(const fs::path& root, std::string_view path) {
+std::string_view containing_file(const fs::path& root, std::string_view path) {
   return path.substr(0, archive_length(root, path));
 }
 
 // Takes the models of one root through the pipeline, which reads an archive only once.
-class RootPainter final : public FileVisitor {
+class RootRenderer final : public FileVisitor {
  public:
-  RootPainter(const fs::path& root, std::span<const Task> tasks,
-              std::span<std::optional<Rotation>> views, const Painter::Sink& sink)
+  RootRenderer(const fs::path& root, std::span<const Task> tasks,
+               std::span<std::optional<Rotation>> views, const Renderer::Sink& sink)
       : tasks_(tasks), views_(views), sink_(&sink) {
     selection_.roots.add("root", root);
     for (const Task& task : tasks)
-      selection_.starts.push_back({0, std::string(holder_of(root, path_of(task)))});
+      selection_.starts.push_back({0, std::string(containing_file(root, path_of(task)))});
     std::ranges::sort(selection_.starts);
     auto& starts = selection_.starts;
     starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
@@ -41,7 +41,8 @@ class RootPainter final : public FileVisitor {
     for (const Task& task : tasks_) {
       if (views_[task.number]) continue;
       auto cause = causes_.find(task.picture->path);
-      if (cause == causes_.end()) cause = causes_.find(std::string(holder_of(root, path_of(task))));
+      if (cause == causes_.end())
+        cause = causes_.find(std::string(containing_file(root, path_of(task))));
       failures.push_back(
           {root / path_of(task),
            "no picture: " + (cause == causes_.end() ? "it is gone" : cause->second)});
@@ -84,7 +85,7 @@ class RootPainter final : public FileVisitor {
 
   std::span<const Task> tasks_;
   std::span<std::optional<Rotation>> views_;  // Of the pictures that are done.
-  const Painter::Sink* sink_;
+  const Renderer::Sink* sink_;
   Selection selection_;
   std::mutex mutex_;
   std::map<std::string, std::string> causes_;
@@ -92,7 +93,7 @@ class RootPainter final : public FileVisitor {
 
 }  // namespace
 
-Painter::Painter(std::span<const std::shared_ptr<const View>> views) {
+Renderer::Renderer(std::span<const std::shared_ptr<const View>> views) {
   std::map<std::string_view, std::unordered_map<std::string_view, std::uint32_t>> known;
   for (const std::shared_ptr<const View>& view : views) {
     std::vector<std::uint32_t>& numbers = numbers_.emplace_back();
@@ -116,7 +117,7 @@ Painter::Painter(std::span<const std::shared_ptr<const View>> views) {
   }
 }
 
-std::vector<SkippedFile> Painter::paint(const Sink& sink, Options options) const {
+std::vector<SkippedFile> Renderer::render(const Sink& sink, Options options) const {
   for (const Task& task : finished_) sink(task.number, task.picture->png);
   // No back end draws, so none is worth starting or naming.
   options.device = Device::kCpu;
@@ -128,7 +129,7 @@ std::vector<SkippedFile> Painter::paint(const Sink& sink, Options options) const
     for (const Tasks* group : {&originals_, &copies_}) {
       for (const auto& [root, tasks] : *group) {
         std::size_t next = failures.size();
-        RootPainter(root, tasks, views, sink).run(call, failures);
+        RootRenderer(root, tasks, views, sink).run(call, failures);
         for (; next < failures.size(); ++next) {
           const std::string& name = failures[next].name;
           on_page[name] = fs::path(name).lexically_relative(fs::path(root).parent_path()).string();

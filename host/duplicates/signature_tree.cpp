@@ -1,4 +1,4 @@
-#include "host/duplicates/gauge_tree.h"
+#include "host/duplicates/signature_tree.h"
 
 #include <nanoflann.hpp>
 
@@ -7,31 +7,31 @@
 namespace shapedex::duplicates {
 namespace {
 
-constexpr int kDimensions = std::tuple_size_v<GaugeTree::Point>;
+constexpr int kDimensions = std::tuple_size_v<SignatureTree::Point>;
 
-// As nanoflann asks for it.
-struct Cloud {
-  std::vector<GaugeTree::Point> points;
-
-  [[nodiscard]] std::size_t kdtree_get_point_count() const { return points.size(); }
-  [[nodiscard]] float kdtree_get_pt(std::size_t point, std::size_t axis) const {
-    return points[point][axis];
-  }
-  template <class Box>
-  bool kdtree_get_bbox(Box& /*box*/) const {
-    return false;
-  }
-};
-
-std::vector<std::uint64_t> hashes_of(std::span<const GaugeTree::Point> points) {
+std::vector<std::uint64_t> hashes_of(std::span<const SignatureTree::Point> points) {
   std::vector<std::uint64_t> hashes;
-  for (const GaugeTree::Point& point : points) hashes.push_back(short_hash(bytes_of(point)));
+  for (const SignatureTree::Point& point : points) hashes.push_back(short_hash(bytes_of(point)));
   return hashes;
 }
 
 }  // namespace
 
-struct GaugeTree::Tree {
+struct SignatureTree::Tree {
+  // As nanoflann asks for it.
+  struct Cloud {
+    std::vector<Point> points;
+
+    [[nodiscard]] std::size_t kdtree_get_point_count() const { return points.size(); }
+    [[nodiscard]] float kdtree_get_pt(std::size_t point, std::size_t axis) const {
+      return points[point][axis];
+    }
+    template <class Box>
+    bool kdtree_get_bbox(Box& /*box*/) const {
+      return false;
+    }
+  };
+
   explicit Tree(Cloud points) : cloud(std::move(points)), index(kDimensions, cloud) {}
 
   Cloud cloud;
@@ -41,16 +41,16 @@ struct GaugeTree::Tree {
 };
 
 // A search would visit every one of many equal points, so the tree holds each once.
-GaugeTree::GaugeTree(std::span<const Point> points) : equal_(hashes_of(points)) {
-  Cloud cloud;
+SignatureTree::SignatureTree(std::span<const Point> points) : equal_(hashes_of(points)) {
+  Tree::Cloud cloud;
   for (std::size_t group = 0; group < equal_.size(); ++group)
     cloud.points.push_back(points[equal_.members(group)[0]]);
   tree_ = std::make_unique<Tree>(std::move(cloud));
 }
 
-GaugeTree::~GaugeTree() = default;
+SignatureTree::~SignatureTree() = default;
 
-std::vector<std::uint32_t> GaugeTree::nearest(const Point& point, std::size_t count) const {
+std::vector<std::uint32_t> SignatureTree::nearest(const Point& point, std::size_t count) const {
   std::vector<std::uint32_t> groups(count);
   std::vector<float> distances(count);
   groups.resize(tree_->index.knnSearch(point.data(), count, groups.data(), distances.data()));

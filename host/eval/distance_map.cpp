@@ -1,4 +1,4 @@
-#include "host/eval/map_maker.h"
+#include "host/eval/distance_map.h"
 
 #include <algorithm>
 #include <cmath>
@@ -28,12 +28,13 @@ std::vector<std::uint32_t> by_class(const Labels& labels, std::span<const std::u
 
 }  // namespace
 
-MapMaker::MapMaker(const Roster& roster, std::span<const std::uint32_t> queries,
-                   std::size_t most_side)
-    : cell_of_row_(queries.size(), kNotShown), cell_of_column_(roster.targets.size()) {
-  const auto rows = by_class(roster.queries.labels, queries, map_.row_classes);
+DistanceMapBuilder::DistanceMapBuilder(const BenchmarkSets& sets,
+                                       std::span<const std::uint32_t> queries,
+                                       std::size_t most_side)
+    : cell_of_row_(queries.size(), kNotShown), cell_of_column_(sets.targets.size()) {
+  const auto rows = by_class(sets.queries.labels, queries, map_.row_classes);
   const auto columns =
-      by_class(roster.targets.labels, first_numbers(roster.targets.size()), map_.column_classes);
+      by_class(sets.targets.labels, first_numbers(sets.targets.size()), map_.column_classes);
   map_.rows = std::min(most_side, rows.size());
   map_.columns = std::min(most_side, columns.size());
   map_.cells.resize(map_.rows * map_.columns);
@@ -43,7 +44,7 @@ MapMaker::MapMaker(const Roster& roster, std::span<const std::uint32_t> queries,
     cell_of_column_[columns[i]] = i * map_.columns / columns.size();
 }
 
-void MapMaker::add(std::size_t row, std::span<const float> distances) {
+void DistanceMapBuilder::add(std::size_t row, std::span<const float> distances) {
   if (cell_of_row_[row] == kNotShown) return;
   std::vector<double> sums(map_.columns);
   std::vector<double> counts(map_.columns);

@@ -1,0 +1,166 @@
+#include "host/duplicates/parallel_verifier.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "host/align/interrupt.h"
+#include "host/runtime/workers.h"
+
+namespace shapedex::duplicates {
+
+// Outside the unnamed namespace, where a Packer would not find them.
+auto members_of(MeshSource& source) {
+  auto& [root, path, contents, packed] = source;
+  return std::tie(root, path, contents, packed);
+}
+
+auto members_of(LinkSearch& search) {
+  auto& [side, shape, to_check, wants_changes, link, further, checked] = search;
+  return std::tie(side, shape, to_check, wants_changes, link, further, checked);
+}
+
+namespace {
+
+// Work is counted in faces, each of which takes about a microsecond.
+constexpr std::uint64_t kWorkPerCheck = 2000;
+constexpr std::uint64_t kLeastTaskWork = 50'000;
+// A task may carry its meshes, at 18 bytes a face.
+constexpr std::uint64_t kMostTaskWork = 4'000'000;
+
+// All that a check reads of a request.
+auto rules_of(auto& request) {
+  return std::tie(request.tolerance, request.tolerance_mm, request.allow_scaled,
+                  request.allow_mirrored, request.allow_changed, request.assumed_metres_per_unit);
+}
+
+struct ShapeName {
+  Side side;
+  std::uint32_t number;
+
+  auto operator<=>(const ShapeName&) const = default;  // NOLINT(modernize-use-nullptr)
+};
+
+// In a fixed order, which is that of a task's meshes.
+std::set<ShapeName> shapes_in(std::span<const LinkSearch> searches) {
+  std::set<ShapeName> names;
+  for (const LinkSearch& search : searches) {
+    names.insert({search.side, search.shape});
+    for (const LinkSearch::Check& check : search.to_check)
+      names.insert({search.other_side(), check.shape});
+  }
+  return names;
+}
+
+void run_locally(std::span<LinkSearch> searches, const ShapeOf& shape_of, Verifier& verifier,
+                 Progress& progress, Call& call) {
+  std::atomic<std::uint64_t> done = progress.done;
+  share_out(searches.size(), call.threads(), [&](std::size_t i) {
+    const align::Interruptible scope([&] { call.report({progress.unit, done, progress.total}); });
+    searches[i].run(shape_of, verifier);
+    call.report({progress.unit, ++done, progress.total});
+  });
+  progress.done = done;
+}
+
+}  // namespace
+
+ParallelVerifier::ParallelVerifier(std::span<const Shape* const> involved,
+                                   const DuplicateRequest& request, Call& call)
+    : call_(call),
+      store_(involved, call),
+      local_([this](const Shape& shape) { return load(store_.source_of(shape)); },
+             [this](const Shape& shape, std::string_view cause) {
+               store_.mark_unreadable(shape, cause);
+             },
+             request, call) {}
+
+void ParallelVerifier::run(std::span<LinkSearch> searches, const ShapeSet& a, const ShapeSet& b) {
+  sets_ = {&a, &b};
+  std::uint64_t work = 0;
+  for (const LinkSearch& search : searches) work += work_of(search);
+  // Less is done here before a worker could answer.
+  if (call_.cluster() != nullptr && work > 2 * kLeastTaskWork) return fan_out(searches, work);
+  run_locally(searches, std::bind_front(&ParallelVerifier::shape_of, this), local_, progress,
+              call_);
+}
+
+const Shape& ParallelVerifier::shape_of(Side side, std::uint32_t number) const {
+  return sets_[static_cast<std::size_t>(side)]->shapes[number];
+}
+
+std::uint64_t ParallelVerifier::work_of(const LinkSearch& search) const {
+  std::uint64_t work = shape_of(search.side, search.shape).signature.faces;
+  for (const LinkSearch::Check& check : search.to_check)
+    work += kWorkPerCheck + shape_of(search.other_side(), check.shape).signature.faces;
+  return work;
+}
+
+void ParallelVerifier::fan_out(std::span<LinkSearch> searches, std::uint64_t work) {
+  const auto pack_request = [this](Packer& shared) {
+    std::apply([&](const auto&... all) { shared.put(all...); }, rules_of(request()));
+  };
+  if (!tasks_) tasks_.emplace(Errand::kCheck, pack_request, call_);
+  tasks_->progress = progress;
+  const std::uint64_t share =
+      std::clamp(work / FanOut::ample_tasks(call_), kLeastTaskWork, kMostTaskWork);
+  while (!searches.empty()) {
+    std::size_t count = 0;
+    for (std::uint64_t taken = 0; count < searches.size() && taken < share; ++count)
+      taken += work_of(searches[count]);
+    submit(searches.first(count));
+    searches = searches.subspan(count);
+  }
+  tasks_->finish();
+  progress = tasks_->progress;
+}
+
+void ParallelVerifier::submit(std::span<LinkSearch> tile) {
+  Packer task;
+  task.put(tile);
+  for (const auto [side, number] : shapes_in(tile))
+    task.put(shape_of(side, number).signature, store_.source_of(shape_of(side, number)));
+  tasks_->submit(task, [this, tile](Unpacker& result) {
+    std::ranges::move(result.get<std::vector<LinkSearch>>(), tile.begin());
+    remote_checks_ += result.get<std::uint64_t>();
+    for (const auto [side, number] : shapes_in(tile)) {
+      const auto cause = result.get<std::string>();
+      if (!cause.empty()) store_.mark_unreadable(shape_of(side, number), cause);
+    }
+    tasks_->progress.done += tile.size();
+  });
+}
+
+void check_tile(Assignment& assignment, Call& call) {
+  struct Shipped : Shape {
+    MeshSource source;
+    mutable std::string failure;
+  };
+  DuplicateRequest request;
+  std::apply([&](auto&... all) { assignment.shared.read(all...); }, rules_of(request));
+  auto searches = assignment.task.get<std::vector<LinkSearch>>();
+  std::map<ShapeName, Shipped> shapes;
+  for (const ShapeName name : shapes_in(searches)) {
+    Shipped& shape = shapes[name];
+    assignment.task.read(shape.signature, shape.source);
+    shape.contents = shape.source.contents;
+  }
+
+  std::mutex mutex;
+  Verifier verifier(
+      [](const Shape& shape) { return load(static_cast<const Shipped&>(shape).source); },
+      [&](const Shape& shape, std::string_view cause) {
+        const std::lock_guard lock(mutex);
+        static_cast<const Shipped&>(shape).failure = cause;
+      },
+      request, call);
+  const auto shape_of = [&](Side side, std::uint32_t number) -> const Shape& {
+    return shapes.at({side, number});
+  };
+  Progress progress{"models checked", 0, searches.size()};
+  run_locally(searches, shape_of, verifier, progress, call);
+  assignment.result.put(searches, verifier.checks());
+  for (const auto& [name, shape] : shapes) assignment.result.put(shape.failure);
+}
+
+}  // namespace shapedex::duplicates
