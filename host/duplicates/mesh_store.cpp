@@ -39,8 +39,7 @@ PreparedMesh load(const MeshSource& source) {
     parse_item(item, std::move(file));
     if (item.shape_hash != source.contents) throw DataError(std::string(kChanged));
   } else {
-    Unpacker(source.packed)
-        .read(mesh.vertices, mesh.faces, mesh.rounding, mesh.origin, mesh.unit, mesh.info);
+    Unpacker(source.packed).read(mesh);
   }
   return std::move(mesh);
 }
@@ -57,10 +56,7 @@ void MeshStore::unpack(std::span<const Shape* const> members) {
   const File& file = scratch_.emplace(nameless_file());
   std::uint64_t end = 0;
   read_shapes(members, call_, [&](std::size_t member, const PreparedMesh& mesh) {
-    const std::string packed =
-        Packer()
-            .put(mesh.vertices, mesh.faces, mesh.rounding, mesh.origin, mesh.unit, mesh.info)
-            .seal();
+    const std::string packed = Packer().put(mesh).seal();
     const std::lock_guard lock(mutex_);
     unpacked_.emplace(members[member], ByteRange{end, packed.size()});
     file.write_at(end, std::as_bytes(std::span(packed)));

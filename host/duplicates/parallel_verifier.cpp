@@ -7,19 +7,14 @@
 #include "host/align/interrupt.h"
 #include "host/runtime/workers.h"
 
+namespace shapedex {
+
+// A worker gets the meshes to check, and none of a request's indexes.
+auto members_of(std::optional<Index>& /*left_behind*/) { return std::tie(); }
+
+}  // namespace shapedex
+
 namespace shapedex::duplicates {
-
-// Outside the unnamed namespace, where a Packer would not find them.
-auto members_of(MeshSource& source) {
-  auto& [root, path, contents, packed] = source;
-  return std::tie(root, path, contents, packed);
-}
-
-auto members_of(LinkSearch& search) {
-  auto& [side, shape, to_check, wants_changes, link, further, checked] = search;
-  return std::tie(side, shape, to_check, wants_changes, link, further, checked);
-}
-
 namespace {
 
 // Work is counted in faces, each of which takes about a microsecond.
@@ -27,12 +22,6 @@ constexpr std::uint64_t kWorkPerCheck = 2000;
 constexpr std::uint64_t kLeastTaskWork = 50'000;
 // A task may carry its meshes, at 18 bytes a face.
 constexpr std::uint64_t kMostTaskWork = 4'000'000;
-
-// All that a check reads of a request.
-auto rules_of(auto& request) {
-  return std::tie(request.tolerance, request.tolerance_mm, request.allow_scaled,
-                  request.allow_mirrored, request.allow_changed, request.assumed_metres_per_unit);
-}
 
 struct ShapeName {
   Side side;
@@ -97,9 +86,7 @@ std::uint64_t ParallelVerifier::work_of(const LinkSearch& search) const {
 }
 
 void ParallelVerifier::fan_out(std::span<LinkSearch> searches, std::uint64_t work) {
-  const auto pack_request = [this](Packer& shared) {
-    std::apply([&](const auto&... all) { shared.put(all...); }, rules_of(request()));
-  };
+  const auto pack_request = [this](Packer& shared) { shared.put(request()); };
   if (!tasks_) tasks_.emplace(Errand::kCheck, pack_request, call_);
   tasks_->progress = progress;
   const std::uint64_t share =
@@ -136,8 +123,7 @@ void check_tile(Assignment& assignment, Call& call) {
     MeshSource source;
     mutable std::string failure;
   };
-  DuplicateRequest request;
-  std::apply([&](auto&... all) { assignment.shared.read(all...); }, rules_of(request));
+  const auto request = assignment.shared.get<DuplicateRequest>();
   auto searches = assignment.task.get<std::vector<LinkSearch>>();
   std::map<ShapeName, Shipped> shapes;
   for (const ShapeName name : shapes_in(searches)) {

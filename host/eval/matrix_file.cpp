@@ -12,6 +12,7 @@
 #include <cstring>
 #include <optional>
 
+#include "host/io/csv.h"
 #include "host/io/npy.h"
 #include "host/mesh/utf16.h"
 
@@ -39,8 +40,6 @@ std::string_view separators_in(std::string_view line) {
 }
 
 std::optional<double> number_in(std::string_view cell, bool has_decimal_comma) {
-  if (cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"'))
-    cell = cell.substr(1, cell.size() - 2);
   if (cell.starts_with('+')) cell.remove_prefix(1);
   const char point = has_decimal_comma && cell.find(',') != std::string_view::npos ? ',' : '.';
   double value = 0;
@@ -116,22 +115,20 @@ void MatrixFile::read_npy_header() {
 }
 
 std::vector<float> MatrixFile::text_row(std::size_t row) const {
-  std::string_view line = lines_[row];
+  CsvReader reader(lines_[row], separators_, row + 1);
+  reader.next_row();
   std::vector<float> values;
   values.reserve(columns_);
-  for (; !line.empty(); line = trimmed(line)) {
-    const std::size_t end = std::ranges::find_first_of(line, separators_) - line.begin();
-    const std::string_view cell = trimmed(line.substr(0, end));
-    const std::optional<double> value = number_in(cell, separators_ == ";");
+  while (const auto cell = reader.next_cell()) {
+    const std::optional<double> value = number_in(*cell, separators_ == ";");
     if (!value) {
       throw DataError(fmt::format(
           "row {}, column {}: expected a number, found '{}'; {}", row + 1, values.size() + 1,
-          cell.substr(0, 40),
-          number_in(cell, true) ? "decimal commas need semicolons between the values"
-                                : "a matrix holds only numbers, and names go in FILE.rows.txt"));
+          cell->substr(0, 40),
+          number_in(*cell, true) ? "decimal commas need semicolons between the values"
+                                 : "a matrix holds only numbers, and names go in FILE.rows.txt"));
     }
     values.push_back(static_cast<float>(*value));
-    line.remove_prefix(std::min(end + 1, line.size()));
   }
   return values;
 }

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "host/ingest/pipeline.h"
@@ -39,14 +38,5 @@ struct Outcome {
   std::vector<std::string> companions;
   std::string text;  ///< The product, or the cause of a skip.
 };
-
-inline auto members_of(Root& root) { return std::tie(root.alias, root.path); }
-inline auto members_of(ShardFile& file) {
-  return std::tie(file.place.root, file.place.path, file.inode);
-}
-inline auto members_of(Shard& shard) { return std::tie(shard.files, shard.part, shard.parts); }
-inline auto members_of(Outcome& outcome) {
-  return std::tie(outcome.facts, outcome.path, outcome.companions, outcome.text);
-}
 
 }  // namespace shapedex

@@ -24,6 +24,8 @@ std::string Packer::seal() {
   return std::move(bytes_);
 }
 
+std::uint64_t Packer::hash() const { return short_hash(bytes_); }
+
 Unpacker::Unpacker(std::string_view sealed) {
   if (sealed.size() < sizeof(std::uint64_t)) refuse();
   const std::string_view body = sealed.substr(0, sealed.size() - sizeof(std::uint64_t));

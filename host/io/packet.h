@@ -1,27 +1,28 @@
-// Values as bytes, for another process of the same release on the same kind of machine.
+// Values as bytes, for a process of the same release on the same kind of machine: a cluster's
+// messages, a job's cache and the keys by which work is resumed.
 #pragma once
 
-#include <cstring>
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <ranges>
 #include <string>
 #include <string_view>
-#include <tuple>
-#include <type_traits>
+
+#include "host/io/members.h"
 
 namespace shapedex {
 
-/// A struct that owns memory is packed through an overload of this, which ties its members.
+/// A struct, or a class with its own overload of `members_of`.
 template <class T>
-concept HasMembers = requires(T& value) {
+concept HasMembers = !std::ranges::range<T> && requires(T & value) {
   members_of(value);
 };
 
 template <class T>
 concept Optional = std::is_same_v<T, std::optional<typename T::value_type>>;
 
-/// Takes numbers, plain structs, paths, optionals, lists, and structs with `members_of`.
+/// Takes numbers, paths, optionals, lists, trivially copyable classes, and structs of all these.
 class Packer {
  public:
   template <class... T>
@@ -32,6 +33,8 @@ class Packer {
 
   /// With a checksum that also covers the release.
   std::string seal();
+  /// Equal for equal values, unless they hold a list of structs with padding.
+  [[nodiscard]] std::uint64_t hash() const;
 
  private:
   template <class T>
@@ -100,6 +103,7 @@ class Unpacker {
         for (auto& element : value) read(element);
       }
     } else {
+      static_assert(std::is_trivially_copyable_v<T>);
       take(&value, sizeof value);
     }
   }

@@ -3,11 +3,11 @@
 #include <utf8proc.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <memory>
 #include <optional>
 
+#include "host/io/csv.h"
 #include "host/io/text.h"
 #include "host/labels/class_numbers.h"
 #include "shapedex/error.h"
@@ -24,55 +24,15 @@ struct Row {
   throw DataError(fmt::format("line {}: {}", line, cause));
 }
 
-// Takes a cell and its separator off `line`. One in quotes may run on into `rest`.
-std::string take_cell(std::string_view& line, std::string_view& rest, char separator,
-                      std::size_t& number) {
-  line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
-  std::string cell;
-  const std::size_t opened = number;
-  while (line.starts_with('"')) {
-    line.remove_prefix(1);
-    for (; line.find('"') == std::string_view::npos; line = take_line(rest), ++number) {
-      if (rest.empty()) fail(opened, "a quote is never closed");
-      cell.append(line).append(" ");
-    }
-    cell += line.substr(0, line.find('"'));
-    line.remove_prefix(line.find('"') + 1);
-    if (line.starts_with('"')) cell += '"';
-  }
-  const std::size_t end = std::min(line.find(separator), line.size());
-  cell += line.substr(0, end);
-  line.remove_prefix(std::min(end + 1, line.size()));
-  return std::string(trimmed(cell));
-}
-
-std::vector<Row> rows_of(std::string_view text, char separator) {
+std::vector<Row> rows_of(std::string_view text) {
   std::vector<Row> rows;
-  for (std::size_t number = 1; !text.empty(); ++number) {
-    Row row{number, {}};
-    for (std::string_view line = take_line(text); !line.empty();)
-      row.cells.push_back(take_cell(line, text, separator, number));
+  for (CsvReader reader(text, csv_separator(text)); reader.next_row();) {
+    Row row{reader.line_number(), {}};
+    while (const auto cell = reader.next_cell()) row.cells.emplace_back(*cell);
     while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
     if (!row.cells.empty()) rows.push_back(std::move(row));
   }
   return rows;
-}
-
-// The one that is on the most lines, outside quotes. A comma is the likeliest to be part of a name.
-char separator_of(std::string_view text) {
-  constexpr std::string_view kSeparators = "\t;,";
-  std::array<std::size_t, kSeparators.size()> lines{};
-  while (!text.empty()) {
-    std::array<bool, kSeparators.size()> has{};
-    bool is_quoted = false;
-    for (const char c : take_line(text)) {
-      is_quoted = is_quoted != (c == '"');
-      if (const std::size_t i = kSeparators.find(c); !is_quoted && i != std::string_view::npos)
-        has[i] = true;
-    }
-    for (std::size_t i = 0; i < has.size(); ++i) lines[i] += has[i] ? 1 : 0;
-  }
-  return kSeparators[std::max_element(lines.begin(), lines.end()) - lines.begin()];
 }
 
 // The column with the best of these titles, whatever its case and spacing.
@@ -120,8 +80,7 @@ Layout layout_of(const std::vector<Row>& rows) {
 }  // namespace
 
 Labels parse_label_table(std::string_view text) {
-  text = without_byte_order_mark(text);
-  const std::vector<Row> rows = rows_of(text, separator_of(text));
+  const std::vector<Row> rows = rows_of(without_byte_order_mark(text));
   const auto [first_row, model_column, class_column] = layout_of(rows);
   Labels labels;
   ClassNumbers number_of;

@@ -1,8 +1,6 @@
 // A whole matrix, to a file or to memory.
-#include <fmt/format.h>
-
 #include "host/io/array.h"
-#include "host/io/hash.h"
+#include "host/io/packet.h"
 #include "host/labels/labels.h"
 #include "host/search/matrix_filler.h"
 #include "host/search/partial_matrix.h"
@@ -45,19 +43,10 @@ class Sides {
 
   /// Stands for every value of the matrix.
   [[nodiscard]] std::uint64_t hash(bool is_symmetric) const {
-    const Metric& metric = request_.metric;
-    std::string settings = fmt::format("{} {} {} {} {} {} {} {}", own_.encoder->recipe().toml(),
-                                       fmt::join(metric.channels, ","), metric.invariant,
-                                       metric.distinguish_mirrors, metric.size_weight,
-                                       metric.assumed_metres_per_unit, metric.rerank, is_symmetric);
-    if (metric.matching)
-      settings += fmt::format(" matching {}", static_cast<int>(*metric.matching));
-    if (const auto& list = metric.shortlist)
-      settings +=
-          fmt::format(" shortlist {} {} {}", list->models, list->share, fmt::join(list->by, ","));
-    const std::uint64_t of_rows =
-        short_hash(bytes_of(pairs().rows.slots), own_.segments_hash ^ short_hash(settings));
-    return short_hash(bytes_of(pairs().columns.slots), other_.segments_hash ^ of_rows);
+    return Packer()
+        .put(own_.encoder->recipe().toml(), request_.metric, is_symmetric, own_.segments_hash,
+             pairs().rows.slots, other_.segments_hash, pairs().columns.slots)
+        .hash();
   }
 
  private:

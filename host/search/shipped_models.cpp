@@ -6,22 +6,6 @@
 
 namespace shapedex {
 
-// The bindings stop compiling when a struct gains a member that would be left behind.
-auto members_of(Shortlist& shortlist) {
-  auto& [models, share, by] = shortlist;
-  return std::tie(models, share, by);
-}
-
-auto members_of(Metric& metric) {
-  auto& [channels, invariant, mirrors, size_weight, unit, rerank, matching, shortlist] = metric;
-  return std::tie(channels, invariant, mirrors, size_weight, unit, rerank, matching, shortlist);
-}
-
-auto members_of(SegmentOrigin& origin) {
-  auto& [index, info, written] = origin;
-  return std::tie(index, info, written);
-}
-
 namespace {
 
 void ship_list(const ModelList& models, Packer& packer) {

@@ -1,4 +1,4 @@
-add_executable(shapedex-job-tests benchmark_test.cpp foreign_matrix_test.cpp)
+add_executable(shapedex-job-tests benchmark_test.cpp foreign_matrix_test.cpp packet_test.cpp)
 target_link_libraries(shapedex-job-tests PRIVATE shapedex_test_collections shapedex GTest::gtest_main)
 add_test(NAME jobs COMMAND shapedex-job-tests)
 
