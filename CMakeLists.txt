@@ -3,6 +3,7 @@ project(shapedex VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Shape descriptors and search for collections of 3D meshes")
 
 option(SHAPEDEX_CUDA "Build the CUDA back end if nvcc 12 or later is found" ON)
+option(SHAPEDEX_ALL_GPUS "Compile CUDA for every supported GPU, not only for this machine's" OFF)
 option(SHAPEDEX_TESTS "Build the tests" OFF)
 option(SHAPEDEX_BENCHMARKS "Build the benchmarks" OFF)
 option(SHAPEDEX_PYTHON "Build the Python package, with the nanobind of Python_EXECUTABLE" OFF)
@@ -24,16 +25,31 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-fno-math-errno;-fn
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>) # False alarms inside std::string.
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>) # False in a unity build.
+endif()
+# No binary says where it was built.
+add_compile_options(-ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -ffile-prefix-map=${PROJECT_BINARY_DIR}/=)
+# A folder links all those below it, but a program loads only the libraries that it calls.
+add_link_options(LINKER:--as-needed)
 include_directories(${PROJECT_SOURCE_DIR})
 
 include(cmake/Cuda.cmake)
+include(cmake/Folders.cmake)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 
 add_subdirectory(kernels)
 add_subdirectory(host)
-add_library(shapedex::shapedex ALIAS shapedex)
 add_subdirectory(tools/shapes)
+
+add_library(shapedex INTERFACE)
+add_library(shapedex::shapedex ALIAS shapedex)
+target_compile_features(shapedex INTERFACE cxx_std_20)
+target_link_libraries(shapedex INTERFACE shapedex_jobs)
+add_dependencies(shapedex shapedex-worker)
+
 if(SHAPEDEX_INSTALL)
   include(cmake/Install.cmake)
   include(cmake/Package.cmake)

@@ -3,27 +3,27 @@ find_package(hwy REQUIRED)
 
 add_executable(shapedex-bench float_baseline.cpp kernels_bench.cpp workload.cpp)
 target_link_libraries(shapedex-bench PRIVATE
-  shapedex shapedex_shapes shapedex_highway hwy::hwy benchmark::benchmark)
+  shapedex shapedex_highway hwy::hwy benchmark::benchmark)
 
 if(SHAPEDEX_HAS_CUDA)
   add_executable(shapedex-gpu-bench gpu_bench.cpp gpu_sweep.cu workload.cpp)
-  target_link_libraries(shapedex-gpu-bench PRIVATE shapedex shapedex_shapes CUDA::cudart_static)
+  target_link_libraries(shapedex-gpu-bench PRIVATE shapedex CUDA::cudart_static)
 endif()
 
 add_subdirectory(readers)
 
 add_executable(shapedex-contexts contexts.cpp)
-target_link_libraries(shapedex-contexts PRIVATE shapedex shapedex_shapes)
+target_link_libraries(shapedex-contexts PRIVATE shapedex)
 
 add_executable(shapedex-library-bench library.cpp)
 target_link_libraries(shapedex-library-bench PRIVATE shapedex)
 
 add_executable(shapedex-bend bend.cpp)
-target_link_libraries(shapedex-bend PRIVATE shapedex shapedex_shapes)
+target_link_libraries(shapedex-bend PRIVATE shapedex)
 
 add_executable(shapedex-robustness robustness.cpp)
-target_link_libraries(shapedex-robustness PRIVATE shapedex shapedex_shapes)
+target_link_libraries(shapedex-robustness PRIVATE shapedex)
 
 add_executable(shapedex-plant plant.cpp)
 target_link_libraries(shapedex-plant PRIVATE
-  shapedex_align shapedex_shapes TBB::tbb shapedex_model_writers)
+  shapedex_shapes shapedex_model_writers)

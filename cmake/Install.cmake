@@ -2,23 +2,9 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-# Appends to `out` the static libraries of ours that `target` brings along.
-function(shapedex_collect_archives target out)
-  get_target_property(linked ${target} INTERFACE_LINK_LIBRARIES)
-  string(REGEX MATCHALL "shapedex_[a-z_]+" ours "${linked}")
-  foreach(library IN LISTS ours)
-    get_target_property(type ${library} TYPE)
-    if(type STREQUAL STATIC_LIBRARY AND NOT library IN_LIST ${out})
-      list(APPEND ${out} ${library})
-      shapedex_collect_archives(${library} ${out})
-    endif()
-  endforeach()
-  set(${out} ${${out}} PARENT_SCOPE)
-endfunction()
-
 # The very objects of the static command, so nothing is compiled twice.
-set(archives)
-shapedex_collect_archives(shapedex archives)
+shapedex_targets_below(host/cli archives)
+list(REMOVE_ITEM archives shapedex_include shapedex_kernels_math) # Headers only.
 list(TRANSFORM archives REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 add_library(shapedex_shared SHARED ${objects})
 set(exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
@@ -31,7 +17,7 @@ target_compile_features(shapedex_shared INTERFACE cxx_std_20)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/shapedex)
 install(TARGETS shapedex_shared EXPORT shapedex INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(TARGETS shapedex_cli)
+install(TARGETS shapedex_command)
 # Not CMAKE_INSTALL_LIBEXECDIR: this is where the library and the command look for it.
 install(TARGETS shapedex-worker DESTINATION libexec)
 install(DIRECTORY host/include/shapedex TYPE INCLUDE)

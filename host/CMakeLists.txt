@@ -1,21 +1,29 @@
 find_package(CLI11 REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(FastFloat REQUIRED)
 find_package(nanoflann REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_library(NETTLE_LIBRARY nettle REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_path(HNSWLIB_INCLUDE_DIR hnswlib/hnswlib.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS io/*.cpp)
-add_library(shapedex_io STATIC ${sources})
-target_include_directories(shapedex_io PUBLIC include ${XXHASH_INCLUDE_DIR})
-target_link_libraries(shapedex_io PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+add_compile_definitions(SHAPEDEX_VERSION="${PROJECT_VERSION}")
+
+add_library(shapedex_include INTERFACE)
+target_include_directories(shapedex_include INTERFACE include)
+
+shapedex_folder(host/io USES nlohmann_json::nlohmann_json ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
+target_include_directories(shapedex_io SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_link_libraries(shapedex_io PUBLIC fmt::fmt)
 
 add_subdirectory(mesh)
 add_subdirectory(align)
+shapedex_folder(host/labels)
+shapedex_folder(host/runtime)
+shapedex_folder(host/segments)
 
 # Presets are compiled in, so the command needs no files beside it.
 file(GLOB preset_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/presets/*.toml)
@@ -26,44 +34,34 @@ foreach(file IN LISTS preset_files)
   string(APPEND presets "{\"${name}\", R\"toml(${text})toml\"},\n")
 endforeach()
 file(CONFIGURE OUTPUT presets.inc CONTENT "@presets@" @ONLY)
+shapedex_folder(host/descriptor USES tomlplusplus::tomlplusplus)
+target_include_directories(shapedex_descriptor PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-# Everything but the CUDA back end, which the tests swap for its emulated twin.
-set(sources)
-foreach(folder IN ITEMS labels runtime segments descriptor store ingest search match eval duplicates
-    verify cluster)
-  file(GLOB found CONFIGURE_DEPENDS ${folder}/*.cpp)
-  list(APPEND sources ${found})
-endforeach()
-add_library(shapedex_host STATIC ${sources})
-set_source_files_properties(io/packet.cpp PROPERTIES
-  COMPILE_DEFINITIONS SHAPEDEX_VERSION="${PROJECT_VERSION}")
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set_source_files_properties(segments/bulk_hash_avx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
-endif()
-target_include_directories(shapedex_host PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_include_directories(shapedex_host SYSTEM PRIVATE ${HNSWLIB_INCLUDE_DIR})
-target_link_libraries(shapedex_host
-  PUBLIC shapedex_kernels shapedex_mesh shapedex_align
-  PRIVATE SQLite::SQLite3 tomlplusplus::tomlplusplus ${UTF8PROC_LIBRARY} Eigen3::Eigen
-    nanoflann::nanoflann shapedex_shapes FastFloat::fast_float)
-
-# For code that only hands work on, which takes far longer to optimise than to run.
-set(plumbing_options $<$<CONFIG:Release>:-Og>)
+shapedex_folder(host/store USES SQLite::SQLite3 ${UTF8PROC_LIBRARY})
+shapedex_folder(host/match)
+shapedex_folder(host/ingest)
+shapedex_folder(host/search)
+target_include_directories(shapedex_search SYSTEM PRIVATE ${HNSWLIB_INCLUDE_DIR})
+shapedex_folder(host/eval USES FastFloat::fast_float)
+shapedex_folder(host/duplicates USES nanoflann::nanoflann)
+shapedex_folder(host/verify)
 add_subdirectory(report)
-add_subdirectory(commands)
-add_subdirectory(jobs)
+shapedex_folder(host/cluster)
 
-add_library(shapedex INTERFACE)
-target_compile_features(shapedex INTERFACE cxx_std_20)
-target_link_libraries(shapedex INTERFACE shapedex_jobs shapedex_host shapedex_cuda)
+# Some folders from runtime/ up to search/ still call ones above them.
+target_link_libraries(shapedex_runtime PRIVATE shapedex_search)
+set_target_properties(shapedex_runtime PROPERTIES LINK_INTERFACE_MULTIPLICITY 4)
 
-# The Python module links it too.
-add_library(shapedex_program STATIC
-  cli/command_line.cpp cli/program.cpp cli/run_command.cpp cli/terminal.cpp)
-target_compile_options(shapedex_program PRIVATE ${plumbing_options})
-target_compile_definitions(shapedex_program PRIVATE SHAPEDEX_VERSION="${PROJECT_VERSION}")
-target_link_libraries(shapedex_program PUBLIC shapedex PRIVATE CLI11::CLI11)
+# These only hand work on, which takes far longer to optimise than to run. The exception is table.cpp,
+# which every row of a result passes through.
+set_source_files_properties(commands/table.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+shapedex_folder(host/commands USES ${UTF8PROC_LIBRARY})
+shapedex_folder(host/jobs USES nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+shapedex_folder(host/cli EXCEPT ^main USES CLI11::CLI11) # The Python module links it too.
+foreach(target IN ITEMS shapedex_commands shapedex_jobs shapedex_cli)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+endforeach()
 
-add_executable(shapedex_cli cli/main.cpp)
-set_target_properties(shapedex_cli PROPERTIES OUTPUT_NAME shapedex)
-target_link_libraries(shapedex_cli PRIVATE shapedex_program)
+add_executable(shapedex_command cli/main.cpp)
+set_target_properties(shapedex_command PROPERTIES OUTPUT_NAME shapedex)
+target_link_libraries(shapedex_command PRIVATE shapedex_cli shapedex)

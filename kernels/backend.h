@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/contexts/backend.h"
+#include "kernels/context_backend.h"
 #include "kernels/grid.h"
 #include "kernels/mesh_view.h"
 #include "kernels/pose.h"
@@ -80,7 +80,7 @@ struct SearchResult {
 };
 
 /// How to keep a back end busy.
-struct Appetite {
+struct BatchHints {
   std::size_t batch_faces = 0;  ///< To gather before calling `describe`.
   std::size_t calls = 1;        ///< Of `distances` or `nearest` to have under way at once.
   std::size_t search_rows = 512;
@@ -102,7 +102,7 @@ class Backend {
   virtual ~Backend() = default;
 
   [[nodiscard]] virtual std::string name() const = 0;
-  [[nodiscard]] virtual Appetite appetite() const { return {}; }
+  [[nodiscard]] virtual BatchHints batch_hints() const { return {}; }
 
   /// The pose and the triangles' sources of each mesh.
   virtual std::vector<Surface> surfaces(std::span<const MeshView> meshes) = 0;

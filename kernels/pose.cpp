@@ -21,7 +21,7 @@ Eigen::Vector3d nearest_file_axis(const Eigen::MatrixX3d& basis) {
 
 // Equal variances leave their axes free to turn, and any axis is free to flip. Following the
 // file's axes keeps the choice independent of the order in which the moments were summed.
-Axes settle_ties(const Axes& axes, const Eigen::Vector3d& variances) {
+Axes break_ties(const Axes& axes, const Eigen::Vector3d& variances) {
   const double tolerance = kTie * variances[0];
   const bool first_pair_tied = variances[0] - variances[1] <= tolerance;
   const bool last_pair_tied = variances[1] - variances[2] <= kTie * variances[1];
@@ -51,8 +51,8 @@ Pose principal_pose(const Moments& moments) {
   Pose pose;
   pose.area = area;
   Eigen::Vector3d::Map(pose.centre.data()) = centre;
-  Axes::Map(pose.axes.data()) = settle_ties(solver.eigenvectors().rowwise().reverse().transpose(),
-                                            solver.eigenvalues().reverse());
+  Axes::Map(pose.axes.data()) = break_ties(solver.eigenvectors().rowwise().reverse().transpose(),
+                                           solver.eigenvalues().reverse());
   return pose;
 }
 
@@ -63,6 +63,13 @@ Pose signed_pose(Pose principal, const Extents& extents) {
     if (extents[1 + row] < -noise) Axes::Map(principal.axes.data()).row(row) *= -1;
   }
   return principal;
+}
+
+double height_noise(const MeshView& mesh, const Pose& pose) {
+  // Copies of a model keep the noise of the coarsest format that it ever passed through, which
+  // six-digit text puts at this floor.
+  constexpr double kFloorInRadii = 3e-6;
+  return std::fmax(mesh.rounding, kFloorInRadii * pose.radius);
 }
 
 }  // namespace shapedex::kernels

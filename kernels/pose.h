@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "kernels/mesh_view.h"
+
 namespace shapedex::kernels {
 
 /// Surface integrals of 1; x, y, z; xx, xy, xz, yy, yz, zz.
@@ -25,6 +27,9 @@ Pose principal_pose(const Moments& moments);
 
 /// Adds scale and signs to a principal pose, from the extents measured in it.
 Pose signed_pose(Pose principal, const Extents& extents);
+
+/// The height over a tangent plane that rounding explains.
+double height_noise(const MeshView& mesh, const Pose& pose);
 
 /// Adds the sums over one more part of a mesh.
 template <class Sums>

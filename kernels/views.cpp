@@ -2,8 +2,7 @@
 
 #include <Eigen/Geometry>
 #include <algorithm>
-
-#include "kernels/math/scalar.h"
+#include <cmath>
 
 namespace shapedex::kernels {
 namespace {
@@ -79,15 +78,15 @@ const ViewAxes& view_axes() {
   return axes;
 }
 
-Camera camera_for(const MeshView& mesh, const Stance& stance) {
+Camera camera_for(const MeshView& mesh, const VisibleFrames& frames) {
   // From the surface's spread and not from its farthest point, which one stray triangle can be. In
   // standard deviations along the longest axis: a rod reaches 1.7, a disc 2 and a square 2.4.
   constexpr double kWindow = 2.6;
   constexpr double kProbeReach = 0.8;  // In root-mean-square radii: to the faces of a cube.
   // In mean radii. Only a speck very far away takes the root mean square past this.
   constexpr double kWidestSpread = 1.5;
-  const Pose principal = stance.principal();
-  const auto [first, second, third] = stance.variances();
+  const Pose principal = frames.principal();
+  const auto [first, second, third] = frames.variances();
   const double spread = std::sqrt(first + second + third);
   const double window = kWindow * std::sqrt(first) * std::min(1.0, kWidestSpread / spread);
   const double pixels_per_radius = (kViewSide / 2.0 - 1) / window;
@@ -95,7 +94,7 @@ Camera camera_for(const MeshView& mesh, const Stance& stance) {
       frames_times(Axes::Map(principal.axes.data()) * (pixels_per_radius / principal.radius)),
       {},
       static_cast<float>(kProbeReach * std::min(spread, kWidestSpread) * pixels_per_radius),
-      math::height_noise<float>(mesh, principal)};
+      static_cast<float>(height_noise(mesh, principal))};
   Eigen::Vector3f::Map(camera.centre) = Vector3d::Map(principal.centre.data()).cast<float>();
   return camera;
 }
@@ -110,10 +109,10 @@ Sampling Sampling::of_coverage(int pixels) {
   return {std::min(64.0F, 64 * kSampleBudget / (2 * covered)), std::sqrt(kViews / covered)};
 }
 
-std::array<Stretch, kVisiblePoses> stretches(const Moments& moments, const Stance& stance) {
-  const Rotation upright = stance.upright();
+std::array<Stretch, kVisiblePoses> stretches(const Moments& moments, const VisibleFrames& frames) {
+  const Rotation along_normals = frames.along_normals();
   return {stretch_along(Axes::Identity(), moments),
-          stretch_along(Axes::Map(upright.data()), moments)};
+          stretch_along(Axes::Map(along_normals.data()), moments)};
 }
 
 }  // namespace shapedex::kernels

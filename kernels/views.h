@@ -8,9 +8,9 @@
 #include <array>
 #include <cstddef>
 
-#include "kernels/math/portable.h"
+#include "kernels/portable.h"
 #include "kernels/sources.h"
-#include "kernels/stance.h"
+#include "kernels/visible_frames.h"
 
 namespace shapedex::kernels {
 
@@ -49,7 +49,7 @@ struct Camera {
   float least_width;  ///< In the mesh's unit. A thinner triangle is a line that rounding has bent.
 };
 
-Camera camera_for(const MeshView& mesh, const Stance& stance);
+Camera camera_for(const MeshView& mesh, const VisibleFrames& frames);
 
 /// Where a value lies in the images.
 struct Place {
@@ -100,6 +100,6 @@ struct Stretch {
 
 /// From the samples' weighted moments. A pose is centred on them and stretched most of the way to
 /// equal variances, so that a low table and a high one differ less than a table and a bench.
-std::array<Stretch, kVisiblePoses> stretches(const Moments& moments, const Stance& stance);
+std::array<Stretch, kVisiblePoses> stretches(const Moments& moments, const VisibleFrames& frames);
 
 }  // namespace shapedex::kernels

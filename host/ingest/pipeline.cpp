@@ -58,7 +58,7 @@ class Pipeline {
   }
 
   void add_to_batch(Item item) {
-    const std::size_t enough = call_->backend(expected_seconds_).appetite().batch_faces;
+    const std::size_t enough = call_->backend(expected_seconds_).batch_hints().batch_faces;
     if (item.mesh.faces.size() >= enough) return process(std::span(&item, 1));
     {
       const std::lock_guard lock(mutex_);

@@ -13,15 +13,15 @@ foreach(file IN LISTS python_files)
   cmake_path(GET file FILENAME name)
   file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
 endforeach()
+file(CREATE_LINK ../../shapedex-worker ${package}/shapedex-worker SYMBOLIC)
 
-nanobind_add_module(shapedex_python NB_SUPPRESS_WARNINGS NB_DOMAIN shapedex
-  call.cpp cluster_bridge.cpp comparing.cpp duplicates.cpp errors.cpp indexing.cpp jobs.cpp keywords.cpp
-  meshes.cpp module.cpp scoring.cpp)
+nanobind_add_module(shapedex_python NB_SUPPRESS_WARNINGS NB_DOMAIN shapedex)
+shapedex_glob(sources ${CMAKE_CURRENT_SOURCE_DIR} cpp "")
+shapedex_unity_sources(shapedex_python cpp ${sources})
 set_target_properties(shapedex_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
-set_source_files_properties(module.cpp PROPERTIES
-  COMPILE_DEFINITIONS SHAPEDEX_VERSION="${PROJECT_VERSION}")
-target_link_libraries(shapedex_python PRIVATE shapedex_program)
+target_compile_definitions(shapedex_python PRIVATE SHAPEDEX_VERSION="${PROJECT_VERSION}")
+target_link_libraries(shapedex_python PRIVATE shapedex_cli shapedex)
 # Other modules bring their own CUDA runtime, Eigen or fmt.
 target_link_options(shapedex_python PRIVATE LINKER:--exclude-libs,ALL)
 nanobind_add_stub(shapedex_python_stub MODULE _core OUTPUT ${package}/_core.pyi

@@ -1,5 +1,4 @@
 find_package(PNG REQUIRED)
-find_library(NETTLE_LIBRARY nettle REQUIRED)
 
 # The page is compiled in, so the command needs no files beside it.
 set(scripts common.js charts.js gallery.js scores.js diff.js duplicates.js match.js lists.js main.js)
@@ -31,11 +30,5 @@ constexpr std::string_view kTail = R"page(<script>
 )page";
 ]])
 
-add_library(shapedex_report STATIC
-  camera.cpp diff_view.cpp duplicates_view.cpp gallery_view.cpp match_view.cpp renderer.cpp png.cpp rasteriser.cpp
-  report.cpp scores_view.cpp)
-set_source_files_properties(report.cpp PROPERTIES
-  COMPILE_DEFINITIONS SHAPEDEX_VERSION="${PROJECT_VERSION}")
+shapedex_folder(host/report USES PNG::PNG ${NETTLE_LIBRARY})
 target_include_directories(shapedex_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(shapedex_report
-  PUBLIC shapedex_host PRIVATE Eigen3::Eigen PNG::PNG ${NETTLE_LIBRARY})

@@ -18,7 +18,7 @@ class GpuOrCpu final : public Backend {
       : gpu_(std::move(gpu)), note_(std::move(note)) {}
 
   [[nodiscard]] std::string name() const override { return gpu_->name(); }
-  [[nodiscard]] kernels::Appetite appetite() const override { return gpu_->appetite(); }
+  [[nodiscard]] kernels::BatchHints batch_hints() const override { return gpu_->batch_hints(); }
 
   std::vector<kernels::Surface> surfaces(std::span<const MeshView> meshes) override {
     return where_they_fit(meshes, [](Backend& on, auto some) { return on.surfaces(some); });

@@ -62,9 +62,9 @@ Comparison::Comparison(const Encoder& encoder, const Metric& metric, ModelList r
     : rows_(rows), columns_(columns), terms_(encoder, metric), call_(&call) {
   const double pairs = static_cast<double>(rows.size()) * static_cast<double>(columns.size());
   backend_ = &call.backend(terms_.core_seconds(work_share * pairs));
-  appetite_ = backend_->appetite();
-  appetite_.calls = std::min<std::size_t>(appetite_.calls, call.threads());
-  tile_memory_ = call.memory() / 2 / appetite_.calls;
+  batch_hints_ = backend_->batch_hints();
+  batch_hints_.calls = std::min<std::size_t>(batch_hints_.calls, call.threads());
+  tile_memory_ = call.memory() / 2 / batch_hints_.calls;
   if (metric.shortlist)
     shortlisted_ = std::make_unique<ShortlistedTiles>(encoder, metric, rows, columns, call);
 }
@@ -81,7 +81,7 @@ Operands Comparison::operands(std::span<const Term> terms, Range rows, Range col
 }
 
 std::size_t Comparison::tile_edge() const {
-  std::size_t edge = 4 * appetite_.search_rows;
+  std::size_t edge = 4 * batch_hints_.search_rows;
   while (edge > 1 && 2 * edge * (model_bytes() + edge * sizeof(float)) > tile_memory_) edge /= 2;
   return edge;
 }
@@ -182,7 +182,7 @@ void Comparison::add_nearest(Range rows, Range columns, std::size_t k, float rad
 }
 
 void Comparison::overlap(std::size_t count, const std::function<void(std::size_t)>& work) const {
-  share_out(count, appetite_.calls, work);
+  share_out(count, batch_hints_.calls, work);
 }
 
 }  // namespace shapedex

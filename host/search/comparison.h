@@ -37,9 +37,9 @@ class Comparison {
   [[nodiscard]] std::size_t rows() const { return rows_.size(); }
   [[nodiscard]] std::size_t columns() const { return columns_.size(); }
   [[nodiscard]] bool is_symmetric() const;
-  [[nodiscard]] const kernels::Appetite& appetite() const { return appetite_; }
+  [[nodiscard]] const kernels::BatchHints& batch_hints() const { return batch_hints_; }
 
-  /// What each of `appetite().calls` concurrent tiles may use, and what a model in one costs.
+  /// What each of `batch_hints().calls` concurrent tiles may use, and what a model in one costs.
   [[nodiscard]] std::uint64_t tile_memory() const { return tile_memory_; }
   [[nodiscard]] std::uint64_t model_bytes() const { return terms_.model_bytes(); }
   /// The side of the largest worthwhile square tile that fits.
@@ -66,7 +66,7 @@ class Comparison {
   ModelList columns_;
   MetricTerms terms_;
   kernels::Backend* backend_;
-  kernels::Appetite appetite_;
+  kernels::BatchHints batch_hints_;
   std::uint64_t tile_memory_;
   Call* call_;
   std::unique_ptr<ShortlistedTiles> shortlisted_;

@@ -81,8 +81,9 @@ SearchSummary Finder::find_exactly(ModelList rows, std::size_t k, float radius,
       terms_.contexts() && comparison.is_symmetric() && comparison.rows() <= kLargestSquare;
   const std::size_t band_rows = std::clamp<std::size_t>(
       memory / 4 / (4 * k * sizeof(Hit) + comparison.model_bytes()), 1,
-      std::clamp<std::size_t>(comparison.rows(), 1,
-                              is_one_square ? kLargestSquare : comparison.appetite().search_rows));
+      std::clamp<std::size_t>(
+          comparison.rows(), 1,
+          is_one_square ? kLargestSquare : comparison.batch_hints().search_rows));
   constexpr std::size_t kMostPairs = std::size_t{1} << 28;
   const std::size_t tile_columns = std::clamp<std::size_t>(
       memory / 4 * 3 / (band_rows * sizeof(float) + comparison.model_bytes()), 1,
@@ -92,7 +93,7 @@ SearchSummary Finder::find_exactly(ModelList rows, std::size_t k, float radius,
   SearchSummary summary;
   std::atomic<std::uint64_t> pairs_done = 0;
   for (const Range round :
-       pieces({0, comparison.rows()}, band_rows * comparison.appetite().calls)) {
+       pieces({0, comparison.rows()}, band_rows * comparison.batch_hints().calls)) {
     const std::vector<Range> ranges = pieces(round, band_rows);
     std::vector<Band> bands(ranges.size());
     comparison.overlap(bands.size(), [&](std::size_t b) {

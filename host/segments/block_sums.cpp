@@ -7,7 +7,6 @@
 #include <array>
 
 #include "host/io/hash.h"
-#include "host/segments/bulk_hash.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -17,13 +16,13 @@ namespace {
 using Header = std::array<std::uint64_t, 1>;
 
 Header header_for(const SegmentInfo& segment, std::span<const std::uint32_t> sums) {
-  return {bulk_hash(bytes_of(sums)) ^ segment.checksum};
+  return {short_hash(bytes_of(sums)) ^ segment.checksum};
 }
 
 }  // namespace
 
 std::uint32_t block_sum(std::string_view block) {
-  return std::max(static_cast<std::uint32_t>(bulk_hash(block)), 1U);
+  return std::max(static_cast<std::uint32_t>(short_hash(block)), 1U);
 }
 
 fs::path block_sums_folder(const fs::path& index) { return index / "checksums"; }

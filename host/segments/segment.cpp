@@ -10,7 +10,6 @@
 #include "host/io/fault_guard.h"
 #include "host/io/hash.h"
 #include "host/segments/block_sums.h"
-#include "host/segments/bulk_hash.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -52,16 +51,6 @@ std::optional<std::string> find_wrong_size(const fs::path& path, std::uint64_t e
   return fmt::format("has {} bytes instead of {}", size, expected);
 }
 
-class Checksum {
- public:
-  Checksum() { XXH3_64bits_reset(&state_); }
-  void add(std::string_view bytes) { XXH3_64bits_update(&state_, bytes.data(), bytes.size()); }
-  [[nodiscard]] std::uint64_t value() const { return XXH3_64bits_digest(&state_); }
-
- private:
-  XXH3_state_t state_{};
-};
-
 template <class Take>
 void read_pieces(const fs::path& path, const Take& take) {
   const File file(path, O_RDONLY);
@@ -71,7 +60,7 @@ void read_pieces(const fs::path& path, const Take& take) {
 }
 
 std::uint64_t checksum_of(const fs::path& path) {
-  Checksum checksum;
+  StreamingHash checksum;
   read_pieces(path, [&](std::string_view piece) { checksum.add(piece); });
   return checksum.value();
 }
@@ -127,7 +116,7 @@ class Segment::CheckedFile {
     if (auto sums = read_block_sums(index_, info_)) {
       sums_ = std::move(*sums);
     } else {
-      is_damaged_ = bulk_hash(bytes()) != info_.checksum;
+      is_damaged_ = short_hash(bytes()) != info_.checksum;
       drop_pages();
     }
     has_started_ = true;
@@ -159,7 +148,7 @@ fs::path segment_path(const fs::path& index, std::uint64_t id) {
 SegmentInfo write_segment(const fs::path& index, std::uint64_t id, std::span<const Field> fields,
                           std::span<const Record> records) {
   const File file(segment_path(index, id), O_WRONLY | O_CREAT | O_EXCL);
-  Checksum checksum;
+  StreamingHash checksum;
   std::vector<std::uint32_t> sums;
   std::uint64_t written = 0;
   serialise(fields, records, [&](std::string_view piece) {
@@ -192,7 +181,7 @@ std::vector<Damage> find_damage(const fs::path& index, std::span<const SegmentIn
 void add_block_sums(const fs::path& index, std::span<const SegmentInfo> segments) {
   tbb::parallel_for(std::size_t{0}, segments.size(), [&](std::size_t i) {
     if (read_block_sums(index, segments[i])) return;
-    Checksum checksum;
+    StreamingHash checksum;
     std::vector<std::uint32_t> sums;
     read_pieces(segment_path(index, segments[i].id), [&](std::string_view piece) {
       checksum.add(piece);

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/contexts/backend.h"
+#include "kernels/context_backend.h"
 #include "kernels/mesh_view.h"
 
 namespace shapedex::kernels::contexts {

@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/contexts/backend.h"
+#include "kernels/context_backend.h"
 
 namespace shapedex::kernels::contexts {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "kernels/contexts/backend.h"
+#include "kernels/context_backend.h"
 #include "kernels/cpu/cpu.h"
 
 namespace shapedex::kernels::cpu {

@@ -83,7 +83,7 @@ inline void shape_indices(const MeshView& mesh, const Pose& pose, float* out) {
   add_fan_normals(mesh, pose, normals.data());
   add_fan_tensors(mesh, normals.data(), tensors.data());
 
-  const auto noise = height_noise<Floats>(mesh, pose);
+  const Floats noise(height_noise(mesh, pose));
   for (std::size_t i = 0; i < count; i += Floats::kCount) {
     const auto [x, y, z, area] = load_quads(&normals[i]);
     const auto [trace, cosine, sine, gain] = load_quads(&tensors[i]);

@@ -1,5 +1,6 @@
 // Picks a function's version for an instruction set. Highway's own dispatch needs its shared
-// library, which spends 5 ms calibrating a timer as it loads, and makes one choice for a process.
+// library, which calibrates a timer as it loads. In version 1.0.3 that adds 4.5 ms to the start of
+// every process, where a whole `query` of 240 models takes 15 ms.
 #pragma once
 
 #include <hwy/detect_targets.h>

@@ -31,7 +31,7 @@ struct SimdKernels {
   Moments (*moments)(const MeshView&, std::span<const Face>);
   Extents (*extents)(const MeshView&, std::span<const Face>, const Pose& principal);
   AxisSums (*axis_sums)(const MeshView&, std::span<const Face>, const Pose&);
-  Harmonics (*harmonics)(const MeshView&, std::span<const Face>, const Pose& spindle);
+  Harmonics (*harmonics)(const MeshView&, std::span<const Face>, const Pose& axial_pose);
   /// Fills one value to a vertex.
   void (*shape_indices)(const MeshView&, const Pose&, float* out);
   /// Takes at most a chunk. The result lasts until this thread's next call.

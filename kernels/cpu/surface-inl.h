@@ -45,12 +45,13 @@ Sums posed_sums(const MeshView& mesh, std::span<const Face> faces, const Pose& p
 
 inline SourceColumns sources(const MeshView& mesh, std::span<const Face> faces, const Pose& pose,
                              const float* shape_indices) {
-  // Room for a twin of every face. The extra line keeps columns out of each other's cache sets.
+  // Room for a flipped copy of every face. The extra line keeps columns out of each other's cache
+  // sets.
   constexpr std::size_t kStride = 2 * kChunkFaces + 16;
   thread_local Scratch<float> scratch;
   float* const columns = scratch.reserve((kTriangleColumns + 1) * kStride);
   float* const shape_sums = columns + kSI * kStride;
-  float* const twin_weights = columns + kTriangleColumns * kStride;
+  float* const flipped_weights = columns + kTriangleColumns * kStride;
 
   for (std::size_t i = 0; i < faces.size(); ++i) {
     const auto [a, b, c] = faces[i];
@@ -68,7 +69,7 @@ inline SourceColumns sources(const MeshView& mesh, std::span<const Face> faces, 
       for (int column = 0; column < kTriangleColumns; ++column) {
         source.columns[column].store(columns + column * kStride + first + i);
       }
-      source.twin_weight.store(twin_weights + first + i);
+      source.flipped_weight.store(flipped_weights + first + i);
     }
   }
 
@@ -77,10 +78,10 @@ inline SourceColumns sources(const MeshView& mesh, std::span<const Face> faces, 
     result.columns[column] = columns + column * kStride;
   }
   for (std::size_t i = 0; i < faces.size(); ++i) {
-    if (twin_weights[i] <= 0) continue;
+    if (flipped_weights[i] <= 0) continue;
     for (int column = 0; column < kTriangleColumns; ++column) {
       float* const values = columns + column * kStride;
-      values[result.size] = twin_column(column, values[i], twin_weights[i]);
+      values[result.size] = flipped_column(column, values[i], flipped_weights[i]);
     }
     ++result.size;
   }

@@ -43,10 +43,10 @@ Samples samples_of(const SimdKernels& simd, const MeshView& mesh, const Camera& 
 
 void visit_visible(const SimdKernels& simd, const MeshView& mesh, const Pose& pose,
                    const std::function<void(std::size_t, const SourceColumns&)>& consume) {
-  Stance stance(mesh, pose, sum_faces(simd.axis_sums, mesh, pose));
-  if (stance.spindle()) stance.settle(sum_faces(simd.harmonics, mesh, *stance.spindle()));
-  const Samples samples = samples_of(simd, mesh, camera_for(mesh, stance));
-  const auto poses = stretches(samples.moments, stance);
+  VisibleFrames frames(mesh, pose, sum_faces(simd.axis_sums, mesh, pose));
+  if (frames.axial_pose()) frames.break_tie(sum_faces(simd.harmonics, mesh, *frames.axial_pose()));
+  const Samples samples = samples_of(simd, mesh, camera_for(mesh, frames));
+  const auto poses = stretches(samples.moments, frames);
   for (std::size_t i = 0; i < poses.size(); ++i)
     consume(i, simd.stretched(samples.columns, poses[i]));
 }

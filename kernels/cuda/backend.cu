@@ -35,7 +35,7 @@ void for_each_slab(Stream& stream, const MeshBatch& batch, std::span<const Pose>
 template <class Consume>
 void for_each_drawn_group(Stream& stream, const MeshBatch& batch, std::span<const Pose> found,
                           const Consume& consume) {
-  const std::vector<Stance> all = stances(stream, batch, found);
+  const std::vector<VisibleFrames> all = visible_frames(stream, batch, found);
   std::span<const FaceChunk> rest = batch.chunks;
   for (std::size_t first = 0; first < all.size(); first += kDrawnMeshes) {
     const auto group = std::span(all).subspan(first, std::min(kDrawnMeshes, all.size() - first));
@@ -120,7 +120,7 @@ class CudaBackend final : public Backend {
     return "CUDA (" + count + devices_.front().name + ")";
   }
 
-  [[nodiscard]] Appetite appetite() const override {
+  [[nodiscard]] BatchHints batch_hints() const override {
     // Two calls to a device overlap copies with kernels; a search uploads its columns every call.
     return {.batch_faces = kSlabFaces / 2, .calls = 2 * devices_.size(), .search_rows = 4096};
   }

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "kernels/contexts/backend.h"
+#include "kernels/context_backend.h"
 #include "kernels/cuda/stream.cuh"
 
 namespace shapedex::kernels::cuda {

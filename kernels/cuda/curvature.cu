@@ -12,6 +12,7 @@
 #include <algorithm>
 
 #include "kernels/cuda/stages.cuh"
+#include "kernels/cuda/thrust_policy.cuh"
 
 namespace shapedex::kernels::cuda {
 namespace {
@@ -86,21 +87,21 @@ void fill_range(Stream& stream, const MeshBatch& batch, const MeshFacts* facts, 
                 float* shape_indices) {
   const auto* all = reinterpret_cast<const std::uint32_t*>(batch.device().faces);
   const std::uint32_t all_count = 3 * batch.face_starts.back();
-  const std::size_t count = thrust::count_if(stream.thrust(), all, all + all_count, range);
+  const std::size_t count = thrust::count_if(thrust_policy(stream), all, all + all_count, range);
   const auto corners = stream.allocate<std::uint32_t>(count);
   const auto vertex_of = stream.allocate<std::uint32_t>(count);
   const thrust::counting_iterator<std::uint32_t> numbers(0);
-  thrust::copy_if(stream.thrust(), numbers, numbers + all_count, all, corners.get(), range);
-  thrust::gather(stream.thrust(), corners.get(), corners.get() + count, all, vertex_of.get());
-  thrust::stable_sort_by_key(stream.thrust(), vertex_of.get(), vertex_of.get() + count,
+  thrust::copy_if(thrust_policy(stream), numbers, numbers + all_count, all, corners.get(), range);
+  thrust::gather(thrust_policy(stream), corners.get(), corners.get() + count, all, vertex_of.get());
+  thrust::stable_sort_by_key(thrust_policy(stream), vertex_of.get(), vertex_of.get() + count,
                              corners.get());
 
   const auto vertices = stream.allocate<std::uint32_t>(range.end - range.begin);
   const auto ends = stream.allocate<std::uint32_t>(range.end - range.begin);
-  const auto last = thrust::reduce_by_key(stream.thrust(), vertex_of.get(), vertex_of.get() + count,
-                                          thrust::make_constant_iterator(std::uint32_t{1}),
-                                          vertices.get(), ends.get());
-  thrust::inclusive_scan(stream.thrust(), ends.get(), last.second, ends.get());
+  const auto last = thrust::reduce_by_key(
+      thrust_policy(stream), vertex_of.get(), vertex_of.get() + count,
+      thrust::make_constant_iterator(std::uint32_t{1}), vertices.get(), ends.get());
+  thrust::inclusive_scan(thrust_policy(stream), ends.get(), last.second, ends.get());
   const Fans fans{static_cast<std::uint32_t>(last.first - vertices.get()), vertices.get(),
                   ends.get(), corners.get()};
   stream.launch(fan_shape_indices, blocks_for(fans.count, kChunkThreads), kChunkThreads,
@@ -115,7 +116,8 @@ DeviceArray<float> shape_indices(Stream& stream, const MeshBatch& batch,
   std::vector<MeshFacts> facts;
   for (std::size_t i = 0; i < poses.size(); ++i) {
     facts.push_back({math::frame_of<float>(poses[i]),
-                     math::height_noise<float>(batch.meshes[i], poses[i]), batch.vertex_starts[i]});
+                     static_cast<float>(height_noise(batch.meshes[i], poses[i])),
+                     batch.vertex_starts[i]});
   }
   const auto device_facts = stream.upload(facts);
   const std::uint32_t vertices = batch.vertex_starts.back();

@@ -4,7 +4,7 @@
 namespace shapedex::kernels::cuda {
 namespace {
 
-constexpr unsigned kThreads = 128;
+constexpr unsigned kRunSumThreads = 128;
 
 class UploadedFactor {
  public:
@@ -34,11 +34,11 @@ class UploadedFactor {
 };
 
 // A thread owns one bin of one mesh and adds its runs in order.
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kRunSumThreads)
     add_runs(const float* run_sums, const std::size_t* run_starts, unsigned bins,
              double* mesh_sums) {
   const std::size_t mesh = blockIdx.x;
-  const unsigned bin = blockIdx.y * kThreads + threadIdx.x;
+  const unsigned bin = blockIdx.y * kRunSumThreads + threadIdx.x;
   if (bin >= bins) return;
   double sum = mesh_sums[mesh * bins + bin];
   for (std::size_t run = run_starts[mesh]; run < run_starts[mesh + 1]; ++run) {
@@ -82,9 +82,9 @@ void add_gaussian_sums(Stream& stream, const DeviceSources& sources, const Grid&
   const std::size_t first_mesh = runs.front().mesh;
   std::vector<std::size_t> run_starts;
   for (std::size_t i = 0; i < runs.size(); ++i) run_starts.resize(runs[i].mesh - first_mesh + 1, i);
-  const dim3 blocks(run_starts.size(), blocks_for(bins, kThreads));
+  const dim3 blocks(run_starts.size(), blocks_for(bins, kRunSumThreads));
   run_starts.push_back(runs.size());
-  stream.launch(add_runs, blocks, kThreads, run_sums.get(), stream.upload(run_starts).get(),
+  stream.launch(add_runs, blocks, kRunSumThreads, run_sums.get(), stream.upload(run_starts).get(),
                 static_cast<unsigned>(bins), sums + first_mesh * bins);
 }
 

@@ -1,9 +1,8 @@
-// All that only nvcc can compile. The SIMT harness supplies twins of these three.
+// What only nvcc can compile. The SIMT harness has its own versions of these.
 #pragma once
 
 #ifdef __CUDACC__
 #include <cuda_runtime.h>
-#include <thrust/system/cuda/execution_policy.h>
 
 namespace shapedex::kernels::cuda {
 
@@ -18,12 +17,6 @@ template <class T>
 __device__ __forceinline__ T& shared_memory() {
   extern __shared__ uint4 shared_words[];
   return *reinterpret_cast<T*>(shared_words);
-}
-
-/// A Thrust policy whose algorithms run in stream order.
-template <class Allocator>
-auto thrust_policy(Allocator& allocator, cudaStream_t stream) {
-  return thrust::cuda::par_nosync(allocator).on(stream);
 }
 
 }  // namespace shapedex::kernels::cuda

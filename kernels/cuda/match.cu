@@ -6,6 +6,7 @@
 
 #include "kernels/cuda/match_tile.cuh"
 #include "kernels/cuda/stages.cuh"
+#include "kernels/cuda/thrust_policy.cuh"
 #include "kernels/math/distance.h"
 
 namespace shapedex::kernels::cuda {
@@ -16,7 +17,7 @@ namespace {
 constexpr unsigned kEnoughBlocks = 4096;
 constexpr unsigned kLeastTransformsInShare = 2;
 
-constexpr unsigned kThreads = 256;
+constexpr unsigned kTransposeThreads = 256;
 using TransposeShared = std::uint16_t[kWarp][kWarp + 2];  // Padded by a bank.
 
 struct Transposition {
@@ -28,13 +29,13 @@ struct Transposition {
 };
 
 // A block owns 32 models by 32 bins of one pose.
-__global__ void __launch_bounds__(kThreads) transpose(Transposition job) {
+__global__ void __launch_bounds__(kTransposeThreads) transpose(Transposition job) {
   auto& square = shared_memory<TransposeShared>();
   const unsigned first_model = blockIdx.x * kWarp;
   const unsigned first_bin = blockIdx.y * kWarp;
   const std::size_t pose = blockIdx.z;
   const unsigned lane = threadIdx.x % kWarp;
-  for (unsigned i = threadIdx.x / kWarp; i < kWarp; i += kThreads / kWarp) {
+  for (unsigned i = threadIdx.x / kWarp; i < kWarp; i += kTransposeThreads / kWarp) {
     const std::size_t model = first_model + i;
     const bool inside = model < job.models && first_bin + lane < job.bins;
     square[i][lane] =
@@ -43,7 +44,7 @@ __global__ void __launch_bounds__(kThreads) transpose(Transposition job) {
   __syncthreads();
   std::int32_t total = 0;
   for (unsigned i = threadIdx.x / kWarp; i < kWarp && first_bin + i < job.bins;
-       i += kThreads / kWarp) {
+       i += kTransposeThreads / kWarp) {
     job.packed[(pose * job.width + first_bin + i) * job.stride + first_model + lane] =
         square[lane][i];
     total += square[lane][i];
@@ -106,7 +107,7 @@ PackedChannel::List PackedChannel::pack(Stream& stream, DescriptorList descripto
             {nullptr, models, static_cast<unsigned>(stride / kGroupModels)}};
   list.view.groups = reinterpret_cast<const uint4*>(list.values.get());
   stream.launch<TransposeShared>(
-      transpose, dim3(blocks_for(models, kWarp), blocks_for(bins, kWarp), poses), kThreads,
+      transpose, dim3(blocks_for(models, kWarp), blocks_for(bins, kWarp), poses), kTransposeThreads,
       Transposition{stream.upload(parts).get(), models, poses, bins, list.values.get(), width_,
                     stride, list.totals.get()});
   return list;
@@ -127,7 +128,7 @@ void PackedChannel::add_to(Stream& stream, float* matrix) const {
                      shares,     column_tiles, channel_.is_symmetric(), overlaps.get()};
   tiling_.launch(stream, dim3(tiles, shares, poses), job);
   thrust::for_each_n(
-      stream.thrust(), thrust::counting_iterator<std::size_t>(0),
+      thrust_policy(stream), thrust::counting_iterator<std::size_t>(0),
       std::size_t{rows_.view.models} * columns.view.models,
       AddClosestPose{job, rows_.totals.get(), columns.totals.get(), poses, channel_.unit, matrix});
 }

@@ -12,23 +12,24 @@
 #include <cmath>
 
 #include "kernels/cuda/stages.cuh"
+#include "kernels/cuda/thrust_policy.cuh"
 #include "kernels/math/distance.h"
 
 namespace shapedex::kernels::cuda {
 namespace {
 
-constexpr unsigned kThreads = 256;
+constexpr unsigned kSearchThreads = 256;
 constexpr unsigned kWordBins = 8;  // One uint4.
 
 struct SelectShared {
-  unsigned counts[kThreads];
+  unsigned counts[kSearchThreads];
   unsigned prefix;  // The bits of the answer found so far.
   unsigned rank;    // Of the answer among the values that share them; 0 if there are too few.
 };
 
 // Radix selection: `thresholds[row]` becomes the row's k-th least value, or its limit if that is
 // less. A block owns a row. Distances are never negative, so they order as their bits do.
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kSearchThreads)
     kth_least(const float* matrix, unsigned columns, unsigned k, const float* limits,
               float* thresholds) {
   auto& shared = shared_memory<SelectShared>();
@@ -39,16 +40,17 @@ __global__ void __launch_bounds__(kThreads)
   for (int shift = 24; shift >= 0 && rank > 0; shift -= 8) {
     shared.counts[threadIdx.x] = 0;
     __syncthreads();
-    for (unsigned column = threadIdx.x; column < columns; column += kThreads) {
+    for (unsigned column = threadIdx.x; column < columns; column += kSearchThreads) {
       const unsigned high = (__float_as_uint(row[column]) ^ prefix) >> shift;
-      if (row[column] <= limit && high < kThreads) atomicAdd(&shared.counts[high], 1U);
+      if (row[column] <= limit && high < kSearchThreads) atomicAdd(&shared.counts[high], 1U);
     }
     __syncthreads();
     if (threadIdx.x == 0) {
       unsigned digit = 0;
-      for (; digit < kThreads && shared.counts[digit] < rank; ++digit) rank -= shared.counts[digit];
+      for (; digit < kSearchThreads && shared.counts[digit] < rank; ++digit)
+        rank -= shared.counts[digit];
       shared.prefix = prefix | digit << shift;
-      shared.rank = digit < kThreads ? rank : 0;
+      shared.rank = digit < kSearchThreads ? rank : 0;
     }
     __syncthreads();
     prefix = shared.prefix;
@@ -58,11 +60,11 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 // Writes `copies[row][pose][transform][bin]`. A block owns one pose of a row.
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kSearchThreads)
     permute_rows(const std::uint16_t* rows, unsigned width, const std::uint16_t* table,
                  unsigned table_size, std::uint16_t* copies) {
   const std::size_t row = blockIdx.x;
-  for (unsigned i = threadIdx.x; i < table_size; i += kThreads) {
+  for (unsigned i = threadIdx.x; i < table_size; i += kSearchThreads) {
     copies[row * table_size + i] = rows[row * width + table[i]];
   }
 }
@@ -112,10 +114,10 @@ __device__ std::int32_t pose_distance(const PairChannel& channel, const uint4* a
 
 // A warp owns one pair, and a lane every 32nd word of it. Bound by the first-level cache: pairs
 // come in row order, so neighbouring warps read the same copies.
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kSearchThreads)
     match_pairs(PairChannel channel, const std::uint32_t* pairs, unsigned pair_count,
                 unsigned columns, float* distances) {
-  const unsigned pair = blockIdx.x * (kThreads / kWarp) + threadIdx.x / kWarp;
+  const unsigned pair = blockIdx.x * (kSearchThreads / kWarp) + threadIdx.x / kWarp;
   if (pair >= pair_count) return;
   const std::size_t row = std::size_t{pairs[pair] / columns} * channel.poses;
   const std::size_t column = std::size_t{pairs[pair] % columns} * channel.poses;
@@ -165,7 +167,7 @@ class DeviceSearch {
         limits_(stream.upload(std::vector{search.limits})),
         bounds_(distances(stream, search.bounds)),
         exact_(stream.allocate<float>(std::size_t{rows_} * columns_)) {
-    thrust::fill_n(stream.thrust(), exact_.get(), rows_ * columns_, INFINITY);
+    thrust::fill_n(thrust_policy(stream), exact_.get(), rows_ * columns_, INFINITY);
     for (const MatchChannel& channel : search.channels) upload(channel);
   }
 
@@ -175,7 +177,8 @@ class DeviceSearch {
     result.refined += refine(select(bounds_.get(), exact_.get()));
     const Pairs nearest = select(exact_.get(), exact_.get());
     const auto gathered = stream_->allocate<float>(nearest.count);
-    thrust::gather(stream_->thrust(), nearest.begin(), nearest.end(), exact_.get(), gathered.get());
+    thrust::gather(thrust_policy(*stream_), nearest.begin(), nearest.end(), exact_.get(),
+                   gathered.get());
     const auto pairs = stream_->download(nearest.begin(), nearest.count);
     const auto values = stream_->download(gathered.get(), nearest.count);
     for (std::size_t i = 0; i < pairs.size(); ++i) {
@@ -203,7 +206,7 @@ class DeviceSearch {
         storage_
             .emplace_back(stream_->allocate<std::uint16_t>(rows_ * symmetry.poses * table.size()))
             .get();
-    stream_->launch(permute_rows, rows_ * symmetry.poses, kThreads,
+    stream_->launch(permute_rows, rows_ * symmetry.poses, kSearchThreads,
                     upload_padded(*stream_, channel.rows, symmetry, width).get(), width,
                     stream_->upload(table).get(), static_cast<unsigned>(table.size()), copies);
     const auto* columns =
@@ -217,29 +220,29 @@ class DeviceSearch {
   // The pairs whose value in `matrix` is within their row's k-th least in `ranked`.
   Pairs select(const float* matrix, const float* ranked) {
     const auto thresholds = stream_->allocate<float>(rows_);
-    stream_->launch<SelectShared>(kth_least, rows_, kThreads, ranked, columns_, k_, limits_.get(),
-                                  thresholds.get());
+    stream_->launch<SelectShared>(kth_least, rows_, kSearchThreads, ranked, columns_, k_,
+                                  limits_.get(), thresholds.get());
     const thrust::counting_iterator<std::uint32_t> first(0);
     const auto last = first + rows_ * columns_;
     const WithinThreshold within{matrix, thresholds.get(), columns_};
     const auto count =
-        static_cast<unsigned>(thrust::count_if(stream_->thrust(), first, last, within));
+        static_cast<unsigned>(thrust::count_if(thrust_policy(*stream_), first, last, within));
     Pairs pairs{stream_->allocate<std::uint32_t>(count), count};
-    thrust::copy_if(stream_->thrust(), first, last, pairs.numbers.get(), within);
+    thrust::copy_if(thrust_policy(*stream_), first, last, pairs.numbers.get(), within);
     return pairs;
   }
 
   unsigned refine(const Pairs& pairs) {
     const auto values = stream_->zeros<float>(pairs.count);
     for (const PairChannel& channel : channels_) {
-      stream_->launch(match_pairs, blocks_for(pairs.count, kThreads / kWarp), kThreads, channel,
-                      pairs.begin(), pairs.count, columns_, values.get());
+      stream_->launch(match_pairs, blocks_for(pairs.count, kSearchThreads / kWarp), kSearchThreads,
+                      channel, pairs.begin(), pairs.count, columns_, values.get());
     }
-    thrust::scatter(stream_->thrust(), values.get(), values.get() + pairs.count, pairs.begin(),
-                    exact_.get());
-    thrust::fill_n(stream_->thrust(), values.get(), pairs.count, INFINITY);
-    thrust::scatter(stream_->thrust(), values.get(), values.get() + pairs.count, pairs.begin(),
-                    bounds_.get());
+    thrust::scatter(thrust_policy(*stream_), values.get(), values.get() + pairs.count,
+                    pairs.begin(), exact_.get());
+    thrust::fill_n(thrust_policy(*stream_), values.get(), pairs.count, INFINITY);
+    thrust::scatter(thrust_policy(*stream_), values.get(), values.get() + pairs.count,
+                    pairs.begin(), bounds_.get());
     return pairs.count;
   }
 

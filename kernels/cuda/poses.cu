@@ -1,4 +1,4 @@
-// Poses and stances, from the sums that pose.h and stance.h ask for.
+// Poses and visible frames, from the sums that pose.h and visible_frames.h ask for.
 #include <algorithm>
 #include <iterator>
 
@@ -49,21 +49,22 @@ std::vector<Pose> poses(Stream& stream, const MeshBatch& batch) {
   return result;
 }
 
-std::vector<Stance> stances(Stream& stream, const MeshBatch& batch, std::span<const Pose> poses) {
+std::vector<VisibleFrames> visible_frames(Stream& stream, const MeshBatch& batch,
+                                          std::span<const Pose> poses) {
   const auto sums = posed_sums<AxisSums>(stream, batch, batch.chunks, poses);
-  std::vector<Stance> result;
-  std::vector<Pose> spindles;
+  std::vector<VisibleFrames> result;
+  std::vector<Pose> axial_poses;
   for (std::size_t i = 0; i < poses.size(); ++i) {
-    spindles.push_back(
-        result.emplace_back(batch.meshes[i], poses[i], sums[i]).spindle().value_or(Pose()));
+    axial_poses.push_back(
+        result.emplace_back(batch.meshes[i], poses[i], sums[i]).axial_pose().value_or(Pose()));
   }
   std::vector<FaceChunk> tied;
   std::copy_if(batch.chunks.begin(), batch.chunks.end(), std::back_inserter(tied),
-               [&](const FaceChunk& chunk) { return result[chunk.mesh].spindle().has_value(); });
+               [&](const FaceChunk& chunk) { return result[chunk.mesh].axial_pose().has_value(); });
   if (tied.empty()) return result;
-  const auto harmonics = posed_sums<Harmonics>(stream, batch, tied, spindles);
+  const auto harmonics = posed_sums<Harmonics>(stream, batch, tied, axial_poses);
   for (std::size_t i = 0; i < result.size(); ++i) {
-    if (result[i].spindle()) result[i].settle(harmonics[i]);
+    if (result[i].axial_pose()) result[i].break_tie(harmonics[i]);
   }
   return result;
 }

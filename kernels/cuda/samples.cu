@@ -7,6 +7,7 @@
 
 #include "kernels/cuda/stages.cuh"
 #include "kernels/cuda/sums.cuh"
+#include "kernels/cuda/thrust_policy.cuh"
 
 namespace shapedex::kernels::cuda {
 namespace {
@@ -91,19 +92,19 @@ DeviceArray<Sampling> samplings_of(Stream& stream, const float* images, std::siz
 }  // namespace
 
 DeviceSamples visible_sources(Stream& stream, const float* images, const Camera* cameras,
-                              std::span<const Stance> stances) {
-  const std::size_t meshes = stances.size();
+                              std::span<const VisibleFrames> frames) {
+  const std::size_t meshes = frames.size();
   const auto samplings = samplings_of(stream, images, meshes);
   const auto places = stream.allocate<std::uint32_t>(meshes * kMostSamples);
   const thrust::counting_iterator<std::uint32_t> pixels(0);
-  std::uint32_t* const places_end =
-      thrust::copy_if(stream.thrust(), pixels, pixels + static_cast<int>(meshes) * kImageFloats,
-                      places.get(), IsSample{images, samplings.get()});
+  std::uint32_t* const places_end = thrust::copy_if(
+      thrust_policy(stream), pixels, pixels + static_cast<int>(meshes) * kImageFloats, places.get(),
+      IsSample{images, samplings.get()});
   std::vector<std::uint32_t> image_starts;
   for (std::uint32_t mesh = 0; mesh <= meshes; ++mesh) image_starts.push_back(mesh * kImageFloats);
   const auto bounds = stream.upload(image_starts);
   const auto starts = stream.allocate<std::uint32_t>(meshes + 1);
-  thrust::lower_bound(stream.thrust(), places.get(), places_end, bounds.get(),
+  thrust::lower_bound(thrust_policy(stream), places.get(), places_end, bounds.get(),
                       bounds.get() + meshes + 1, starts.get());
 
   const std::size_t total = places_end - places.get();
@@ -116,7 +117,7 @@ DeviceSamples visible_sources(Stream& stream, const float* images, const Camera*
   const std::vector<Moments> moments = stream.download(device_moments.get(), meshes);
   std::vector<Stretch> poses;
   for (std::size_t mesh = 0; mesh < meshes; ++mesh) {
-    for (const Stretch& stretch : stretches(moments[mesh], stances[mesh])) poses.push_back(stretch);
+    for (const Stretch& stretch : stretches(moments[mesh], frames[mesh])) poses.push_back(stretch);
   }
   DeviceSamples result{stream.allocate<float>(kVisiblePoses * kColumnCount * total),
                        stream.download(starts.get(), meshes + 1)};

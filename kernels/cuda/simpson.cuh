@@ -1,6 +1,7 @@
-// Simpson features. A block owns one chunk of faces, and its threads take them in turn. The twins
-// of planes through the centre, which are few, are packed behind the chunk's sources in face order.
-// Bound by memory: a face brings in 12 bytes and 16 for each new vertex, and sends out 44.
+// Simpson features. A block owns one chunk of faces, and its threads take them in turn. The
+// flipped copies of planes through the centre, which are few, are packed behind the chunk's sources
+// in face order. Bound by memory: a face brings in 12 bytes and 16 for each new vertex, and sends
+// out 44.
 #pragma once
 
 #include "kernels/cuda/stages.cuh"
@@ -16,17 +17,17 @@ struct SimpsonJob {
   const float* shape_indices;
   float* values;              ///< For each chunk, [column][stride].
   const std::size_t* starts;  ///< Of each chunk's values.
-  std::uint32_t* twin_counts;
+  std::uint32_t* flipped_counts;
 
-  /// Room for a twin of every face, in whole cache lines, so that a warp's store fills one.
+  /// Room for a flipped copy of every face, in whole cache lines, so that a warp's store fills one.
   SHAPEDEX_FORMULA static unsigned stride_for(unsigned faces) {
     return (2 * faces + kWarp - 1) / kWarp * kWarp;
   }
 };
 
-using TwinCounts = unsigned[kChunkSize / kWarp];  ///< Among each 32 faces.
+using FlippedCounts = unsigned[kChunkSize / kWarp];  ///< Among each 32 faces.
 
-__device__ __forceinline__ unsigned twins_before(const TwinCounts& counts, unsigned end) {
+__device__ __forceinline__ unsigned flipped_before(const FlippedCounts& counts, unsigned end) {
   unsigned total = 0;
 #pragma unroll 1
   for (unsigned i = 0; i < end; ++i) total += counts[i];
@@ -36,7 +37,7 @@ __device__ __forceinline__ unsigned twins_before(const TwinCounts& counts, unsig
 /// With at most 64 registers to a thread, so that enough loads are under way.
 template <unsigned kThreads>
 __global__ void __launch_bounds__(kThreads, 1024 / kThreads) simpson_features(SimpsonJob job) {
-  auto& counts = shared_memory<TwinCounts>();
+  auto& counts = shared_memory<FlippedCounts>();
   const FaceChunk chunk = job.meshes.chunks[blockIdx.x];
   const Frame frame = job.frames[chunk.mesh];
   const std::size_t stride = SimpsonJob::stride_for(chunk.faces);
@@ -57,19 +58,19 @@ __global__ void __launch_bounds__(kThreads, 1024 / kThreads) simpson_features(Si
 #pragma unroll
       for (int c = 0; c < kTriangleColumns; ++c) out[c * stride + i] = source.columns[c];
     }
-    const bool has_twin = i < chunk.faces && source.twin_weight > 0;
-    const unsigned twins = __ballot_sync(~0U, has_twin);
-    if (lane == 0) counts[i / kWarp] = __popc(twins);
+    const bool has_flipped = i < chunk.faces && source.flipped_weight > 0;
+    const unsigned flipped = __ballot_sync(~0U, has_flipped);
+    if (lane == 0) counts[i / kWarp] = __popc(flipped);
     __syncthreads();
-    if (!has_twin) continue;
+    if (!has_flipped) continue;
     const unsigned slot =
-        chunk.faces + twins_before(counts, i / kWarp) + __popc(twins & ((1U << lane) - 1));
+        chunk.faces + flipped_before(counts, i / kWarp) + __popc(flipped & ((1U << lane) - 1));
 #pragma unroll
     for (int c = 0; c < kTriangleColumns; ++c)
-      out[c * stride + slot] = math::twin_column(c, source.columns[c], source.twin_weight);
+      out[c * stride + slot] = math::flipped_column(c, source.columns[c], source.flipped_weight);
   }
   if (threadIdx.x == 0)
-    job.twin_counts[blockIdx.x] = twins_before(counts, (chunk.faces + kWarp - 1) / kWarp);
+    job.flipped_counts[blockIdx.x] = flipped_before(counts, (chunk.faces + kWarp - 1) / kWarp);
 }
 
 /// Room on the device for the sources of a slab, which has to outlast it.
@@ -81,7 +82,7 @@ class SlabSources {
   template <unsigned kThreads>
   void compute(Stream& stream) const {
     static_assert(kChunkSize % kThreads == 0);
-    stream.launch<TwinCounts>(simpson_features<kThreads>, job_.chunks, kThreads, job_);
+    stream.launch<FlippedCounts>(simpson_features<kThreads>, job_.chunks, kThreads, job_);
   }
 
   /// After `compute`. Hands the memory over.
@@ -92,7 +93,7 @@ class SlabSources {
   std::vector<std::size_t> starts_{0};
   DeviceArray<float> values_;
   DeviceArray<std::size_t> device_starts_;
-  DeviceArray<std::uint32_t> twin_counts_;
+  DeviceArray<std::uint32_t> flipped_counts_;
   SimpsonJob job_{};
 };
 

@@ -11,13 +11,14 @@ namespace shapedex::kernels::cuda {
 
 std::vector<Pose> poses(Stream& stream, const MeshBatch& batch);
 
-std::vector<Stance> stances(Stream& stream, const MeshBatch& batch, std::span<const Pose> poses);
+std::vector<VisibleFrames> visible_frames(Stream& stream, const MeshBatch& batch,
+                                          std::span<const Pose> poses);
 
 /// One value for each vertex of the batch. Scratch memory is for about `slab_faces` at a time.
 DeviceArray<float> shape_indices(Stream& stream, const MeshBatch& batch,
                                  std::span<const Pose> poses, std::size_t slab_faces);
 
-/// A chunk of one mesh's sources, with their twins: column c of source k is
+/// A chunk of one mesh's sources, with their flipped copies: column c of source k is
 /// `values[c * stride + k]`.
 struct SourceRun {
   const float* values;
@@ -49,7 +50,7 @@ struct DeviceSamples {
 
 /// For fewer than 2^31 / kImageFloats meshes.
 DeviceSamples visible_sources(Stream& stream, const float* images, const Camera* cameras,
-                              std::span<const Stance> stances);
+                              std::span<const VisibleFrames> frames);
 
 /// Adds to `sums[mesh][bin]` run by run, so that it does not matter where slabs end.
 void add_gaussian_sums(Stream& stream, const DeviceSources& sources, const Grid& grid,

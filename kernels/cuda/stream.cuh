@@ -100,7 +100,7 @@ class Stream {
     check(cudaGetLastError());
   }
 
-  auto thrust() { return thrust_policy(allocator_, allocator_.stream); }
+  DeviceAllocator& allocator() { return allocator_; }
 
  private:
   // The host fills or empties one pinned buffer while the other is on its way.

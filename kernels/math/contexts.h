@@ -1,7 +1,7 @@
 // The formulas of shape contexts for one sample at a time, on the host and in CUDA kernels.
 #pragma once
 
-#include "kernels/contexts/backend.h"
+#include "kernels/context_backend.h"
 #include "kernels/math/scalar.h"
 
 namespace shapedex::kernels::math {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "kernels/math/portable.h"
+#include "kernels/portable.h"
 
 namespace shapedex::kernels::math {
 

@@ -11,7 +11,7 @@
 #include "kernels/math/simpson-inl.h"
 #include "kernels/math/moments-inl.h"
 #include "kernels/math/taubin-inl.h"
-#include "kernels/math/stance-inl.h"
+#include "kernels/math/visible_frames-inl.h"
 #include "kernels/math/raster-inl.h"
 #include "kernels/math/relief-inl.h"
 // clang-format on

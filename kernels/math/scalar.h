@@ -4,8 +4,8 @@
 #include <cmath>
 #include <type_traits>
 
-#include "kernels/math/portable.h"
 #include "kernels/mesh_view.h"
+#include "kernels/portable.h"
 #include "kernels/pose.h"
 #include "kernels/sources.h"
 #include "kernels/views.h"

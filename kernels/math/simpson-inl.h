@@ -38,11 +38,11 @@ struct RadialMeans {
 };
 
 /// One triangle's observation, with its normal turned away from the centre. A plane through the
-/// centre faces neither way: up to half of its weight goes to a twin with the opposite normal.
+/// centre faces neither way: up to half of its weight goes to a copy with the normal flipped.
 template <class T>
 struct Source {
   T columns[kTriangleColumns];
-  T twin_weight;
+  T flipped_weight;
 };
 
 template <class T>
@@ -59,17 +59,17 @@ SHAPEDEX_FORMULA Source<T> triangle_source(const Frame<T>& frame, const Triangle
   const Vec3<T> normal = rotated(frame, plane.normal) * copy_sign(T(1), plane.offset);
   const T distance = absolute(plane.offset);
   const T weight = plane.area * frame.inverse_area;
-  const T twin_weight = weight * maximum(T(0.5) - distance * T(0.5 / kCentreBlur), zero);
+  const T flipped_weight = weight * maximum(T(0.5) - distance * T(0.5 / kCentreBlur), zero);
   // A = |<p, n>| / |p|, and <p, n> is the same all over the triangle.
   const T alignment = distance * mean.inverse_radius;
   return {{mean.radius, radial.x, radial.y, radial.z, normal.x, normal.y, normal.z, alignment,
-           distance, shape_index_sum * T(1.0 / 3), weight - twin_weight},
-          twin_weight};
+           distance, shape_index_sum * T(1.0 / 3), weight - flipped_weight},
+          flipped_weight};
 }
 
-/// A column of a source's twin, from that column of the source.
+/// A column of a source's flipped copy, from that column of the source.
 template <class T>
-SHAPEDEX_FORMULA T twin_column(int column, const T& value, const T& twin_weight) {
-  if (column == kWeight) return twin_weight;
+SHAPEDEX_FORMULA T flipped_column(int column, const T& value, const T& flipped_weight) {
+  if (column == kWeight) return flipped_weight;
   return column >= kNhatX && column <= kNhatZ ? T(0) - value : value;
 }

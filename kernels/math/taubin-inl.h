@@ -70,14 +70,6 @@ SHAPEDEX_FORMULA FanTensor<T> fan_tensor_term(const Vec3<T>& normal_sum, const T
   return edge_term(basis, t.b - t.a, area) + edge_term(basis, t.c - t.a, area);
 }
 
-/// The height over the tangent plane that rounding explains. Copies of a model keep the noise of
-/// the coarsest format that it ever passed through, which six-digit text puts at this floor.
-template <class T>
-T height_noise(const MeshView& mesh, const Pose& pose) {
-  constexpr double kFloorInRadii = 3e-6;
-  return T(std::fmax(mesh.rounding, kFloorInRadii * pose.radius));
-}
-
 /// SI = 1/2 - arctan((k1 + k2) / |k1 - k2|) / pi, where k1 = 3 m1 - m2 and k2 = 3 m2 - m1 for the
 /// eigenvalues m of M. It is 1 on a cap and 0 in a cup, and blends to 1/2 where the fan is flat.
 template <class T>

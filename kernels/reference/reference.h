@@ -1,4 +1,4 @@
-// Plain float64 twins of the tuned back ends, written to be read and trusted.
+// Plain float64 versions of the tuned back ends, written to be read and trusted.
 #pragma once
 
 #include <memory>

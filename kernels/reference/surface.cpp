@@ -37,7 +37,7 @@ std::vector<double> shape_indices(const MeshView& mesh, const Pose& pose) {
                                                               length(area_normal(corner)));
     }
   }
-  const auto noise = math::height_noise<double>(mesh, pose);
+  const double noise = height_noise(mesh, pose);
   std::vector<double> result(mesh.vertices.size());
   for (std::size_t i = 0; i < result.size(); ++i) {
     result[i] = shape_index(normals[i], tensors[i], noise);
@@ -55,9 +55,9 @@ Surface surface(const MeshView& mesh) {
     for (int column = 0; column < kTriangleColumns; ++column) {
       std::vector<float>& values = result.sources.columns[column];
       values.push_back(static_cast<float>(source.columns[column]));
-      if (source.twin_weight > 0) {
+      if (source.flipped_weight > 0) {
         values.push_back(static_cast<float>(
-            math::twin_column(column, source.columns[column], source.twin_weight)));
+            math::flipped_column(column, source.columns[column], source.flipped_weight)));
       }
     }
   }

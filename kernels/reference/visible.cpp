@@ -7,17 +7,17 @@ namespace {
 
 using Sample = std::array<double, kColumnCount>;
 
-Stance stance_of(const MeshView& mesh, const Pose& pose) {
+VisibleFrames visible_frames(const MeshView& mesh, const Pose& pose) {
   const auto sum = [&](auto sums, const Pose& in, const auto& add) {
     const auto frame = math::frame_of<double>(in);
     for (const Face face : mesh.faces)
       add(frame, math::triangle_at<double>(mesh.vertices.data(), face), sums.data());
     return sums;
   };
-  Stance stance(mesh, pose, sum(AxisSums{}, pose, math::add_axis_sums<double>));
-  if (stance.spindle())
-    stance.settle(sum(Harmonics{}, *stance.spindle(), math::add_harmonics<double>));
-  return stance;
+  VisibleFrames frames(mesh, pose, sum(AxisSums{}, pose, math::add_axis_sums<double>));
+  if (frames.axial_pose())
+    frames.break_tie(sum(Harmonics{}, *frames.axial_pose(), math::add_harmonics<double>));
+  return frames;
 }
 
 std::vector<Sample> samples_of(const std::vector<double>& images, const Camera& camera) {
@@ -52,15 +52,15 @@ std::vector<double> depth_images(const MeshView& mesh, const Camera& camera) {
 }
 
 VisibleSources visible_sources(const MeshView& mesh, const Pose& pose) {
-  const Stance stance = stance_of(mesh, pose);
-  const Camera camera = camera_for(mesh, stance);
+  const VisibleFrames frames = visible_frames(mesh, pose);
+  const Camera camera = camera_for(mesh, frames);
   const std::vector<Sample> samples = samples_of(depth_images(mesh, camera), camera);
   Moments moments{};
   for (const Sample& sample : samples)
     add_sample_moments(math::vector_in(sample.data(), kPX), sample[kWeight], moments.data());
 
   VisibleSources result;
-  const auto poses = stretches(moments, stance);
+  const auto poses = stretches(moments, frames);
   for (std::size_t i = 0; i < poses.size(); ++i) {
     for (Sample sample : samples) {
       math::stretch_columns(poses[i], sample.data());

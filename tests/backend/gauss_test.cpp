@@ -2,7 +2,8 @@
 #include "tests/backend/backend_test.h"
 #include "tests/support/collection.h"
 
-namespace shapedex::testing {
+// A namespace of its own keeps the using-directive from the other files of its unit.
+namespace shapedex::testing::gauss {
 namespace {
 
 using namespace kernels;
@@ -86,4 +87,4 @@ TEST_P(Backend, SumsMatchTheFastGaussTransform) {
 }
 
 }  // namespace
-}  // namespace shapedex::testing
+}  // namespace shapedex::testing::gauss

@@ -8,12 +8,13 @@
 #include <csignal>
 
 #include "host/io/file.h"
+#include "host/io/this_code.h"
 
 namespace shapedex::testing {
 
 Command::Command(const fs::path& folder, std::vector<std::string> arguments,
                  std::uint64_t file_size_limit) {
-  arguments.insert(arguments.begin(), SHAPEDEX_COMMAND);
+  arguments.insert(arguments.begin(), file_of_this_code().replace_filename("shapedex"));
   std::vector<char*> words;
   for (std::string& argument : arguments) words.push_back(argument.data());
   words.push_back(nullptr);
@@ -21,7 +22,7 @@ Command::Command(const fs::path& folder, std::vector<std::string> arguments,
   const File err(streams_ / "err", O_WRONLY | O_CREAT);
   const rlimit limit{file_size_limit, file_size_limit};
   process_ = fork();
-  if (process_ < 0) throw_file_error("start", SHAPEDEX_COMMAND);
+  if (process_ < 0) throw_file_error("start", arguments.front());
   if (process_ > 0) return;
   dup2(out.descriptor(), STDOUT_FILENO);
   dup2(err.descriptor(), STDERR_FILENO);

@@ -13,7 +13,8 @@
 #include "tests/support/collection.h"
 #include "tools/shapes/edits.h"
 
-namespace shapedex::testing {
+// A namespace of its own keeps the using-directive from the other files of its unit.
+namespace shapedex::testing::method {
 namespace {
 
 using namespace kernels;
@@ -126,7 +127,7 @@ TEST(Targets, EveryLevelIsClosedUnderThe48Transforms) {
 TEST(Targets, TheTransformsAreDistinctWithRotationsFirst) {
   std::set<Direction> images;
   for (std::size_t t = 0; t < kTransformCount; ++t) {
-    const Transform& move = transforms()[t];
+    const kernels::Transform& move = transforms()[t];
     images.insert(move({1, 2, 3}));
     const Direction x = move({1, 0, 0});
     const Direction y = move({0, 1, 0});
@@ -182,4 +183,4 @@ TEST(Ifgt, MeetsItsEpsilonWithRealClustersAndSeries) {
 }
 
 }  // namespace
-}  // namespace shapedex::testing
+}  // namespace shapedex::testing::method

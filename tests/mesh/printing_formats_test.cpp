@@ -93,11 +93,11 @@ TEST(ThreeMf, ErrorsGiveThePlaceAndTheCause) {
   EXPECT_THAT(refusal("m.3mf", pack("m.zip", {{"a.txt", "a"}})), HasSubstr("names no 3D model"));
 }
 
-const std::string amf =
+const std::string constellation =
     read_file(fs::path(SHAPEDEX_SAMPLES) / "../../fuzz/seeds/constellation.amf");
 
 TEST(Amf, ConstellationsPlaceObjectsInPlainAndZippedFiles) {
-  for (const std::string& bytes : {amf, pack("m.zip", {{"m.amf", amf}})}) {
+  for (const std::string& bytes : {constellation, pack("m.zip", {{"m.amf", constellation}})}) {
     const MeshInfo info = parse("m.amf", bytes);
     EXPECT_THAT(info, has_shape(6, 10, 3, 3));
     EXPECT_EQ(info.metres_per_unit, 0.0254);
@@ -105,12 +105,14 @@ TEST(Amf, ConstellationsPlaceObjectsInPlainAndZippedFiles) {
 }
 
 TEST(Amf, ErrorsGiveTheLineAndTheCause) {
-  EXPECT_THAT(refusal("m.amf", replaced(amf, "<v3>2", "<v3>3")), HasSubstr("line 8: vertex 3"));
-  EXPECT_THAT(refusal("m.amf", replaced(amf, "<y>3</y>", "")), HasSubstr("needs x, y and z"));
-  EXPECT_THAT(refusal("m.amf", replaced(amf, R"(object id="1")", R"(object id="7")")),
+  EXPECT_THAT(refusal("m.amf", replaced(constellation, "<v3>2", "<v3>3")),
+              HasSubstr("line 8: vertex 3"));
+  EXPECT_THAT(refusal("m.amf", replaced(constellation, "<y>3</y>", "")),
+              HasSubstr("needs x, y and z"));
+  EXPECT_THAT(refusal("m.amf", replaced(constellation, R"(object id="1")", R"(object id="7")")),
               HasSubstr("object 1 is used but missing"));
-  for (std::size_t size = 0; size + 1 < amf.size(); ++size) {
-    EXPECT_THROW(parse("m.amf", amf.substr(0, size)), DataError) << size;
+  for (std::size_t size = 0; size + 1 < constellation.size(); ++size) {
+    EXPECT_THROW(parse("m.amf", constellation.substr(0, size)), DataError) << size;
   }
 }
 

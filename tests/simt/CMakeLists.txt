@@ -5,15 +5,6 @@ if(NOT SHAPEDEX_HAS_CUDA)
 endif()
 find_package(Boost REQUIRED CONFIG COMPONENTS context)
 
-# The product's own .cu files, and the benchmark's, through the host compiler.
-foreach(source IN LISTS SHAPEDEX_CUDA_SOURCES ITEMS ${PROJECT_SOURCE_DIR}/bench/gpu_sweep.cu)
-  cmake_path(GET source STEM name)
-  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "#include \"${source}\"\n")
-  list(APPEND emulated ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-endforeach()
-set_source_files_properties(${emulated} harness_test.cpp PROPERTIES
-  COMPILE_OPTIONS "-include;tests/simt/device.h")
-
 # Thrust binds references to null policies to pick overloads. A real null access still crashes.
 set(sanitizers -fsanitize=address,undefined -fno-sanitize=null -fno-sanitize-recover=all)
 set(toolkit_headers ${CUDAToolkit_INCLUDE_DIRS})
@@ -22,12 +13,20 @@ add_library(shapedex_simt_headers INTERFACE)
 target_include_directories(shapedex_simt_headers SYSTEM INTERFACE ${toolkit_headers} ${cccl_headers})
 target_compile_definitions(shapedex_simt_headers INTERFACE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
 
-add_library(shapedex_simt OBJECT block.cpp runtime.cpp ${emulated})
+# The product's own .cu files, and the benchmark's, through the host compiler. As objects they come
+# before the real CUDA back end in the link, and so take its place.
+shapedex_glob(cuda_sources ${PROJECT_SOURCE_DIR}/kernels/cuda cu "")
+add_library(shapedex_simt OBJECT)
+shapedex_unity_sources(shapedex_simt cpp
+  block.cpp runtime.cpp device.h ${cuda_sources} ${PROJECT_SOURCE_DIR}/bench/gpu_sweep.cu)
 target_compile_options(shapedex_simt PRIVATE ${sanitizers} -O1 -g1 -Wno-unknown-pragmas)
 target_link_libraries(shapedex_simt PUBLIC shapedex_simt_headers shapedex_kernels Boost::context)
 
-add_executable(shapedex-simt-tests backends.cpp failure_test.cpp harness_test.cpp sweep_test.cpp)
-set_source_files_properties(harness_test.cpp PROPERTIES COMPILE_FLAGS -fsanitize=address)
+set_source_files_properties(harness_test.cpp PROPERTIES
+  COMPILE_OPTIONS "-fsanitize=address;-include;tests/simt/device.h")
+shapedex_glob(sources ${CMAKE_CURRENT_SOURCE_DIR} cpp "^(block|runtime).cpp")
+add_executable(shapedex-simt-tests)
+shapedex_unity_sources(shapedex-simt-tests cpp ${sources})
 target_link_options(shapedex-simt-tests PRIVATE ${sanitizers})
 target_link_libraries(shapedex-simt-tests PRIVATE shapedex_simt shapedex_backend_suite)
 

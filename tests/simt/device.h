@@ -1,4 +1,5 @@
-// Included ahead of each .cu source: what nvcc would provide, and twins of intrinsics.cuh.
+// Included ahead of each .cu source: what nvcc would provide, and host versions of
+// intrinsics.cuh.
 #pragma once
 
 #include <thrust/system/cpp/execution_policy.h>
@@ -100,7 +101,7 @@ T& shared_memory() {
 
 /// Thrust's host system, with the device's memory open until the end of the calling statement.
 template <class Allocator>
-auto thrust_policy(Allocator& allocator, cudaStream_t stream) {
+auto emulated_thrust_policy(Allocator& allocator, cudaStream_t stream) {
   using Base = decltype(thrust::cpp::par(allocator));
   struct Policy : Base {
     std::shared_ptr<void> access;

@@ -36,7 +36,8 @@ TEST(Policies, GiveTheDistancesOfTheCpu) {
 }
 
 TEST(Policies, GiveTheSumsOfTheCpu) {
-  const Batch batch({shapes::blob(1, 1100), shapes::plate(2, 1, 13)});  // A plate is all twins.
+  const Batch batch(
+      {shapes::blob(1, 1100), shapes::plate(2, 1, 13)});  // Every face is flipped too.
   const auto grids = paper().grids().subspan(1, 1);
   const auto expected = kernels::cpu::make_backend()->describe(batch.views, grids);
   simt::reset();

@@ -212,8 +212,8 @@ std::size_t read_lines(std::string_view& text, Lines lines, const Read& read, co
 
 }  // namespace
 
-[[gnu::flatten]] std::size_t read_vertices(std::string_view& text, const Lines& lines,
-                                           RawMesh& mesh) {
+[[gnu::flatten, gnu::noinline]] std::size_t read_vertices(std::string_view& text,
+                                                          const Lines& lines, RawMesh& mesh) {
   Vertex vertex{};
   return read_lines(
       text, lines, [&](const char* at) { return read_vertex(at, vertex); },
@@ -222,8 +222,9 @@ std::size_t read_lines(std::string_view& text, Lines lines, const Read& read, co
       });
 }
 
-[[gnu::flatten]] std::size_t read_triangles(std::string_view& text, const Lines& lines,
-                                            std::uint32_t first, RawMesh& mesh) {
+[[gnu::flatten, gnu::noinline]] std::size_t read_triangles(std::string_view& text,
+                                                           const Lines& lines, std::uint32_t first,
+                                                           RawMesh& mesh) {
   std::uint32_t a = 0;
   std::uint32_t b = 0;
   std::uint32_t c = 0;
@@ -236,8 +237,10 @@ std::size_t read_lines(std::string_view& text, Lines lines, const Read& read, co
   });
 }
 
-[[gnu::flatten]] std::size_t read_facets(std::string_view& text, const FacetLayout& layout,
-                                         std::span<RecentLine> recent, RawMesh& mesh) {
+[[gnu::flatten, gnu::noinline]] std::size_t read_facets(std::string_view& text,
+                                                        const FacetLayout& layout,
+                                                        std::span<RecentLine> recent,
+                                                        RawMesh& mesh) {
   const char* const text_end = text.data() + text.size();
   const char* at = text.data();
   const auto skip = [&](std::string_view gap) {

@@ -1,10 +1,21 @@
 #include "host/mesh/bulk/tokenizer.h"
 
+#include <fast_float/fast_float.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 
 namespace shapedex {
+
+[[gnu::flatten]] double Tokenizer::number() {
+  find_field();
+  double value = 0;
+  const auto [after, error] = fast_float::from_chars(at_, end_, value);
+  const bool is_plain = after == end_ || is_blank(*after) || is_line_end(*after);
+  if (error != std::errc() || !is_plain) return number_slowly();
+  at_ = after;
+  return value;
+}
 
 bool Tokenizer::find_word_slowly() {
   while (at_ != end_) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <fast_float/fast_float.h>
-
 #include <cmath>
 #include <cstdint>
 #include <string>
@@ -82,15 +80,7 @@ class Tokenizer {
   }
 
   /// The next field, with a decimal point or comma.
-  double number() {
-    find_field();
-    double value = 0;
-    const auto [after, error] = fast_float::from_chars(at_, end_, value);
-    const bool is_plain = after == end_ || is_blank(*after) || is_line_end(*after);
-    if (error != std::errc() || !is_plain) return number_slowly();
-    at_ = after;
-    return value;
-  }
+  [[gnu::noinline]] double number();
 
   /// It need not be finite, since no triangle need use it.
   Vertex vertex() { return {number(), number(), number()}; }
@@ -150,8 +140,8 @@ class Tokenizer {
   [[nodiscard]] bool is_free_form() const { return free_form_; }
 
   /// Throws a DataError that starts with the line's number.
-  [[noreturn]] void fail(std::string_view cause) const;
-  [[noreturn]] void expected(std::string_view what) const;
+  [[noreturn, gnu::noinline]] void fail(std::string_view cause) const;
+  [[noreturn, gnu::noinline]] void expected(std::string_view what) const;
 
  private:
   static bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -168,10 +158,11 @@ class Tokenizer {
     return true;
   }
 
-  bool find_word_slowly();
-  bool find_field_slowly();
-  double number_slowly();
-  std::uint32_t count_slowly();
+  // Out of line, or the readers, which flatten their loops, would take minutes to compile.
+  [[gnu::noinline]] bool find_word_slowly();
+  [[gnu::noinline]] bool find_field_slowly();
+  [[gnu::noinline]] double number_slowly();
+  [[gnu::noinline]] std::uint32_t count_slowly();
 
   const char* begin_;
   const char* at_;

@@ -9,6 +9,7 @@
 
 #include <csignal>
 #include <utility>
+#include <vector>
 
 #include "host/io/file.h"
 #include "host/io/this_code.h"
@@ -46,18 +47,21 @@ int spawn(const fs::path& program, int socket, pid_t& id) {
 
 fs::path find_worker_program() {
   if (const char* chosen = secure_getenv("SHAPEDEX_WORKER")) return chosen;
-  const fs::path built = SHAPEDEX_BUILT_WORKER;
+  constexpr const char* kName = "shapedex-worker";
   static const fs::path here = file_of_this_code().parent_path();
   // Debian keeps libraries one folder deeper, under the architecture's name.
-  for (const fs::path& folder :
-       {here, here / "../libexec", here / "../../libexec", built.parent_path()}) {
-    fs::path program = folder / built.filename();
+  std::vector folders{here, here / "../libexec", here / "../../libexec"};
+#ifdef SHAPEDEX_WORKER_FOLDER
+  folders.emplace_back(SHAPEDEX_WORKER_FOLDER);
+#endif
+  for (const fs::path& folder : folders) {
+    fs::path program = folder / kName;
     if (access(program.c_str(), X_OK) == 0) return program;
   }
   throw FileError(
       fmt::format("this format needs the program {}, which is not in {}; copy it there, or set "
                   "SHAPEDEX_WORKER to its path",
-                  built.filename().string(), here.string()));
+                  kName, here.string()));
 }
 
 WorkerProcess::WorkerProcess(const fs::path& program) : parent_(getpid()) {

@@ -10,7 +10,8 @@
 namespace shapedex {
 
 /// The worker program: where SHAPEDEX_WORKER says, or beside the executable or shared library that
-/// holds this code, or in ../libexec from there, or where it was built. Throws a FileError.
+/// holds this code, or in ../libexec from there. As part of another CMake project, also where it
+/// was built. Throws a FileError.
 std::filesystem::path find_worker_program();
 
 /// A running worker. It has a process group of its own, out of reach of a terminal's Ctrl-C.

@@ -1,4 +1,4 @@
-// One triangle's share of the sums in stance.h, all of them exact. See formulas-inl.h.
+// One triangle's share of the sums in visible_frames.h, all of them exact. See formulas-inl.h.
 
 template <class T>
 SHAPEDEX_FORMULA void add_axis_sums(const Frame<T>& pose, const Triangle<T>& triangle, T* sums) {
@@ -35,9 +35,10 @@ struct Complex {
 /// The mean of w^m over a triangle is 2 / ((m + 1)(m + 2)) times the sum of all products of m of
 /// its corners. That sum is built up over one corner, then two, then three.
 template <class T>
-SHAPEDEX_FORMULA void add_harmonics(const Frame<T>& spindle, const Triangle<T>& triangle, T* sums) {
+SHAPEDEX_FORMULA void add_harmonics(const Frame<T>& axial_pose, const Triangle<T>& triangle,
+                                    T* sums) {
   const T area = length(area_normal(triangle));
-  const Triangle<T> t = posed(spindle, triangle);
+  const Triangle<T> t = posed(axial_pose, triangle);
   const Complex<T> zero{T(0), T(0)};
   Complex<T> of_one{area, T(0)};
   Complex<T> of_two = of_one;

@@ -25,20 +25,20 @@ using Rotation = std::array<double, 9>;
 
 /// Variances that nearly tie leave principal axes undefined. Where all three do, as a cube's, the
 /// normals choose or else the farthest vertex. What is left open is a turn about one axis.
-class Stance {
+class VisibleFrames {
  public:
   /// The mesh must outlive this.
-  Stance(const MeshView& mesh, const Pose& pose, const AxisSums& sums);
+  VisibleFrames(const MeshView& mesh, const Pose& pose, const AxisSums& sums);
 
   /// If a turn is left open: a pose with that axis for z, and the mesh within its unit cylinder.
-  /// Its harmonics must then be given to `settle`.
-  [[nodiscard]] const std::optional<Pose>& spindle() const { return spindle_; }
-  void settle(const Harmonics& harmonics);
+  /// Its harmonics must then be given to `break_tie`.
+  [[nodiscard]] const std::optional<Pose>& axial_pose() const { return axial_pose_; }
+  void break_tie(const Harmonics& harmonics);
 
   /// The first frame. It has the handedness of the Pose, and its centre and mean radius.
   [[nodiscard]] Pose principal() const;
   /// The second frame in the axes of the first: the one that the normals follow most closely.
-  [[nodiscard]] Rotation upright() const;
+  [[nodiscard]] Rotation along_normals() const;
   /// Falling, in squared mean radii.
   [[nodiscard]] std::array<double, 3> variances() const;
 
@@ -47,7 +47,7 @@ class Stance {
   Pose pose_;
   AxisSums sums_;
   Rotation turn_;  ///< The first frame in the axes of `pose_`.
-  std::optional<Pose> spindle_;
+  std::optional<Pose> axial_pose_;
   bool may_only_swap_ = false;  ///< The open turn is none or a quarter.
 };
 

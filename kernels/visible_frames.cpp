@@ -1,4 +1,4 @@
-#include "kernels/stance.h"
+#include "kernels/visible_frames.h"
 
 #include <Eigen/Geometry>
 #include <algorithm>
@@ -31,9 +31,9 @@ void turn_about(Axes& axes, int fixed, double angle) {
 
 // The mean of (n . x)^4 + (n . y)^4 + (n . z)^4 over the normals n, as a function of the frame. It
 // is 1 for a box along its edges and 0.6 for a sphere.
-class Squareness {
+class NormalAlignment {
  public:
-  Squareness(const AxisSums& sums, double area) {
+  NormalAlignment(const AxisSums& sums, double area) {
     const double* next = &sums[3];
     for (int i = 0; i < 6; ++i) {
       for (int j = i; j < 6; ++j) moments_(i, j) = moments_(j, i) = *next++ / area;
@@ -42,9 +42,9 @@ class Squareness {
 
   // The best frame, which is `start` itself as far as the normals leave a choice.
   [[nodiscard]] Axes best_frame(const Axes& start) const {
-    Axes best = climb(start);
+    Axes best = local_maximum(start);
     const auto try_from = [&](double angle, const Vector3d& axis) {
-      const Axes other = climb(Eigen::AngleAxisd(angle, axis.normalized()) * start);
+      const Axes other = local_maximum(Eigen::AngleAxisd(angle, axis.normalized()) * start);
       if (of(other) > of(best) + kLeastGain) best = other;
     };
     // The frames farthest from the start, given that the order and signs of axes do not count.
@@ -62,7 +62,7 @@ class Squareness {
   }
 
   // Whether even the best frame is no better than any other, as on a dodecahedron.
-  [[nodiscard]] bool is_indifferent(const Axes& best) const {
+  [[nodiscard]] bool is_isotropic(const Axes& best) const {
     return of(best) < 0.6 + 10 * kLeastGain;
   }
 
@@ -86,8 +86,8 @@ class Squareness {
     return along(axes.row(0)) + along(axes.row(1)) + along(axes.row(2));
   }
 
-  // Jacobi's method: about one axis, squareness is a sinusoid of four times the angle.
-  [[nodiscard]] Axes climb(Axes axes) const {
+  // Jacobi's method: about one axis, alignment is a sinusoid of four times the angle.
+  [[nodiscard]] Axes local_maximum(Axes axes) const {
     for (int sweep = 0; sweep < 40; ++sweep) {
       double moved = 0;
       for (int fixed = 0; fixed < 3; ++fixed) {
@@ -112,11 +112,11 @@ class Squareness {
 };
 
 // The sum over m of the surface integral of r^m cos(m (phi - angle)), from order 2.
-class AngularReach {
+class AngularProfile {
  public:
   static constexpr int kSteps = 8 * kHarmonicOrders;  // Of a turn, in the search for peaks.
 
-  AngularReach(const Harmonics& harmonics, double area) {
+  AngularProfile(const Harmonics& harmonics, double area) {
     for (std::size_t m = 2; m < terms_.size(); ++m) {
       terms_[m] = std::complex(harmonics[2 * m - 2], harmonics[2 * m - 1]) /
                   (area * static_cast<double>((m + 1) * (m + 2)) / 2);
@@ -197,10 +197,10 @@ class AngularReach {
 };
 
 // The views favour no sign of an axis, but they do tell the axes apart.
-Axes in_order(Axes axes, const Vector3d& variances, const Squareness& squareness) {
+Axes in_order(Axes axes, const Vector3d& variances, const NormalAlignment& alignment) {
   const auto rank = [&](int row) {
     return axes.row(row).cwiseAbs2().dot(variances) / variances.sum() +
-           kNearTie * squareness.along(axes.row(row));
+           kNearTie * alignment.along(axes.row(row));
   };
   for (const int row : {0, 1, 0}) {
     if (rank(row + 1) > rank(row) + 1e-5) turn_about(axes, (row + 2) % 3, pi / 2);
@@ -242,7 +242,7 @@ double widest_gap(const std::vector<Vector3d>& points) {
 
 }  // namespace
 
-Stance::Stance(const MeshView& mesh, const Pose& pose, const AxisSums& sums)
+VisibleFrames::VisibleFrames(const MeshView& mesh, const Pose& pose, const AxisSums& sums)
     : mesh_(mesh), pose_(pose), sums_(sums), turn_(stored(Axes::Identity())) {
   const double first_gap = 1 - sums[1] / sums[0];
   const double last_gap = sums[1] > 0 ? 1 - sums[2] / sums[1] : 0;
@@ -251,9 +251,9 @@ Stance::Stance(const MeshView& mesh, const Pose& pose, const AxisSums& sums)
   Axes turn = Axes::Identity();
   // A nut as high as it is wide is still a nut, if one tie is far closer than the other.
   if (wide < kNearTie && wide < 10 * std::max(narrow, 1e-5)) {
-    const Squareness squareness(sums, pose.area);
-    turn = in_order(squareness.best_frame(turn), Vector3d::Map(sums.data()), squareness);
-    may_only_swap_ = !squareness.is_indifferent(turn);
+    const NormalAlignment alignment(sums, pose.area);
+    turn = in_order(alignment.best_frame(turn), Vector3d::Map(sums.data()), alignment);
+    may_only_swap_ = !alignment.is_isotropic(turn);
     if (!may_only_swap_) {
       const Vector3d z = outermost(mesh, pose, {1, 1, 1}).front().normalized();
       turn << z.unitOrthogonal().transpose(), z.cross(z.unitOrthogonal()).transpose(),
@@ -263,33 +263,33 @@ Stance::Stance(const MeshView& mesh, const Pose& pose, const AxisSums& sums)
     turn << 0, 1, 0, 0, 0, 1, 1, 0, 0;
   }
   turn_ = stored(turn);
-  spindle_ = principal();
-  spindle_->radius =
-      outermost(mesh, *spindle_, {1, 1, 0}).front().norm() + 4 * mesh.rounding + 1e-9;
+  axial_pose_ = principal();
+  axial_pose_->radius =
+      outermost(mesh, *axial_pose_, {1, 1, 0}).front().norm() + 4 * mesh.rounding + 1e-9;
 }
 
-void Stance::settle(const Harmonics& harmonics) {
-  const AngularReach reach(harmonics, pose_.area);
-  std::optional<double> angle = reach.favours_y() ? pi / 2 : 0;
-  if (!may_only_swap_) angle = reach.best_angle();
+void VisibleFrames::break_tie(const Harmonics& harmonics) {
+  const AngularProfile profile(harmonics, pose_.area);
+  std::optional<double> angle = profile.favours_y() ? pi / 2 : 0;
+  if (!may_only_swap_) angle = profile.best_angle();
   Axes turn = Axes::Map(turn_.data());
-  turn_about(turn, 2, angle ? *angle : widest_gap(outermost(mesh_, *spindle_, {1, 1, 0})));
+  turn_about(turn, 2, angle ? *angle : widest_gap(outermost(mesh_, *axial_pose_, {1, 1, 0})));
   turn_ = stored(turn);
 }
 
-Pose Stance::principal() const {
+Pose VisibleFrames::principal() const {
   Pose frame = pose_;
   frame.axes = stored(Axes::Map(turn_.data()) * Axes::Map(pose_.axes.data()));
   return frame;
 }
 
-std::array<double, 3> Stance::variances() const {
+std::array<double, 3> VisibleFrames::variances() const {
   return {sums_[0] / pose_.area, sums_[1] / pose_.area, sums_[2] / pose_.area};
 }
 
-Rotation Stance::upright() const {
+Rotation VisibleFrames::along_normals() const {
   const Axes turn = Axes::Map(turn_.data());
-  return stored(Squareness(sums_, pose_.area).best_frame(turn) * turn.transpose());
+  return stored(NormalAlignment(sums_, pose_.area).best_frame(turn) * turn.transpose());
 }
 
 }  // namespace shapedex::kernels

@@ -1,4 +1,4 @@
-#include "kernels/contexts/backend.h"
+#include "kernels/context_backend.h"
 
 #include <algorithm>
 #include <cmath>
