@@ -11,8 +11,16 @@
 #include "host/io/hash.h"
 #include "tools/shapes/edits.h"
 #include "tools/shapes/families.h"
+#include "tools/shapes/unrelated.h"
 
 namespace shapedex::shapes {
+namespace {
+
+void write_model(const fs::path& path, std::string_view bytes) {
+  File(path, O_WRONLY | O_CREAT | O_TRUNC).write_at(0, std::as_bytes(std::span(bytes)));
+}
+
+}  // namespace
 
 std::string off_text(const RawMesh& mesh) {
   std::string text = fmt::format("OFF\n{} {} 0\n", mesh.vertices.size(), mesh.faces.size());
@@ -53,11 +61,22 @@ void write_collection(const fs::path& folder, std::size_t models, std::size_t tr
       return Vertex{size * (p[0] + 1), size * p[1], size * (p[2] - 2)};
     });
     const bool is_stl = number % 3 == 2;
-    const std::string bytes = is_stl ? binary_stl(mesh) : off_text(mesh);
-    File(folder / family.name /
-             fmt::format("{}_{:03}.{}", family.name, number, is_stl ? "stl" : "off"),
-         O_WRONLY | O_CREAT | O_TRUNC)
-        .write_at(0, std::as_bytes(std::span(bytes)));
+    write_model(folder / family.name /
+                    fmt::format("{}_{:03}.{}", family.name, number, is_stl ? "stl" : "off"),
+                is_stl ? binary_stl(mesh) : off_text(mesh));
+  });
+}
+
+void write_unrelated(const fs::path& folder, std::size_t models, std::uint64_t seed) {
+  constexpr std::size_t kInFolder = 1000;
+  const auto home = [&](std::size_t model) {
+    return folder / fmt::format("{:04}", model / kInFolder);
+  };
+  for (std::size_t model = 0; model < models; model += kInFolder)
+    fs::create_directories(home(model));
+  tbb::parallel_for(std::size_t{0}, models, [&](std::size_t model) {
+    Random random(short_hash(bytes_of(std::array{model}), seed));
+    write_model(home(model) / fmt::format("{:07}.stl", model), binary_stl(unrelated_shape(random)));
   });
 }
 

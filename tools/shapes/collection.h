@@ -16,4 +16,8 @@ std::string binary_stl(const RawMesh& mesh);
 void write_collection(const std::filesystem::path& folder, std::size_t models,
                       std::size_t triangles, std::uint64_t seed, bool is_bent = false);
 
+/// Writes lifelike shapes, each drawn by itself and unlabelled, as STL, a thousand to a subfolder.
+/// A model depends only on the seed and its number, so a smaller collection is part of a larger.
+void write_unrelated(const std::filesystem::path& folder, std::size_t models, std::uint64_t seed);
+
 }  // namespace shapedex::shapes
