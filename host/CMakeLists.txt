@@ -56,7 +56,7 @@ set_target_properties(shapedex_runtime PROPERTIES LINK_INTERFACE_MULTIPLICITY 4)
 # which every row of a result passes through.
 set_source_files_properties(commands/table.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 shapedex_folder(host/commands USES ${UTF8PROC_LIBRARY})
-shapedex_folder(host/jobs USES nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+shapedex_folder(host/jobs USES tomlplusplus::tomlplusplus)
 shapedex_folder(host/cli EXCEPT ^main USES CLI11::CLI11) # The Python module links it too.
 foreach(target IN ITEMS shapedex_commands shapedex_jobs shapedex_cli)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)

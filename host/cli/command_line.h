@@ -2,14 +2,18 @@
 
 #include <variant>
 
-#include "host/commands/option.h"
+#include "host/commands/command.h"
 
 namespace shapedex::cli {
 
-/// The command to run with the arguments, or the exit status if there is none.
-std::variant<const commands::Command*, int> parse(int argc, char** argv,
-                                                  commands::Arguments& arguments);
+struct CommandLine {
+  commands::CommandType type;
+  commands::Given given;
+};
 
-const commands::Command& run_command();
+/// Or the exit status, if there is nothing to run. It checks no value.
+std::variant<CommandLine, int> parse(int argc, char** argv);
+
+commands::CommandType run_command();
 
 }  // namespace shapedex::cli

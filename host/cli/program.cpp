@@ -23,42 +23,44 @@ void tell_skipped(const SkipTally& tally, Terminal& console) {
 }
 
 int run(int argc, char** argv, const ClusterConnector& connect, Terminal& console) {
-  commands::Arguments arguments;
-  const auto parsed = parse(argc, argv, arguments);
+  const auto parsed = parse(argc, argv);
   if (const int* status = std::get_if<int>(&parsed)) return *status;
-  arguments.options.progress = [&](const Progress& progress) {
+  const auto& [type, given] = std::get<CommandLine>(parsed);
+  const std::unique_ptr<commands::Command> command = type.create();
+  command->connect = connect;
+  const commands::OptionList options = command->declare().of(commands::kCommandLine);
+  for (const commands::Option& option : options)
+    commands::set_option(option, options, given, commands::kCommandLine);
+
+  command->options.progress = [&](const Progress& progress) {
     console.show(progress);
     return interrupt_signal() == 0;
   };
   // A command of several stages names its device for each.
   std::string device;
-  arguments.options.note = [&](std::string_view text) {
+  command->options.note = [&](std::string_view text) {
     if (text != device) console.say(text);
     if (text.starts_with("device: ")) device = text;
   };
-  const commands::Command& command = *std::get<const commands::Command*>(parsed);
-  // An index lists its skipped files. The other commands leave no list, so they name every one.
-  const bool leaves_list = command.name == "index" || command.name == "run";
+  // Without such a list, every skipped file is named.
+  const std::string list = command->list_of_skipped();
   SkipTally skipped;
   std::uint64_t unnamed = 0;
-  arguments.options.skipped = [&](std::string_view name, std::string_view cause) {
-    if (skipped.add(cause) > kNamedOfEachKind && leaves_list) {
+  command->options.skipped = [&](std::string_view name, std::string_view cause) {
+    if (skipped.add(cause) > kNamedOfEachKind && !list.empty()) {
       ++unnamed;
     } else {
       console.say(fmt::format("skipped {}: {}", name, cause));
     }
   };
-  arguments.run.connect = connect;
-  const auto cluster = arguments.cluster.empty() ? nullptr : connect(arguments.cluster);
-  arguments.options.cluster = cluster.get();
-  catch_interrupts(leaves_list || !arguments.output.empty() || cluster != nullptr);
+  catch_interrupts(!list.empty() || given.contains("output") ||
+                   command->options.cluster != nullptr);
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size then fails like a full disk.
-  const int status = command.run(arguments, console);
+  const int status = command->run(console);
   tell_skipped(skipped, console);
   if (unnamed > 0) {
     console.say(fmt::format("{} of them are not named above; `shapedex info {}` lists them",
-                            unnamed,
-                            command.name == "index" ? arguments.output.string() : "INDEX"));
+                            unnamed, list));
   }
   Terminal::flush();
   return status;

@@ -6,7 +6,7 @@
 #include <iterator>
 #include <sstream>
 
-#include "host/commands/commands.h"
+#include "host/commands/command.h"
 #include "host/io/file.h"
 #include "host/io/text.h"
 #include "host/mesh/utf16.h"
@@ -42,7 +42,115 @@ void tell(const IndexSummary& summary, const fs::path& index, double seconds, Co
         "broken link or on a drive that is not mounted, that takes --force too");
 }
 
+struct IndexCommand final : Command {
+  IndexRequest request;
+  fs::path output;
+  std::string list;
+
+  OptionList declare() override {
+    return {file_options(request.paths, list),
+            output_option("DB", "The index, a folder", output).required(),
+            recipe_options(request.recipe),
+            index_options(request),
+            format_option(),
+            device_options(options),
+            cluster_option()};
+  }
+
+  int run(Console& console) override {
+    const Stopwatch watch;
+    if (!list.empty()) std::ranges::move(listed_paths(list), std::back_inserter(request.paths));
+    if (request.paths.empty()) throw UsageError("name some files or folders to index");
+    request.missing = [&](std::string_view name) { console.say(fmt::format("missing {}", name)); };
+
+    const IndexSummary s = update_index(output, request, options);
+    tell(s, output, watch.seconds(), console);
+    if (format != Format::kTable) {
+      Table::print_record(console, format,
+                          {"models", "described", "unchanged", "copies", "renamed", "skipped",
+                           "missing", "pruned", "other_files", "triangles", "seconds"},
+                          {s.models, s.described, s.unchanged, s.copies, s.renamed, s.skipped,
+                           s.missing, s.pruned, s.other_files, s.triangles, watch.seconds()});
+    }
+    if (s.skipped > 0) return kSomeSkipped;
+    if (s.models + s.pruned == 0 && request.shards == 1)
+      throw DataError("no mesh files were found");
+    return kDone;
+  }
+
+  std::string list_of_skipped() const override { return output; }
+};
+
+struct CalibrateCommand final : Command {
+  std::vector<fs::path> paths;
+  fs::path output;
+  std::optional<Recipe> recipe;
+
+  OptionList declare() override {
+    return {paths_argument("paths", "PATH", "Files, archives and folders", paths).required(),
+            output_option("FILE", "Where the recipe goes (default: standard output)", output),
+            recipe_options(recipe), device_options(options)};
+  }
+
+  int run(Console& console) override {
+    if (!output.empty()) Recipe::check_destination(output);
+    const Calibration result = calibrate(paths, recipe.value_or(Recipe::preset("paper")), options);
+    console.say(fmt::format("calibrated on {} models", result.models));
+    if (output.empty()) {
+      console.print(result.recipe.toml());
+    } else {
+      result.recipe.write(output);
+    }
+    return result.skipped > 0 ? kSomeSkipped : kDone;
+  }
+};
+
+struct MergeCommand final : Command {
+  std::vector<fs::path> parts;
+  fs::path output;
+
+  OptionList declare() override {
+    return {paths_argument("parts", "DB", "The parts", parts).required(),
+            output_option("DB", "The index to create or add to", output).required(),
+            resource_options(options)};
+  }
+
+  int run(Console& console) override {
+    console.say(
+        fmt::format("{}: {} models", output.string(), merge_indexes(parts, output, options)));
+    return kDone;
+  }
+};
+
+struct ExportCommand final : Command {
+  std::string collection;
+  fs::path output;
+
+  OptionList declare() override {
+    return {index_argument(collection),
+            output_option("FOLDER", "A new folder, or an earlier export", output).required(),
+            resource_options(options)};
+  }
+
+  int run(Console& console) override {
+    const Index index(collection);
+    index.export_to(output, options);
+    console.say(fmt::format("{}: {} models", output.string(), index.size()));
+    return kDone;
+  }
+
+  Forecast forecast(const TaskInputs& inputs) const override {
+    return {inputs.queries, 0, inputs.queries * inputs.descriptor_values * sizeof(float)};
+  }
+};
+
 }  // namespace
+
+OptionList file_options(std::vector<fs::path>& paths, std::string& list) {
+  return {paths_argument("paths", "PATH", "Files, archives and folders", paths),
+          path(Option::kInput, "from-list", "FILE",
+               "Also the paths in this file, one to a line; - reads standard input", list)};
+}
 
 std::vector<fs::path> listed_paths(const std::string& list) {
   std::vector<fs::path> paths;
@@ -65,62 +173,15 @@ std::vector<fs::path> listed_paths(const std::string& list) {
   return paths;
 }
 
-std::optional<Recipe> named_recipe(const Arguments& arguments) {
-  if (arguments.recipe) return arguments.recipe;
-  if (!arguments.config.empty()) return Recipe::read(arguments.config);
-  if (!arguments.preset.empty()) return Recipe::preset(arguments.preset);
-  return std::nullopt;
-}
-
-int run_index(Arguments& arguments, Console& console) {
-  const Stopwatch watch;
-  IndexRequest& request = arguments.index;
-  request.paths = std::move(arguments.paths);
-  if (!arguments.from_list.empty())
-    std::ranges::move(listed_paths(arguments.from_list), std::back_inserter(request.paths));
-  if (request.paths.empty()) throw UsageError("name some files or folders to index");
-  request.recipe = named_recipe(arguments);
-  request.missing = [&](std::string_view name) { console.say(fmt::format("missing {}", name)); };
-
-  const IndexSummary s = update_index(arguments.output, request, arguments.options);
-  tell(s, arguments.output, watch.seconds(), console);
-  if (arguments.format != Format::kTable) {
-    Table::print_record(console, arguments.format,
-                        {"models", "described", "unchanged", "copies", "renamed", "skipped",
-                         "missing", "pruned", "other_files", "triangles", "seconds"},
-                        {s.models, s.described, s.unchanged, s.copies, s.renamed, s.skipped,
-                         s.missing, s.pruned, s.other_files, s.triangles, watch.seconds()});
-  }
-  if (s.skipped > 0) return kSomeSkipped;
-  if (s.models + s.pruned == 0 && request.shards == 1) throw DataError("no mesh files were found");
-  return kDone;
-}
-
-int run_merge(Arguments& arguments, Console& console) {
-  const std::uint64_t models = merge_indexes(arguments.paths, arguments.output, arguments.options);
-  console.say(fmt::format("{}: {} models", arguments.output.string(), models));
-  return kDone;
-}
-
-int run_export(Arguments& arguments, Console& console) {
-  const Index index(arguments.target);
-  index.export_to(arguments.output, arguments.options);
-  console.say(fmt::format("{}: {} models", arguments.output.string(), index.size()));
-  return kDone;
-}
-
-int run_calibrate(Arguments& arguments, Console& console) {
-  if (!arguments.output.empty()) Recipe::check_destination(arguments.output);
-  const Calibration result =
-      calibrate(arguments.paths, named_recipe(arguments).value_or(Recipe::preset("paper")),
-                arguments.options);
-  console.say(fmt::format("calibrated on {} models", result.models));
-  if (arguments.output.empty()) {
-    console.print(result.recipe.toml());
-  } else {
-    result.recipe.write(arguments.output);
-  }
-  return result.skipped > 0 ? kSomeSkipped : kDone;
+std::vector<CommandType> building_commands() {
+  return {{"index", "Create or update an index from mesh files and folders",
+           "models/ -o models.idx", make_command<IndexCommand>},
+          {"calibrate", "Fit a recipe's ranges and bandwidths to a collection",
+           "models/ -o recipe.toml", make_command<CalibrateCommand>},
+          {"merge", "Join indexes that share a recipe", "part1.idx part2.idx -o all.idx",
+           make_command<MergeCommand>},
+          {"export", "Write descriptors, keys, poses and names for NumPy", "models.idx -o arrays/",
+           make_command<ExportCommand>, CommandType::kStep}};
 }
 
 }  // namespace shapedex::commands

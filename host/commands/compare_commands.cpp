@@ -7,7 +7,7 @@
 #include "host/mesh/model_file.h"
 #include "host/runtime/call.h"
 #include "host/runtime/workers.h"
-#include "shapedex/error.h"
+#include "host/search/matrix_format.h"
 
 namespace shapedex::commands {
 namespace {
@@ -57,14 +57,14 @@ std::vector<MeshOrCause> read_some(std::span<const std::filesystem::path> paths,
 // Reads the mesh files a group at a time, so that a long list stays within the memory, and hands
 // each group to `work(meshes, names)`, which fills the table. Returns the exit status.
 template <class Work>
-int tabulate_meshes(const Arguments& arguments, Table& table, const Work& work) {
-  const Options& options = arguments.options;
+int tabulate_meshes(std::span<const fs::path> paths, const Options& options, Table& table,
+                    const Work& work) {
   const std::uint64_t memory = options.memory > 0 ? options.memory : std::uint64_t{1} << 30;
   std::size_t skipped = 0;
   std::vector<Mesh> meshes;
   std::vector<std::string> names;
   std::uint64_t triangles = 0;
-  for (std::span rest = arguments.paths; !rest.empty();) {
+  for (std::span rest = paths; !rest.empty();) {
     for (MeshOrCause& one : read_some(rest, memory / 4, options)) {
       if (Mesh* mesh = std::get_if<Mesh>(&one)) {
         triangles += meshes.emplace_back(std::move(*mesh)).info().triangles;
@@ -81,92 +81,183 @@ int tabulate_meshes(const Arguments& arguments, Table& table, const Work& work) 
     names.clear();
     triangles = 0;
   }
-  if (skipped == arguments.paths.size()) return kFailed;
+  if (skipped == paths.size()) return kFailed;
   table.finish();
   return skipped > 0 ? kSomeSkipped : kDone;
 }
 
+struct SearchCommand : Command {
+  std::string collection;
+  Search search;
+
+  OptionList shared_options() {
+    return {search_options(search), page_options(), metric_options(search.metric),
+            device_options(options)};
+  }
+
+  Forecast forecast(const TaskInputs& inputs) const override {
+    constexpr std::uint64_t kRowBytes = 90;
+    const std::uint64_t listed = search.k == SIZE_MAX ? Search().k : search.k;
+    return {inputs.queries, inputs.queries * inputs.targets,
+            inputs.queries * std::min(inputs.targets, listed) * kRowBytes};
+  }
+};
+
+struct QueryCommand final : SearchCommand {
+  std::vector<fs::path> paths;
+
+  OptionList declare() override {
+    return {index_argument(collection),
+            paths_argument("meshes", "MESH", "Mesh files", paths).required(), shared_options()};
+  }
+
+  int run(Console& console) override {
+    const Index index(collection);
+    Page page(*this);
+    Gallery gallery{index};
+    Table table = neighbor_table(console, format);
+    const int status =
+        tabulate_meshes(paths, options, table, [&](const auto& meshes, const auto& names) {
+          query(index, meshes, search,
+                printer(table, page.is_wanted() ? &gallery : nullptr, names, index), options);
+          for (std::size_t i = 0; page.is_wanted() && i < meshes.size(); ++i)
+            gallery.outsiders.push_back({names[i], thumbnail(meshes[i])});
+        });
+    if (!gallery.outsiders.empty()) page->add_gallery(title, gallery);
+    page->add_skipped(index.skipped());
+    return page.finish(console, status);
+  }
+
+  TaskFacts facts() const override { return {.metric = &search.metric}; }
+};
+
+struct NeighborsCommand final : SearchCommand {
+  std::string against;
+
+  OptionList declare() override {
+    return {index_argument(collection), against_option(against), approximate_option(search),
+            shared_options(), cluster_option()};
+  }
+
+  int run(Console& console) override {
+    const Index index(collection);
+    const std::optional<Index> other = open_if_named(against);
+    Page page(*this);
+    Gallery gallery{other.value_or(index)};
+    if (other) gallery.queries = index;
+    Table table = neighbor_table(console, format);
+    const auto [pairs, refined] = neighbors(
+        index, other, search,
+        printer(table, page.is_wanted() ? &gallery : nullptr, index.names(), gallery.targets),
+        options);
+    table.finish();
+    if (pairs > 0) {
+      console.say(fmt::format("{} pairs, {:.2f}% refined", abbreviated(static_cast<double>(pairs)),
+                              100 * static_cast<double>(refined) / static_cast<double>(pairs)));
+    }
+    if (page.is_wanted()) page->add_gallery(title, gallery);
+    page->add_skipped(index.skipped());
+    page->add_skipped(gallery.targets.skipped());
+    return page.finish(console);
+  }
+
+  void check(const IsPending& /*is_pending*/) const override {
+    if (search.approximate && search.k == SIZE_MAX)
+      throw UsageError("approximate search needs a k, even with a radius");
+  }
+  TaskFacts facts() const override { return {.metric = &search.metric, .draws_every_model = true}; }
+};
+
+struct MatrixCommand final : Command {
+  std::string collection, against;
+  fs::path output;
+  MatrixRequest request;
+
+  OptionList declare() override {
+    return {index_argument(collection),
+            output_option("OUT", "A .npy, .matrix or .csv file", output).required(),
+            against_option(against),
+            rows_option(request),
+            metric_options(request.metric),
+            device_options(options),
+            cluster_option()};
+  }
+
+  int run(Console& console) override {
+    const Index index(collection);
+    request.against = open_if_named(against);
+    write_matrix(index, request, output, options);
+    console.say(
+        fmt::format("wrote {0}, with names in {0}.rows.txt and {0}.columns.txt", output.string()));
+    return kDone;
+  }
+
+  void check(const IsPending& /*is_pending*/) const override { matrix_format(output); }
+
+  TaskFacts facts() const override {
+    TaskFacts own{.metric = &request.metric,
+                  .benchmark = {{request.labels, ""}},
+                  .side_outputs = {row_names_path(output), column_names_path(output)}};
+    if (!against.empty()) own.side_outputs.push_back(selves_path(output));
+    return own;
+  }
+
+  Forecast forecast(const TaskInputs& inputs) const override {
+    Forecast sizes = Command::forecast(inputs);
+    sizes.bytes = sizes.pairs * (output.extension() == ".csv" ? 11 : 4);
+    return sizes;
+  }
+};
+
+struct ClassifyCommand final : Command {
+  std::string collection;
+  std::vector<fs::path> paths;
+  ClassifyRequest request;
+
+  OptionList declare() override {
+    return {
+        index_argument(collection),
+        paths_argument("meshes", "MESH|DB2", "Mesh files, or an index of them", paths).required(),
+        label_options(request.labels),
+        vote_options(request),
+        format_option(),
+        metric_options(request.metric),
+        device_options(options)};
+  }
+
+  int run(Console& console) override {
+    const Classifier classifier(Index(collection), request, options);
+    Table table(console, format, {"query", "class", "confidence", "distance"});
+    const auto add_rows = [&](const auto& queries, std::span<const std::string> names) {
+      const std::vector<Prediction> predictions = classifier.classify(queries, options);
+      for (std::size_t i = 0; i < names.size(); ++i) {
+        const auto& [label, confidence, distance] = predictions[i];
+        table.add({names[i], label, static_cast<float>(confidence), distance});
+      }
+    };
+    if (paths.size() > 1 || !Index::exists(paths[0]))
+      return tabulate_meshes(paths, options, table, add_rows);
+    const Index queries(paths[0]);
+    add_rows(queries, queries.names());
+    table.finish();
+    return kDone;
+  }
+
+  TaskFacts facts() const override { return {&request.metric, {request.labels}}; }
+};
+
 }  // namespace
 
-Search search_of(const Arguments& arguments) {
-  Search search;
-  search.k = arguments.k.value_or(arguments.radius ? SIZE_MAX : search.k);
-  search.radius = arguments.radius.value_or(search.radius);
-  search.metric = arguments.metric;
-  search.approximate = arguments.approximate;
-  return search;
-}
-
-std::optional<Index> other_index(const Arguments& arguments) {
-  return arguments.against.empty() ? std::nullopt : std::optional(Index(arguments.against));
-}
-
-int run_query(Arguments& arguments, Console& console) {
-  const Index index(arguments.target);
-  Page page(arguments, "Nearest models");
-  Gallery gallery{index};
-  Table table = neighbor_table(console, arguments.format);
-  const int status = tabulate_meshes(arguments, table, [&](const auto& meshes, const auto& names) {
-    query(index, meshes, search_of(arguments),
-          printer(table, page.is_wanted() ? &gallery : nullptr, names, index), arguments.options);
-    for (std::size_t i = 0; page.is_wanted() && i < meshes.size(); ++i)
-      gallery.outsiders.push_back({names[i], thumbnail(meshes[i])});
-  });
-  if (!gallery.outsiders.empty()) page->add_gallery(page.title(), gallery);
-  page->add_skipped(index.skipped());
-  return page.finish(console, status);
-}
-
-int run_neighbors(Arguments& arguments, Console& console) {
-  const Index index(arguments.target);
-  const std::optional<Index> against = other_index(arguments);
-  Page page(arguments, "Neighbours");
-  Gallery gallery{against.value_or(index)};
-  if (against) gallery.queries = index;
-  Table table = neighbor_table(console, arguments.format);
-  const auto [pairs, refined] = neighbors(
-      index, against, search_of(arguments),
-      printer(table, page.is_wanted() ? &gallery : nullptr, index.names(), gallery.targets),
-      arguments.options);
-  table.finish();
-  if (pairs > 0) {
-    console.say(fmt::format("{} pairs, {:.2f}% refined", abbreviated(static_cast<double>(pairs)),
-                            100 * static_cast<double>(refined) / static_cast<double>(pairs)));
-  }
-  if (page.is_wanted()) page->add_gallery(page.title(), gallery);
-  page->add_skipped(index.skipped());
-  page->add_skipped(gallery.targets.skipped());
-  return page.finish(console);
-}
-
-int run_matrix(Arguments& arguments, Console& console) {
-  write_matrix(Index(arguments.target),
-               {other_index(arguments), arguments.benchmark.labels.file, arguments.metric},
-               arguments.output, arguments.options);
-  console.say(fmt::format("wrote {0}, with names in {0}.rows.txt and {0}.columns.txt",
-                          arguments.output.string()));
-  return kDone;
-}
-
-int run_classify(Arguments& arguments, Console& console) {
-  ClassifyRequest request{
-      .labels = arguments.benchmark.labels, .method = arguments.method, .metric = arguments.metric};
-  request.k = arguments.k.value_or(request.k);
-  const Classifier classifier(Index(arguments.target), request, arguments.options);
-  Table table(console, arguments.format, {"query", "class", "confidence", "distance"});
-  const auto add_rows = [&](const auto& queries, std::span<const std::string> names) {
-    const std::vector<Prediction> predictions = classifier.classify(queries, arguments.options);
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      const auto& [label, confidence, distance] = predictions[i];
-      table.add({names[i], label, static_cast<float>(confidence), distance});
-    }
-  };
-  if (arguments.paths.size() > 1 || !Index::exists(arguments.paths[0]))
-    return tabulate_meshes(arguments, table, add_rows);
-  const Index queries(arguments.paths[0]);
-  add_rows(queries, queries.names());
-  table.finish();
-  return kDone;
+std::vector<CommandType> comparing_commands() {
+  return {{"query", "Find the models nearest to some meshes", "models.idx part.stl -k 5",
+           make_command<QueryCommand>, CommandType::kStep, "Nearest models"},
+          {"neighbors", "Find the nearest models to every model", "models.idx -k 5 --format csv",
+           make_command<NeighborsCommand>, CommandType::kStep, "Neighbours"},
+          {"matrix", "Write the distance between every two models", "models.idx -o distances.npy",
+           make_command<MatrixCommand>, CommandType::kStep, "", ".npy"},
+          {"classify", "Label meshes from an index whose classes are known",
+           "models.idx part.stl --labels classes.csv", make_command<ClassifyCommand>,
+           CommandType::kStep}};
 }
 
 }  // namespace shapedex::commands

@@ -1,7 +1,6 @@
 // The command that shows where two meshes differ.
 #include <fmt/format.h>
 
-#include "host/commands/json_lists.h"
 #include "host/commands/page.h"
 
 namespace shapedex::commands {
@@ -12,18 +11,19 @@ std::string_view change_of(const DiffRegion& region) {
 }
 
 void print_json(Console& console, const Diff& found) {
-  std::vector<std::string> regions;
-  for (const DiffRegion& region : found.regions) {
-    regions.push_back(
-        json_object({"change", "gap", "place", "size", "area"},
-                    {json_text(change_of(region)), json_text(region.gap), json_list(region.place),
-                     json_list(region.size), json_text(region.area)}));
-  }
-  console.print(
-      json_object({"gap", "shared", "transform", "regions", "scale", "mirrored"},
-                  {json_text(found.gap), json_text(found.shared), json_matrix(found.transform),
-                   json_list(regions), json_text(found.scale), json_text(found.mirrored)}) +
-      '\n');
+  const auto region_json = [](const DiffRegion& region) {
+    return Json::object({{"change", change_of(region)},
+                         {"gap", region.gap},
+                         {"place", region.place},
+                         {"size", region.size},
+                         {"area", region.area}});
+  };
+  print_object(console, {{"gap", found.gap},
+                         {"shared", found.shared},
+                         {"transform", found.transform},
+                         {"regions", Json::list(found.regions, region_json)},
+                         {"scale", found.scale},
+                         {"mirrored", found.mirrored}});
 }
 
 void print_csv(Console& console, const Diff& found) {
@@ -64,25 +64,45 @@ void print_table(Console& console, const Diff& found) {
     console.say(fmt::format("--format csv lists the other {}", found.regions.size() - shown));
 }
 
+struct DiffCommand final : Command {
+  std::vector<fs::path> paths;
+  DiffRequest request;
+  fs::path coloured;
+
+  OptionList declare() override {
+    return {paths_argument("meshes", "A B", "The old mesh and the new one", paths).required(),
+            diff_options(request), coloured_option(coloured), page_options(),
+            resource_options(options)};
+  }
+
+  int run(Console& console) override {
+    check({});
+    Page page(*this);
+    if (!coloured.empty()) check_coloured_destination(coloured);
+    const auto [a, b] = read_two_meshes(paths, {coloured});
+    const Diff found = diff(a, b, request, options);
+    if (!coloured.empty()) write_coloured(found, coloured);
+    if (format == Format::kJson) print_json(console, found);
+    if (format == Format::kCsv) print_csv(console, found);
+    if (format == Format::kTable) print_table(console, found);
+    if (page.is_wanted()) page->add_diff(title, {paths[0], paths[1]}, found);
+    return page.finish(console);
+  }
+
+  void check(const IsPending& /*is_pending*/) const override {
+    if (paths.size() != 2) throw UsageError("a diff takes two meshes");
+  }
+};
+
 }  // namespace
 
-int run_diff(Arguments& arguments, Console& console) {
-  if (arguments.paths.size() != 2) throw UsageError("a diff takes two meshes");
-  Page page(arguments, "What changed");
-  const std::filesystem::path& coloured = arguments.copies.coloured;
-  if (!coloured.empty()) check_coloured_destination(coloured);
-  const auto [a, b] = read_two_meshes(arguments, {coloured});
-  const Diff found = diff(a, b,
-                          {arguments.duplicates.allow_scaled, arguments.duplicates.allow_mirrored,
-                           arguments.metric.assumed_metres_per_unit},
-                          arguments.options);
-  if (!coloured.empty()) write_coloured(found, coloured);
-  (arguments.format == Format::kJson  ? print_json
-   : arguments.format == Format::kCsv ? print_csv
-                                      : print_table)(console, found);
-  if (page.is_wanted())
-    page->add_diff(page.title(), {arguments.paths[0], arguments.paths[1]}, found);
-  return page.finish(console);
+CommandType diff_command() {
+  return {"diff",
+          "Show where two versions of a part differ",
+          "old.stl new.stl --html diff.html",
+          make_command<DiffCommand>,
+          CommandType::kStep,
+          "What changed"};
 }
 
 }  // namespace shapedex::commands

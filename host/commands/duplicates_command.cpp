@@ -12,11 +12,10 @@ namespace shapedex::commands {
 namespace {
 
 // Returns whether it left none out.
-bool print_redundant(const Arguments& arguments, Console& console, const Index& index,
-                     const Duplicates& found) {
-  const char end = arguments.copies.null ? '\0' : '\n';
+bool print_redundant(Console& console, char end, const Index& index, const Duplicates& found,
+                     const Options& options) {
   std::ptrdiff_t printed = 0;
-  for (const std::filesystem::path& path : redundant_files(index, found, arguments.options)) {
+  for (const std::filesystem::path& path : redundant_files(index, found, options)) {
     // Its lines would be taken for other files.
     if (path.native().find(end) != std::string::npos) {
       console.say(fmt::format("left out {}: a name with a line break needs --null", path.native()));
@@ -68,7 +67,7 @@ std::string matches_text(const Duplicates& found, std::uint32_t DuplicatePair::*
                      whose, listed.size() - copied.size());
 }
 
-void say_outcome(const Arguments& arguments, Console& console, const Index& index,
+void say_outcome(Console& console, const DuplicateRequest& request, const Index& index,
                  const Duplicates& found) {
   if (!found.against) {
     return console.say(
@@ -79,59 +78,89 @@ void say_outcome(const Arguments& arguments, Console& console, const Index& inde
   const auto models_of = [](const Index& one) {
     return one.roots().size() == 1 ? one.roots()[0].alias + " models" : "models";
   };
-  const bool is_index = Index::exists(arguments.against);
+  const bool is_index = request.against.has_value();
   if (is_index) console.say(matches_text(found, &DuplicatePair::a, index.size(), models_of(index)));
   console.say(matches_text(found, &DuplicatePair::b, found.against->size(),
                            is_index ? models_of(*found.against) : "new models"));
 }
 
+struct DuplicatesCommand final : Command {
+  std::string collection, against;
+  DuplicateRequest request;
+  bool redundant = false, null = false;
+  fs::path leak_folder;
+
+  OptionList declare() override {
+    return {
+        index_argument(collection),
+        path(Option::kIndex, "against", "DB2|MESH",
+             "Compare with this index, or with a file, archive or folder that is in none", against),
+        duplicate_options(request),
+        flag("redundant", "Print only the paths that are safe to remove", redundant),
+        flag("null", "End each path with a NUL, for xargs -0", null).needing("redundant"),
+        path(Option::kOutput, "leak-check", "FOLDER",
+             "DB is a test set and DB2 the training set: write the clean list and suspects",
+             leak_folder)
+            .needing("against"),
+        html_option(html),
+        title_option(),
+        format_option().excluding("redundant"),
+        resource_options(options),
+        cluster_option()};
+  }
+
+  int run(Console& console) override {
+    const Index index(collection);
+    Page page(*this);
+    if (against.empty() || Index::exists(against)) {
+      request.against = open_if_named(against);
+    } else {
+      request.against_files = {against};
+    }
+    if (!leak_folder.empty()) {
+      if (!request.against) throw UsageError("a leak check needs the training set's index");
+      check_leaks_destination(leak_folder);
+    }
+    const Duplicates found = find_duplicates(index, request, options);
+    bool is_whole = found.skipped == 0;
+    if (redundant) {
+      is_whole = print_redundant(console, null ? '\0' : '\n', index, found, options) && is_whole;
+    } else {
+      print_pairs(console, format, index, found);
+    }
+    say_totals(console, request, found);
+    if (leak_folder.empty()) say_outcome(console, request, index, found);
+
+    if (page.is_wanted()) page->add_duplicates(title, index, request, found, options);
+    page->add_skipped(index.skipped());
+    if (found.against) page->add_skipped(found.against->skipped());
+    const int status = is_whole ? kDone : kSomeSkipped;
+    if (leak_folder.empty()) return page.finish(console, status);
+
+    const Leaks leaks = find_leaks(index, found, options);
+    write_leaks(index, *found.against, leaks, leak_folder);
+    console.say(fmt::format("wrote {} and {}", (leak_folder / "clean.txt").native(),
+                            (leak_folder / "suspects.csv").native()));
+    if (page.is_wanted()) page->add_leaks("Suspects", index, *found.against, leaks);
+    const int last_status = page.finish(console, status);
+    console.conclude(leaks.summary(index.size()));
+    return last_status;
+  }
+
+  // Files are deleted on the word of that list, so it is never an old one.
+  TaskFacts facts() const override { return {.reads_models = true, .is_reusable = !redundant}; }
+  Forecast forecast(const TaskInputs& inputs) const override { return {inputs.queries}; }
+};
+
 }  // namespace
 
-DuplicateRequest duplicate_request_of(const Arguments& arguments) {
-  DuplicateRequest request = arguments.duplicates;
-  if (arguments.against.empty() || Index::exists(arguments.against)) {
-    request.against = other_index(arguments);
-  } else {
-    request.against_files = {arguments.against};
-  }
-  request.assumed_metres_per_unit = arguments.metric.assumed_metres_per_unit;
-  return request;
-}
-
-int run_duplicates(Arguments& arguments, Console& console) {
-  const Index index(arguments.target);
-  Page page(arguments, "Duplicates");
-  const DuplicateRequest request = duplicate_request_of(arguments);
-  const std::filesystem::path& leak_folder = arguments.copies.leak_check;
-  if (!leak_folder.empty()) {
-    if (!request.against) throw UsageError("a leak check needs the training set's index");
-    check_leaks_destination(leak_folder);
-  }
-  const Duplicates found = find_duplicates(index, request, arguments.options);
-  bool is_whole = found.skipped == 0;
-  if (arguments.copies.redundant) {
-    is_whole = print_redundant(arguments, console, index, found) && is_whole;
-  } else {
-    print_pairs(console, arguments.format, index, found);
-  }
-  say_totals(console, request, found);
-  if (leak_folder.empty()) say_outcome(arguments, console, index, found);
-
-  if (page.is_wanted())
-    page->add_duplicates(page.title(), index, request, found, arguments.options);
-  page->add_skipped(index.skipped());
-  if (found.against) page->add_skipped(found.against->skipped());
-  const int status = is_whole ? kDone : kSomeSkipped;
-  if (leak_folder.empty()) return page.finish(console, status);
-
-  const Leaks leaks = find_leaks(index, found, arguments.options);
-  write_leaks(index, *found.against, leaks, leak_folder);
-  console.say(fmt::format("wrote {} and {}", (leak_folder / "clean.txt").native(),
-                          (leak_folder / "suspects.csv").native()));
-  if (page.is_wanted()) page->add_leaks("Suspects", index, *found.against, leaks);
-  const int last_status = page.finish(console, status);
-  console.conclude(leaks.summary(index.size()));
-  return last_status;
+CommandType duplicates_command() {
+  return {"duplicates",
+          "List the copies and changed versions in a collection, or across two",
+          "models.idx --prefer newest --html duplicates.html",
+          make_command<DuplicatesCommand>,
+          CommandType::kStep,
+          "Duplicates"};
 }
 
 }  // namespace shapedex::commands

@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/commands/json_lists.h"
-
 namespace shapedex::commands {
 namespace {
 
@@ -15,9 +13,11 @@ constexpr int kColumns = 120;
 
 void print_rows(Console& console, Format format, const Index& first, const Index& second,
                 std::span<const DuplicatePair> pairs) {
-  const std::vector<std::string_view> columns{"group", "a",        "b",   "kind",  "deviation",
-                                              "scale", "mirrored", "gap", "shared"};
-  Table table(console, format, columns);
+  const auto time = [](const DuplicateFile& file) {
+    return fmt::format("{:%FT%TZ}", fmt::gmtime(file.modified));
+  };
+  Table table(console, format,
+              {"group", "a", "b", "kind", "deviation", "scale", "mirrored", "gap", "shared"});
   for (const DuplicatePair& pair : pairs) {
     const std::vector<Cell> cells{
         pair.group == 0 ? Cell(std::string_view()) : Cell(std::uint64_t{pair.group}),
@@ -33,17 +33,14 @@ void print_rows(Console& console, Format format, const Index& first, const Index
       table.add(cells);
       continue;
     }
-    std::vector<std::string_view> keys = columns;
-    std::vector<std::string> values;
-    for (const Cell& cell : cells) values.push_back(json_text(cell));
-    if (pair.group == 0) values[0] = "null";
-    keys.insert(keys.end(), {"transform", "a_bytes", "a_modified", "b_bytes", "b_modified"});
-    values.push_back(json_matrix(pair.transform));
-    for (const DuplicateFile& file : {pair.file_a, pair.file_b}) {
-      values.push_back(json_text(file.bytes));
-      values.push_back(fmt::format("\"{:%FT%TZ}\"", fmt::gmtime(file.modified)));
-    }
-    table.add_json(json_object(keys, values));
+    Json::Members members = table.members_of(cells);
+    if (pair.group == 0) members[0].second = Json();
+    members.insert(members.end(), {{"transform", pair.transform},
+                                   {"a_bytes", pair.file_a.bytes},
+                                   {"a_modified", time(pair.file_a)},
+                                   {"b_bytes", pair.file_b.bytes},
+                                   {"b_modified", time(pair.file_b)}});
+    table.add_json(members);
   }
   table.finish();
 }

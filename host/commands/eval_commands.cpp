@@ -4,10 +4,11 @@
 #include <algorithm>
 
 #include "host/commands/page.h"
-#include "host/commands/scoring.h"
+#include "host/commands/score_tables.h"
+#include "host/eval/matrix_file.h"
 #include "host/eval/matrix_names.h"
 #include "host/eval/measures.h"
-#include "shapedex/error.h"
+#include "host/io/packet.h"
 
 namespace shapedex::commands {
 namespace {
@@ -17,93 +18,190 @@ bool is_index(const std::string& source) {
   return std::filesystem::is_directory(source) || source.ends_with(".idx");
 }
 
-void require_no_metric(const Metric& metric) {
-  const char* const options = !metric.channels.empty() || !metric.invariant
-                                  ? "--channels and --metric"
-                              : metric.distinguish_mirrors || metric.size_weight != 0
-                                  ? "--distinguish-mirrors and --size-weight"
-                              : metric.matching || metric.shortlist ? "--matching and --shortlist"
-                                                                    : nullptr;
-  if (options != nullptr)
-    throw UsageError(fmt::format("{} need an index: a matrix's distances are fixed", options));
-}
+// What `eval` and `rank` share.
+struct MethodSources {
+  std::vector<std::string> firsts;  // Each method's first source.
+  std::vector<std::string> fused;
+  std::string against;
+  ScoringRequest request;
+
+  OptionList source_arguments(Option::Form form) {
+    return {
+        path(Option::kIndex, "collection", "DB|MATRIX",
+             "An index, or distances or embeddings in a .npy, .matrix, .csv or .txt file", firsts)
+            .as(form)
+            .positional()
+            .required(),
+        path(Option::kInput, "matrix", "FILE", "A file in place of a collection", firsts)
+            .as(Option::kSingle)
+            .only(kJobs)
+            .standing_for("collection")};
+  }
+
+  OptionList declare() {
+    return {
+        against_option(against),
+        path(Option::kInput, "fuse", "MATRIX|DB2", "Add these distances; may be repeated", fused),
+        scoring_options(request), metric_options(request.metric)};
+  }
+
+  // The first sources and then the fused ones, each matrix with what the options say of it. Those
+  // that are indexes are left empty.
+  [[nodiscard]] std::vector<DistanceSource> sources() const {
+    request.check_weights(1 + fused.size());
+    if (std::ranges::none_of(firsts, is_index)) {
+      if (!against.empty())
+        throw UsageError("--against needs an index: a matrix's targets are fixed");
+      Metric usual;
+      usual.rerank = request.metric.rerank;
+      if (Packer().put(request.metric).hash() != Packer().put(usual).hash())
+        throw UsageError(
+            "--channels, --metric and the like need an index: a matrix's distances are fixed");
+    }
+    std::vector<DistanceSource> all;
+    for (const auto* paths : {&firsts, &fused}) {
+      for (const std::string& path : *paths) all.push_back({.matrix = is_index(path) ? "" : path});
+    }
+    request.matrices.apply(all, request.benchmark);
+    return all;
+  }
+
+  [[nodiscard]] Method method(std::size_t number = 0) const {
+    const std::vector<DistanceSource> all = sources();
+    std::vector<DistanceSource> own{all[number]};
+    own.insert(own.end(), all.end() - std::ssize(fused), all.end());
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      if (own[i].matrix.empty()) own[i].index.emplace(i == 0 ? firsts[number] : fused[i - 1]);
+    }
+    return request.method_of(std::move(own), open_if_named(against));
+  }
+
+  void check(const Command::IsPending& is_pending) const {
+    for (const DistanceSource& source : sources()) {
+      if (source.matrix.empty()) continue;
+      readable_matrix_format(source.matrix);
+      if (!is_pending(source.matrix)) MatrixNames::of(source, request.benchmark);
+    }
+  }
+};
+
+struct EvalCommand final : SweepCommand {
+  MethodSources methods;
+  Benchmark& benchmark = methods.request.benchmark;
+  ScoreLayout layout;
+  std::string average_over;
+
+  OptionList declare() override {
+    OptionList shown{flag("macro", "Average over classes instead of over queries", layout.macro),
+                     choice("show", {"scores", "summary", "classes", "queries", "curve", "gains"},
+                            "The table to print (default: scores)", layout.table),
+                     whole("bootstrap", "Add 95% intervals from N resamples, such as 1000",
+                           layout.resamples, 40, 1'000'000),
+                     text("average-over", "KEY",
+                          "Average the rows that differ only in this swept key", average_over)
+                         .only(kJobs)};
+    for (Option& option : shown) option.changing(Option::kPresentation);
+    return {methods.source_arguments(Option::kRepeated),
+            shown,
+            sample_options(benchmark),
+            methods.declare(),
+            page_options(),
+            device_options(options)};
+  }
+
+  int run(Console& console) override {
+    check_count(methods.firsts.size());
+    Page page(*this);
+    if (page.is_wanted()) benchmark.map_side = kMapSide;
+    // A mistake in the last matrix's names should not wait for the scores of the first.
+    methods.check([](const fs::path&) { return false; });
+    std::vector<ScoredMethod> scored;
+    for (const std::string& source : methods.firsts) {
+      const Method method = methods.method(scored.size());
+      if (method.sources[0].index) page->add_skipped(method.sources[0].index->skipped());
+      scored.push_back({source, evaluate(method, benchmark, options)});
+      const Evaluation& result = scored.back().evaluation;
+      console.say(fmt::format(
+          "{} average over {} queries in {} classes, among {} models; queries left out: {}",
+          layout.macro ? "macro" : "micro", result.queries, result.classes, result.models,
+          left_out_text(result.left_out)));
+    }
+    return show(scored, page, console);
+  }
+
+  int show(std::span<const ScoredMethod> scored, Page& page, Console& console) const {
+    print_scores(layout, format, scored, console);
+    if (page.is_wanted()) page->add_scores(title, scored, layout.macro);
+    return page.finish(console);
+  }
+
+  std::string measure(bool with_details) override {
+    if (with_details) benchmark.map_side = kMapSide;
+    return Packer().put(evaluate(methods.method(), benchmark, options)).seal();
+  }
+
+  int present(std::span<const SweepRow> rows, Console& console, Console& screen) override {
+    std::vector<ScoredMethod> scored;
+    for (const SweepRow& row : rows) {
+      std::vector<Evaluation> trials;
+      for (const std::string& trial : row.trials)
+        trials.push_back(Unpacker(trial).get<Evaluation>());
+      scored.push_back(
+          {row.name, average_over.empty() ? trials[0] : mean_of(trials), row.settings});
+      if (average_over.empty()) continue;
+      for (const Evaluation& trial : trials)
+        scored.back().trials.push_back({trial.micro, trial.macro});
+    }
+    print_scores({ScoreTable::kSummary, layout.macro}, Format::kTable, scored, screen);
+    if (layout.table == ScoreTable::kScores) layout.table = ScoreTable::kSummary;
+    Page page(*this);
+    return show(scored, page, console);
+  }
+
+  void check_count(std::size_t rows) const override {
+    if (layout.table == ScoreTable::kGains && rows < 2)
+      throw UsageError(
+          "gains need two methods: two indexes or matrices, or in a job cases or a sweep");
+  }
+  void check(const IsPending& is_pending) const override { methods.check(is_pending); }
+  TaskFacts facts() const override { return {&methods.request.metric, benchmark}; }
+};
+
+struct RankCommand final : Command {
+  MethodSources methods;
+  ListRequest lists;
+  fs::path output;
+
+  OptionList declare() override {
+    return {methods.source_arguments(Option::kSingle),
+            output_option("FOLDER", "A new folder, or earlier lists", output).required(),
+            list_options(lists), methods.declare(), device_options(options)};
+  }
+
+  int run(Console& console) override {
+    const std::size_t count =
+        write_ranked_lists(methods.method(), methods.request.benchmark, lists, output, options);
+    console.say(fmt::format("{}: {} ranked lists", output.string(), count));
+    return kDone;
+  }
+
+  void check(const IsPending& is_pending) const override { methods.check(is_pending); }
+  TaskFacts facts() const override { return {&methods.request.metric, methods.request.benchmark}; }
+  Forecast forecast(const TaskInputs& inputs) const override {
+    constexpr std::uint64_t kLineBytes = 18;
+    return {inputs.queries, inputs.queries * inputs.targets,
+            inputs.queries * std::min<std::uint64_t>(inputs.targets, lists.k) * kLineBytes};
+  }
+};
 
 }  // namespace
 
-void check_matrix_metric(const Arguments& arguments) {
-  if (std::ranges::any_of(arguments.eval.sources, is_index)) return;
-  require_no_metric(arguments.metric);
-  if (!arguments.against.empty())
-    throw UsageError("--against needs an index: a matrix's targets are fixed");
-}
-
-void check_weights(const Arguments& arguments) {
-  const EvalArguments& own = arguments.eval;
-  if (own.weights.empty() || own.weights.size() == 1 + own.fused.size()) return;
-  throw UsageError(fmt::format("there are {} weights for {} sources of distances",
-                               own.weights.size(), 1 + own.fused.size()));
-}
-
-std::vector<DistanceSource> sources_of(const Arguments& arguments) {
-  std::vector<DistanceSource> sources;
-  for (const auto* paths : {&arguments.eval.sources, &arguments.eval.fused}) {
-    for (const std::string& path : *paths)
-      sources.push_back({.matrix = is_index(path) ? "" : path});
-  }
-  arguments.eval.matrices.apply(sources, arguments.benchmark);
-  return sources;
-}
-
-Method method_of(const Arguments& arguments, std::size_t number) {
-  check_weights(arguments);
-  check_matrix_metric(arguments);
-  const EvalArguments& own = arguments.eval;
-  const std::vector<DistanceSource> sources = sources_of(arguments);
-  Method method{{}, own.equalise};
-  for (std::size_t i = 0; i <= own.fused.size(); ++i) {
-    DistanceSource& added =
-        method.sources.emplace_back(sources.at(i == 0 ? number : own.sources.size() + i - 1));
-    if (added.matrix.empty()) added.index.emplace(i == 0 ? own.sources[number] : own.fused[i - 1]);
-    if (i == 0) added.metric = arguments.metric;
-    if (i == 0 && added.index) added.against = other_index(arguments);
-    if (!own.weights.empty()) added.weight = own.weights[i];
-  }
-  return method;
-}
-
-int run_eval(Arguments& arguments, Console& console) {
-  const EvalArguments& own = arguments.eval;
-  if (own.table == ScoreTable::kGains && own.sources.size() < 2)
-    throw UsageError("gains need two methods: name two indexes or matrices");
-  Page page(arguments, "Scores");
-  if (page.is_wanted()) arguments.benchmark.map_side = kMapSide;
-  std::vector<ScoredMethod> methods;
-  // A mistake in the last matrix's names should not wait for the scores of the first.
-  for (const DistanceSource& source : sources_of(arguments)) {
-    if (!source.matrix.empty()) MatrixNames::of(source, arguments.benchmark);
-  }
-  for (const std::string& source : own.sources) {
-    const Method method = method_of(arguments, methods.size());
-    if (method.sources[0].index) page->add_skipped(method.sources[0].index->skipped());
-    methods.push_back({source, evaluate(method, arguments.benchmark, arguments.options)});
-    const Evaluation& result = methods.back().evaluation;
-    console.say(fmt::format(
-        "{} average over {} queries in {} classes, among {} models; queries left out: {}",
-        own.macro ? "macro" : "micro", result.queries, result.classes, result.models,
-        left_out_text(result.left_out)));
-  }
-  print_scores(arguments, methods, console);
-  if (page.is_wanted()) page->add_scores(page.title(), methods, own.macro);
-  return page.finish(console);
-}
-
-int run_rank(Arguments& arguments, Console& console) {
-  const std::size_t lists =
-      write_ranked_lists(method_of(arguments), arguments.benchmark,
-                         {arguments.eval.list_style, arguments.k.value_or(SIZE_MAX)},
-                         arguments.output, arguments.options);
-  console.say(fmt::format("{}: {} ranked lists", arguments.output.string(), lists));
-  return kDone;
+std::vector<CommandType> scoring_commands() {
+  return {{"eval", "Score retrieval against known classes, and compare methods",
+           "psb.idx --labels train.cla", make_command<EvalCommand>, CommandType::kStep, "Scores"},
+          {"rank", "Write a ranked list for each query, as SHREC tracks ask",
+           "queries.idx --against targets.idx -o lists/", make_command<RankCommand>,
+           CommandType::kStep}};
 }
 
 }  // namespace shapedex::commands

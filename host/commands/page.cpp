@@ -2,34 +2,29 @@
 
 namespace shapedex::commands {
 
-Page::Page(Arguments& arguments, const std::string& title)
-    : arguments_(&arguments),
-      plain_options_(arguments.options),
-      title_(arguments.title.empty() ? title : arguments.title),
-      report_(title_) {
-  if (!arguments.html.empty()) Report::check_destination(arguments.html);
-  arguments.options.skipped = [this](std::string_view name, std::string_view cause) {
+Page::Page(Command& command)
+    : command_(&command), plain_options_(command.options), report_(command.title) {
+  if (!command.html.empty()) Report::check_destination(command.html);
+  command.options.skipped = [this](std::string_view name, std::string_view cause) {
     skipped_.push_back({std::string(name), std::string(cause)});
     plain_options_.skipped(name, cause);
   };
 }
 
-Page::~Page() { arguments_->options = std::move(plain_options_); }
+Page::~Page() { command_->options = std::move(plain_options_); }
 
-bool Page::is_wanted() const {
-  return !arguments_->html.empty() || arguments_->job_report != nullptr;
-}
+bool Page::is_wanted() const { return !command_->html.empty() || command_->job_report != nullptr; }
 
 int Page::finish(Console& console, int status) {
   if (status == kFailed) return status;
   report_.add_skipped(skipped_);
-  if (Report* whole = arguments_->job_report) {
+  if (Report* whole = command_->job_report) {
     for (const auto& view : report_.views()) whole->add(view);
     whole->add_skipped(report_.skipped());
   }
-  if (arguments_->html.empty()) return status;
-  const std::size_t undrawn = report_.write(arguments_->html, plain_options_);
-  console.say("open " + Report::page_of(arguments_->html).string());
+  if (command_->html.empty()) return status;
+  const std::size_t undrawn = report_.write(command_->html, plain_options_);
+  console.say("open " + Report::page_of(command_->html).string());
   return undrawn > 0 ? kSomeSkipped : status;
 }
 

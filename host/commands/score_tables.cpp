@@ -1,10 +1,10 @@
-// What `eval --show` prints.
+#include "host/commands/score_tables.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "host/commands/scoring.h"
 #include "host/eval/measures.h"
 
 namespace shapedex::commands {
@@ -55,11 +55,9 @@ class MethodTable {
   }
 
   void add(const Row& row) {
-    if (!table_) {
-      columns_ = row.columns;
+    if (!table_)
       table_.emplace(*console_, format_,
-                     std::vector<std::string_view>(columns_.begin(), columns_.end()));
-    }
+                     std::vector<std::string_view>(row.columns.begin(), row.columns.end()));
     table_->add(row.cells);
   }
 
@@ -70,7 +68,7 @@ class MethodTable {
  private:
   Format format_;
   Console* console_;
-  std::vector<std::string> keys_, columns_;
+  std::vector<std::string> keys_;
   std::optional<Table> table_;
 };
 
@@ -109,20 +107,20 @@ void add_trials(Row& row, const ScoredMethod& method, bool macro) {
   row.add("dcg_max", Score{most});
 }
 
-void add_intervals(Row& row, const Evaluation& own, Methods methods, const EvalArguments& eval) {
-  const Interval interval = bootstrap(own, eval.macro, eval.resamples);
+void add_intervals(Row& row, const Evaluation& own, Methods methods, const ScoreLayout& layout) {
+  const Interval interval = bootstrap(own, layout.macro, layout.resamples);
   row.add(interval.low, "", "_low");
   row.add(interval.high, "", "_high");
   if (methods.size() == 1) return;
   const Evaluation difference = gain(baseline_of(methods, own).evaluation, own);
-  const Interval paired = bootstrap(difference, eval.macro, eval.resamples);
-  row.add("dcg_gain", Score{average_of(difference, eval.macro).dcg});
+  const Interval paired = bootstrap(difference, layout.macro, layout.resamples);
+  row.add("dcg_gain", Score{average_of(difference, layout.macro).dcg});
   row.add("dcg_gain_low", Score{paired.low.dcg});
   row.add("dcg_gain_high", Score{paired.high.dcg});
 }
 
-void add_summary(MethodTable& table, Methods methods, const EvalArguments& eval, Format format) {
-  const std::vector<double> ndcg = normalised_dcg(averages_of(methods, eval.macro));
+void add_summary(MethodTable& table, Methods methods, const ScoreLayout& layout, Format format) {
+  const std::vector<double> ndcg = normalised_dcg(averages_of(methods, layout.macro));
   const bool has_trials =
       std::ranges::any_of(methods, [](auto& one) { return !one.trials.empty(); });
   const bool has_plain =
@@ -133,11 +131,11 @@ void add_summary(MethodTable& table, Methods methods, const EvalArguments& eval,
     Row row = table.start(methods[i]);
     row.add("queries", own.queries);
     row.add("left_out", own.left_out.total());
-    row.add(average_of(own, eval.macro));
+    row.add(average_of(own, layout.macro));
     if (methods.size() > 1) row.add("ndcg", Score{ndcg[i]});
-    if (has_plain) row.add(own.plain ? average_of(*own.plain, eval.macro) : kNoScores, "plain_");
-    if (has_trials) add_trials(row, methods[i], eval.macro);
-    if (eval.resamples > 0) add_intervals(row, own, methods, eval);
+    if (has_plain) row.add(own.plain ? average_of(*own.plain, layout.macro) : kNoScores, "plain_");
+    if (has_trials) add_trials(row, methods[i], layout.macro);
+    if (layout.resamples > 0) add_intervals(row, own, methods, layout);
     table.add(row);
   }
 }
@@ -190,18 +188,17 @@ void add_curve(MethodTable& table, const ScoredMethod& method, bool macro) {
 
 }  // namespace
 
-void print_scores(const Arguments& arguments, Methods methods, Console& console) {
-  const EvalArguments& eval = arguments.eval;
-  if (eval.table == ScoreTable::kScores && methods.size() == 1 && eval.resamples == 0)
-    return print_one(arguments.format, methods[0].evaluation, eval.macro, console);
-  MethodTable table(arguments.format, methods, console);
-  if (eval.table == ScoreTable::kScores || eval.table == ScoreTable::kSummary)
-    add_summary(table, methods, eval, arguments.format);
+void print_scores(const ScoreLayout& layout, Format format, Methods methods, Console& console) {
+  if (layout.table == ScoreTable::kScores && methods.size() == 1 && layout.resamples == 0)
+    return print_one(format, methods[0].evaluation, layout.macro, console);
+  MethodTable table(format, methods, console);
+  if (layout.table == ScoreTable::kScores || layout.table == ScoreTable::kSummary)
+    add_summary(table, methods, layout, format);
   for (const ScoredMethod& method : methods) {
-    if (eval.table == ScoreTable::kClasses) add_classes(table, method, method.evaluation);
-    if (eval.table == ScoreTable::kQueries) add_queries(table, method);
-    if (eval.table == ScoreTable::kCurve) add_curve(table, method, eval.macro);
-    if (eval.table == ScoreTable::kGains && &method != methods.data())
+    if (layout.table == ScoreTable::kClasses) add_classes(table, method, method.evaluation);
+    if (layout.table == ScoreTable::kQueries) add_queries(table, method);
+    if (layout.table == ScoreTable::kCurve) add_curve(table, method, layout.macro);
+    if (layout.table == ScoreTable::kGains && &method != methods.data())
       add_gains(table, methods[0], method, console);
   }
   table.finish();

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "host/io/csv.h"
-#include "host/io/json_text.h"
 
 namespace shapedex::commands {
 namespace {
@@ -33,49 +32,49 @@ std::string table_text(const Cell& cell) {
   return printable(plain_text(cell));
 }
 
+struct CellAsJson {
+  Json operator()(const auto& value) const { return value; }
+  Json operator()(Score score) const { return score.value; }
+};
+
 }  // namespace
 
-std::string json_text(const Cell& cell) {
-  if (const auto* text = std::get_if<std::string_view>(&cell)) return json_string(*text);
-  if (const auto* score = std::get_if<Score>(&cell)) return Json(score->value).text();
-  const auto* number = std::get_if<double>(&cell);
-  return number != nullptr ? Json(*number).text() : plain_text(cell);
+void print_object(Console& console, const Json::Members& members) {
+  console.print(Json::object(members).spaced() + '\n');
 }
 
-std::string json_object(const std::vector<std::string_view>& keys,
-                        const std::vector<std::string>& values) {
-  std::string object = "{";
-  for (std::size_t i = 0; i < keys.size(); ++i)
-    object += fmt::format("{}\"{}\": {}", i == 0 ? "" : ", ", keys[i], values[i]);
-  return object + '}';
+std::string matrix_lines(const std::array<std::array<double, 4>, 4>& matrix) {
+  std::string lines;
+  for (const auto& row : matrix) lines += fmt::format("{:16.9g}\n", fmt::join(row, " "));
+  return lines;
 }
 
-Table::Table(Console& console, Format format, std::vector<std::string_view> columns)
+Table::Table(Console& console, Format format, const std::vector<std::string_view>& columns)
     : console_(&console),
       format_(format),
-      columns_(std::move(columns)),
-      held_{{columns_.begin(), columns_.end()}},
-      widths_(columns_.size()) {}
+      keys_(columns.begin(), columns.end()),
+      held_{{columns.begin(), columns.end()}},
+      widths_(columns.size()) {}
 
-std::vector<std::string> Table::texts_of(const std::vector<Cell>& row) const {
-  std::vector<std::string> texts(row.size());
-  std::transform(row.begin(), row.end(), texts.begin(),
-                 format_ == Format::kJson  ? json_text
-                 : format_ == Format::kCsv ? csv_text
-                                           : table_text);
-  return texts;
+Json::Members Table::members_of(const std::vector<Cell>& row) const {
+  Json::Members members;
+  members.reserve(row.size());
+  for (const Cell& cell : row)
+    members.emplace_back(keys_[members.size()], std::visit(CellAsJson(), cell));
+  return members;
 }
 
 void Table::add(const std::vector<Cell>& row) {
   constexpr std::size_t kMostHeld = 1000;
-  if (format_ == Format::kJson) return add_json(json_object(columns_, texts_of(row)));
-  held_.push_back(texts_of(row));
+  if (format_ == Format::kJson) return add_json(members_of(row));
+  std::ranges::transform(row, held_.emplace_back(row.size()).begin(),
+                         format_ == Format::kCsv ? csv_text : table_text);
   if (held_.size() == kMostHeld) print_held();
 }
 
-void Table::add_json(std::string_view object) {
+void Table::add_json(const Json::Members& members) {
   console_->print(rows_++ == 0 ? "[\n  " : ",\n  ");
-  console_->print(object);
+  console_->print(Json::object(members).spaced());
 }
 
 void Table::print_held() {
@@ -99,11 +98,11 @@ void Table::finish() {
   console_->print(rows_ == 0 ? "[]\n" : "\n]\n");
 }
 
-void Table::print_record(Console& console, Format format, std::vector<std::string_view> columns,
+void Table::print_record(Console& console, Format format,
+                         const std::vector<std::string_view>& columns,
                          const std::vector<Cell>& row) {
-  Table table(console, format, std::move(columns));
-  if (format == Format::kJson)
-    return console.print(json_object(table.columns_, table.texts_of(row)) + '\n');
+  Table table(console, format, columns);
+  if (format == Format::kJson) return print_object(console, table.members_of(row));
   table.add(row);
   table.finish();
 }

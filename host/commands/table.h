@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "host/commands/console.h"
+#include "host/io/json_text.h"
 
 namespace shapedex::commands {
 
@@ -20,32 +21,33 @@ struct Score {
 
 using Cell = std::variant<std::string_view, std::uint64_t, float, double, bool, Score>;
 
-std::string json_text(const Cell& cell);
-/// `values` are JSON already.
-std::string json_object(const std::vector<std::string_view>& keys,
-                        const std::vector<std::string>& values);
+/// On one line.
+void print_object(Console& console, const Json::Members& members);
+/// For a terminal.
+std::string matrix_lines(const std::array<std::array<double, 4>, 4>& matrix);
 
 /// Streams rows: aligned columns, CSV with a header, or a JSON array of objects.
 class Table {
  public:
-  Table(Console& console, Format format, std::vector<std::string_view> columns);
+  Table(Console& console, Format format, const std::vector<std::string_view>& columns);
 
   void add(const std::vector<Cell>& row);
-  /// For JSON only: a row that is an object already.
-  void add_json(std::string_view object);
+  /// For JSON only: a row as an object's members, so that more can be added to it.
+  [[nodiscard]] Json::Members members_of(const std::vector<Cell>& row) const;
+  void add_json(const Json::Members& members);
   void finish();
 
   /// One row. As JSON it is an object by itself.
-  static void print_record(Console& console, Format format, std::vector<std::string_view> columns,
+  static void print_record(Console& console, Format format,
+                           const std::vector<std::string_view>& columns,
                            const std::vector<Cell>& row);
 
  private:
-  [[nodiscard]] std::vector<std::string> texts_of(const std::vector<Cell>& row) const;
   void print_held();
 
   Console* console_;
   Format format_;
-  std::vector<std::string_view> columns_;
+  std::vector<Json> keys_;
   std::vector<std::vector<std::string>> held_;  // Until column widths are known.
   std::vector<std::size_t> widths_;
   std::uint64_t rows_ = 0;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "host/eval/matrix_names.h"
 #include "shapedex/error.h"
@@ -56,17 +55,6 @@ void MatrixOptions::apply(std::span<DistanceSource> sources, const Benchmark& be
   distribute("--values", values, &DistanceSource::values, matrices, matrices);
   distribute("--rows", rows, &DistanceSource::rows, matrices, unnamed);
   distribute("--columns", columns, &DistanceSource::columns, matrices, unnamed);
-}
-
-Values values_named(std::string_view word) {
-  constexpr std::array<std::string_view, 4> kWords{"distances", "similarities", "cosine",
-                                                   "euclidean"};
-  constexpr std::array kValues{Values::kDistances, Values::kSimilarities, Values::kCosine,
-                               Values::kEuclidean};
-  const auto* const found = std::ranges::find(kWords, word);
-  if (found == kWords.end())
-    throw UsageError(fmt::format("'{}' is not one of: {}", word, fmt::join(kWords, ", ")));
-  return kValues[found - kWords.begin()];
 }
 
 }  // namespace shapedex

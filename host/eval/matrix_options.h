@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "shapedex/eval.h"
@@ -19,8 +18,5 @@ struct MatrixOptions {
   /// Passes over the sources that are no matrix. Throws a UsageError if a list does not fit.
   void apply(std::span<DistanceSource> sources, const Benchmark& benchmark) const;
 };
-
-/// "distances", "similarities", "cosine" or "euclidean". Throws a UsageError for another word.
-Values values_named(std::string_view word);
 
 }  // namespace shapedex

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 #include <concepts>
 #include <functional>
@@ -19,7 +20,8 @@ std::string json_string(std::string_view text);
 
 class Json {
  public:
-  using Members = std::vector<std::pair<std::string, Json>>;
+  /// The keys are strings. One that is used often need only be quoted once.
+  using Members = std::vector<std::pair<Json, Json>>;
 
   Json() = default;
   template <std::convertible_to<std::string_view> Text>
@@ -28,6 +30,8 @@ class Json {
   requires std::is_arithmetic_v<Number> Json(Number number) {
     if (std::isfinite(static_cast<double>(number))) text_ = fmt::format("{}", number);
   }
+  template <class Item, std::size_t kSize>
+  Json(const std::array<Item, kSize>& items) : Json(list(items)) {}
 
   static Json raw(std::string text) {
     Json json;
@@ -49,6 +53,8 @@ class Json {
 
   [[nodiscard]] const std::string& text() const& { return text_; }
   [[nodiscard]] std::string text() && { return std::move(text_); }
+  /// With a space after each comma and colon.
+  [[nodiscard]] std::string spaced() const;
   [[nodiscard]] std::string indented() const;
 
  private:

@@ -11,7 +11,7 @@ namespace shapedex::jobs {
 namespace {
 
 // A collection's files, from their names and times alone.
-struct Survey {
+struct FileSummary {
   std::uint64_t files = 0;
   std::string signature;
 };
@@ -31,17 +31,17 @@ Selection selection_of(const IndexRequest& request) {
   return selection;
 }
 
-Survey survey_of(const IndexRequest& request) {
+FileSummary file_summary_of(const IndexRequest& request) {
   const Selection selection = selection_of(request);
-  Survey survey;
+  FileSummary summary;
   Walker walker(selection);
   while (const std::optional<Entry> entry = walker.next()) {
-    ++survey.files;
-    survey.signature =
-        fingerprint_of(fmt::format("{} {} {}", survey.signature, entry->stamp, entry->name()));
+    ++summary.files;
+    summary.signature =
+        fingerprint_of(fmt::format("{} {} {}", summary.signature, entry->stamp, entry->name()));
   }
-  survey.files = (survey.files + request.shards - 1) / request.shards;
-  return survey;
+  summary.files = (summary.files + request.shards - 1) / request.shards;
+  return summary;
 }
 
 // The least index there can be. It tells, like any other, whether a collection has changed.
@@ -94,10 +94,10 @@ class Indexer {
     options_.memory = whole - share;
   }
 
-  const Survey& survey(std::size_t collection) {
-    if (!surveys_.contains(collection))
-      surveys_[collection] = survey_of(plan_->collections[collection].request);
-    return surveys_[collection];
+  const FileSummary& files_of(std::size_t collection) {
+    if (!summaries_.contains(collection))
+      summaries_[collection] = file_summary_of(plan_->collections[collection].request);
+    return summaries_[collection];
   }
 
   // Nothing in a plan, if it is yet to be calibrated.
@@ -147,15 +147,14 @@ class Indexer {
     const fs::path folder =
         index.output.empty() ? store.cache_path(identity + ".idx") : index.output;
     const bool is_ours = index.output.empty() || store.origin_of(folder) == identity;
-    const Survey& files = survey(index.collection);
-    const std::string survey_key = fingerprint_of(identity + index.output.filename().native());
+    const FileSummary& files = files_of(index.collection);
+    const std::string files_key = fingerprint_of(identity + index.output.filename().native());
 
     JobTask task{.name = index.name, .models = files.files};
     if (!index.output.empty()) task.outputs = {folder};
     IndexState state{.folder = folder, .models = files.files};
     if (run_->is_dry) {
-      task.is_reused =
-          is_ours && Index::exists(folder) && store.load(survey_key) == files.signature;
+      task.is_reused = is_ours && Index::exists(folder) && store.load(files_key) == files.signature;
       if (task.is_reused) state = IndexState::of(folder);
     } else {
       const Stopwatch watch;
@@ -174,9 +173,9 @@ class Indexer {
       }
       state = IndexState::of(folder);
       // By contents, since a file that was fresh in the last run has another stamp in this one.
-      const std::string state_key = fingerprint_of(survey_key + " state");
+      const std::string state_key = fingerprint_of(files_key + " state");
       task.is_reused = done.described == 0 && store.load(state_key) == state.fingerprint;
-      if (store.load(survey_key) != files.signature) store.save(survey_key, files.signature);
+      if (store.load(files_key) != files.signature) store.save(files_key, files.signature);
       if (!task.is_reused) {
         store.save(state_key, state.fingerprint);
         run_->note(
@@ -194,7 +193,7 @@ class Indexer {
   const Plan* plan_;
   Options options_;
   std::optional<MeshCache> cache_;
-  std::map<std::size_t, Survey> surveys_;
+  std::map<std::size_t, FileSummary> summaries_;
   std::map<std::string, std::optional<Recipe>> calibrations_;
 };
 

@@ -22,17 +22,15 @@ bool is_there(fs::path path) {
   return kind_of(path.native()) == FileKind::kArchive && fs::is_regular_file(path, error);
 }
 
-bool is_set(const Node* node) { return node != nullptr && node->text != "false"; }
-
 std::vector<std::string> values_for(const Option& option, const Node& node, const Paths& paths) {
-  if (option.form == Option::kFlag) {
+  if (option.type == Option::kFlag) {
     if (node.kind != Node::kBoolean) node.fail(node.key + ": expected true or false");
     return {node.text};
   }
   if (node.kind == Node::kBoolean)
     node.fail(fmt::format("{}: expected {}", node.key, option.value_text));
   std::vector<std::string> values =
-      option.form == Option::kRepeated ? node.texts() : std::vector{node.joined()};
+      option.form == Option::kSingle ? std::vector{node.joined()} : node.texts();
   if (option.role != Option::kPlain) {
     for (std::string& value : values) value = paths.input(node, value);
   }
@@ -73,7 +71,7 @@ fs::path Paths::of(const Node& node, const std::string& text) const {
 
 fs::path Paths::input(const Node& node, const std::string& text) const {
   fs::path path = of(node, text);
-  if (is_there(path) || std::ranges::count(promised_, resolved(path)) > 0) return path;
+  if (is_there(path) || std::ranges::count(pending_, resolved(path)) > 0) return path;
   const auto named =
       text.starts_with('{') ? named_.find(text.substr(1, text.find('}') - 1)) : named_.end();
   const bool can_be_set = named != named_.end() && !named->second.second.is_override;
@@ -82,7 +80,7 @@ fs::path Paths::input(const Node& node, const std::string& text) const {
       can_be_set ? fmt::format("; --set path.{}=PATH says where it is", named->first) : ""));
 }
 
-void Paths::promise(const fs::path& output) { promised_.push_back(resolved(output)); }
+void Paths::add_pending(const fs::path& output) { pending_.push_back(resolved(output)); }
 
 void check_keys(const Node& table, const commands::OptionList& options,
                 std::vector<std::string> others) {
@@ -97,42 +95,25 @@ void check_keys(const Node& table, const commands::OptionList& options,
   }
 }
 
-Resolved set_options(const Node& table, const commands::OptionList& options, const Paths& paths,
-                     commands::Arguments& arguments) {
-  Resolved resolved;
+Given values_in(const Node& table, const commands::OptionList& options, const Paths& paths) {
+  Given given;
   for (const Option& option : options) {
-    if (option.role == Option::kIndex || option.role == Option::kOutput) continue;
     const Node* node = table.find(option.name);
-    if (option.is_required && (node == nullptr || node->texts().empty()))
-      table.fail(fmt::format("'{}' is missing", option.name));
-    if (node == nullptr) continue;
-    const auto& values =
-        resolved.emplace_back(option.name, values_for(option, *node, paths)).second;
-    if (option.form == Option::kFlag && !is_set(node)) continue;
-    if (!option.needs.empty() && !is_set(table.find(option.needs)))
-      node->fail(fmt::format("'{}' needs '{}'", option.name, option.needs));
-    if (!option.excludes.empty() && is_set(table.find(option.excludes)))
-      node->fail(fmt::format("'{}' cannot go with '{}'", option.name, option.excludes));
-    for (const std::string& value : values) node->checked([&] { option.set(arguments, value); });
+    if (node != nullptr && option.role != Option::kIndex && option.role != Option::kOutput)
+      given[option.name] = values_for(option, *node, paths);
   }
-  return resolved;
+  return given;
 }
 
-const commands::Command& command_named(std::string_view name) {
-  return *std::ranges::find(commands::single_commands(), name, &commands::Command::name);
-}
-
-const Option* option_named(const commands::Command& command, std::string_view name) {
-  const auto found = std::ranges::find(command.options, name, &Option::name);
-  return found == command.options.end() ? nullptr : &*found;
-}
-
-commands::OptionList options_of(const commands::Command& command,
-                                std::initializer_list<std::string_view> without) {
-  commands::OptionList options = command.options;
-  std::erase_if(options,
-                [&](const Option& one) { return std::ranges::count(without, one.name) > 0; });
-  return options;
+void set_options(const Node& table, const commands::OptionList& options, const Given& given) {
+  for (const Option& option : options) {
+    try {
+      commands::set_option(option, options, given, commands::kJobs);
+    } catch (const Error& error) {
+      const Node* node = table.find(option.name);
+      (node != nullptr ? *node : table).fail(error.what());
+    }
+  }
 }
 
 std::vector<Node> tables_of(const Node* kind) {

@@ -1,6 +1,4 @@
 // What a run was given and what it did, as JSON.
-#include <algorithm>
-
 #include "host/io/json_text.h"
 #include "host/io/output_file.h"
 #include "host/jobs/run.h"
@@ -8,7 +6,7 @@
 namespace shapedex::jobs {
 namespace {
 
-Json json_of(const Resolved& options) {
+Json json_of(const Given& options) {
   Json::Members members;
   for (const auto& [key, values] : options)
     members.emplace_back(key, values.size() == 1 ? Json(values[0]) : Json::list(values));
@@ -44,7 +42,7 @@ Json config_json(const Run& run) {
   const auto step_json = [&](const Step& step) {
     return Json::object(
         {{"name", step.name},
-         {"command", step.command->name},
+         {"command", step.type->name},
          {"average_over", step.average_over.empty() ? Json() : Json(step.average_over)},
          {"tasks",
           Json::list(step.tasks, [&](const Task& task) { return task_json(run, task); })}});
@@ -62,19 +60,17 @@ Json config_json(const Run& run) {
 }
 
 Json inputs_json(const Run& run) {
-  Json::Members collections;
+  std::map<std::string, Json> collections;
   for (std::size_t i = 0; i < run.indexes.size(); ++i) {
     const IndexState& index = run.indexes[i];
     const std::string& name = run.plan.collections[run.plan.indexes[i].collection].name;
-    if (index.fingerprint.empty() ||
-        std::ranges::count(collections, name, &Json::Members::value_type::first) > 0)
-      continue;
-    collections.emplace_back(name, Json::object({{"hash", index.contents_hash},
-                                                 {"models", index.models},
-                                                 {"skipped", index.skipped.size()}}));
+    if (index.fingerprint.empty()) continue;
+    collections.emplace(name, Json::object({{"hash", index.contents_hash},
+                                            {"models", index.models},
+                                            {"skipped", index.skipped.size()}}));
   }
   const auto& hashes = run.inputs.all();
-  return Json::object({{"collections", Json::object(collections)},
+  return Json::object({{"collections", Json::object({collections.begin(), collections.end()})},
                        {"files", Json::object({hashes.begin(), hashes.end()})}});
 }
 

@@ -6,12 +6,9 @@
 #include <cctype>
 #include <iterator>
 
-#include "host/search/matrix_format.h"
-
 namespace shapedex::jobs {
 namespace {
 
-using commands::Command;
 using commands::Option;
 
 // "d.npy" becomes "d-R_T-l1.npy".
@@ -51,7 +48,7 @@ fs::path Outputs::at(const Node& place, const fs::path& name, const Settings& se
   };
   if (owner != owners_.begin()) refuse_nesting(*std::prev(owner), *owner);
   if (std::next(owner) != owners_.end()) refuse_nesting(*owner, *std::next(owner));
-  paths_->promise(path);
+  paths_->add_pending(path);
   return path;
 }
 
@@ -60,30 +57,30 @@ fs::path Outputs::of(const Node& table, const std::string& fallback, const Setti
   return at(output != nullptr ? *output : table, table.text_or("output", fallback), settings);
 }
 
-void Outputs::assign(const Step& step, const Node& table, Task& task) {
-  const Command& command = *step.command;
-  const Settings settings = step.gathers() ? Settings() : task.settings;
-  if (command.name == "report") return;
-  if (option_named(command, "output") == nullptr) {
-    const std::string format =
-        table.text_or("format", task.arguments.copies.redundant ? "table" : "csv");
+void Outputs::assign(const Step& step, Task& task) {
+  if (step.is_report()) {
+    task.destinations["output"] = {""};  // The job writes the whole report itself.
+    return;
+  }
+  const Node& table = task.table;
+  const Settings settings = step.is_sweep ? Settings() : task.settings;
+  if (step.options.find("output") == nullptr) {
+    // An option that rules out a format prints plain text.
+    const auto plain = task.resolved.find(step.options.find("format")->excludes);
+    const bool is_plain = plain != task.resolved.end() && plain->second[0] == "true";
+    const std::string format = table.text_or("format", is_plain ? "table" : "csv");
     task.printed = of(table, table.key + (format == "table" ? ".txt" : '.' + format), settings);
     task.outputs.push_back(task.printed);
-    if (table.find("format") == nullptr)
-      task.arguments.format =
-          task.printed.extension() == ".json" ? commands::Format::kJson : commands::Format::kCsv;
+    if (table.find("format") == nullptr && !is_plain)
+      task.destinations["format"] = {task.printed.extension() == ".json" ? "json" : "csv"};
   }
-  for (const Option& option : command.options) {
+  for (const Option& option : step.options) {
     const Node* node = table.find(option.name);
     if (option.role != Option::kOutput || (node == nullptr && !option.is_required)) continue;
-    const fs::path path =
-        node != nullptr ? at(*node, node->joined(), settings)
-                        : of(table, table.key + (command.name == "matrix" ? ".npy" : ""), settings);
-    option.set(task.arguments, path);
-    task.outputs.push_back(path);
-    if (command.name != "matrix") continue;
-    task.outputs.insert(task.outputs.end(), {row_names_path(path), column_names_path(path)});
-    if (table.find("against") != nullptr) task.outputs.push_back(selves_path(path));
+    task.outputs.push_back(node != nullptr
+                               ? at(*node, node->joined(), settings)
+                               : of(table, table.key + step.type->output_ending, settings));
+    task.destinations[option.name] = {task.outputs.back()};
   }
 }
 

@@ -8,7 +8,7 @@
 
 namespace shapedex::jobs {
 
-/// Gives each output its own place inside the output folder, and promises it to later steps.
+/// Gives each output its own place inside the output folder, and lets later steps name it.
 class Outputs {
  public:
   Outputs(const Plan& plan, Paths& paths);
@@ -16,7 +16,7 @@ class Outputs {
   /// As the table's key `output` names it, or else `fallback`.
   fs::path of(const Node& table, const std::string& fallback, const Settings& settings);
   /// Sets all that a task prints to or writes.
-  void assign(const Step& step, const Node& table, Task& task);
+  void assign(const Step& step, Task& task);
 
  private:
   fs::path at(const Node& place, const fs::path& name, const Settings& settings);

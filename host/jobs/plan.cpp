@@ -2,23 +2,21 @@
 
 #include <algorithm>
 
-#include "host/commands/shared_options.h"
 #include "host/jobs/step_reader.h"
 
 namespace shapedex::jobs {
 namespace {
 
-// They run in the file's order, after the indexes and before the report.
-const std::vector<std::string> step_kinds{"query",    "neighbors",   "matrix", "duplicates",
-                                          "classify", "diff",        "match",  "eval",
-                                          "rank",     "sensitivity", "export"};
+using commands::CommandType;
 
 Options resources_of(const Node& document, const Paths& paths, Options given) {
-  commands::Arguments own;
-  set_options(document, commands::device_options(), paths, own);
-  if (given.device == Device::kAuto) given.device = own.options.device;
-  if (given.threads == 0) given.threads = own.options.threads;
-  if (given.memory == 0) given.memory = own.options.memory;
+  Options own;
+  const commands::OptionList options = commands::device_options(own);
+  set_options(document, options, values_in(document, options, paths));
+  if (given.device == Device::kAuto) given.device = own.device;
+  if (!given.gpu) given.gpu = own.gpu;
+  if (given.threads == 0) given.threads = own.threads;
+  if (given.memory == 0) given.memory = own.memory;
   return given;
 }
 
@@ -39,33 +37,53 @@ void read_report(const Node& table, const StepReader& reader, Outputs& outputs, 
   const bool has_options = std::ranges::any_of(
       table.items, [](const Node& item) { return item.key != "title" && item.key != "output"; });
   if (!has_options && !plan.steps.empty()) return;
-  // A step of its own has shown the duplicates already, and perhaps with other options.
-  const Node* wish = table.find("duplicates");
-  const bool has_step = std::ranges::any_of(
-      plan.steps, [](const Step& step) { return step.command->name == "duplicates"; });
+  // The report has a flag for each view that a step can make too, perhaps with other options.
+  const CommandType& type = *commands::command_type(table.key);
+  const commands::OptionList options = type.options(commands::kJobs);
   Node own = table;
-  if ((wish != nullptr ? wish->text == "false" : has_step) &&
-      table.find("no-duplicates") == nullptr)
-    own.items.push_back({Node::kBoolean, "no-duplicates", "true"});
-  plan.steps.push_back(reader.read(command_named("report"), own));
+  for (const Step& step : plan.steps) {
+    const std::string& view = step.type->name;
+    if (options.find(view) != nullptr && own.find(view) == nullptr &&
+        own.find("no-" + view) == nullptr)
+      own.items.push_back({Node::kBoolean, view, "false"});
+  }
+  plan.steps.push_back(reader.read(type, own));
   if (plan.steps.back().tasks.size() > 1)
     table.fail("a report shows one index, so its recipe cannot vary");
 }
 
 }  // namespace
 
-bool is_presentation(std::string_view key) {
-  constexpr std::array<std::string_view, 8> kKeys{"output", "html", "title",     "format",
-                                                  "macro",  "show", "bootstrap", "average-over"};
-  return std::ranges::count(kKeys, key) > 0;
+bool Step::is_presentation(std::string_view key) const {
+  const commands::Option* option = options.find(key);
+  return is_sweep &&
+         (option != nullptr ? option->effect == commands::Option::kPresentation : key == "output");
+}
+
+std::unique_ptr<commands::Command> Step::command_of(
+    const Task& task, const Options& resources, const Recipe* recipe,
+    const std::function<std::string(std::size_t)>& folder_of) const {
+  Given given = task.destinations;
+  given.insert(task.resolved.begin(), task.resolved.end());
+  if (task.index) given["collection"] = {folder_of(*task.index)};
+  if (task.against) given["against"] = {folder_of(*task.against)};
+  std::unique_ptr<commands::Command> command = type->create();
+  command->options = resources;
+  if (recipe != nullptr) task.table.checked([&] { command->use_recipe(*recipe); });
+  set_options(task.table, command->declare().of(commands::kJobs), given);
+  command->title =
+      is_sweep || task.settings.empty() ? title : title + ": " + label_of(task.settings);
+  return command;
 }
 
 Plan::Plan(const JobRequest& request, const Options& given) {
   const Node document = read_document(request.file, request.overrides);
   std::vector<std::string> keys{"title",      "cluster", "output", "path",
-                                "collection", "recipe",  "index",  "report"};
-  keys.insert(keys.end(), step_kinds.begin(), step_kinds.end());
-  check_keys(document, commands::device_options(), keys);
+                                "collection", "recipe",  "index"};
+  for (const CommandType& type : commands::command_types()) {
+    if (type.in_jobs != CommandType::kNoStep) keys.push_back(type.name);
+  }
+  check_keys(document, commands::device_options(options), keys);
 
   Paths paths(request.file, document.find("path"));
   title = document.text_or("title", request.file.stem());
@@ -80,13 +98,16 @@ Plan::Plan(const JobRequest& request, const Options& given) {
   }
 
   Outputs outputs(*this, paths);
-  Supplies supplies(document, paths, *this);
-  for (const Node& table : tables_of(document.find("index"))) supplies.read_index(table, outputs);
-  const StepReader reader(*this, paths, supplies, outputs);
+  IndexPlanner planner(document, paths, *this);
+  for (const Node& table : tables_of(document.find("index"))) planner.read_index(table, outputs);
+  const StepReader reader(*this, paths, planner, outputs);
+  // Steps run in the file's order, after the indexes and before the report.
   for (const Node& kind : document.items) {
-    if (std::ranges::count(step_kinds, kind.key) == 0) continue;
-    for (const Node& table : tables_of(&kind))
-      steps.push_back(reader.read(command_named(kind.key), table));
+    const CommandType* type = commands::command_type(kind.key);
+    if (type == nullptr || type->in_jobs == CommandType::kNoStep ||
+        type->in_jobs == CommandType::kReport)
+      continue;
+    for (const Node& table : tables_of(&kind)) steps.push_back(reader.read(*type, table));
   }
   if (const Node* table = document.find("report")) read_report(*table, reader, outputs, *this);
   if (steps.empty() && indexes.empty())

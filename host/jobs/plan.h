@@ -14,7 +14,7 @@ struct Collection {
   std::string name;
   IndexRequest request;
   fs::path given_index;  ///< One that the job only reads, instead of paths.
-  Resolved resolved;
+  Given resolved;
 };
 
 struct PlannedIndex {
@@ -27,8 +27,9 @@ struct PlannedIndex {
 /// One run of a command.
 struct Task {
   Settings settings;
-  commands::Arguments arguments;
-  Resolved resolved;
+  Node table;
+  Given resolved;
+  Given destinations{};                           ///< Its outputs and their format.
   std::optional<std::size_t> index{}, against{};  ///< Into `Plan::indexes`.
   std::shared_ptr<const PlannedRecipe> recipe{};  ///< For a command that takes no index.
   std::vector<fs::path> files{}, meshes{};        ///< That it reads.
@@ -37,16 +38,22 @@ struct Task {
 };
 
 struct Step {
-  const commands::Command* command;
+  const commands::CommandType* type;
+  commands::OptionList options;  ///< They set nothing.
+  /// Its tasks share one table and one view, and the first one's outputs.
+  bool is_sweep;
   std::string name;  ///< Such as "eval.main".
   std::string title;
   std::vector<Task> tasks{};
   std::string average_over{};
 
-  /// Its tasks share one table and one view, and the first one's outputs.
-  [[nodiscard]] bool gathers() const {
-    return command->name == "eval" || command->name == "sensitivity";
-  }
+  [[nodiscard]] bool is_report() const { return type->in_jobs == commands::CommandType::kReport; }
+  /// Whether the key shapes a sweep's table, and not its results.
+  [[nodiscard]] bool is_presentation(std::string_view key) const;
+  /// With all its options set. `folder_of` takes a number in `Plan::indexes`.
+  [[nodiscard]] std::unique_ptr<commands::Command> command_of(
+      const Task& task, const Options& resources, const Recipe* recipe,
+      const std::function<std::string(std::size_t)>& folder_of) const;
 };
 
 struct PlannedReport {
@@ -69,11 +76,5 @@ struct Plan {
   [[nodiscard]] std::size_t collection_named(const Node& name) const;
   [[nodiscard]] fs::path manifest() const { return output / "manifest.json"; }
 };
-
-/// The keys of a gathering step that shape its table, and not its results.
-bool is_presentation(std::string_view key);
-
-/// Throws whatever a command would about its arguments, as far as that shows without its work.
-void check_task(const Plan& plan, const Step& step, const Task& task);
 
 }  // namespace shapedex::jobs

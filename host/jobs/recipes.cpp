@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "host/commands/shared_options.h"
 #include "host/descriptor/encoder.h"
 #include "host/io/text.h"
 #include "tools/shapes/solids.h"
@@ -42,34 +41,19 @@ void change_contexts(Recipe& recipe, const Node& change) {
 }
 
 PlannedRecipe recipe_of(const Variant& variant, const Paths& paths) {
-  using commands::Arguments;
-  PlannedRecipe planned{.start = {}, .settings = variant.settings};
-  const auto number = [](const char* key, double& value, double least, double most) {
-    return commands::Option{key, "a number", "", [=, &value](Arguments&, const std::string& text) {
-                              value = commands::number_of(text, least, most);
-                            }};
-  };
-  const commands::OptionList options = commands::joined(
-      commands::recipe_options(), number("bandwidth-scale", planned.scale, 0.01, 100),
-      number("bandwidth-jitter", planned.jitter, 0, 0.99),
+  PlannedRecipe planned{.start = Recipe::standard(), .settings = variant.settings};
+  const commands::OptionList options{
+      commands::recipe_options([&](const Recipe& named) { planned.start = named; }),
+      commands::number("bandwidth-scale", "a number", "", planned.scale, 0.01, 100),
+      commands::number("bandwidth-jitter", "a number", "", planned.jitter, 0, 0.99),
       commands::one_of("bandwidth", {"averaged", "per-mesh"}, "",
-                       [&](Arguments&, std::size_t word) { planned.per_mesh = word == 1; }),
-      commands::Option{"seed", "a whole number", "",
-                       [&](Arguments&, const std::string& text) {
-                         planned.seed = commands::whole_number_of(text, 0, INT64_MAX);
-                       }}
-          .needing("bandwidth-jitter"));
+                       [&](std::size_t word) { planned.per_mesh = word == 1; }),
+      commands::whole("seed", "", planned.seed, 0).needing("bandwidth-jitter")};
   std::vector<std::string> others{"calibrate", "sweep", "cases"};
   for (const auto& [key, line] : context_lines({})) others.push_back(key);
   const Node& table = variant.table;
   check_keys(table, options, others);
-
-  Arguments arguments;
-  set_options(table, options, paths, arguments);
-  const Node* source = table.find(arguments.config.empty() ? "preset" : "config");
-  planned.start = (source != nullptr ? *source : table).checked([&] {
-    return commands::named_recipe(arguments).value_or(Recipe::standard());
-  });
+  set_options(table, options, values_in(table, options, paths));
   for (const Node& item : table.items) {
     if (item.key.starts_with(kContexts)) change_contexts(planned.start, item);
   }

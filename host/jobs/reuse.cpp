@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "host/jobs/sizes.h"
 #include "host/runtime/stopwatch.h"
 
 namespace shapedex::jobs {
@@ -17,6 +16,17 @@ bool is_pending(const Run& run, const fs::path& input) {
          });
 }
 
+std::uint64_t bytes_at(std::span<const fs::path> outputs) {
+  std::uint64_t bytes = 0;
+  for (const fs::path& output : outputs) {
+    if (fs::is_regular_file(output)) bytes += fs::file_size(output);
+    if (!fs::is_directory(output)) continue;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(output))
+      bytes += entry.is_regular_file() ? entry.file_size() : 0;
+  }
+  return bytes;
+}
+
 }  // namespace
 
 std::string joined_fingerprint(const std::vector<std::string>& parts) {
@@ -25,11 +35,10 @@ std::string joined_fingerprint(const std::vector<std::string>& parts) {
 }
 
 std::string results_fingerprint(Run& run, const Step& step, const Task& task) {
-  std::vector<std::string> parts{build_fingerprint(), step.command->name};
+  std::vector<std::string> parts{build_fingerprint(), step.type->name};
   for (const auto& [key, values] : task.resolved) {
-    const bool bears =
-        key != "threads" && key != "memory" && !(step.gathers() && is_presentation(key));
-    if (!bears) continue;
+    if (step.options.find(key)->effect == commands::Option::kSpeed || step.is_presentation(key))
+      continue;
     for (const std::string& value : values) {
       // A file counts by its name and contents, from whichever folder the job is run.
       const bool is_file = std::ranges::count(task.files, fs::path(value)) > 0;
@@ -56,33 +65,32 @@ std::string outputs_fingerprint(const Plan& plan, const Task& task) {
   return joined_fingerprint(parts);
 }
 
-Outcome attend(Run& run, JobTask task, const std::string& fingerprint, const Work& work) {
-  std::optional<std::string> saved;
+TaskResult run_or_reuse(Run& run, JobTask task, const std::string& fingerprint, const Work& work) {
+  std::optional<TaskResult> saved;
   if (!fingerprint.empty() && std::ranges::all_of(task.outputs, [&](const fs::path& output) {
         return run.store.is_current(output, fingerprint);
       }))
-    saved = run.store.load(fingerprint);
+    saved = run.store.load<TaskResult>(fingerprint);
   task.is_reused = saved.has_value();
-  Remains remains = saved ? decoded_remains(*saved) : Remains();
-  std::string lasting = fingerprint;
-  if (!saved && !run.is_dry) {
+  TaskResult result = saved ? std::move(*saved) : TaskResult{{}, {}, "", fingerprint};
+  if (!task.is_reused && !run.is_dry) {
     run.note(task.name);
     const Stopwatch watch;
     for (const fs::path& output : task.outputs) run.store.claim(output);
     Report part("");
-    const int status = work(run.plan.report ? &part : nullptr, remains.scores);
+    const int status = work(run.plan.report ? &part : nullptr, result.text);
     if (status == commands::kFailed) throw DataError(task.name + " failed");
-    for (const auto& view : part.views()) remains.views.push_back(*view);
-    remains.skipped.assign(part.skipped().begin(), part.skipped().end());
+    for (const auto& view : part.views()) result.views.push_back(*view);
+    result.skipped.assign(part.skipped().begin(), part.skipped().end());
     // A file that was skipped today may be read tomorrow.
-    if (status != commands::kDone) lasting.clear();
-    for (const fs::path& output : task.outputs) run.store.record(output, lasting);
-    if (!lasting.empty()) run.store.save(lasting, encoded(remains));
+    if (status != commands::kDone) result.fingerprint.clear();
+    for (const fs::path& output : task.outputs) run.store.record(output, result.fingerprint);
+    run.store.save(result.fingerprint, result);
     task.seconds = watch.seconds();
   }
-  if (saved || !run.is_dry) task.bytes = bytes_at(task.outputs);
+  if (task.is_reused || !run.is_dry) task.bytes = bytes_at(task.outputs);
   run.summary.tasks.push_back(std::move(task));
-  return {std::move(remains), lasting};
+  return result;
 }
 
 }  // namespace shapedex::jobs

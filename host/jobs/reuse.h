@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "host/jobs/codec.h"
 #include "host/jobs/run.h"
+#include "host/report/view.h"
 
 namespace shapedex::jobs {
 
@@ -18,16 +18,19 @@ std::string results_fingerprint(Run& run, const Step& step, const Task& task);
 /// Of where they go.
 std::string outputs_fingerprint(const Plan& plan, const Task& task);
 
-struct Outcome {
-  Remains remains;
+/// What a task gives besides its files.
+struct TaskResult {
+  std::vector<View> views;
+  std::vector<SkippedFile> skipped;
+  std::string text;  ///< A table or a conclusion to show.
   std::string fingerprint;
 };
 
 /// Gets a report for its views, if the job has one. Returns the exit status.
-using Work = std::function<int(Report* part, std::string& scores)>;
+using Work = std::function<int(Report* part, std::string& text)>;
 
-/// Does the work, unless this is a plan, or its outputs and remains are there from the same
+/// Does the work, unless this is a plan, or its outputs and result are there from the same
 /// fingerprint. Adds the task to the run's summary.
-Outcome attend(Run& run, JobTask task, const std::string& fingerprint, const Work& work);
+TaskResult run_or_reuse(Run& run, JobTask task, const std::string& fingerprint, const Work& work);
 
 }  // namespace shapedex::jobs

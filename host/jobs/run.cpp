@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 
+#include "host/labels/labels.h"
 #include "host/runtime/call.h"
 #include "host/runtime/stopwatch.h"
 
@@ -57,16 +58,33 @@ void Run::note(std::string_view text) const {
   if (!is_dry) plan.options.note(text);
 }
 
-commands::Arguments Run::arguments_of(const Step& step, const Task& task) const {
-  commands::Arguments arguments = task.arguments;
-  for (const commands::Option& option : step.command->options) {
-    const std::optional<std::size_t>& index = option.name == "against" ? task.against : task.index;
-    if (option.role == commands::Option::kIndex && index)
-      option.set(arguments, indexes[*index].folder);
+std::unique_ptr<commands::Command> Run::command_of(const Step& step, const Task& task) const {
+  const auto recipe = recipes.find(task.recipe.get());
+  return step.command_of(task, plan.options, recipe != recipes.end() ? &recipe->second : nullptr,
+                         [&](std::size_t index) { return indexes[index].folder; });
+}
+
+JobTask Run::forecast(const Step& step, const Task& task, const commands::Command& command) const {
+  commands::TaskInputs sizes;
+  if (task.index) {
+    sizes.models = indexes[*task.index].models;
+    sizes.targets = indexes[task.against.value_or(*task.index)].models;
+    const auto& planned = plan.indexes[*task.index].recipe;
+    for (const Channel& channel : (planned ? planned->start : indexes[*task.index].recipe).channels)
+      sizes.descriptor_values += channel.bins();
   }
-  if (task.recipe) arguments.recipe = recipes.at(task.recipe.get());
-  arguments.title = step.title;
-  return arguments;
+  const Benchmark benchmark = command.facts().benchmark;
+  const auto labelled = [](const LabelSource& labels, std::uint64_t otherwise) {
+    return fs::exists(labels.file) ? read_labels(labels.file).models.size() : otherwise;
+  };
+  const std::uint64_t queries = labelled(benchmark.labels, sizes.models);
+  sizes.targets = labelled(benchmark.target_labels, task.against ? sizes.targets : queries);
+  sizes.queries = std::min<std::uint64_t>(queries, benchmark.sample) / benchmark.folds;
+  if (!task.meshes.empty()) sizes.queries = task.meshes.size();
+  const auto [models, pairs, bytes] = command.forecast(sizes);
+  const std::string name =
+      task.settings.empty() ? step.name : step.name + ' ' + label_of(task.settings);
+  return {.name = name, .models = models, .pairs = pairs, .bytes = bytes};
 }
 
 }  // namespace jobs

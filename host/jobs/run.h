@@ -18,8 +18,12 @@ struct Run {
   Run& operator=(const Run&) = delete;
 
   void note(std::string_view text) const;
-  /// The task's own, with its indexes and its recipe, which `run_indexes` has made.
-  [[nodiscard]] commands::Arguments arguments_of(const Step& step, const Task& task) const;
+  /// With the task's indexes and its recipe, which `run_indexes` has made.
+  [[nodiscard]] std::unique_ptr<commands::Command> command_of(const Step& step,
+                                                              const Task& task) const;
+  /// The task's models and pairs, and about how many bytes it will write.
+  [[nodiscard]] JobTask forecast(const Step& step, const Task& task,
+                                 const commands::Command& command) const;
 
   const JobRequest* request;
   bool is_dry;  ///< Then nothing is computed or written.

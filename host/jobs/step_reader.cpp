@@ -4,39 +4,55 @@
 
 #include <algorithm>
 
+#include "host/labels/labels.h"
+#include "host/search/comparison.h"
+#include "host/store/selection.h"
+
 namespace shapedex::jobs {
 
-using commands::Command;
 using commands::Option;
-using commands::OptionList;
 
 namespace {
 
-std::string usual_title(const Command& command) {
-  static const std::map<std::string, std::string> titles{
-      {"query", "Nearest models"}, {"neighbors", "Neighbours"}, {"duplicates", "Duplicates"},
-      {"match", "Match"},          {"eval", "Scores"},          {"sensitivity", "Sensitivity"},
-      {"diff", "What changed"}};
-  return titles.contains(command.name) ? titles.at(command.name) : command.name;
+void check_metric(const Plan& plan, const Task& task, const Metric& metric) {
+  const PlannedIndex& index = plan.indexes[*task.index];
+  if (index.recipe && index.recipe->is_calibrated()) {
+    chosen_channels(index.recipe->start, metric);
+    return;
+  }
+  const fs::path& given = plan.collections[index.collection].given_index;
+  const Encoder encoder(index.recipe ? index.recipe->start : Index(given).recipe());
+  const MetricTerms refuses_a_wrong_metric(encoder, metric);
+  if (task.against && !index.recipe && !plan.indexes[*task.against].recipe)
+    require_same_recipe(
+        Index(given), Index(plan.collections[plan.indexes[*task.against].collection].given_index));
+}
+
+// Finds the mistakes that no single key shows.
+void check_task(const Plan& plan, const Task& task, const commands::Command& command) {
+  command.check([&](const fs::path& file) {
+    return is_within(resolved(file).native(), resolved(plan.output).native());
+  });
+  const commands::TaskFacts facts = command.facts();
+  for (const LabelSource& labels : {facts.benchmark.labels, facts.benchmark.target_labels}) {
+    if (std::error_code error; fs::exists(labels.file, error)) read_labels(labels.file);
+    if (!labels.pattern.empty()) labelled_models({}, labels);
+  }
+  if (facts.metric != nullptr && task.index) check_metric(plan, task, *facts.metric);
 }
 
 }  // namespace
 
-Task StepReader::task_of(const Command& command, const Variant& variant) const {
+Task StepReader::task_of(const Step& step, const Variant& variant) const {
   const Node& table = variant.table;
-  const bool takes_matrix = command.name == "eval" || command.name == "rank";
-  const OptionList options = options_of(command, {"preset", "config"});
-  std::vector<std::string> others{"recipe", "preset", "config", "title",
-                                  "output", "sweep",  "cases"};
-  if (takes_matrix) others.emplace_back("matrix");
-  if (command.name == "eval") others.emplace_back("average-over");
-  check_keys(table, options, others);
-
-  Task task{variant.settings, {}, {}};
-  task.arguments.options = plan_->options;
-  task.resolved = set_options(table, options, *paths_, task.arguments);
+  check_keys(table, step.options,
+             {"recipe", "preset", "config", "title", "output", "sweep", "cases"});
+  Task task{variant.settings, table, values_in(table, step.options, *paths_)};
+  // The task's recipe stands for these.
+  task.resolved.erase("preset");
+  task.resolved.erase("config");
   for (const auto& [key, values] : task.resolved) {
-    const Option::Role role = option_named(command, key)->role;
+    const Option::Role role = step.options.find(key)->role;
     std::vector<fs::path>& inputs = role == Option::kMesh ? task.meshes : task.files;
     if (role != Option::kPlain) inputs.insert(inputs.end(), values.begin(), values.end());
   }
@@ -45,23 +61,23 @@ Task StepReader::task_of(const Command& command, const Variant& variant) const {
       if (table.find(key) != nullptr)
         matrix->fail(fmt::format("'matrix' cannot go with '{}'", key));
     }
-    task.files.push_back(paths_->input(*matrix, matrix->joined()));
-    task.arguments.eval.sources = {task.files.back()};
-    task.resolved.emplace_back("matrix", task.arguments.eval.sources);
   }
   return task;
 }
 
-std::vector<Task> StepReader::with_recipes(const Command& command, const Node& table,
+std::vector<Task> StepReader::with_recipes(const Step& step, const Node& table,
                                            const Task& bare) const {
   const bool names_recipe = table.find("recipe") != nullptr || table.find("preset") != nullptr ||
                             table.find("config") != nullptr;
-  if (command.name == "diff" && names_recipe) table.fail("a diff takes no recipe");
-  const bool takes_meshes = command.name == "match" || command.name == "diff";
-  if (table.find("matrix") != nullptr || (takes_meshes && !names_recipe)) return {bare};
+  const bool takes_index = step.options.find("collection") != nullptr;
+  const bool takes_recipe = takes_index || step.options.find("preset") != nullptr;
+  if (names_recipe && !takes_recipe)
+    table.fail(fmt::format("a {} takes no recipe", step.type->name));
+  const bool needs_recipe =
+      takes_recipe && step.type->in_jobs != commands::CommandType::kStepWithNamedRecipeOnly;
+  if (table.find("matrix") != nullptr || (!needs_recipe && !names_recipe)) return {bare};
   std::vector<std::size_t> collections;
-  if (option_named(command, "collection") != nullptr)
-    collections.push_back(supplies_->collection_of(table));
+  if (takes_index) collections.push_back(indexes_->collection_of(table));
   if (const Node* against = table.find("against"))
     collections.push_back(plan_->collection_named(*against));
   const auto given = std::ranges::find_if(
@@ -69,7 +85,7 @@ std::vector<Task> StepReader::with_recipes(const Command& command, const Node& t
   if (given != collections.end() && names_recipe)
     table.fail("a collection that is an index has its own recipe");
   const RecipeVariants recipes =
-      given == collections.end() ? supplies_->recipes_for(table)
+      given == collections.end() ? indexes_->recipes_for(table)
                                  : RecipeVariants{std::make_shared<PlannedRecipe>(PlannedRecipe{
                                        Index(plan_->collections[*given].given_index).recipe()})};
   std::vector<Task> tasks;
@@ -77,28 +93,35 @@ std::vector<Task> StepReader::with_recipes(const Command& command, const Node& t
     Task& task = tasks.emplace_back(bare);
     task.settings.insert(task.settings.end(), recipe->settings.begin(), recipe->settings.end());
     if (collections.empty()) task.recipe = recipe;
-    if (!collections.empty()) task.index = supplies_->index_of(collections[0], recipe);
-    if (collections.size() > 1) task.against = supplies_->index_of(collections[1], recipe);
+    if (!collections.empty()) task.index = indexes_->index_of(collections[0], recipe);
+    if (collections.size() > 1) task.against = indexes_->index_of(collections[1], recipe);
   }
   return tasks;
 }
 
-Step StepReader::read(const Command& command, const Node& table) const {
-  const bool is_named = table.key != command.name;
-  Step step{&command, is_named ? command.name + '.' + table.key : command.name,
-            table.text_or("title", is_named ? table.key : usual_title(command))};
+Step StepReader::read(const commands::CommandType& type, const Node& table) const {
+  const bool is_named = table.key != type.name;
+  Step step{&type, type.options(commands::kJobs),
+            dynamic_cast<commands::SweepCommand*>(type.create().get()) != nullptr,
+            is_named ? type.name + '.' + table.key : type.name,
+            table.text_or("title", is_named || type.title.empty() ? table.key : type.title)};
   const Node* average = table.find("average-over");
   if (average != nullptr) step.average_over = average->joined();
+  std::unique_ptr<commands::Command> command;
   for (const Variant& variant : variants_of(table)) {
     for (const Node& item : variant.table.items) {
       const Node* fixed = table.find(item.key);
-      if (step.gathers() && is_presentation(item.key) &&
-          (fixed == nullptr || fixed->text != item.text))
+      if (step.is_presentation(item.key) && (fixed == nullptr || fixed->text != item.text))
         item.fail(fmt::format("'{}' holds for the whole step, and cannot vary", item.key));
     }
-    for (Task& task : with_recipes(command, variant.table, task_of(command, variant))) {
-      if (!step.gathers() || step.tasks.empty()) outputs_->assign(step, variant.table, task);
-      variant.table.checked([&] { check_task(*plan_, step, task); });
+    for (Task& task : with_recipes(step, variant.table, task_of(step, variant))) {
+      if (!step.is_sweep || step.tasks.empty()) outputs_->assign(step, task);
+      const Recipe recipe = task.recipe ? task.recipe->finished(task.recipe->start) : Recipe();
+      // No index has its folder yet.
+      command = step.command_of(task, plan_->options, task.recipe ? &recipe : nullptr,
+                                [](std::size_t) { return "planned.idx"; });
+      variant.table.checked([&] { check_task(*plan_, task, *command); });
+      for (const fs::path& output : command->facts().side_outputs) task.outputs.push_back(output);
       step.tasks.push_back(std::move(task));
       if (step.tasks.size() > kMostVariants)
         table.fail(fmt::format("a step has at most {} tasks", kMostVariants));
@@ -110,8 +133,9 @@ Step StepReader::read(const Command& command, const Node& table) const {
   }
   if (average != nullptr && std::ranges::count(swept, step.average_over) == 0)
     average->fail_unknown("swept key", step.average_over, swept);
-  if (step.tasks.size() == 1 && step.tasks[0].arguments.eval.table == commands::ScoreTable::kGains)
-    table.fail("gains need two methods: add cases or a sweep");
+  if (step.is_sweep)
+    table.checked(
+        [&] { dynamic_cast<commands::SweepCommand&>(*command).check_count(step.tasks.size()); });
   return step;
 }
 

@@ -28,15 +28,6 @@ std::string contents_of(const fs::path& output) {
   return fmt::format("folder {:x}", sum);
 }
 
-void write_whole(const fs::path& path, std::string_view head, std::string_view rest) {
-  fs::create_directories(path.parent_path());
-  OutputFile out(path);
-  out.write(head);
-  out.write("\n");
-  out.write(rest);
-  out.commit();
-}
-
 }  // namespace
 
 std::string fingerprint_of(std::string_view text) {
@@ -69,7 +60,7 @@ std::optional<Store::Entry> Store::entry_of(const fs::path& output) const {
 }
 
 void Store::write(const fs::path& output, const Entry& entry) const {
-  write_whole(entry_path(output), entry.fingerprint, entry.contents);
+  write_whole(entry_path(output), entry.fingerprint + '\n' + entry.contents);
 }
 
 void Store::check(const fs::path& output) const {
@@ -121,17 +112,11 @@ fs::path Store::cache_path(const std::string& name) const {
   return folder_ / kOwnFolder / "cache" / name;
 }
 
-std::optional<std::string> Store::load(const std::string& name) const {
-  if (!fs::is_regular_file(cache_path(name))) return std::nullopt;
-  std::string bytes = read_file(cache_path(name));
-  const std::string checksum = bytes.substr(0, bytes.find('\n'));
-  bytes.erase(0, checksum.size() + 1);
-  if (checksum != fingerprint_of(bytes)) return std::nullopt;
-  return bytes;
-}
-
-void Store::save(const std::string& name, std::string_view bytes) const {
-  write_whole(cache_path(name), fingerprint_of(bytes), bytes);
+void Store::write_whole(const fs::path& path, std::string_view bytes) {
+  fs::create_directories(path.parent_path());
+  OutputFile out(path);
+  out.write(bytes);
+  out.commit();
 }
 
 }  // namespace shapedex::jobs

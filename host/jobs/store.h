@@ -6,6 +6,8 @@
 #include <string_view>
 
 #include "host/io/file.h"
+#include "host/io/packet.h"
+#include "shapedex/error.h"
 #include "shapedex/options.h"
 
 namespace shapedex::jobs {
@@ -32,9 +34,17 @@ class Store {
   void record(const fs::path& output, const std::string& fingerprint) const;
 
   [[nodiscard]] fs::path cache_path(const std::string& name) const;
-  /// Nothing for an entry that is absent or damaged.
-  [[nodiscard]] std::optional<std::string> load(const std::string& name) const;
-  void save(const std::string& name, std::string_view bytes) const;
+  /// Nothing for an entry that is absent, damaged or of another release, or for an empty name.
+  template <class T = std::string>
+  [[nodiscard]] std::optional<T> load(const std::string& name) const try {
+    if (!fs::is_regular_file(cache_path(name))) return std::nullopt;
+    return Unpacker(read_file(cache_path(name))).get<T>();
+  } catch (const UsageError&) {
+    return std::nullopt;
+  }
+  void save(const std::string& name, const auto& value) const {
+    if (!name.empty()) write_whole(cache_path(name), Packer().put(value).seal());
+  }
 
  private:
   struct Entry {
@@ -42,6 +52,7 @@ class Store {
     std::string contents;
   };
 
+  static void write_whole(const fs::path& path, std::string_view bytes);
   [[nodiscard]] fs::path entry_path(const fs::path& output) const;
   [[nodiscard]] std::optional<Entry> entry_of(const fs::path& output) const;
   void write(const fs::path& output, const Entry& entry) const;

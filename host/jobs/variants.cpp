@@ -32,7 +32,7 @@ std::vector<Node> flattened(const Node& table) {
   return flat;
 }
 
-std::vector<Node> values_in(const Node& range) {
+std::vector<Node> values_in_range(const Node& range) {
   const std::vector<std::string> keys{"from", "to", "step"};
   for (const Node& item : range.items) {
     if (std::ranges::count(keys, item.key) == 0) item.fail_unknown("key", item.key, keys);
@@ -66,7 +66,7 @@ std::vector<Choice> choices_in_sweep(const Node& sweep) {
     sweep.fail(sweep.key +
                ": a sweep takes a list, or a range such as { from = 1, to = 9, step = 2 }");
   std::vector<Choice> choices;
-  for (Node value : sweep.kind == Node::kList ? sweep.items : values_in(sweep)) {
+  for (Node value : sweep.kind == Node::kList ? sweep.items : values_in_range(sweep)) {
     value.key = sweep.key;
     choices.push_back({{value}, {{sweep.key, value.joined()}}});
   }

@@ -26,8 +26,14 @@ target_link_libraries(shapedex_python PRIVATE shapedex_cli shapedex)
 target_link_options(shapedex_python PRIVATE LINKER:--exclude-libs,ALL)
 nanobind_add_stub(shapedex_python_stub MODULE _core OUTPUT ${package}/_core.pyi
   PYTHON_PATH ${package} DEPENDS shapedex_python)
+# The keywords' types come from the declarations of the options.
+add_custom_command(OUTPUT ${package}/_keywords.py DEPENDS shapedex_python VERBATIM
+  COMMAND ${Python_EXECUTABLE} -c "import _core; open('_keywords.py', 'w').write(_core.keyword_types())"
+  WORKING_DIRECTORY ${package})
+add_custom_target(shapedex_python_keywords DEPENDS ${package}/_keywords.py)
+add_dependencies(shapedex_python_stub shapedex_python_keywords)
 
 if(SKBUILD)
   install(TARGETS shapedex_python shapedex-worker DESTINATION shapedex)
-  install(FILES ${package}/_core.pyi DESTINATION shapedex)
+  install(FILES ${package}/_core.pyi ${package}/_keywords.py DESTINATION shapedex)
 endif()

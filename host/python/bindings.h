@@ -3,6 +3,8 @@
 
 #include <nanobind/nanobind.h>
 
+#include "shapedex/cluster.h"
+
 namespace shapedex::python {
 
 namespace nb = nanobind;
@@ -14,5 +16,16 @@ void bind_duplicates(nb::module_& module);
 void bind_scoring(nb::module_& module);
 void bind_jobs(nb::module_& module);
 void bind_tasks(nb::module_& module);
+
+/// The library's errors become the classes of shapedex.errors.
+void translate_errors();
+/// And back. Any that is not one of ours becomes a ClusterError.
+[[noreturn]] void throw_from_cluster(const nb::python_error& error);
+
+/// The library's view of whatever shapedex.cluster.DaskCluster takes. It needs the GIL; the result
+/// takes it when it has to.
+std::unique_ptr<Cluster> connect(nb::handle cluster);
+/// A ClusterConnector, for threads that do not hold the GIL.
+std::unique_ptr<Cluster> connect_by_name(const std::string& scheduler);
 
 }  // namespace shapedex::python

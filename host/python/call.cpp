@@ -4,7 +4,6 @@
 
 #include <chrono>
 
-#include "host/python/cluster_bridge.h"
 #include "host/python/values.h"
 
 namespace shapedex::python {
@@ -21,33 +20,30 @@ void release_gil_during(const std::function<void()>& work) {
   }
 }
 
-Call::Call(Keywords& keywords) : progress_(keywords.take("progress")) {
+Call::Call(const nb::kwargs& keywords, const commands::OptionList& own, commands::Given given) {
+  nb::dict rest;
+  rest.update(keywords);
+  progress_ = rest.attr("pop")("progress", nb::none());
   if (!progress_.is_none() && PyCallable_Check(progress_.ptr()) == 0)
-    Keywords::refuse("progress", progress_, "callable");
-  keywords.choose<Device>(
-      "device", options_.device,
-      {{"auto", Device::kAuto}, {"cpu", Device::kCpu}, {"cuda", Device::kCuda}});
-  keywords.read("gpu", options_.gpu, kCount);
-  keywords.read("threads", options_.threads, kCount);
-  keywords.read("memory", options_.memory, kCount);
-  const nb::object cluster = keywords.take("cluster");
-  keywords.finish();
+    refuse_type("progress", progress_, "callable");
+  const nb::object cluster = rest.attr("pop")("cluster", nb::none());
+  set_keywords(rest, {own, commands::device_options(options_)}, std::move(given));
   if (!cluster.is_none()) cluster_ = connect(cluster);
   options_.cluster = cluster_.get();
 
   options_.progress = [this](const Progress& progress) {
     const std::lock_guard lock(mutex_);
-    news_.progress = progress;
-    news_.unit = progress.unit;
+    pending_.progress = progress;
+    pending_.unit = progress.unit;
     return !is_stopped_;
   };
   options_.note = [this](std::string_view text) {
     const std::lock_guard lock(mutex_);
-    news_.notes.emplace_back(text);
+    pending_.notes.emplace_back(text);
   };
   options_.skipped = [this](std::string_view name, std::string_view cause) {
     const std::lock_guard lock(mutex_);
-    news_.skipped.push_back({std::string(name), std::string(cause)});
+    pending_.skipped.push_back({std::string(name), std::string(cause)});
   };
 }
 
@@ -69,21 +65,22 @@ void Call::wait_for(const std::function<void()>& work) {
 }
 
 void Call::deliver() {
-  News news;
+  Events pending;
   {
     const std::lock_guard lock(mutex_);
-    std::swap(news, news_);
+    std::swap(pending, pending_);
   }
-  const nb::module_ events = nb::module_::import_("shapedex.options");
-  const nb::object log = events.attr("LOG");
-  for (const std::string& note : news.notes) log.attr("info")("%s", text_of(note));
-  for (const auto& [name, cause] : news.skipped) {
+  const nb::module_ module = nb::module_::import_("shapedex.options");
+  const nb::object log = module.attr("LOG");
+  for (const std::string& note : pending.notes) log.attr("info")("%s", text_of(note));
+  for (const auto& [name, cause] : pending.skipped) {
     log.attr("warning")("skipped %s: %s", text_of(name), text_of(cause));
     skipped_[text_of(name)] = text_of(cause);
   }
-  if (!news.progress || progress_.is_none()) return;
-  const auto [unit, done, total, triangles] = *news.progress;
-  const nb::object answer = progress_(events.attr("Progress")(news.unit, done, total, triangles));
+  if (!pending.progress || progress_.is_none()) return;
+  const auto [unit, done, total, triangles] = *pending.progress;
+  const nb::object answer =
+      progress_(module.attr("Progress")(pending.unit, done, total, triangles));
   if (answer.ptr() == Py_False) throw Cancelled("the progress callback asked to stop");
 }
 

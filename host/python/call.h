@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "host/python/keywords.h"
-#include "shapedex/cluster.h"
 
 namespace shapedex::python {
 
@@ -19,8 +18,9 @@ namespace shapedex::python {
 /// signals, which Python does only on its main thread, and to make the callbacks.
 class Call {
  public:
-  /// Takes the last of the keywords: those of `Options`.
-  explicit Call(Keywords& keywords);
+  /// Sets the options that every call has, and its `own`. See `set_keywords`.
+  explicit Call(const nb::kwargs& keywords, const commands::OptionList& own = {},
+                commands::Given given = {});
 
   /// Returns `work(options)`, which must not touch Python.
   template <class Work>
@@ -37,7 +37,7 @@ class Call {
   [[nodiscard]] const nb::dict& skipped() const { return skipped_; }
 
  private:
-  struct News {
+  struct Events {
     std::optional<Progress> progress;  // Its unit is in `unit`.
     std::string unit;
     std::vector<std::string> notes;
@@ -53,7 +53,7 @@ class Call {
   nb::dict skipped_;
   std::atomic<bool> is_stopped_ = false;
   std::mutex mutex_;
-  News news_;
+  Events pending_;
 };
 
 /// Runs `work`, which must not throw, without the GIL.
@@ -62,7 +62,7 @@ void release_gil_during(const std::function<void()>& work);
 /// Returns `work()`, on this thread, for work that takes no options and so cannot be stopped.
 template <class Work>
 auto without_gil(const Work& work) {
-  std::packaged_task<decltype(work())()> task(work);
+  std::packaged_task<decltype(work())()> task(std::ref(work));
   release_gil_during(std::ref(task));
   return task.get_future().get();
 }

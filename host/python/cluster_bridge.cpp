@@ -1,7 +1,5 @@
-#include "host/python/cluster_bridge.h"
-
+// Dask as the library's cluster, and a task on one of its workers.
 #include "host/python/call.h"
-#include "host/python/errors.h"
 #include "host/python/values.h"
 
 namespace shapedex::python {
@@ -87,10 +85,9 @@ class PythonCluster final : public Cluster {
 };
 
 nb::bytes run_python_task(const nb::bytes& shared, const nb::bytes& task, const nb::kwargs& given) {
-  Keywords keywords(given);
   const std::string_view shared_bytes = view_of(shared);
   const std::string_view task_bytes = view_of(task);
-  return python_bytes(Call(keywords).run(
+  return python_bytes(Call(given).run(
       [&](const Options& options) { return run_task(shared_bytes, task_bytes, options); }));
 }
 

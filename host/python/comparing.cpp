@@ -1,12 +1,9 @@
 // Searches, matrices and classes.
 #include "host/python/call.h"
 #include "host/python/values.h"
-#include "shapedex/classify.h"
 
 namespace shapedex::python {
 namespace {
-
-using Path = std::filesystem::path;
 
 // All queries' lists, end to end.
 class HitLists {
@@ -37,9 +34,8 @@ class HitLists {
 
 // Groups come from a generator, so that only one of them is in memory.
 nb::dict query_meshes(const Index& index, const nb::iterable& groups, const nb::kwargs& given) {
-  Keywords keywords(given);
-  const Search search = read_search(keywords);
-  Call call(keywords);
+  Search search;
+  Call call(given, {commands::search_options(search), commands::metric_options(search.metric)});
   HitLists lists;
   for (const nb::handle group : groups) {
     const auto meshes = nb::cast<std::vector<Mesh>>(group);
@@ -52,10 +48,11 @@ nb::dict query_meshes(const Index& index, const nb::iterable& groups, const nb::
 
 nb::dict find_neighbors(const Index& index, const std::optional<Index>& against,
                         const nb::kwargs& given) {
-  Keywords keywords(given);
-  const Search search = read_search(keywords);
+  Search search;
+  Call call(given, {commands::search_options(search), commands::approximate_option(search),
+                    commands::metric_options(search.metric)});
   HitLists lists;
-  Call(keywords).run([&](const Options& options) {
+  call.run([&](const Options& options) {
     return neighbors(index, against, search, lists.sink(), options);
   });
   return lists.take();
@@ -63,38 +60,30 @@ nb::dict find_neighbors(const Index& index, const std::optional<Index>& against,
 
 nb::object compare(const Index& index, const std::optional<Index>& against,
                    const nb::kwargs& given) {
-  Keywords keywords(given);
-  const MatrixRequest request{against, {}, read_metric(keywords)};
-  return numpy_of(Call(keywords).run(
+  MatrixRequest request{against, {}, {}};
+  Call call(given, commands::metric_options(request.metric));
+  return numpy_of(call.run(
       [&](const Options& options) { return distance_matrix(index, request, options).distances; }));
 }
 
 void write_matrix_file(const Index& index, const std::optional<Index>& against, const Path& file,
                        const nb::kwargs& given) {
-  Keywords keywords(given);
-  MatrixRequest request{against, {}, read_metric(keywords)};
-  keywords.read("labels", request.labels, "a path");
-  Call(keywords).run_for_effect(
-      [&](const Options& options) { write_matrix(index, request, file, options); });
+  MatrixRequest request{against, {}, {}};
+  Call call(given, {commands::rows_option(request), commands::metric_options(request.metric)});
+  call.run_for_effect([&](const Options& options) { write_matrix(index, request, file, options); });
 }
 
 nb::list classify(const Index& index, const nb::iterable& groups, const nb::kwargs& given) {
-  Keywords keywords(given);
-  ClassifyRequest request{.labels = read_labels(keywords), .metric = read_metric(keywords)};
-  keywords.read("k", request.k, kCount);
-  keywords.choose<ClassifyBy>(
-      "method", request.method,
-      {{"neighbors", ClassifyBy::kNeighbors}, {"means", ClassifyBy::kClassMeans}});
-  Call call(keywords);
+  ClassifyRequest request;
+  Call call(given, {commands::label_options(request.labels), commands::vote_options(request),
+                    commands::metric_options(request.metric)});
   const Classifier classifier =
       call.run([&](const Options& options) { return Classifier(index, request, options); });
   nb::list result;
   for (const nb::handle group : groups) {
     const auto meshes = nb::cast<std::vector<Mesh>>(group);
-    for (const auto& [label, confidence, distance] :
-         call.run([&](const Options& options) { return classifier.classify(meshes, options); })) {
-      result.append(nb::make_tuple(text_of(label), confidence, distance));
-    }
+    result.extend(python_of(
+        call.run([&](const Options& options) { return classifier.classify(meshes, options); })));
   }
   return result;
 }

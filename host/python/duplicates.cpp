@@ -1,34 +1,13 @@
 // Copies, leaks and diffs.
 #include "host/python/call.h"
 #include "host/python/values.h"
-#include "shapedex/diff.h"
 #include "shapedex/leaks.h"
 #include "shapedex/report.h"
 
 namespace shapedex::python {
 namespace {
 
-using Path = std::filesystem::path;
-
-DuplicateRequest read_duplicates(const std::optional<Index>& against, Keywords& keywords) {
-  DuplicateRequest request;
-  request.against = against;
-  const bool has_share = keywords.read("tolerance", request.tolerance, kNumber);
-  if (keywords.read("tolerance_mm", request.tolerance_mm, kNumber) && has_share)
-    throw UsageError("give tolerance or tolerance_mm, not both");
-  keywords.read("allow_scaled", request.allow_scaled);
-  keywords.read("allow_mirrored", request.allow_mirrored);
-  keywords.read("allow_changed", request.allow_changed);
-  keywords.read("prefer", request.prefer);
-  keywords.read("against_files", request.against_files, "a list of paths");
-  read_unit(keywords, request.assumed_metres_per_unit);
-  return request;
-}
-
-nb::dict python_of(const Index& index, const Duplicates& found, const Call& call) {
-  const auto file = [](const DuplicateFile& one) {
-    return nb::make_tuple(one.bytes, one.modified, one.is_in_archive);
-  };
+nb::dict duplicates_dict(const Index& index, const Duplicates& found, const Call& call) {
   nb::list pairs, details;
   std::vector<double> transforms;
   for (const DuplicatePair& pair : found.pairs) {
@@ -36,7 +15,8 @@ nb::dict python_of(const Index& index, const Duplicates& found, const Call& call
         pair.group == 0 ? std::nullopt : std::optional(pair.group), text_of(index.name(pair.a)),
         text_of((found.against ? *found.against : index).name(pair.b)), text_of(name_of(pair.kind)),
         pair.deviation, pair.scale, pair.mirrored));
-    details.append(nb::make_tuple(pair.gap, pair.shared, file(pair.file_a), file(pair.file_b)));
+    details.append(
+        nb::make_tuple(pair.gap, pair.shared, python_of(pair.file_a), python_of(pair.file_b)));
     append_rows(transforms, pair.transform);
   }
   nb::dict result;
@@ -49,30 +29,25 @@ nb::dict python_of(const Index& index, const Duplicates& found, const Call& call
 }
 
 nb::dict duplicates(const Index& index, const std::optional<Index>& against,
-                    const nb::kwargs& given) {
-  Keywords keywords(given);
-  const DuplicateRequest request = read_duplicates(against, keywords);
-  Call call(keywords);
+                    const std::vector<Path>& files, const nb::kwargs& given) {
+  DuplicateRequest request{.against = against, .against_files = files};
+  Call call(given, commands::duplicate_options(request));
   const Duplicates found =
       call.run([&](const Options& options) { return find_duplicates(index, request, options); });
-  return python_of(index, found, call);
+  return duplicates_dict(index, found, call);
 }
 
 std::vector<Path> redundant(const Index& index, const std::optional<Index>& against,
-                            const nb::kwargs& given) {
-  Keywords keywords(given);
-  const DuplicateRequest request = read_duplicates(against, keywords);
-  return Call(keywords).run([&](const Options& options) {
+                            const std::vector<Path>& files, const nb::kwargs& given) {
+  DuplicateRequest request{.against = against, .against_files = files};
+  return Call(given, commands::duplicate_options(request)).run([&](const Options& options) {
     return redundant_files(index, find_duplicates(index, request, options), options);
   });
 }
 
-nb::dict leaks(const Index& test, const Index& train, const nb::kwargs& given) {
-  Keywords keywords(given);
-  const DuplicateRequest request = read_duplicates(train, keywords);
-  Path folder;
-  keywords.read("folder", folder, "a path");
-  Call call(keywords);
+nb::dict leaks(const Index& test, const Index& train, const Path& folder, const nb::kwargs& given) {
+  DuplicateRequest request{.against = train};
+  Call call(given, commands::duplicate_options(request));
   Duplicates found;
   const Leaks leaked = call.run([&](const Options& options) {
     if (!folder.empty()) check_leaks_destination(folder);
@@ -95,7 +70,7 @@ nb::dict leaks(const Index& test, const Index& train, const nb::kwargs& given) {
         nb::make_tuple(text_of(test.name(own)), text_of(train.name(other)), distance, next));
   result["suspects"] = suspects;
   result["summary"] = leaked.summary(test.size());
-  result["duplicates"] = python_of(test, found, call);
+  result["duplicates"] = duplicates_dict(test, found, call);
   return result;
 }
 
@@ -108,16 +83,12 @@ nb::object numpy_of_triples(std::vector<std::array<Value, 3>> triples) {
 
 nb::dict diff_meshes(const Mesh& a, const Mesh& b, const std::array<nb::str, 2>& labels,
                      const nb::kwargs& given) {
-  Keywords keywords(given);
   DiffRequest request;
-  keywords.read("allow_scaled", request.allow_scaled);
-  keywords.read("allow_mirrored", request.allow_mirrored);
-  read_unit(keywords, request.assumed_metres_per_unit);
   Path coloured, html;
-  keywords.read("coloured", coloured, "a path");
-  keywords.read("html", html, "a path");
+  Call call(given, {commands::diff_options(request), commands::coloured_option(coloured),
+                    commands::html_option(html)});
   const std::array names{bytes_of_text(labels[0]), bytes_of_text(labels[1])};
-  Diff found = Call(keywords).run([&](const Options& options) {
+  Diff found = call.run([&](const Options& options) {
     if (!coloured.empty()) check_coloured_destination(coloured);
     if (!html.empty()) Report::check_destination(html);
     Diff all = diff(a, b, request, options);
@@ -128,24 +99,19 @@ nb::dict diff_meshes(const Mesh& a, const Mesh& b, const std::array<nb::str, 2>&
     report.write(html, options);
     return all;
   });
-  const auto triple = [](const std::array<double, 3>& v) {
-    return nb::make_tuple(v[0], v[1], v[2]);
-  };
   nb::list regions, surfaces;
   for (const auto& [is_added, gap, place, size, area] : found.regions)
-    regions.append(
-        nb::make_tuple(is_added ? "added" : "removed", gap, triple(place), triple(size), area));
+    regions.append(nb::make_tuple(is_added ? "added" : "removed", gap, python_of(place),
+                                  python_of(size), area));
   for (DiffSurface& surface : found.surfaces) {
     surfaces.append(nb::make_tuple(numpy_of_triples(std::move(surface.vertices)),
                                    numpy_of_triples(std::move(surface.triangles)),
                                    numpy_of(std::move(surface.gaps))));
   }
-  std::vector<double> transform;
-  append_rows(transform, found.transform);
   nb::dict result;
   result["gap"] = found.gap;
   result["shared"] = found.shared;
-  result["transform"] = numpy_of(std::move(transform), {4});
+  result["transform"] = python_of(found.transform);
   result["scale"] = found.scale;
   result["mirrored"] = found.mirrored;
   result["regions"] = regions;
@@ -157,8 +123,8 @@ nb::dict diff_meshes(const Mesh& a, const Mesh& b, const std::array<nb::str, 2>&
 
 void bind_duplicates(nb::module_& module) {
   using namespace nb::literals;
-  module.def("duplicates", duplicates, "index"_a, "against"_a.none(), "keywords"_a);
-  module.def("redundant", redundant, "index"_a, "against"_a.none(), "keywords"_a);
+  module.def("duplicates", duplicates, "index"_a, "against"_a.none(), "files"_a, "keywords"_a);
+  module.def("redundant", redundant, "index"_a, "against"_a.none(), "files"_a, "keywords"_a);
   module.def("is_index", Index::exists);
   module.def("leaks", leaks);
   module.def("diff", diff_meshes);

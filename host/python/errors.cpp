@@ -1,7 +1,5 @@
-#include "host/python/errors.h"
-
+// The library's errors as Python's, and back.
 #include "host/python/values.h"
-#include "shapedex/cluster.h"
 
 namespace shapedex::python {
 namespace {

@@ -5,30 +5,18 @@
 namespace shapedex::python {
 namespace {
 
-using Path = std::filesystem::path;
-
 Index open_index(const Path& folder) {
   return without_gil([&] { return Index(folder); });
 }
 
 nb::dict update(const Path& folder, const std::vector<Path>& paths, const nb::kwargs& given) {
   if (paths.empty()) throw UsageError("name some files or folders to index");
-  Keywords keywords(given);
   IndexRequest request;
   request.paths = paths;
-  request.recipe = read_recipe(keywords);
-  keywords.read("exclude", request.exclude);
-  keywords.read("alias", request.alias, "a string");
-  keywords.read("prune", request.prune);
-  keywords.read("force", request.force);
-  std::array<unsigned, 2> shard{0, 1};
-  keywords.read("shard", shard, "two whole numbers, (i, n)");
-  request.shard = shard[0];
-  request.shards = shard[1];
   std::vector<std::string> missing;
   request.missing = [&](std::string_view name) { missing.emplace_back(name); };
 
-  Call call(keywords);
+  Call call(given, {commands::recipe_options(request.recipe), commands::index_options(request)});
   const IndexSummary summary =
       call.run([&](const Options& options) { return update_index(folder, request, options); });
   if (summary.models + summary.pruned + summary.skipped == 0 && request.shards == 1)
@@ -44,20 +32,18 @@ nb::dict update(const Path& folder, const std::vector<Path>& paths, const nb::kw
                                     {"triangles", summary.triangles}}) {
     result[name] = count;
   }
-  result["missing"] = texts_of(missing);
+  result["missing"] = python_of(missing);
   result["skipped"] = call.skipped();
   return result;
 }
 
 void merge(const std::vector<Path>& parts, const Path& folder, const nb::kwargs& given) {
-  Keywords keywords(given);
-  Call(keywords).run_for_effect(
+  Call(given).run_for_effect(
       [&](const Options& options) { merge_indexes(parts, folder, options); });
 }
 
 void export_to(const Index& index, const Path& folder, const nb::kwargs& given) {
-  Keywords keywords(given);
-  Call(keywords).run_for_effect([&](const Options& options) { index.export_to(folder, options); });
+  Call(given).run_for_effect([&](const Options& options) { index.export_to(folder, options); });
 }
 
 nb::dict roots_of(const Index& index) {
@@ -82,7 +68,7 @@ void bind_indexing(nb::module_& module) {
              if (model >= index.size()) throw nb::index_error();
              return text_of(index.name(model));
            })
-      .def("names", [](const Index& index) { return texts_of(index.names()); })
+      .def("names", [](const Index& index) { return python_of(index.names()); })
       .def("recipe", [](const Index& index) { return index.recipe().toml(); })
       .def("roots", roots_of)
       .def("skipped", skipped_of);

@@ -1,7 +1,6 @@
 // Job files, and the command.
 #include "host/cli/program.h"
 #include "host/python/call.h"
-#include "host/python/cluster_bridge.h"
 #include "host/python/values.h"
 #include "shapedex/job.h"
 
@@ -15,23 +14,15 @@ std::vector<std::string> bytes_of_texts(const std::vector<nb::str>& texts) {
 }
 
 nb::dict run_job(const std::filesystem::path& file, const std::vector<nb::str>& overrides,
-                 const nb::kwargs& given) {
-  Keywords keywords(given);
-  bool is_plan = false;
-  keywords.read("dry_run", is_plan);
+                 bool is_plan, const nb::kwargs& given) {
   const JobRequest request{
       .file = file, .overrides = bytes_of_texts(overrides), .connect = connect_by_name};
-  Call call(keywords);
+  Call call(given);
   const JobSummary summary = call.run([&](const Options& options) {
     return (is_plan ? plan_job_file : run_job_file)(request, options);
   });
-  nb::list tasks;
-  for (const JobTask& task : summary.tasks) {
-    tasks.append(nb::make_tuple(text_of(task.name), task.is_reused, task.outputs, task.models,
-                                task.pairs, task.bytes, task.seconds));
-  }
   nb::dict result;
-  result["tasks"] = tasks;
+  result["tasks"] = python_of(summary.tasks);
   result["manifest"] = summary.manifest;
   result["report"] = summary.report.empty() ? std::nullopt : std::optional(summary.report);
   result["skipped"] = call.skipped();

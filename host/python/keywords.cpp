@@ -1,98 +1,125 @@
 #include "host/python/keywords.h"
 
-#include "shapedex/error.h"
+#include <fmt/format.h>
+
+#include "host/python/values.h"
 
 namespace shapedex::python {
+namespace {
 
-bool Keywords::read(const char* name, bool& value) {
-  const nb::object given = take(name);
-  if (given.is_none()) return false;
-  // The string "False" is true, and `prune` deletes.
-  if (nb::isinstance<nb::str>(given)) refuse(name, given, "True or False");
-  value = static_cast<bool>(nb::bool_(given));
-  return true;
+using commands::kPython;
+using commands::Option;
+
+// One value of an option: its annotation, and how a sentence calls it.
+std::pair<std::string, std::string> type_of(const Option& option) {
+  if (option.role != Option::kPlain) return {"str | PathLike[str]", "a path"};
+  switch (option.type) {
+    case Option::kFlag:
+      return {"bool", "True or False"};
+    case Option::kWhole:
+      return {"int", "a whole number"};
+    case Option::kNumber:
+      return {"float", "a number"};
+    case Option::kPart:
+      return {"tuple[int, int]", "two whole numbers, (i, n)"};
+    case Option::kWeights:
+      return {"Sequence[float] | Literal['auto']", "three numbers or 'auto'"};
+    case Option::kWord:
+      return {fmt::format("Literal['{}']", fmt::join(option.words, "', '")), "a string"};
+    default:
+      return {"str", "a string"};
+  }
 }
 
-bool Keywords::read(const char* name, std::vector<std::string>& value) {
-  const nb::object given = take(name);
-  if (given.is_none()) return false;
-  const nb::object list = nb::isinstance<nb::str>(given) ? nb::make_tuple(given) : given;
-  if (!nb::try_cast(list, value)) refuse(name, given, "a string or a list of strings");
-  return true;
+// As the command line would have it. None if the value is of another type.
+std::optional<std::string> option_text(const Option& option, nb::handle value) {
+  if (option.role != Option::kPlain) {
+    std::filesystem::path path;
+    return nb::try_cast(value, path) ? std::optional(path.native()) : std::nullopt;
+  }
+  if (nb::isinstance<nb::str>(value)) {
+    // Never for a flag: the string "False" is true, and `prune` deletes.
+    std::string text = bytes_of_text(nb::str(value));
+    const bool fits = option.type == Option::kText || option.type == Option::kWord ||
+                      (option.type == Option::kWeights && text == "auto");
+    return fits ? std::optional(std::move(text)) : std::nullopt;
+  }
+  if (option.type == Option::kFlag) return nb::bool_(value) ? "true" : "false";
+  if (option.type == Option::kWhole && PyIndex_Check(value.ptr()) != 0)
+    return nb::str(nb::handle(nb::module_::import_("operator").attr("index")(value))).c_str();
+  if (double number = 0; option.type == Option::kNumber && nb::try_cast(value, number))
+    return fmt::format("{}", number);
+  if (std::array<std::int64_t, 2> part{}; option.type == Option::kPart && nb::try_cast(value, part))
+    return fmt::format("{}/{}", part[0], part[1]);
+  if (std::array<double, 3> xyz{}; option.type == Option::kWeights && nb::try_cast(value, xyz))
+    return fmt::format("{}", fmt::join(xyz, ","));
+  return std::nullopt;
 }
 
-void Keywords::finish() const {
-  for (const auto [name, value] : left_)
-    nb::raise_type_error("unexpected keyword argument '%s'", nb::str(name).c_str());
+std::string typed_dict(std::string_view name, const commands::OptionList& options) {
+  std::string source = fmt::format("\n\nclass {}(TypedDict, total=False):\n", name);
+  for (const Option& option : options.of(kPython)) {
+    const std::string one = type_of(option).first;
+    source +=
+        fmt::format("    {}: {}{} | None\n    \"\"\"{}.\"\"\"\n", spelling_of(option.name, kPython),
+                    one, option.form == Option::kSingle ? "" : " | Sequence[" + one + "]",
+                    option.python_help.empty() ? option.help : option.python_help);
+  }
+  return source;
 }
 
-void Keywords::refuse(const char* name, nb::handle given, const char* expected) {
-  const std::string message =
-      std::string(name) + " must be " + expected + ", not " + nb::repr(given).c_str();
-  const bool is_out_of_range =
-      expected == std::string_view(kCount) && PyIndex_Check(given.ptr()) != 0;
-  if (is_out_of_range) throw UsageError(message);
-  throw nb::type_error(message.c_str());
+}  // namespace
+
+void refuse_type(const std::string& name, nb::handle value, const std::string& expected) {
+  throw nb::type_error(
+      fmt::format("{} must be {}, not {}", name, expected, nb::repr(value).c_str()).c_str());
 }
 
-void Keywords::refuse_word(const char* name, const std::string& word, const std::string& known) {
-  throw UsageError(std::string(name) + " must be one of " + known + ", not '" + word + "'");
+void set_keywords(const nb::dict& keywords, const commands::OptionList& options,
+                  commands::Given given) {
+  const commands::OptionList own = options.of(kPython);
+  for (const auto [key, value] : keywords) {
+    const std::string name = bytes_of_text(nb::str(key));
+    const auto option = std::ranges::find(
+        own, name, [](const Option& one) { return spelling_of(one.name, kPython); });
+    if (option == own.end()) nb::raise_type_error("unexpected keyword argument '%s'", name.c_str());
+    if (value.is_none()) continue;
+    const bool takes_list = option->form != Option::kSingle;
+    const bool is_list = takes_list && nb::isinstance<nb::sequence>(value) &&
+                         !nb::isinstance<nb::str>(value) && !nb::isinstance<nb::bytes>(value);
+    for (const nb::handle item : is_list ? nb::tuple(value) : nb::make_tuple(value)) {
+      const std::optional<std::string> text = option_text(*option, item);
+      if (!text)
+        refuse_type(name, value,
+                    type_of(*option).second + (takes_list ? " or a list of them" : ""));
+      given[option->name].push_back(*text);
+    }
+  }
+  for (const Option& option : own) set_option(option, own, given, kPython);
 }
 
-void read_matching(Keywords& keywords, std::optional<Matching>& matching) {
-  keywords.choose<Matching>("matching", matching,
-                            {{"hard", Matching::kHard},
-                             {"soft", Matching::kSoft},
-                             {"representative", Matching::kRepresentative}});
-}
-
-void read_unit(Keywords& keywords, double& metres) {
-  keywords.choose<double>("assume_unit", metres,
-                          {{"mm", 0.001}, {"cm", 0.01}, {"m", 1}, {"in", 0.0254}, {"ft", 0.3048}});
-}
-
-Metric read_metric(Keywords& keywords) {
-  Metric metric;
-  keywords.read("channels", metric.channels);
-  keywords.choose<bool>("metric", metric.invariant, {{"inv-l1", true}, {"l1", false}});
-  keywords.read("distinguish_mirrors", metric.distinguish_mirrors);
-  keywords.read("size_weight", metric.size_weight, kNumber);
-  read_unit(keywords, metric.assumed_metres_per_unit);
-  keywords.read("rerank", metric.rerank);
-  read_matching(keywords, metric.matching);
-  Shortlist shortlist;
-  const bool has_count = keywords.read("shortlist", shortlist.models, kCount);
-  const bool has_share = keywords.read("shortlist_share", shortlist.share, kNumber);
-  if (keywords.read("shortlist_by", shortlist.by) || has_count || has_share)
-    metric.shortlist = shortlist;
-  return metric;
-}
-
-Search read_search(Keywords& keywords) {
-  Search search;
-  if (keywords.read("radius", search.radius, kNumber)) search.k = SIZE_MAX;
-  keywords.read("k", search.k, kCount);
-  keywords.read("approximate", search.approximate);
-  search.metric = read_metric(keywords);
-  return search;
-}
-
-LabelSource read_labels(Keywords& keywords, const char* file, const char* pattern) {
-  LabelSource labels;
-  const bool has_file = keywords.read(file, labels.file, "a path");
-  if (keywords.read(pattern, labels.pattern, "a string") && has_file)
-    throw UsageError(std::string("give ") + file + " or " + pattern + ", not both");
-  return labels;
-}
-
-std::optional<Recipe> read_recipe(Keywords& keywords) {
-  std::string preset;
-  std::filesystem::path config;
-  const bool has_preset = keywords.read("preset", preset, "a string");
-  if (!keywords.read("config", config, "a path"))
-    return has_preset ? std::optional(Recipe::preset(preset)) : std::nullopt;
-  if (has_preset) throw UsageError("give preset or config, not both");
-  return Recipe::read(config);
+std::string keyword_types() {
+  using namespace commands;
+  Options options;
+  IndexRequest index;
+  ScoringRequest scoring;
+  DuplicateRequest duplicates;
+  DiffRequest diff;
+  MatchRequest match;
+  std::filesystem::path file;
+  return "\"\"\"Made by the build, from the declarations of the options.\"\"\"\n\n"
+         "from collections.abc import Sequence\nfrom os import PathLike\nfrom typing import "
+         "Literal, TypedDict\n" +
+         typed_dict("Device", device_options(options)) +
+         typed_dict("Recipe", recipe_options(index.recipe)) +
+         typed_dict("Index", index_options(index)) +
+         typed_dict("Metric", metric_options(scoring.metric)) +
+         typed_dict("Labels", label_options(scoring.benchmark.labels)) +
+         typed_dict("Scoring", scoring_options(scoring)) +
+         typed_dict("Sample", sample_options(scoring.benchmark)) +
+         typed_dict("Duplicates", duplicate_options(duplicates)) +
+         typed_dict("Diff", {diff_options(diff), coloured_option(file), html_option(file)}) +
+         typed_dict("Match", match_options(match));
 }
 
 }  // namespace shapedex::python

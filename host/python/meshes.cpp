@@ -2,7 +2,6 @@
 #include "host/io/about_file.h"
 #include "host/python/call.h"
 #include "host/python/values.h"
-#include "shapedex/match.h"
 
 namespace shapedex::python {
 namespace {
@@ -25,12 +24,12 @@ nb::dict info_of(const Mesh& mesh) {
   nb::dict result;
   result["triangles"] = info.triangles;
   result["area"] = info.area;
-  result["extent"] = nb::make_tuple(info.extent[0], info.extent[1], info.extent[2]);
+  result["extent"] = python_of(info.extent);
   result["metres_per_unit"] = info.metres_per_unit;
   return result;
 }
 
-nb::dict python_of(Descriptors found, const Recipe& recipe) {
+nb::dict descriptors_dict(Descriptors found, const Recipe& recipe) {
   nb::dict channels;
   for (std::size_t i = 0; i < found.channels.size(); ++i)
     channels[text_of(recipe.channels[i].name)] = numpy_of(std::move(found.channels[i]));
@@ -42,68 +41,25 @@ nb::dict python_of(Descriptors found, const Recipe& recipe) {
 }
 
 nb::dict describe_meshes(const std::vector<Mesh>& meshes, const nb::kwargs& given) {
-  Keywords keywords(given);
-  std::optional<Recipe> recipe = read_recipe(keywords);
+  std::optional<Recipe> recipe;
+  Call call(given, commands::recipe_options(recipe));
   if (!recipe) recipe = Recipe::standard();
-  return python_of(Call(keywords).run(
-                       [&](const Options& options) { return describe(meshes, *recipe, options); }),
-                   *recipe);
+  return descriptors_dict(
+      call.run([&](const Options& options) { return describe(meshes, *recipe, options); }),
+      *recipe);
 }
 
 nb::dict descriptors_of(const Index& index, const nb::kwargs& given) {
-  Keywords keywords(given);
-  return python_of(
-      Call(keywords).run([&](const Options& options) { return descriptors(index, options); }),
+  return descriptors_dict(
+      Call(given).run([&](const Options& options) { return descriptors(index, options); }),
       index.recipe());
 }
 
-void read_weights(Keywords& keywords, const char* name,
-                  std::optional<ShapeContexts::Weights>& weights) {
-  const nb::object given = keywords.take(name);
-  if (given.is_none()) return;
-  if (nb::isinstance<nb::str>(given) && given.equal(nb::str("auto"))) return weights.reset();
-  if (!nb::try_cast(given, weights.emplace()))
-    Keywords::refuse(name, given, "three numbers or 'auto'");
-}
-
-MatchRequest read_match(Keywords& keywords) {
-  MatchRequest request;
-  if (const std::optional<Recipe> recipe = read_recipe(keywords)) {
-    if (!recipe->contexts)
-      throw UsageError("the recipe '" + recipe->name + "' has no shape contexts");
-    request.contexts = *recipe->contexts;
-  }
-  ShapeContexts& contexts = request.contexts;
-  keywords.read("samples", contexts.samples, kCount);
-  keywords.read("samples_b", request.samples_b, kCount);
-  keywords.read("seed", contexts.seed, kCount);
-  keywords.read("seed_b", request.seed_b, kCount);
-  std::optional<Matching> matching;
-  read_matching(keywords, matching);
-  contexts.matching = matching.value_or(contexts.matching);
-  keywords.choose<ContextFrame>("frame", contexts.frame,
-                                {{"principal", ContextFrame::kPrincipal},
-                                 {"file", ContextFrame::kFile},
-                                 {"centre", ContextFrame::kCentre}});
-  read_weights(keywords, "alpha", contexts.alpha);
-  read_weights(keywords, "beta", contexts.beta);
-  read_weights(keywords, "gamma", contexts.gamma);
-  keywords.read("outlier_cost", contexts.outlier_cost, kNumber);
-  keywords.read("distinguish_mirrors", request.distinguish_mirrors);
-  return request;
-}
-
-nb::object numpy_of_transform(const Transform& transform) {
-  std::vector<double> values;
-  append_rows(values, transform);
-  return numpy_of(std::move(values), {4});
-}
-
 nb::dict match_meshes(const Mesh& a, const Mesh& b, const nb::kwargs& given) {
-  Keywords keywords(given);
-  const MatchRequest request = read_match(keywords);
+  MatchRequest request;
+  Call call(given, commands::match_options(request));
   const Match found =
-      Call(keywords).run([&](const Options& options) { return match(a, b, request, options); });
+      call.run([&](const Options& options) { return match(a, b, request, options); });
   std::vector<double> on_a, on_b, costs, weights;
   for (const Correspondence& pair : found.correspondences) {
     on_a.insert(on_a.end(), pair.a.begin(), pair.a.end());
@@ -114,26 +70,18 @@ nb::dict match_meshes(const Mesh& a, const Mesh& b, const nb::kwargs& given) {
   nb::dict result;
   result["cost"] = found.cost;
   result["aligned_cost"] = found.aligned_cost;
-  result["transform"] = numpy_of_transform(found.transform);
+  result["transform"] = python_of(found.transform);
   result["scale"] = found.scale;
   result["mirrored"] = found.mirrored;
   result["residual"] = found.residual;
   result["largest_residual"] = found.largest_residual;
-  result["affine"] = numpy_of_transform(found.affine);
+  result["affine"] = python_of(found.affine);
   result["affine_residual"] = found.affine_residual;
   result["points_a"] = numpy_of(std::move(on_a), {3});
   result["points_b"] = numpy_of(std::move(on_b), {3});
   result["costs"] = numpy_of(std::move(costs));
   result["weights"] = numpy_of(std::move(weights));
   return result;
-}
-
-nb::list devices() {
-  nb::list list;
-  for (const auto& [kind, name, usable, detail] : without_gil([] { return list_devices(); })) {
-    list.append(nb::make_tuple(kind, name, usable, detail));
-  }
-  return list;
 }
 
 }  // namespace
@@ -145,7 +93,7 @@ void bind_meshes(nb::module_& module) {
   module.def("describe", describe_meshes);
   module.def("descriptors", descriptors_of);
   module.def("match", match_meshes);
-  module.def("devices", devices);
+  module.def("devices", [] { return python_of(without_gil(list_devices)); });
   module.def("presets", Recipe::preset_names);
 }
 

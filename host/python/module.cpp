@@ -1,5 +1,4 @@
-#include "host/python/bindings.h"
-#include "host/python/errors.h"
+#include "host/python/keywords.h"
 
 NB_MODULE(_core, module) {
   using namespace shapedex::python;
@@ -7,6 +6,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   translate_errors();
   module.attr("version") = SHAPEDEX_VERSION;
+  module.def("keyword_types", keyword_types);
   bind_meshes(module);
   bind_indexing(module);
   bind_comparing(module);

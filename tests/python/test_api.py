@@ -4,10 +4,12 @@ import gc
 import inspect
 import os
 import pickle
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pytest
@@ -445,3 +447,40 @@ def test_the_package_runs_the_command():
 
     assert run("--version").stdout == f"shapedex {shapedex.__version__}\n"
     assert run("index").returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"assume_unit": "m"}, ["--assume-unit", "m"]),
+        ({"size_weight": -1}, ["--size-weight", "-1"]),
+        ({"shortlist_by": "N"}, ["--shortlist-by", "N"]),
+        ({"fuse_by": "raw"}, ["--fuse-by", "raw"]),
+        ({"label_order": True}, ["--label-order"]),
+        ({"fold": (3, 2)}, ["--fold", "3/2"]),
+        ({"sample": 0}, ["--sample", "0"]),
+        ({"gpu": -1}, ["--gpu", "-1"]),
+    ],
+)
+def test_python_and_the_command_refuse_the_same(index, options, words):
+    (keyword,) = options
+    with pytest.raises(UsageError, match=keyword):
+        index.evaluate(**options)
+    line = ["shapedex", "eval", index.path, *words]
+    refused = subprocess.run(line, capture_output=True, text=True, check=False)
+    assert refused.returncode == 2 and words[0] in refused.stderr
+
+
+def test_python_and_the_command_take_the_same(index):
+    options = {"gpu": np.int64(1), "threads": 0, "assume_unit": "mm", "channels": "N,O"}
+    words = ["--gpu", 1, "--threads", 0, "--assume-unit", "mm", "--channels", "N,O"]
+    assert rows_of(index.neighbors(**options)) == printed_rows("neighbors", index.path, *words)
+
+
+def test_every_option_of_the_command_is_a_typed_keyword():
+    arguments = {"help", "html", "title", "format", "against", "approximate", "radius"}
+    usage = subprocess.check_output(["shapedex", "neighbors", "--help"], text=True)
+    names = {name.replace("-", "_") for name in re.findall(r"^  (?:-h,)?--([\w-]+)", usage, re.M)}
+    typed = shapedex.options.MetricOptions.__annotations__
+    assert typed.keys() - {"progress", "shortlist_share"} == names - arguments
+    assert typed["metric"] == Literal["inv-l1", "l1"] | None

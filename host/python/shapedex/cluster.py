@@ -29,7 +29,7 @@ except ImportError as error:
 RETRIES = 2
 
 # A task takes all of a worker's threads and its GPU, so the worker's other tasks wait.
-_turns: dict[str, threading.Lock] = {}
+_locks: dict[str, threading.Lock] = {}
 
 
 @functools.cache
@@ -59,7 +59,7 @@ def worker_options() -> dict[str, Any]:
 
 
 def _run_task(shared: bytes, task: bytes) -> bytes:
-    with _turns.setdefault(distributed.get_worker().address, threading.Lock()):
+    with _locks.setdefault(distributed.get_worker().address, threading.Lock()):
         return _core.run_task(shared, task, **worker_options())
 
 

@@ -18,6 +18,7 @@ from .options import (
     LabelOptions,
     MetricOptions,
     Options,
+    RankOptions,
 )
 from .results import Descriptors, Hits, Neighbors, Prediction, Summary
 from .scores import Evaluation
@@ -214,14 +215,14 @@ class Index:
         or folder that is in none.
         """
         other, files = _index_or_files(against)
-        return Duplicates._of(_core.duplicates(self._state.handle, other, **files, **options))
+        return Duplicates._of(_core.duplicates(self._state.handle, other, files, **options))
 
     def redundant(
         self, against: Index | AnyPath | None = None, **options: Unpack[DuplicateOptions]
     ) -> list[Path]:
         """Gives the files that are safe to remove, since a copy of each stays. It removes none."""
         other, files = _index_or_files(against)
-        return _core.redundant(self._state.handle, other, **files, **options)
+        return _core.redundant(self._state.handle, other, files, **options)
 
     def leaks(
         self,
@@ -234,7 +235,7 @@ class Index:
         `folder` gets clean.txt and suspects.csv.
         """
         other = (train if isinstance(train, Index) else Index(train))._state.handle
-        return Leaks._of(_core.leaks(self._state.handle, other, folder=folder, **options))
+        return Leaks._of(_core.leaks(self._state.handle, other, folder or "", **options))
 
     def evaluate(self, **options: Unpack[EvalOptions]) -> Evaluation:
         """Scores retrieval, with each model in turn as the query."""
@@ -276,7 +277,7 @@ def rank(
     k: int | None = None,
     *,
     style: Literal["plain", "headed", "distance-first", "shapenet"] = "plain",
-    **options: Unpack[EvalOptions],
+    **options: Unpack[RankOptions],
 ) -> int:
     """Writes a ranked list for each query, as SHREC tracks ask, and returns their number."""
     sources, against, rest = _method_of(source, options)
@@ -315,10 +316,10 @@ def _state_of(index: Index | AnyPath | None) -> _State | None:
     return (index if isinstance(index, Index) else Index(index))._state
 
 
-def _index_or_files(against: Index | AnyPath | None) -> tuple[_core.Index | None, dict[str, Any]]:
+def _index_or_files(against: Index | AnyPath | None) -> tuple[_core.Index | None, list[Path]]:
     if against is None or isinstance(against, Index) or _core.is_index(Path(against)):
-        return _handle_of(_state_of(against)), {}
-    return None, {"against_files": [against]}
+        return _handle_of(_state_of(against)), []
+    return None, [Path(against)]
 
 
 def _handle_of(state: _State | None) -> _core.Index | None:

@@ -61,5 +61,5 @@ def run(
     The options come before the file's own `device`, `threads`, `memory` and `cluster`.
     """
     assignments = [f"{key}={_toml_of(value)}" for key, value in (overrides or {}).items()]
-    found = _core.run_job(Path(job), assignments, dry_run=dry_run, **options)
+    found = _core.run_job(Path(job), assignments, bool(dry_run), **options)
     return JobSummary(tasks=[JobTask(*facts) for facts in found.pop("tasks")], **found)

@@ -1,4 +1,4 @@
-// What a job's steps draw on: its collections, its recipes, and an index for each pair in use.
+// Reads a job's collections and recipes, and plans an index for each pair that is in use.
 #pragma once
 
 #include <map>
@@ -8,10 +8,10 @@
 
 namespace shapedex::jobs {
 
-class Supplies {
+class IndexPlanner {
  public:
   /// Reads the [collection] and [recipe] tables.
-  Supplies(const Node& document, const Paths& paths, Plan& plan);
+  IndexPlanner(const Node& document, const Paths& paths, Plan& plan);
 
   /// Gives an index a place among the outputs.
   void read_index(const Node& table, Outputs& outputs);

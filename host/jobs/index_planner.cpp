@@ -1,18 +1,14 @@
-#include "host/jobs/supplies.h"
+#include "host/jobs/index_planner.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "host/commands/shared_options.h"
 #include "host/io/text.h"
 
 namespace shapedex::jobs {
 
-using commands::Arguments;
-using commands::OptionList;
-
-Supplies::Supplies(const Node& document, const Paths& paths, Plan& plan)
+IndexPlanner::IndexPlanner(const Node& document, const Paths& paths, Plan& plan)
     : paths_(&paths), plan_(&plan) {
   for (const Node& table : tables_of(document.find("collection"))) read_collection(table);
   for (const Node& table : tables_of(document.find("recipe"))) {
@@ -24,29 +20,26 @@ Supplies::Supplies(const Node& document, const Paths& paths, Plan& plan)
   }
 }
 
-void Supplies::read_collection(const Node& table) {
-  const OptionList options =
-      options_of(command_named("index"),
-                 {"output", "preset", "config", "prune", "format", "device", "threads", "memory"});
-  check_keys(table, options, {"index"});
+void IndexPlanner::read_collection(const Node& table) {
   Collection collection{table.key, {}, {}, {}};
+  std::string list_file;
+  commands::OptionList options{commands::file_options(collection.request.paths, list_file),
+                               commands::index_options(collection.request)};
+  // A job's index mirrors its collection, so it is always pruned.
+  std::erase_if(options, [](const commands::Option& option) { return option.name == "prune"; });
+  collection.request.prune = true;
+  check_keys(table, options, {"index"});
   if (const Node* index = table.find("index")) {
     if (table.items.size() > 1) index->fail("index: it stands alone, instead of paths");
     collection.given_index = paths_->input(*index, index->joined());
     index->checked([&] { Index{collection.given_index}; });
     collection.resolved = {{"index", {collection.given_index}}};
   } else {
-    // A job's index mirrors its collection, so it is always pruned.
-    Node pruned = table;
-    pruned.items.push_back({Node::kBoolean, "prune", "true"});
-    Arguments arguments;
-    collection.resolved = set_options(pruned, options, *paths_, arguments);
-    collection.request = arguments.index;
-    collection.request.prune = true;
-    collection.request.paths = arguments.paths;
+    Given given = collection.resolved = values_in(table, options, *paths_);
+    given["prune"] = {"true"};
+    set_options(table, options, given);
     if (const Node* list = table.find("from-list")) {
-      for (const fs::path& path :
-           list->checked([&] { return commands::listed_paths(arguments.from_list); }))
+      for (const fs::path& path : list->checked([&] { return commands::listed_paths(list_file); }))
         collection.request.paths.push_back(paths_->input(*list, path));
     }
     if (collection.request.paths.empty())
@@ -55,14 +48,14 @@ void Supplies::read_collection(const Node& table) {
   plan_->collections.push_back(std::move(collection));
 }
 
-std::size_t Supplies::collection_of(const Node& table) const {
+std::size_t IndexPlanner::collection_of(const Node& table) const {
   if (const Node* name = table.find("collection")) return plan_->collection_named(*name);
   if (plan_->collections.size() == 1) return 0;
   table.fail(plan_->collections.empty() ? "this step needs a [collection] table"
                                         : "'collection' is missing, and the job has several");
 }
 
-RecipeVariants Supplies::recipes_for(const Node& table) const {
+RecipeVariants IndexPlanner::recipes_for(const Node& table) const {
   Node own = table;
   std::erase_if(own.items,
                 [](const Node& item) { return item.key != "preset" && item.key != "config"; });
@@ -84,8 +77,8 @@ RecipeVariants Supplies::recipes_for(const Node& table) const {
   return {std::make_shared<PlannedRecipe>(PlannedRecipe{Recipe::preset(name->joined())})};
 }
 
-std::size_t Supplies::index_of(std::size_t collection,
-                               std::shared_ptr<const PlannedRecipe> recipe) {
+std::size_t IndexPlanner::index_of(std::size_t collection,
+                                   std::shared_ptr<const PlannedRecipe> recipe) {
   const Collection& own = plan_->collections[collection];
   if (!own.given_index.empty()) recipe = nullptr;
   const auto [known, is_new] = index_numbers_.try_emplace(
@@ -97,10 +90,10 @@ std::size_t Supplies::index_of(std::size_t collection,
   return known->second;
 }
 
-void Supplies::read_index(const Node& table, Outputs& outputs) {
+void IndexPlanner::read_index(const Node& table, Outputs& outputs) {
   for (const Variant& variant : variants_of(table)) {
-    check_keys(variant.table, commands::recipe_options(),
-               {"collection", "recipe", "output", "sweep", "cases"});
+    check_keys(variant.table, {},
+               {"collection", "recipe", "preset", "config", "output", "sweep", "cases"});
     const std::size_t collection = collection_of(variant.table);
     if (!plan_->collections[collection].given_index.empty())
       table.fail("its collection is an index already");

@@ -1,0 +1,57 @@
+// The options of the library's requests, each declared once for every front. A member that is added
+// to one of these structs fails a test until it has an option here.
+#pragma once
+
+#include "host/commands/option.h"
+#include "host/eval/matrix_options.h"
+#include "shapedex/classify.h"
+#include "shapedex/diff.h"
+#include "shapedex/duplicates.h"
+#include "shapedex/match.h"
+#include "shapedex/sensitivity.h"
+
+namespace shapedex::commands {
+
+/// What is scored, whichever indexes and matrices the distances come from.
+struct ScoringRequest {
+  Benchmark benchmark;
+  MatrixOptions matrices;
+  Metric metric;  ///< Of a method's first source.
+  std::vector<double> weights;
+  bool equalise = true;
+
+  /// Throws a UsageError unless the weights are for that many sources.
+  void check_weights(std::size_t sources) const;
+  /// `matrices` has been applied to the sources.
+  [[nodiscard]] Method method_of(std::vector<DistanceSource> sources,
+                                 const std::optional<Index>& against) const;
+};
+
+OptionList resource_options(Options& options);
+OptionList device_options(Options& options);  ///< With the resources.
+OptionList recipe_options(const std::function<void(const Recipe&)>& use);
+OptionList recipe_options(std::optional<Recipe>& recipe);
+OptionList index_options(IndexRequest& request);  ///< Without the paths and the recipe.
+
+OptionList metric_options(Metric& metric);
+OptionList search_options(Search& search);  ///< Without the metric and the next one.
+Option approximate_option(Search& search);
+Option rows_option(MatrixRequest& request);
+OptionList label_options(LabelSource& labels);
+OptionList vote_options(ClassifyRequest& request);
+
+OptionList benchmark_options(Benchmark& benchmark);  ///< The labels of queries and targets.
+OptionList sample_options(Benchmark& benchmark);
+OptionList scoring_options(ScoringRequest& request);  ///< Without the sample and the metric.
+OptionList list_options(ListRequest& request);
+OptionList sensitivity_options(SensitivityRequest& request);
+
+OptionList duplicate_options(DuplicateRequest& request);
+OptionList diff_options(DiffRequest& request);
+Option coloured_option(std::filesystem::path& file);
+Option html_option(std::filesystem::path& file);
+OptionList match_options(MatchRequest& request);  ///< With the recipe.
+/// Throws a UsageError if the recipe has none.
+const ShapeContexts& contexts_of(const Recipe& recipe);
+
+}  // namespace shapedex::commands
