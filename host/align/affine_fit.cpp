@@ -3,6 +3,8 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 
+#include "host/io/sequences.h"
+
 namespace shapedex::align {
 namespace {
 
@@ -43,9 +45,8 @@ double affine_misfit(const Surface& target, const Surface& source, const Similar
       add(ours.point, moved);
       add(target.samples()[i], forward * theirs.point);
     }
-    const auto two_thirds = distances.begin() + std::ssize(distances) * 2 / 3;
-    std::ranges::nth_element(distances, two_thirds);
-    least = std::min(least, *two_thirds);
+    const double two_thirds = nth_smallest(distances, distances.size() * 2 / 3);
+    least = std::min(least, two_thirds);
     if (least == 0) break;
 
     // A point-to-plane step, with Cauchy's weights.
@@ -53,7 +54,7 @@ double affine_misfit(const Surface& target, const Surface& source, const Similar
     Eigen::Matrix<double, 12, 12> curvature = Eigen::Matrix<double, 12, 12>::Identity() * kDamping;
     Row slope = Row::Zero();
     for (const auto& [point, gap] : contacts) {
-      const double weight = 1 / (1 + gap.squaredNorm() / std::pow(*two_thirds, 2)) / kAffineSamples;
+      const double weight = 1 / (1 + gap.squaredNorm() / std::pow(two_thirds, 2)) / kAffineSamples;
       const Vector normal = gap.normalized();
       Row row;
       row << normal * point.x(), normal * point.y(), normal * point.z(), normal;

@@ -128,8 +128,7 @@ class Search {
     return sum;
   }
 
-  // The point that tells against one start moves to the front, since it mostly tells against the
-  // next.
+  // The point that rules out one start moves to the front, since it usually rules out the next too.
   [[nodiscard]] bool is_too_far(const Similarity& start, std::span<Probe> points) const {
     if (request_.max_start_distance == kAnyReach) return false;
     const Overlay overlay(target_, source_, start);
@@ -142,8 +141,8 @@ class Search {
     return false;
   }
 
-  // A symmetric part has many starts that would all fail as the last one did. So the next has to
-  // promise more than that did, by a share of what was left when it failed.
+  // A symmetric part has many starts that would all fail as the last one did. So the next one's
+  // misfit must be below that start's, by a share of the misfit that its descent ended with.
   [[nodiscard]] double threshold_for(std::span<Probe> points) const {
     if (!failure_ || points.empty()) return kAnyReach;
     const double left = misfit_of(failure_->end, points);
@@ -291,13 +290,11 @@ std::optional<Alignment> align(const Surface& target, const Surface& source,
   std::optional<Alignment> best;
   Search same(target, source, request, false, best);
   Search mirrored(target, source, request, true, best);
-  const bool may_keep = request.handedness != Handedness::kMirrored;
-  const bool may_mirror = request.handedness != Handedness::kSame;
-  if (may_keep && same.try_likely_starts()) return best;
-  // A good mirror does not end the search, but rules out nearly every other start at a glance.
-  const bool mirror_is_good = may_mirror && mirrored.try_likely_starts();
-  if (may_keep && same.try_remaining_starts()) return best;
-  if (may_mirror && !mirror_is_good) mirrored.try_remaining_starts();
+  if (same.try_likely_starts()) return best;
+  // A good mirror image does not end the search, but it rules out most other starts quickly.
+  const bool mirror_is_good = request.may_mirror && mirrored.try_likely_starts();
+  if (same.try_remaining_starts()) return best;
+  if (request.may_mirror && !mirror_is_good) mirrored.try_remaining_starts();
   return best;
 }
 

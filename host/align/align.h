@@ -1,9 +1,10 @@
 // Finds the similarity that lays one surface on another.
 //
-// Starting transforms come in rounds: the caller's, the principal axes, and for a part whose axes
-// are undefined, a sweep about each line that it does single out. In each round a few probes pick
-// the likeliest starts, and ICP refines them. Where a fit is close nearly everywhere, as for a gear
-// turned by a tooth with its keyway astray, its worst points become probes for the next choice.
+// Starting transforms come in rounds: the caller's, those that match the principal axes, and for a
+// part whose axes are ambiguous, a sweep about each axis that it does have. In each round a few
+// probes pick the likeliest starts, and ICP refines them. A fit may be close nearly everywhere, as
+// for a gear that is one tooth off and has its keyway in the wrong place. Its worst points are then
+// kept as "witnesses": probes that weigh more in the choice of the next start.
 #pragma once
 
 #include <functional>
@@ -15,12 +16,6 @@
 
 namespace shapedex::align {
 
-enum class Handedness {
-  kSame,
-  kMirrored,
-  kEither  ///< A mirror has to fit clearly better, so a symmetric part does not get one.
-};
-
 /// Distances are from each surface to the other, in the target's coordinates.
 struct Alignment {
   Similarity transform;  ///< Takes the source onto the target.
@@ -31,11 +26,11 @@ struct Alignment {
 
 /// Lengths are in the target's coordinates.
 struct Request {
-  Handedness handedness = Handedness::kEither;
-  std::optional<double> scale;         ///< To hold the scale fixed.
-  std::span<const Similarity> starts;  ///< To try first. Those of the wrong hand are passed over.
+  bool may_mirror = true;         ///< It must fit clearly better, so a symmetric part gets none.
+  std::optional<double> scale{};  ///< To hold the scale fixed.
+  std::span<const Similarity> starts{};  ///< To try first. Those of the wrong hand are passed over.
   /// The target's and the source's, to start from instead of their principal frames.
-  std::optional<std::array<Frame, 2>> frames;
+  std::optional<std::array<Frame, 2>> frames{};
   /// The search ends on the first fit whose `largest` is within this, or is only rounding.
   double good_enough = 0;
   /// A start is not refined if any of a few dozen points lies this far from the other surface.
@@ -45,8 +40,8 @@ struct Request {
   std::size_t checked = 1024;
   /// The samples on each surface that a fit rests on: a power of two from 64 to Surface::kSamples.
   std::size_t samples = Surface::kSamples;
-  /// With it, a fit is good enough only if this agrees, and starts that cannot lead to one are
-  /// given up early. It returns a point that tells against the fit, or else nothing.
+  /// If set, the search is strict: a fit is good enough only if this finds no point that disproves
+  /// it, and starts that cannot lead to such a fit are given up early.
   std::function<std::optional<Probe>(const Alignment&)> counterexample{};
 };
 

@@ -7,13 +7,12 @@
 namespace shapedex::align {
 namespace {
 
-using Vec3 = FaceTree::Vec3;
-
 // About 70 and 25 degrees. Two tessellations of one edge do not differ by as much.
 constexpr float kSurelySharp = 1.15F;
 constexpr float kSurelySmooth = 0.43F;
 
-// A part that is all round numbers was designed so. Curves and turned faces never are.
+// Whether coordinates with few digits come from rounding. A part whose faces lie along the file's
+// axes may have been designed in round numbers, but curves and oblique faces never are.
 bool was_rounded(const kernels::MeshView& mesh, std::span<const Edge> edges, double rounding,
                  const Matrix& file_axes) {
   constexpr int kEdgesOfACurve = 16;
@@ -23,18 +22,13 @@ bool was_rounded(const kernels::MeshView& mesh, std::span<const Edge> edges, dou
   if (std::ranges::count_if(edges, is_blunt) >= kEdgesOfACurve) return true;
   double oblique_score = 0;
   for (const kernels::Face face : mesh.faces) {
-    const auto [x, y, z] =
-        area_normal(kernels::math::triangle_at<double>(mesh.vertices.data(), face));
-    const Vector normal = file_axes * Vector(x, y, z);
+    const Vector normal =
+        file_axes *
+        vector_of(area_normal(kernels::math::triangle_at<double>(mesh.vertices.data(), face)));
     const bool is_oblique = normal.cwiseAbs().maxCoeff() < (1 - 1e-8) * normal.norm();
     oblique_score += (is_oblique ? 1 : -4) * normal.norm();
   }
   return oblique_score > 0;
-}
-
-Vec3 vertex_of(const kernels::MeshView& mesh, std::uint32_t vertex) {
-  const auto [x, y, z] = mesh.vertices[vertex];
-  return {x, y, z};
 }
 
 }  // namespace

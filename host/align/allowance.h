@@ -17,15 +17,13 @@ namespace shapedex::align {
 /// Points and lengths are in the tree's coordinates. Each allowance includes the rounding.
 class Allowance {
  public:
-  using Vec3 = FaceTree::Vec3;
-
   /// `file_axes` are as rows.
   Allowance(const FaceTree& tree, std::span<const Edge> edges, const Precision& precision,
             const Matrix& file_axes);
 
   [[nodiscard]] double rounding() const { return rounding_; }
   [[nodiscard]] const FaceTree::Margins& margins() const { return margins_; }
-  /// How far a flat face that ends on a chord may reach beyond the curve, or fall short of it.
+  /// By chord: how far a flat face that ends on it may overshoot the curve, or fall short.
   [[nodiscard]] const FaceTree::Margins& rims() const { return rims_; }
   [[nodiscard]] double of_face(std::uint32_t face) const { return margins_.faces[face]; }
   [[nodiscard]] double of_vertex(std::uint32_t vertex) const { return vertices_[vertex]; }

@@ -4,7 +4,7 @@
 
 namespace shapedex::align {
 
-Cell::Vec3 Cell::middle() const {
+Vec3 Cell::middle() const {
   Vec3 sum{0, 0, 0};
   for (const Vec3& corner : corners()) sum = sum + corner;
   return sum * (1.0 / count_);
@@ -12,8 +12,7 @@ Cell::Vec3 Cell::middle() const {
 
 double Cell::diameter() const { return length(halving_plane().normal); }
 
-std::optional<Cell::Vec3> Cell::trim(const Vec3& middle, const Cover& cover,
-                                     std::vector<Cell>& rest) {
+std::optional<Vec3> Cell::trim(const Vec3& middle, const Cover& cover, std::vector<Cell>& rest) {
   for (;;) {
     std::optional<Vec3> farthest;
     double most = cover.allowed * cover.allowed;

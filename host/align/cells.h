@@ -17,8 +17,6 @@ namespace shapedex::align {
 /// A convex piece of a face.
 class Cell {
  public:
-  using Vec3 = FaceTree::Vec3;
-
   /// A triangle, with how far it is from a point inside the cell and how far it may be.
   struct Cover {
     Triangle triangle;

@@ -5,12 +5,10 @@
 
 #include "host/align/disjoint_sets.h"
 #include "host/align/interrupt.h"
-#include "kernels/math/scalar.h"
+#include "host/io/sequences.h"
 
 namespace shapedex::align {
 namespace {
-
-using Vec3f = kernels::math::Vec3<float>;
 
 constexpr std::uint32_t kNoFacet = UINT32_MAX;
 constexpr float kCoplanarAngle = 0.01F;
@@ -18,8 +16,8 @@ constexpr float kCoplanarAngle = 0.01F;
 constexpr float kFlatWidths = 4;
 // Beyond this ratio, the wider of two facets is taken to be the less curved.
 constexpr float kUnevenWidths = 2.5F;
-// Two facets alone may as well be a roof, so they get no more than this share of the root of the
-// mesh's area.
+// Two facets alone may be planes that meet at a blunt edge, so they get no more than this share of
+// the root of the mesh's area.
 constexpr float kMostForOneBend = 3e-4F;
 // In halves of the mesh's size. Irregular facets that are coarser are a rough level of detail.
 constexpr float kMostIfIrregular = 0.006F;
@@ -155,10 +153,7 @@ class Facets {
     return dot(product, product);
   }
 
-  [[nodiscard]] Vec3f vertex(std::uint32_t number) const {
-    const auto [x, y, z] = mesh_.vertices[number];
-    return {x, y, z};
-  }
+  [[nodiscard]] Vec3f vertex(std::uint32_t number) const { return vertex_of<Vec3f>(mesh_, number); }
 
   void number_facets(std::span<const Edge> edges, double rounding) {
     DisjointSets sets(mesh_.faces.size());
@@ -254,9 +249,7 @@ class Facets {
     });
     if (angles.size() < kLeastSeams) return {};
     const auto usual_most = [](std::vector<float>& values) {
-      const auto place = values.begin() + std::ssize(values) * 19 / 20;
-      std::ranges::nth_element(values, place);
-      return *place;
+      return nth_smallest(values, values.size() * 19 / 20);
     };
     return {usual_most(angles), usual_most(widths), usual_most(heights)};
   }

@@ -154,8 +154,8 @@ class CommonSearch {
     return starts;
   }
 
-  // Concave in each distance, so that half in place beats all nearly in place. Or a number above
-  // `most`.
+  // Concave in each distance, so that a fit that is exact on half of the probes beats one that is
+  // slightly off on all. It stops early, with some number above `most`.
   double loss_of(const Similarity& transform, double reach, double most) {
     const Overlay overlay(target_, source_, transform);
     double sum = 0;

@@ -15,9 +15,9 @@ struct CommonFitRequest {
   double scale = 1;
   bool may_rescale = false;              ///< Then `scale` is only where to begin.
   bool may_mirror = false;               ///< A mirror has to fit better.
-  std::span<const Similarity> starts{};  ///< These win ties, and then the files' own coordinates.
-  std::span<const Probe> witnesses{};    ///< Points that told against an earlier fit.
-  /// Gives up, with nothing shared, unless a pair of ridges at once puts much in its place.
+  std::span<const Similarity> starts{};  ///< Tried first, so they win ties.
+  std::span<const Probe> witnesses{};    ///< Points that disproved an earlier fit.
+  /// Gives up, with nothing shared, unless matching two ridges already aligns much area.
   bool needs_a_common_ridge = false;
   int effort = 1;  ///< The starts that are tried grow with it.
 };
@@ -27,7 +27,7 @@ struct CommonFit {
   double shared = 0;
   /// Of the samples of detail. Noise moves all corners, but leaves much area within a chord.
   double shared_details = 0;
-  bool fits_all_details = false;  ///< And the witnesses.
+  bool fits_all_details = false;  ///< All samples of detail, and all witnesses.
 };
 
 CommonFit fit_common(const Surface& target, const Surface& source, const CommonFitRequest& request);

@@ -6,14 +6,14 @@ namespace shapedex::align {
 namespace {
 
 constexpr int kMostRefits = 6;
-// A fit that leaves more of its own probes unexplained is beyond mending.
+// A fit that leaves more of its own probes unexplained is not worth refining.
 constexpr double kLeastExplained = 0.95;
 // How many probes a witness counts for.
 constexpr std::size_t kProbesPerWitness = 6;
 
 }  // namespace
 
-// Whether the step from this scale to the likely one is.
+// Whether rounding could explain the difference between this scale and the likely one.
 bool CopyProver::is_only_rounding(double scale) const {
   return std::abs(scale - rules_.likely_scale) * source_.rms_radius() <
          rounding_between(target_, source_, {.scale = scale}) / 2;
@@ -77,7 +77,7 @@ std::pair<CommonFit, std::optional<ProvedFit>> CopyProver::fit_and_prove(CommonF
 }
 
 // The probes may have missed the one small face that says where the part belongs. So a point that
-// fails joins them, as long as the fit can take it in.
+// fails joins them, as long as a new fit then explains it.
 std::optional<ProvedFit> CopyProver::prove_refined(Similarity fit, std::vector<Probe> probes,
                                                    Probe& witness) {
   const bool keep_scale = fit.scale == rules_.likely_scale;

@@ -17,7 +17,7 @@ struct ProvedFit : Deviation {
 class CopyProver {
  public:
   struct Rules {
-    double likely_scale;  ///< A fit gets this one if it holds with it.
+    double likely_scale;  ///< A fit is given this scale if the proof still holds.
     bool may_rescale;
     double limit = kAnyReach;  ///< On any gap.
     double slack = 0;          ///< As for `deviation`.
@@ -29,11 +29,11 @@ class CopyProver {
   /// `gap` is about the largest under `start`.
   std::optional<ProvedFit> prove(const Similarity& start, double gap);
 
-  /// As `fit_common`, with the witnesses. A fit that looks whole is put to the proof, and if that
+  /// As `fit_common`, with the witnesses. A fit that explains all samples goes to `prove`. If that
   /// fails the search goes on: a small feature may be on the wrong side, or of the wrong hand.
   std::pair<CommonFit, std::optional<ProvedFit>> fit_and_prove(CommonFitRequest request);
 
-  /// For each proof that has failed, a point that told against it. The latest is last.
+  /// For each proof that has failed, a point that disproved it. The latest is last.
   [[nodiscard]] std::span<const Probe> witnesses() const { return witnesses_; }
 
  private:

@@ -7,8 +7,6 @@
 namespace shapedex::align {
 namespace {
 
-using Vec3 = FaceTree::Vec3;
-
 constexpr double kAccuracy = 0.02;
 constexpr double kUsableLimit = 0.99;
 

@@ -7,17 +7,15 @@
 namespace shapedex::align {
 namespace {
 
-using Vec3 = FaceTree::Vec3;
-
 // A proof takes ever longer as the margin shrinks, so the last of an allowance does not count.
 constexpr double kUsableAllowance = 0.95;
-// In a stack, searches visit more faces than this, and more than a twentieth of the mesh.
+// Where many faces lie on each other, searches visit more faces than this, and more than a
+// twentieth of the mesh.
 constexpr std::size_t kAffordableSteps = 300;
 constexpr std::size_t kSearchesToTell = 64;
 
 Vec3 applied(const Similarity& transform, const Vec3& point) {
-  const Vector moved = transform({point.x, point.y, point.z});
-  return {moved.x(), moved.y(), moved.z()};
+  return vec3_of(transform(vector_of(point)));
 }
 
 // The same for any order of the corners, and it moves about as far as they do.
@@ -30,35 +28,19 @@ Vec3 key_of(const Triangle& t) {
   return {blend({0.80, 0.48, 0.36}), blend({-0.60, 0.64, 0.48}), blend({0.28, -0.58, 0.77})};
 }
 
+// A tree with one point for each face, its key, in which the most similar face is the nearest.
+FaceTree tree_of_keys(const FaceTree& faces) {
+  std::vector<kernels::Point> keys;
+  std::vector<kernels::Face> points;
+  for (std::uint32_t face = 0; face < faces.mesh().faces.size(); ++face) {
+    const auto [x, y, z] = key_of(faces.triangle(face));
+    keys.push_back({static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)});
+    points.push_back({face, face, face});
+  }
+  return {std::move(keys), points};
+}
+
 }  // namespace
-
-// A tree of single points, one for each face.
-class DirectedOverlay::Counterparts {
- public:
-  explicit Counterparts(const FaceTree& faces) : faces_(faces), keys_(tree_of_keys(faces)) {}
-
-  [[nodiscard]] double distance_from(const Triangle& face) const {
-    const std::uint32_t key = keys_.nearest(key_of(face), 0, 0).face;
-    const Triangle other = faces_.triangle(keys_.mesh().faces[key].a);
-    return std::sqrt(std::max({squared_distance(face.a, other), squared_distance(face.b, other),
-                               squared_distance(face.c, other)}));
-  }
-
- private:
-  static FaceTree tree_of_keys(const FaceTree& faces) {
-    std::vector<kernels::Point> keys;
-    std::vector<kernels::Face> points;
-    for (std::uint32_t face = 0; face < faces.mesh().faces.size(); ++face) {
-      const auto [x, y, z] = key_of(faces.triangle(face));
-      keys.push_back({static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)});
-      points.push_back({face, face, face});
-    }
-    return {std::move(keys), points};
-  }
-
-  const FaceTree& faces_;
-  FaceTree keys_;
-};
 
 DirectedOverlay::DirectedOverlay(const Surface& target, const Surface& source,
                                  const Similarity& transform, bool of_source)
@@ -71,11 +53,8 @@ DirectedOverlay::DirectedOverlay(const Surface& target, const Surface& source,
   back_ = between_trees_.inverse();
 }
 
-DirectedOverlay::~DirectedOverlay() = default;
-
 Vec3 DirectedOverlay::vertex(std::uint32_t number) const {
-  const auto [x, y, z] = from_.tree().mesh().vertices[number];
-  return applied(between_trees_, {x, y, z});
+  return applied(between_trees_, vertex_of(from_.tree().mesh(), number));
 }
 
 Triangle DirectedOverlay::face(std::uint32_t number) const {
@@ -84,16 +63,13 @@ Triangle DirectedOverlay::face(std::uint32_t number) const {
 }
 
 Vec3 DirectedOverlay::of_file_point(const Vector& point) const {
-  const Vector own = from_.placement().inverse()(point);
-  return applied(between_trees_, {own.x(), own.y(), own.z()});
+  return vec3_of(between_trees_(from_.placement().inverse()(point)));
 }
 
-Vector DirectedOverlay::in_target(const Vec3& point) const {
-  return to_target_({point.x, point.y, point.z});
-}
+Vector DirectedOverlay::in_target(const Vec3& point) const { return to_target_(vector_of(point)); }
 
 Probe DirectedOverlay::probe_at(const Vec3& point) const {
-  return {from_.placement()(back_({point.x, point.y, point.z})), of_source_, hint_};
+  return {from_.placement()(back_(vector_of(point))), of_source_, hint_};
 }
 
 FaceTree::Foot DirectedOverlay::nearest(const Vec3& point, double enough, double reach) {
@@ -112,9 +88,12 @@ bool DirectedOverlay::is_in_a_stack() const {
 
 std::optional<double> DirectedOverlay::distance_to_counterpart(const Triangle& face) {
   constexpr std::size_t kStepsWorthATree = 64;
-  if (!counterparts_ && steps_ < kStepsWorthATree * onto_.face_count()) return std::nullopt;
-  if (!counterparts_) counterparts_ = std::make_unique<Counterparts>(onto());
-  return counterparts_->distance_from(face);
+  if (!keys_ && steps_ < kStepsWorthATree * onto_.face_count()) return std::nullopt;
+  if (!keys_) keys_ = tree_of_keys(onto());
+  const std::uint32_t key = keys_->nearest(key_of(face), 0, 0).face;
+  const Triangle other = onto().triangle(keys_->mesh().faces[key].a);
+  return std::sqrt(std::max({squared_distance(face.a, other), squared_distance(face.b, other),
+                             squared_distance(face.c, other)}));
 }
 
 double DirectedOverlay::allowance_between(std::uint32_t face, std::uint32_t other) const {
@@ -181,7 +160,7 @@ bool DirectedOverlay::explains_corner(std::uint32_t number) {
   };
   if (!holds_for_any(own, is_near)) return false;
 
-  // A curve's allowance must not swallow lettering or a step, whose edges it could not have. Where
+  // A curve's allowance must not hide lettering or a step, whose edges it could not have. Where
   // two curves meet at a slant, facets move their edge several times as far as their surfaces.
   constexpr double kSlant = 4;
   const double smoothing = between_trees_.scale * ours.smoothing(number) + theirs.rounding();

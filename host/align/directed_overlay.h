@@ -1,7 +1,6 @@
 // One surface laid on another, and seen in the coordinates of the other's tree.
 #pragma once
 
-#include <memory>
 #include <optional>
 
 #include "host/align/cells.h"
@@ -11,12 +10,9 @@ namespace shapedex::align {
 
 class DirectedOverlay {
  public:
-  using Vec3 = FaceTree::Vec3;
-
   /// From the source onto the target, or else the other way.
   DirectedOverlay(const Surface& target, const Surface& source, const Similarity& transform,
                   bool of_source);
-  ~DirectedOverlay();
 
   [[nodiscard]] const Surface& from() const { return from_; }
   [[nodiscard]] const FaceTree& onto() const { return onto_.tree(); }
@@ -50,15 +46,13 @@ class DirectedOverlay {
   bool explains_corner(std::uint32_t number);
 
  private:
-  class Counterparts;
-
   const Surface& from_;
   const Surface& onto_;
   bool of_source_;
   Similarity between_trees_, back_, to_target_;
   std::uint32_t hint_ = 0;
   std::size_t steps_ = 0, searches_ = 0;
-  std::unique_ptr<Counterparts> counterparts_;
+  std::optional<FaceTree> keys_;  // Of the faces of `onto_`, once searches have taken long.
 };
 
 }  // namespace shapedex::align

@@ -2,17 +2,16 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <numeric>
 #include <vector>
+
+#include "host/io/sequences.h"
 
 namespace shapedex::align {
 
 /// Union-find. A set goes by the least of its members.
 class DisjointSets {
  public:
-  explicit DisjointSets(std::size_t size) : parents_(size) {
-    std::iota(parents_.begin(), parents_.end(), 0);
-  }
+  explicit DisjointSets(std::size_t size) : parents_(first_numbers(size)) {}
 
   std::uint32_t find(std::uint32_t item) {
     while (parents_[item] != item) item = parents_[item] = parents_[parents_[item]];

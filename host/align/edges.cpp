@@ -6,12 +6,9 @@
 #include <utility>
 
 #include "host/align/interrupt.h"
-#include "kernels/math/scalar.h"
 
 namespace shapedex::align {
 namespace {
-
-using Vec3f = kernels::math::Vec3<float>;
 
 constexpr std::uint32_t kNoSide = UINT32_MAX;
 constexpr std::uint32_t kManySides = kNoSide - 1;
@@ -27,8 +24,6 @@ struct FacePlane {
   Vec3f normal;
   float double_area;
 };
-
-Vec3f vec3f_of(const kernels::Point& p) { return {p.x, p.y, p.z}; }
 
 std::array<std::uint32_t, 3> sorted_corners(kernels::Face face) {
   const std::uint32_t low = std::min({face.a, face.b, face.c});
@@ -87,9 +82,7 @@ class EdgeFinder {
   }
 
  private:
-  [[nodiscard]] Vec3f vertex(std::uint32_t number) const {
-    return vec3f_of(mesh_.vertices[number]);
-  }
+  [[nodiscard]] Vec3f vertex(std::uint32_t number) const { return vertex_of<Vec3f>(mesh_, number); }
 
   [[nodiscard]] Edge edge_between(std::uint32_t from, const HalfEdge& first,
                                   const HalfEdge& second) const {
@@ -136,7 +129,7 @@ std::vector<Edge> ridges_of(const kernels::MeshView& mesh, std::vector<Edge> edg
     const auto [kept, dropped] = joints[vertex].edges;
     const std::uint32_t from = edges[kept].from ^ edges[kept].to ^ vertex;
     const std::uint32_t to = edges[dropped].from ^ edges[dropped].to ^ vertex;
-    const float whole = length(vec3f_of(mesh.vertices[to]) - vec3f_of(mesh.vertices[from]));
+    const float whole = length(vertex_of<Vec3f>(mesh, to) - vertex_of<Vec3f>(mesh, from));
     if (whole < 0.9999F * (edges[kept].length + edges[dropped].length)) continue;
     edges[kept].from = from;
     edges[kept].to = to;

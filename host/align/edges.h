@@ -5,12 +5,12 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/mesh_view.h"
+#include "host/align/vectors.h"
 
 namespace shapedex::align {
 
-/// A blunter edge may stand for a curve. Exporters go up to about 30 degrees, and designers'
-/// chamfers begin at 45.
+/// In radians. An edge that bends by less is blunt, and may stand for a curve. Exporters go up to
+/// about 30 degrees, and designers' chamfers begin at 45.
 inline constexpr float kSharpAngle = 0.7F;
 
 /// Between exactly two faces. A face that is given twice counts once.
@@ -30,7 +30,8 @@ struct Edge {
 
 std::vector<Edge> edges_of(const kernels::MeshView& mesh);
 
-/// The edges that are bent by more than rounding. Those that continue each other are joined, so a
+/// Ridges are the edges that are bent by more than rounding, and creases are the sharp ridges.
+/// Those that continue each other are joined, so a
 /// ridge keeps its length when faces are subdivided.
 std::vector<Edge> ridges_of(const kernels::MeshView& mesh, std::vector<Edge> edges,
                             double rounding);

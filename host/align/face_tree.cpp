@@ -9,7 +9,6 @@
 namespace shapedex::align {
 namespace {
 
-using Vec3 = FaceTree::Vec3;
 using Floats = std::array<float, 3>;
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
@@ -356,10 +355,9 @@ std::int32_t FaceTree::add_node(std::span<Item> items, Box& box) {
 double FaceTree::distance_by_scan(const kernels::MeshView& mesh, const Vec3& point) {
   // Which sides of a box about the point each vertex is beyond. The box holds the nearest vertex,
   // so a face that is wholly beyond one side is no nearer.
-  using Narrow = kernels::math::Vec3<float>;
-  const Narrow centre{static_cast<float>(point.x), static_cast<float>(point.y),
-                      static_cast<float>(point.z)};
-  const auto arm = [&](const kernels::Point& p) { return Narrow{p.x, p.y, p.z} - centre; };
+  const Vec3f centre{static_cast<float>(point.x), static_cast<float>(point.y),
+                     static_cast<float>(point.z)};
+  const auto arm = [&](const kernels::Point& p) { return Vec3f{p.x, p.y, p.z} - centre; };
   float squared_reach = kInfinity;
   for (const kernels::Point& p : mesh.vertices)
     squared_reach = std::min(squared_reach, dot(arm(p), arm(p)));

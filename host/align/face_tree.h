@@ -9,31 +9,26 @@
 #include <limits>
 #include <vector>
 
-#include "kernels/math/scalar.h"
-#include "kernels/mesh_view.h"
+#include "host/align/vectors.h"
 
 namespace shapedex::align {
 
 inline constexpr double kAnyReach = std::numeric_limits<double>::infinity();
 
-using Triangle = kernels::math::Triangle<double>;
-
-template <class Vec3>
-Vec3 nearest_on_segment(const Vec3& point, const Vec3& from, const Vec3& to) {
+inline Vec3 nearest_on_segment(const Vec3& point, const Vec3& from, const Vec3& to) {
   const Vec3 edge = to - from;
   return from + edge * std::clamp(dot(point - from, edge) / (dot(edge, edge) + 1e-300), 0.0, 1.0);
 }
 
-double squared_distance(const kernels::math::Vec3<double>& point, const Triangle& triangle);
+double squared_distance(const Vec3& point, const Triangle& triangle);
 
-/// Owns the mesh, at about 110 bytes a face, with faces that are near in space near in
-/// number. Queries may come from several threads at once.
+/// Owns the mesh, at about 110 bytes a face. It renumbers the faces so that those near in space are
+/// near in number. Queries may come from several threads at once.
 class FaceTree {
  public:
-  using Vec3 = kernels::math::Vec3<double>;
-
   static constexpr int kWidth = 8;
 
+  /// The point of a face that is nearest to a query.
   struct Foot {
     Vec3 point;
     double squared_distance;

@@ -5,8 +5,6 @@
 namespace shapedex::align {
 namespace {
 
-using Vec3 = FaceTree::Vec3;
-
 // By the parity of rays, which needs no winding. One ray may escape through a crack.
 bool is_inside(const FaceTree& solid, const Vec3& point) {
   constexpr std::array<Vec3, 3> kLines{
@@ -40,7 +38,7 @@ class GapMapper {
         map_.faces.push_back({a, b, c});
         continue;
       }
-      // A corner that has moved shows that the face's gap is not the doing of facets.
+      // A corner that has moved shows that the face's gap is not caused by facets.
       is_strict_ = false;
       for (const std::uint32_t corner : {a, b, c}) {
         if (!is_explained[corner]) is_explained[corner] = overlay_.explains_corner(corner);
@@ -89,7 +87,7 @@ class GapMapper {
     cell.halve_into(cells_);
   }
 
-  // Whether its corners' gaps tell the whole story.
+  // Whether the gap is about linear over the cell, so that those at its corners describe it.
   bool is_evenly_changed(const Cell& cell, const Vec3& middle) {
     if (cell.diameter() > largest_piece_) return false;
     double sum = 0;

@@ -61,8 +61,6 @@ void extend_along(const float* __restrict directions, std::span<const kernels::P
   }
 }
 
-Vector vector_of(const kernels::Point& p) { return {p.x, p.y, p.z}; }
-
 Vector farthest_from(const Vector& point, std::span<const kernels::Point> vertices) {
   Vector farthest = point;
   double most = 0;
@@ -107,7 +105,7 @@ Hull::Hull(const PreparedMesh& mesh) {
   angularity = unit * (across - lines.squares * q).norm() / std::sqrt(kLines);
   asymmetry = unit * (middles - lines.directions * inside).norm() / std::sqrt(kLines);
   diameter = unit * diameter_along(lines.directions.row(widest), mesh.vertices);
-  nearest = unit * FaceTree::distance_by_scan(mesh.view(), {inside.x(), inside.y(), inside.z()});
+  nearest = unit * FaceTree::distance_by_scan(mesh.view(), vec3_of(inside));
   farthest = unit * (farthest_from(inside, mesh.vertices) - inside).norm();
 }
 

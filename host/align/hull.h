@@ -1,6 +1,6 @@
-// What a mesh's convex hull shows. If no point of a surface moves by more than e, no width moves by
-// more than 2e, whatever that does to its area. Moments have no such bound: noise on fine detail,
-// or faces given twice, can move them far.
+// Measures of a mesh's convex hull. If no point of a surface moves by more than e, no width moves
+// by more than 2e, whatever that does to its area. Moments have no such bound: noise on fine
+// detail, or faces given twice, can move them far.
 #pragma once
 
 #include "host/align/frame.h"
@@ -17,7 +17,7 @@ struct Hull {
   Vector widths;
   double mean_width;
   double angularity;         ///< The root mean square of what that form leaves of the widths.
-  double asymmetry;          ///< That of how far the middle of each width lies from the centre.
+  double asymmetry;          ///< The same, of the distance from the centre to each width's middle.
   double diameter;           ///< Between two of the vertices, and within 1% of the greatest.
   double nearest, farthest;  ///< The surface's distances from the centre.
 };

@@ -3,6 +3,8 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 
+#include "host/io/sequences.h"
+
 namespace shapedex::align {
 namespace {
 
@@ -75,12 +77,10 @@ double next_slack(std::span<const WeightedContact> contacts, double most) {
     if (excesses.back() <= 2 * kCutOff * most)
       largest_inside = std::max(largest_inside, excesses.back());
   }
-  const auto quarter = excesses.begin() + std::ssize(excesses) / 4;
-  std::ranges::nth_element(excesses, quarter);
-  return std::max(std::min(most, largest_inside), 2 * *quarter);
+  return std::max(std::min(most, largest_inside), 2 * nth_smallest(excesses, excesses.size() / 4));
 }
 
-// With the mean square distance that it moves the contacts which count.
+// Returns the step, and the mean square distance by which it moves the contacts that have weight.
 std::pair<Step, double> robust_step(std::span<const WeightedContact> contacts, double slack,
                                     double rounding, bool keep_scale) {
   Linearised system;

@@ -1,4 +1,4 @@
-// One pair of large meshes can take minutes, so the loops in this folder give the caller a turn.
+// One pair of large meshes can take minutes, so the loops in this folder let the caller cancel.
 #pragma once
 
 #include <cstddef>

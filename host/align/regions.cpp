@@ -50,8 +50,7 @@ DisjointSets joined(std::span<const Placed> pieces, double resolution) {
         sets.join(i, other);
         return !is_new && ++links == kMostLinks;
       };
-      const Vector p = in_tree(point);
-      tree.any_near({p.x(), p.y(), p.z()}, none, reach / unit, std::ref(join));
+      tree.any_near(vec3_of(in_tree(point)), none, reach / unit, std::ref(join));
     };
     std::ranges::for_each(pieces[i].corners, join_near);
     join_near(pieces[i].piece->nearest);

@@ -3,10 +3,16 @@
 #include <Eigen/Geometry>
 #include <array>
 
+#include "host/align/vectors.h"
+
 namespace shapedex::align {
 
 using Vector = Eigen::Vector3d;
 using Matrix = Eigen::Matrix3d;
+
+/// Of a Vec3 or a mesh's point.
+Vector vector_of(const auto& p) { return {p.x, p.y, p.z}; }
+inline Vec3 vec3_of(const Vector& p) { return {p.x(), p.y(), p.z()}; }
 
 inline std::array<std::array<double, 4>, 4> rows_of(const Eigen::Matrix4d& matrix) {
   std::array<std::array<double, 4>, 4> rows{};
@@ -42,7 +48,7 @@ struct Similarity {
   [[nodiscard]] Similarity inverse() const {
     return taking(translation, Vector::Zero(), rotation.transpose(), 1 / scale);
   }
-  /// It takes `pivot` to the same place.
+  /// With another scale, but taking `pivot` to the same place.
   [[nodiscard]] Similarity with_scale(double other, const Vector& pivot) const {
     return taking(pivot, (*this)(pivot), rotation, other);
   }

@@ -8,12 +8,12 @@
 
 namespace shapedex::align {
 
-/// A line through the source's centre, and the one through the target's that it may belong on.
+/// An axis through the source's centre, and the one through the target's that it may match.
 struct AxisPair {
   Vector source_direction, target_direction;
 };
 
-/// A surface, with the frame that it is to be laid by.
+/// A surface, with the frame by which it is aligned.
 struct FramedSurface {
   const Surface& surface;
   const Frame& frame;
@@ -22,8 +22,8 @@ struct FramedSurface {
 /// The files' own axes, then the 24 ways to lay one frame's axes on the other's.
 std::vector<Matrix> principal_rotations(const Frame& target, const Frame& source, bool mirror);
 
-/// None if the axes can be trusted. If two variances are close, the third axis, both ways
-/// round. If all three are, the source's outermost vertex with each of the target's.
+/// The axes to sweep about. None if the principal axes are distinct. If two variances are close,
+/// the third axis, both ways. If all are, the source's outermost vertex with each of the target's.
 std::vector<AxisPair> sweep_axes(const FramedSurface& target, const FramedSurface& source);
 
 /// A full turn about the paired axes in small steps. The first lays the vertices that are farthest

@@ -10,7 +10,7 @@ namespace {
 
 std::vector<kernels::Point> rotated(std::vector<kernels::Point> points, const Matrix& rotation) {
   for (kernels::Point& p : points) {
-    const Eigen::Vector3f q = (rotation * Vector(p.x, p.y, p.z)).cast<float>();
+    const Eigen::Vector3f q = (rotation * vector_of(p)).cast<float>();
     p = {q.x(), q.y(), q.z()};
   }
   return points;
@@ -30,8 +30,7 @@ Surface::Surface(const PreparedMesh& mesh)
 }
 
 Vector Surface::vertex(std::size_t number) const {
-  const auto [x, y, z] = tree_.mesh().vertices[number];
-  return in_file(FaceTree::Vec3{x, y, z});
+  return placement_(vector_of(tree_.mesh().vertices[number]));
 }
 
 std::array<Vector, 3> Surface::corners(std::uint32_t face) const {
@@ -41,25 +40,14 @@ std::array<Vector, 3> Surface::corners(std::uint32_t face) const {
 
 Surface::Nearest Surface::nearest(const Vector& point, std::uint32_t hint, double enough,
                                   double reach) const {
-  return in_file(
-      tree_.nearest(in_tree(point), hint, enough / placement_.scale, reach / placement_.scale));
+  const FaceTree::Foot foot =
+      tree_.nearest(in_tree(point), hint, enough / placement_.scale, reach / placement_.scale);
+  return {placement_(vector_of(foot.point)), placement_.scale * std::sqrt(foot.squared_distance),
+          foot.face};
 }
 
-Surface::Nearest Surface::nearest_on_face(const Vector& point, std::uint32_t face) const {
-  return in_file(tree_.nearest_on_face(in_tree(point), face));
-}
-
-Vector Surface::in_file(const FaceTree::Vec3& point) const {
-  return placement_({point.x, point.y, point.z});
-}
-
-Surface::Nearest Surface::in_file(const FaceTree::Foot& foot) const {
-  return {in_file(foot.point), placement_.scale * std::sqrt(foot.squared_distance), foot.face};
-}
-
-FaceTree::Vec3 Surface::in_tree(const Vector& point) const {
-  const Vector inside = frame_.axes * (point - placement_.translation) / placement_.scale;
-  return {inside.x(), inside.y(), inside.z()};
+Vec3 Surface::in_tree(const Vector& point) const {
+  return vec3_of(frame_.axes * (point - placement_.translation) / placement_.scale);
 }
 
 void Surface::find_samples() {
@@ -69,9 +57,7 @@ void Surface::find_samples() {
   for (std::size_t step = kSamples / 2; step > 0; step /= 2) {
     for (std::size_t i = 0, known = order.size(); i < known; ++i) order.push_back(order[i] + step);
   }
-  for (const std::size_t i : order) {
-    samples_.push_back(in_file(FaceTree::Vec3{points[i].x, points[i].y, points[i].z}));
-  }
+  for (const std::size_t i : order) samples_.push_back(placement_(vector_of(points[i])));
 }
 
 void Surface::find_extremes() {
@@ -140,7 +126,7 @@ void Surface::analyse_edges() const {
   for (std::uint32_t number = 0; number < vertex_count(); ++number) {
     if (all.is_corner(number)) corners.push_back(number);
   }
-  // The corners of a hole lie on a plate that lacks it, but its walls do not.
+  // Corners alone would miss a new hole, since they lie on the old plate. Its walls do not.
   for (std::size_t i = 0; i < std::min(kSamples / 2, face_count()); ++i) {
     const double place = std::fmod(i * std::numbers::phi, 1);
     if (i < corners.size()) add_corner(corners[place * corners.size()]);

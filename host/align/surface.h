@@ -46,7 +46,6 @@ class Surface {
   /// quicker when only the largest of many distances matters. `reach` is as for the tree.
   [[nodiscard]] Nearest nearest(const Vector& point, std::uint32_t hint = 0, double enough = 0,
                                 double reach = kAnyReach) const;
-  [[nodiscard]] Nearest nearest_on_face(const Vector& point, std::uint32_t face) const;
 
   /// For many queries in a row: the tree, and what takes its coordinates to the file's.
   [[nodiscard]] const FaceTree& tree() const { return tree_; }
@@ -70,7 +69,7 @@ class Surface {
   // The first call of any of the following analyses the mesh's edges.
 
   [[nodiscard]] const Allowance& allowance() const { return *analysis().allowance; }
-  /// What this surface adds to `own`, for a point whose nearest is given.
+  /// The gap that this surface explains at a point of another, whose own allowance is `own`.
   [[nodiscard]] double allowance_for(const Vector& point, double own, const Nearest& nearest) const;
   /// The longest few thousand, longest first, in the tree's coordinates.
   [[nodiscard]] std::span<const Edge> ridges() const { return analysis().ridges; }
@@ -89,9 +88,7 @@ class Surface {
 
   [[nodiscard]] const EdgeAnalysis& analysis() const;
   void analyse_edges() const;
-  [[nodiscard]] Vector in_file(const FaceTree::Vec3& point) const;
-  [[nodiscard]] Nearest in_file(const FaceTree::Foot& foot) const;
-  [[nodiscard]] FaceTree::Vec3 in_tree(const Vector& point) const;
+  [[nodiscard]] Vec3 in_tree(const Vector& point) const;
   void find_samples();
   void find_extremes();
 

@@ -9,7 +9,7 @@
 #include "host/commands/command.h"
 #include "host/io/file.h"
 #include "host/io/text.h"
-#include "host/mesh/utf16.h"
+#include "host/mesh/unicode.h"
 #include "host/runtime/stopwatch.h"
 #include "shapedex/error.h"
 

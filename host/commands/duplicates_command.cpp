@@ -6,6 +6,7 @@
 
 #include "host/commands/duplicates_table.h"
 #include "host/commands/page.h"
+#include "host/duplicates/pairs.h"
 #include "shapedex/leaks.h"
 
 namespace shapedex::commands {
@@ -63,8 +64,7 @@ std::string matches_text(const Duplicates& found, std::uint32_t DuplicatePair::*
     listed.insert(pair.*side);
     if (pair.kind != CopyKind::kChanged) copied.insert(pair.*side);
   }
-  return fmt::format("{} of {} {} have a copy, {} more a changed version", copied.size(), models,
-                     whose, listed.size() - copied.size());
+  return duplicates::copies_in_words(copied.size(), listed.size() - copied.size(), models, whose);
 }
 
 void say_outcome(Console& console, const DuplicateRequest& request, const Index& index,

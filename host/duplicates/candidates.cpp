@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "host/duplicates/signature_tree.h"
+#include "host/io/sequences.h"
 #include "host/runtime/workers.h"
 #include "host/search/key_index.h"
 #include "host/segments/model_list.h"
@@ -32,25 +33,30 @@ double distance(const Values& a, const Values& b) {
   return std::sqrt(squared);
 }
 
-// Trees on some of a signature's numbers: one without the size, and one with it.
+// Some of a signature's numbers, and the size that goes with them.
+struct Features {
+  std::span<const float> numbers;
+  double size;
+};
+
+// Two k-d trees on such features: one without the size, and one with it.
 class SignatureLookup {
  public:
-  /// The numbers, and the size that goes with them.
-  using Features = std::pair<std::span<const float>, double> (*)(const Signature&);
+  using FeaturesOf = Features (*)(const Signature&);
   using Eligible = std::function<bool(std::uint32_t)>;
 
-  SignatureLookup(const ShapeSet& set, Features features, const DuplicateRequest& request)
+  SignatureLookup(const ShapeSet& set, FeaturesOf features, const DuplicateRequest& request)
       : set_(set),
         features_(features),
         request_(request),
-        by_shape_(sizeless_points()),
-        by_size_(sized_points()) {}
+        by_shape_(points_without_size()),
+        by_size_(points_with_size()) {}
 
   /// Adds shapes that the signature does not rule out. Those that are `eligible` come from as far
   /// away as it takes; the others only from among its nearest.
   void add_near(const Signature& signature, const Eligible& eligible,
                 std::vector<std::uint32_t>& found) const {
-    // In a crowd of copies the nearest may all rank lower, and would split the crowd.
+    // Among many copies, the nearest may all rank lower, and stopping there would split the group.
     const auto search = [&](const SignatureTree& tree, const Point& point, bool at_any_size) {
       for (std::size_t count = kNeighbors;; count *= 4) {
         const std::vector<std::uint32_t> nearest = tree.nearest(point, count);
@@ -74,7 +80,7 @@ class SignatureLookup {
  private:
   [[nodiscard]] Point point_of(const Signature& signature) const {
     Point point{};
-    std::ranges::copy(features_(signature).first, point.begin());
+    std::ranges::copy(features_(signature).numbers, point.begin());
     return point;
   }
 
@@ -83,7 +89,7 @@ class SignatureLookup {
     std::vector<Point> points;
     const auto add = [&](double unit) {
       points.emplace_back(point_of(signature)).back() =
-          static_cast<float>(kSizeWeight * std::log(unit * features_(signature).second));
+          static_cast<float>(kSizeWeight * std::log(unit * features_(signature).size));
     };
     add(1);
     if (signature.info.metres_per_unit > 0 &&
@@ -92,13 +98,13 @@ class SignatureLookup {
     return points;
   }
 
-  [[nodiscard]] std::vector<Point> sizeless_points() const {
+  [[nodiscard]] std::vector<Point> points_without_size() const {
     std::vector<Point> points;
     for (const Shape& shape : set_.shapes) points.push_back(point_of(shape.signature));
     return points;
   }
 
-  std::vector<Point> sized_points() {
+  std::vector<Point> points_with_size() {
     std::vector<Point> points;
     for (std::uint32_t shape = 0; shape < set_.shapes.size(); ++shape) {
       for (const Point& point : with_sizes(set_.shapes[shape].signature)) points.push_back(point);
@@ -108,26 +114,18 @@ class SignatureLookup {
   }
 
   const ShapeSet& set_;
-  Features features_;
+  FeaturesOf features_;
   const DuplicateRequest& request_;
   std::vector<std::uint32_t> owners_;  // Of the points with sizes.
   SignatureTree by_shape_, by_size_;
 };
 
-std::pair<std::span<const float>, double> hull_of(const Signature& signature) {
-  return {signature.proportions, signature.size};
-}
+Features hull_of(const Signature& s) { return {s.proportions, s.size}; }
+Features moments_of(const Signature& s) { return {s.moments, s.radius}; }
+Features creases_of(const Signature& s) { return {s.ridges.creases, s.radius}; }
 
-std::pair<std::span<const float>, double> moments_of(const Signature& signature) {
-  return {signature.moments, signature.radius};
-}
-
-std::pair<std::span<const float>, double> creases_of(const Signature& signature) {
-  return {signature.ridges.creases, signature.radius};
-}
-
-// A product, so that any one factor that is nearly 0 speaks for the pair. Each is counted from what
-// rounding or turning does to it.
+// A product, so that one measure that nearly agrees is enough to put a pair first. The constant in
+// each factor is what rounding or rotation does to that measure.
 double dissimilarity_of(const Signature& a, const Signature& b) {
   constexpr double kUsualForCreases = 0.03;
   const bool have_creases = a.ridges.has_creases() && b.ridges.has_creases();
@@ -219,8 +217,7 @@ class CandidateIndex {
     by_moments_.add_near(signature, eligible, shapes);
     if (signature.ridges.has_creases()) by_creases_.add_near(signature, eligible, shapes);
     by_ridges_.add_near(signature, shapes);
-    std::ranges::sort(shapes);
-    shapes.erase(std::unique(shapes.begin(), shapes.end()), shapes.end());
+    sort_unique(shapes);
 
     std::vector<Candidate> found;
     for (const std::uint32_t shape : shapes) {
@@ -254,7 +251,7 @@ class CandidateIndex {
   RidgeLookup by_ridges_;
 };
 
-// Keeps the likeliest few of each sort, so that memory is in proportion to the shapes.
+// Keeps the likeliest few of each relation, so that memory is in proportion to the shapes.
 void add(std::vector<Candidate>& list, const Candidate& candidate) {
   const auto order = [](const Candidate& c) {
     return std::tuple(c.relation, c.dissimilarity, c.shape);
@@ -286,9 +283,8 @@ void search_all(const CandidateIndex& index, const CandidateIndex& queries, Call
 }
 
 // A noisy copy may find its original and yet not be found by it, so each find counts both ways.
-Candidate reversed(std::uint32_t query, Candidate candidate) {
-  candidate.shape = query;
-  return candidate;
+Candidate reversed(std::uint32_t query, const Candidate& found) {
+  return {query, found.relation, found.dissimilarity};
 }
 
 Candidates within(const CandidateIndex& index, const std::function<bool(std::uint32_t)>& wanted,

@@ -1,7 +1,8 @@
-// Proposes pairs from indexes that do not depend on a model's pose: the graphs on the descriptors'
-// key, k-d trees on the signatures, and a sorted list of ridges' lengths. Noise and decimation move
-// a signature's hull far less than a key, its moments and creases show details that are too small
-// for one, and a revision keeps most of its ridges.
+// Proposes pairs worth verifying. It asks several indexes, none of which depends on a model's pose:
+// - graphs on the descriptors' key;
+// - a k-d tree on the convex hull, which noise and decimation move far less than a key;
+// - k-d trees on moments and creases, which show details that are too small for a key;
+// - a sorted list of the lengths of ridges, most of which a revision keeps.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +21,7 @@ struct Candidate {
 /// For each shape of a set, a few shapes that its signature does not rule out, the likeliest first.
 using Candidates = std::vector<std::vector<Candidate>>;
 
-/// Among the shapes that outrank it.
+/// Each shape gets candidates of higher rank only.
 Candidates candidates_within(const ShapeSet& set, const DuplicateRequest& request, Call& call);
 
 struct CrossCandidates {

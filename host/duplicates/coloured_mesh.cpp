@@ -9,7 +9,7 @@
 #include "host/io/hash.h"
 #include "host/io/json_text.h"
 #include "host/io/marked_file.h"
-#include "host/io/text.h"
+#include "host/mesh/formats.h"
 #include "host/runtime/call.h"
 
 namespace shapedex {
@@ -127,14 +127,13 @@ void write_glb(const ColouredMesh& mesh, double metres, const fs::path& file) {
   out.commit();
 }
 
-std::string ending_of(const fs::path& file) { return ascii_lower(file.extension().string()); }
-
 }  // namespace
 
 void check_coloured_destination(const fs::path& file) {
   with_library_errors([&] {
-    if (ending_of(file) == ".ply") return MarkedFile::check(file, kPlyMark, kWhat);
-    if (ending_of(file) != ".glb") throw UsageError(file.string() + " must end in .ply or .glb");
+    if (ending_of(file.native()) == ".ply") return MarkedFile::check(file, kPlyMark, kWhat);
+    if (ending_of(file.native()) != ".glb")
+      throw UsageError(file.string() + " must end in .ply or .glb");
     std::string before(kGlbHeaderBytes, '\0');
     if (fs::is_regular_file(file))
       before.resize(File(file, O_RDONLY).read_at(0, std::as_writable_bytes(std::span(before))));
@@ -149,7 +148,7 @@ void write_coloured(const Diff& diff, const fs::path& file) {
   for (const DiffSurface& surface : diff.surfaces) mesh.add(diff, surface, true);
   if (mesh.triangles.empty()) throw UsageError("this diff has no surfaces");
   with_library_errors([&] {
-    if (ending_of(file) == ".ply") return write_ply(mesh, file);
+    if (ending_of(file.native()) == ".ply") return write_ply(mesh, file);
     write_glb(mesh, diff.millimetres_per_unit / 1000, file);
   });
 }

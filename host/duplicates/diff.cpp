@@ -7,6 +7,7 @@
 #include "host/align/regions.h"
 #include "host/duplicates/units.h"
 #include "host/runtime/call.h"
+#include "host/runtime/on_cpu.h"
 #include "host/runtime/workers.h"
 
 namespace shapedex {
@@ -32,9 +33,7 @@ Fit fit_of(const Surface& a, const Surface& b, double units, const DiffRequest& 
   constexpr int kEffort = 6;
   align::CopyProver prover(a, b, {units, request.allow_scaled});
   const auto fit_with = [&](std::optional<double> scale) {
-    align::Request whole;
-    whole.scale = scale;
-    if (!request.allow_mirrored) whole.handedness = align::Handedness::kSame;
+    const align::Request whole{.may_mirror = request.allow_mirrored, .scale = scale};
     const Similarity least_squares = align::align(a, b, whole).value().transform;
     const std::array starts{Similarity{.scale = least_squares.scale}, least_squares};
     const auto [common, copy] = prover.fit_and_prove({.scale = least_squares.scale,
@@ -59,7 +58,7 @@ DiffSurface surface_of(align::GapMap map, double millimetres) {
   return surface;
 }
 
-// `finest` is the share of the root of the area to which outlines are followed.
+// The outlines of changes are followed to about `finest` times the square root of a's area.
 Diff diff_under(const Surface& a, const Surface& b, const Fit& fit, double millimetres,
                 double finest, const ForBoth& for_both) {
   // The more has changed, the longer the outlines are.
@@ -105,9 +104,7 @@ Diff diff_of_pair(const PreparedMesh& a, const PreparedMesh& b, const DuplicateP
 Diff diff(const Mesh& a, const Mesh& b, const DiffRequest& request, const Options& options) {
   using namespace duplicates;
   require_unit(request.assumed_metres_per_unit);
-  Options on_cpu = options;
-  on_cpu.device = Device::kCpu;
-  return run_call(on_cpu, [&](Call& call) {
+  return run_call(on_cpu(options), [&](Call& call) {
     const auto check = [&] { call.report({"pairs", 0, 1}); };
     const align::Interruptible scope(check);
     const ForBoth for_both = [&](const auto& work) {

@@ -10,6 +10,8 @@
 #include "host/duplicates/pairs.h"
 #include "host/duplicates/preference.h"
 #include "host/duplicates/redundancy.h"
+#include "host/io/sequences.h"
+#include "host/runtime/on_cpu.h"
 #include "host/search/comparison.h"
 
 namespace shapedex {
@@ -40,9 +42,9 @@ void check(const Index& index, const DuplicateRequest& request) {
   duplicates::check_preferences(index.snapshot(), request.prefer);
 }
 
-// An open index needs its folder no longer.
-Index unstored_index(const std::vector<fs::path>& files, const Recipe& recipe, Options options,
-                     std::uint64_t& skipped) {
+// Indexes the files in a temporary folder, which can go as soon as the index is open.
+Index unstored_index(const std::vector<fs::path>& files, const Recipe& recipe,
+                     const Options& options, std::uint64_t& skipped) {
   struct Folder {
     Folder() {
       if (mkdtemp(path.data()) == nullptr) throw_file_error("create", path);
@@ -54,7 +56,6 @@ Index unstored_index(const std::vector<fs::path>& files, const Recipe& recipe, O
     std::string path = fs::temp_directory_path() / "shapedex-XXXXXX";
   };
   const Folder folder;
-  options.cluster = nullptr;
   IndexRequest request;
   request.paths = files;
   request.recipe = recipe;
@@ -64,19 +65,16 @@ Index unstored_index(const std::vector<fs::path>& files, const Recipe& recipe, O
   return Index(folder.path);
 }
 
-// In rising order. Reading a whole library would take far longer than the question deserves.
+// The models near any query, in rising order. Only these are read, since reading a whole library
+// would take far too long for a few files.
 std::vector<std::uint32_t> nearest_to_any(const Index& queries, const Index& index,
-                                          Options options) {
-  Search search;
-  search.k = 500;
-  options.cluster = nullptr;
+                                          const Options& options) {
   std::vector<std::uint32_t> models;
   const auto keep = [&](std::size_t /*query*/, std::span<const Neighbor> found) {
     for (const Neighbor& neighbor : found) models.push_back(neighbor.model);
   };
-  neighbors(queries, index, search, keep, options);
-  std::ranges::sort(models);
-  models.erase(std::unique(models.begin(), models.end()), models.end());
+  neighbors(queries, index, {.k = 500, .metric = {}}, keep, options);
+  sort_unique(models);
   return models;
 }
 
@@ -96,23 +94,24 @@ std::string_view name_of(CopyKind kind) {
 Duplicates find_duplicates(const Index& index, const DuplicateRequest& request,
                            const Options& options) {
   check(index, request);
-  Options on_cpu = options;
-  on_cpu.device = Device::kCpu;
   std::optional<Index> against = request.against;
-  std::optional<std::vector<std::uint32_t>> nearest;
+  std::vector<std::uint32_t> models;
   std::uint64_t unreadable = 0;
   if (!request.against_files.empty()) {
-    against = with_library_errors(
-        [&] { return unstored_index(request.against_files, index.recipe(), on_cpu, unreadable); });
-    nearest = nearest_to_any(*against, index, on_cpu);
+    against = with_library_errors([&] {
+      return unstored_index(request.against_files, index.recipe(), on_this_cpu(options),
+                            unreadable);
+    });
+    models = nearest_to_any(*against, index, on_this_cpu(options));
+  } else {
+    models = first_numbers(index.size());
   }
-  return run_call(on_cpu, [&](Call& call) {
+  return run_call(on_cpu(options), [&](Call& call) {
     using duplicates::ShapeSet;
-    ShapeSet set =
-        nearest ? ShapeSet(index.snapshot(), *nearest, call) : ShapeSet(index.snapshot(), call);
+    ShapeSet set(index.snapshot(), std::move(models), call);
     rank_by_preference(set, request.prefer);
     std::optional<ShapeSet> other;
-    if (against) other.emplace(against->snapshot(), call);
+    if (against) other.emplace(against->snapshot(), first_numbers(against->size()), call);
     Duplicates found =
         other ? pairs_across(set, *other, request, call) : pairs_within(set, request, call);
     found.against = against;

@@ -5,8 +5,8 @@
 namespace shapedex::duplicates {
 namespace {
 
-// A shape waits only for its candidates. So each level can be shared out among threads or machines,
-// and the result is the same for any number of them.
+// Sorts the shapes into levels, so that a shape's candidates are all in earlier ones. A level can
+// then be verified in parallel, with the same result for any number of threads or machines.
 std::vector<std::vector<std::uint32_t>> dependency_levels(const Candidates& candidates) {
   std::vector<std::vector<std::uint32_t>> levels;
   std::vector<std::uint32_t> depths(candidates.size());
@@ -25,7 +25,7 @@ struct ImpliedUnit {
   double unit;  // Of the representative, in metres, if it is of this member's size.
 };
 
-// By representative without a unit: what its members that have one make of it, in rank order.
+// For each representative that declares no unit, the units that its members imply, in rank order.
 std::map<std::uint32_t, std::vector<ImpliedUnit>> implied_units(
     const ShapeSet& set, const std::vector<std::optional<Link>>& links,
     const DuplicateRequest& request) {
@@ -63,11 +63,9 @@ void split_groups_by_unit(const ShapeSet& set, std::vector<std::optional<Link>>&
           firsts, [&](const ImpliedUnit& other) { return is_same_unit(other.unit, implied.unit); });
       if (first == firsts.end()) {
         firsts.push_back(implied);
-        continue;
+      } else {
+        searches.push_back({.shape = implied.member, .to_check = {{first->member}}});
       }
-      LinkSearch& search = searches.emplace_back();
-      search.shape = implied.member;
-      search.to_check.push_back({first->member});
     }
   }
   if (searches.empty()) return;
@@ -97,15 +95,13 @@ Grouping::Grouping(const ShapeSet& set, const Candidates& candidates, ParallelVe
   if (wants_changes && verifier.request().allow_changed) link_across_groups(set, candidates);
 }
 
-// Neither keys nor signatures tell a left hand from a right, so all candidates may be of the wrong
-// one.
+// No key or signature tells mirror images apart, so each candidate's mirror group follows it.
 LinkSearch Grouping::search_for(std::uint32_t shape, std::vector<Candidate> near) const {
-  // One of another size goes first if it is far the likeliest, lest a look-alike hide it.
+  // One of another size goes first if it is far likelier, or look-alikes could crowd it out.
   const auto likeliest = std::ranges::min_element(near, {}, &Candidate::dissimilarity);
   if (2 * likeliest->dissimilarity < near[0].dissimilarity)
     std::rotate(near.begin(), likeliest, likeliest + 1);
-  LinkSearch search;
-  search.shape = shape;
+  LinkSearch search{.shape = shape};
   for (const Candidate& candidate : near) {
     const std::uint32_t other = candidate.relation == Relation::kOtherSize
                                     ? original_of(candidate.shape)
@@ -121,7 +117,7 @@ LinkSearch Grouping::search_for(std::uint32_t shape, std::vector<Candidate> near
   return search;
 }
 
-// So that the exact copies of a part in many sizes are all listed beside one of them.
+// Follows links between exact copies, so that all sizes of a part are listed beside one of them.
 std::uint32_t Grouping::original_of(std::uint32_t shape) const {
   while (links_[shape] && links_[shape]->pair.kind != CopyKind::kChanged &&
          links_[shape]->pair.deviation <= kRoundingDeviation)
@@ -131,7 +127,7 @@ std::uint32_t Grouping::original_of(std::uint32_t shape) const {
 
 std::optional<std::uint32_t> Grouping::mirror_of(std::uint32_t shape) const {
   const std::optional<Link>& own = links_[shape];
-  if (!own || !differs_only_in_hand(own->pair, verifier_.request())) return std::nullopt;
+  if (!own || !differs_only_by_mirror(own->pair, verifier_.request())) return std::nullopt;
   return own->other;
 }
 
@@ -149,17 +145,15 @@ void Grouping::record(const LinkSearch& search) {
   }
 }
 
-// Several shapes may each have been the first of the other hand, as far as their levels showed. The
-// group of each joins that of the first by rank, if all of its members match.
+// Shapes in one level do not see each other, so several may each start a group for the same mirror
+// image. Each such group joins the one of highest rank, if all of its members match that.
 void Grouping::merge_mirror_groups(const ShapeSet& set) {
   std::vector<LinkSearch> searches;
   for (std::uint32_t shape = 0; shape < links_.size(); ++shape) {
     const std::uint32_t own = representative(shape);
     const std::optional<std::uint32_t> mirror = mirror_of(own);
     if (!mirror || *mirror_group_[*mirror] >= own) continue;
-    LinkSearch& search = searches.emplace_back();
-    search.shape = shape;
-    search.to_check = {{*mirror_group_[*mirror]}};
+    searches.push_back({.shape = shape, .to_check = {{*mirror_group_[*mirror]}}});
   }
   verifier_.progress.total += searches.size();
   verifier_.run(searches, set, set);
@@ -189,10 +183,7 @@ void Grouping::link_across_groups(const ShapeSet& set, const Candidates& candida
       const std::uint32_t other = representative(candidate.shape);
       const bool was_checked = own == shape && other == candidate.shape;
       if (other == own || was_checked || candidate.relation != Relation::kClose) continue;
-      LinkSearch& search = searches.emplace_back();
-      search.shape = shape;
-      search.to_check = {{candidate.shape}};
-      search.wants_changes = false;
+      searches.push_back({.shape = shape, .to_check = {{candidate.shape}}, .wants_changes = false});
     }
   }
   verifier_.progress.total += searches.size();

@@ -1,5 +1,6 @@
-// Takes the shapes by rank. Each joins the group of a representative that it matches, or else is a
-// representative itself, and may link to scaled, mirrored or changed versions.
+// Forms groups, taking the shapes in order of rank. A group's representative is the shape to keep.
+// A shape joins the group of a representative that it matches, or else becomes a representative
+// itself, and may then link to scaled, mirrored or changed versions.
 #pragma once
 
 #include <cstdint>
@@ -36,7 +37,8 @@ class Grouping {
   ParallelVerifier& verifier_;
   std::vector<std::optional<Link>> links_;
   std::multimap<std::uint32_t, Link> further_;
-  std::vector<std::optional<std::uint32_t>> mirror_group_;  ///< Of each representative.
+  std::vector<std::optional<std::uint32_t>>
+      mirror_group_;  ///< By representative: that of its mirror image.
 };
 
 }  // namespace shapedex::duplicates

@@ -9,8 +9,10 @@
 #include "host/align/align.h"
 #include "host/align/interrupt.h"
 #include "host/duplicates/mesh_store.h"
+#include "host/duplicates/pairs.h"
 #include "host/io/csv.h"
 #include "host/io/output_folder.h"
+#include "host/runtime/on_cpu.h"
 #include "host/runtime/workers.h"
 #include "shapedex/search.h"
 
@@ -30,6 +32,7 @@ constexpr double kMostMisfit = 0.004;
 struct NearMatch {
   Suspect suspect;
   std::uint32_t next;  // The training model at the next distance.
+  bool is_cleared = false;
 
   [[nodiscard]] double ratio() const { return suspect.distance / suspect.next_distance; }
 };
@@ -45,14 +48,12 @@ std::optional<NearMatch> near_match_of(std::uint32_t test, std::span<const Neigh
 }
 
 double misfit_between(const align::Surface& train, const align::Surface& test) {
-  align::Request request;
-  request.good_enough = 0.05 * train.rms_radius();
-  request.checked = 16;
-  request.samples = 64;
+  const align::Request request{
+      .good_enough = 0.05 * train.rms_radius(), .checked = 16, .samples = 64};
   return affine_misfit(train, test, align::align(train, test, request).value().transform);
 }
 
-// Keeps those whose surfaces agree. One whose file is lost cannot be cleared, and stays too.
+// Keeps those whose surfaces agree. One whose file is unreadable cannot be cleared, and stays too.
 void confirm(std::vector<NearMatch>& matches, const Index& test, const Index& train, Call& call) {
   std::map<std::pair<const Snapshot*, std::uint32_t>, Shape> shapes;
   std::vector<const Shape*> wanted;
@@ -64,12 +65,11 @@ void confirm(std::vector<NearMatch>& matches, const Index& test, const Index& tr
     return &entry->second;
   };
   std::vector<std::array<const Shape*, 3>> triples;
-  for (const auto& [suspect, next] : matches) {
+  for (const auto& [suspect, next, is_cleared] : matches) {
     triples.push_back(
         {shape_of(test, suspect.test), shape_of(train, suspect.train), shape_of(train, next)});
   }
   const duplicates::MeshStore store(wanted, call);
-  std::vector<char> is_cleared(matches.size());
   share_out(matches.size(), call.threads(), [&](std::size_t i) {
     const align::Interruptible scope([&] { call.report({"suspects", i, matches.size()}); });
     const auto surface = [&](int which) {
@@ -81,24 +81,20 @@ void confirm(std::vector<NearMatch>& matches, const Index& test, const Index& tr
       const align::Surface own = surface(0);
       const double misfit = misfit_between(surface(1), own);
       // In a family of parts that differ only in their proportions, any two fit.
-      is_cleared[i] = static_cast<char>(misfit * ratio * ratio > kMostMisfit ||
-                                        2 * misfit + 1e-3 > misfit_between(surface(2), own));
+      matches[i].is_cleared = misfit * ratio * ratio > kMostMisfit ||
+                              2 * misfit + 1e-3 > misfit_between(surface(2), own);
     } catch (const DataError&) {
     } catch (const FileError&) {
     }
   });
-  std::vector<NearMatch> kept;
-  for (std::size_t i = 0; i < matches.size(); ++i) {
-    if (is_cleared[i] == 0) kept.push_back(matches[i]);
-  }
-  matches = std::move(kept);
+  std::erase_if(matches, [](const NearMatch& match) { return match.is_cleared; });
 }
 
 }  // namespace
 
 std::string Leaks::summary(std::size_t test_models) const {
-  std::string text = fmt::format("{} of {} test models have a copy, {} more a changed version",
-                                 copies.size(), test_models, changed.size());
+  std::string text =
+      duplicates::copies_in_words(copies.size(), changed.size(), test_models, "test models");
   text += fmt::format("; suspects: {}; clean: {}", suspects.size(), clean.size());
   const std::size_t unjudged =
       test_models - copies.size() - changed.size() - suspects.size() - clean.size();
@@ -124,18 +120,14 @@ Leaks find_leaks(const Index& test, const Duplicates& found, const Options& opti
       verdicts[model] = kCopy;
   }
 
-  Search search;
-  search.k = 16;
   std::vector<NearMatch> matches;
   const auto keep = [&](std::size_t model, std::span<const Neighbor> nearest) {
     if (verdicts[model] != kClean) return;
     if (const std::optional<NearMatch> match = near_match_of(model, nearest))
       matches.push_back(*match);
   };
-  neighbors(test, train, search, keep, options);
-  Options on_cpu = options;
-  on_cpu.device = Device::kCpu;
-  run_call(on_cpu, [&](Call& call) { confirm(matches, test, train, call); });
+  neighbors(test, train, {.k = 16, .metric = {}}, keep, options);
+  run_call(on_cpu(options), [&](Call& call) { confirm(matches, test, train, call); });
 
   Leaks leaks;
   for (const NearMatch& match : matches) {

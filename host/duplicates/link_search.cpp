@@ -17,28 +17,15 @@ bool signatures_alike(const Signature& a, const Signature& b, Relation relation,
          (request.allow_changed || have_like_creases(a, b));
 }
 
-// Candidates come likeliest first, so a copy seldom lies behind many look-alikes, unless their
-// signatures cannot tell them apart. Failures with those are counted on their own.
-class Patience {
- public:
-  explicit Patience(const DuplicateRequest& request) {
-    left_[static_cast<int>(Relation::kClose)][0] = request.allow_changed ? 4 : 3;
-  }
-
-  int& failures_left(Relation relation, bool signatures_alike) {
-    return left_[static_cast<int>(relation)][signatures_alike ? 1 : 0];
-  }
-
- private:
-  std::array<std::array<int, 2>, 3> left_{{{2, 24}, {2, 24}, {2, 24}}};
-};
-
 }  // namespace
 
 void LinkSearch::run(const ShapeOf& shape_of, Verifier& verifier) {
   int changes_left = wants_changes ? kMostChanges : 0;
   const DuplicateRequest& request = verifier.request();
-  Patience patience(request);
+  // Candidates come likeliest first, so a copy seldom follows many failures. It may if signatures
+  // cannot tell the candidates apart, so those have a larger count of their own. By relation:
+  std::array failures_left{request.allow_changed ? 4 : 3, 2, 2};
+  std::array failures_left_if_alike{24, 24, 24};
   bool follows_mirror = false;
   for (const auto [other, is_mirror_group] : to_check) {
     if (is_grouped(request)) break;
@@ -47,8 +34,8 @@ void LinkSearch::run(const ShapeOf& shape_of, Verifier& verifier) {
     const Shape& b = shape_of(Side::kB, side == Side::kB ? shape : other);
     const std::optional<Relation> relation = relation_of(a.signature, b.signature, request);
     if (!relation || std::ranges::count(checked, other) > 0) continue;
-    int& left = patience.failures_left(
-        *relation, signatures_alike(a.signature, b.signature, *relation, request));
+    const bool are_alike = signatures_alike(a.signature, b.signature, *relation, request);
+    int& left = (are_alike ? failures_left_if_alike : failures_left)[static_cast<int>(*relation)];
     if (left <= 0 || (*relation == Relation::kOtherSize && link && !is_change(*link)) ||
         (*relation == Relation::kRevision && changes_left <= 0)) {
       continue;
@@ -58,18 +45,18 @@ void LinkSearch::run(const ShapeOf& shape_of, Verifier& verifier) {
     if (!pair || pair->kind == CopyKind::kChanged) --left;
     if (!pair) continue;
     if (pair->kind == CopyKind::kChanged && changes_left-- <= 0 &&
-        !may_group_but_for_hand(*pair, request)) {
+        !may_group_ignoring_mirror(*pair, request)) {
       continue;
     }
     offer({other, *pair}, request);
-    follows_mirror = differs_only_in_hand(*pair, request);
+    follows_mirror = differs_only_by_mirror(*pair, request);
   }
   if (is_grouped(request)) verifier.forget(shape_of(side, shape));
 }
 
 void LinkSearch::offer(const Link& found, const DuplicateRequest& request) {
   const auto rank = [&](const Link& one) {
-    return std::tuple(may_group(one.pair, request), differs_only_in_hand(one.pair, request),
+    return std::tuple(may_group(one.pair, request), differs_only_by_mirror(one.pair, request),
                       !is_change(one), is_change(one) ? -one.pair.deviation : 0);
   };
   std::optional<Link> lesser = found;

@@ -1,5 +1,5 @@
-// One shape's search for a link to a copy or a changed version. It ends with a few links at most,
-// so checks and rows grow in proportion to the shapes however many are alike.
+// One shape's search, among its candidates, for a copy or a changed version. It ends with a few
+// links at most, so checks and rows grow in proportion to the shapes, however many are alike.
 #pragma once
 
 #include <cstdint>
@@ -25,21 +25,21 @@ using ShapeOf = std::function<const Shape&(Side, std::uint32_t)>;
 struct LinkSearch {
   struct Check {
     std::uint32_t shape;
-    /// Worth a check only if the one before it was a copy but for its hand.
+    /// The mirror image of the shape before it, and checked only if that turned out to be mirrored.
     bool is_mirror_group = false;
   };
 
   Side side = Side::kB;
   std::uint32_t shape = 0;
-  std::vector<Check> to_check;  ///< Of the other side, the likeliest first.
-  bool wants_changes = true;    ///< Those that the request would not group.
-  /// The first pair that a group may hold; else the first copy of one size; else the first copy;
-  /// else the least changed version.
-  std::optional<Link> link;
-  /// Changed versions, unless `link` is in a group. And a copy that `link` displaced, as a
-  /// changed version can if it may be grouped.
-  std::vector<Link> further;
-  std::vector<std::uint32_t> checked;
+  std::vector<Check> to_check{};  ///< Of the other side, the likeliest first.
+  bool wants_changes = true;      ///< Also changed versions that no group may hold.
+  /// The best pair so far. In falling order: one that a group may hold, a mirror image of the same
+  /// size, any other copy, and the least changed version. Otherwise the first found stays.
+  std::optional<Link> link{};
+  /// Pairs that get a row besides `link`: changed versions, unless `link` is a copy in a group, and
+  /// a copy that a changed version in a group displaced.
+  std::vector<Link> further{};
+  std::vector<std::uint32_t> checked{};
 
   [[nodiscard]] Side other_side() const { return side == Side::kA ? Side::kB : Side::kA; }
   [[nodiscard]] bool is_grouped(const DuplicateRequest& request) const {

@@ -1,26 +1,8 @@
 #include "host/duplicates/mesh_store.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <cstdlib>
-
 #include "host/io/packet.h"
 
 namespace shapedex::duplicates {
-namespace {
-
-File nameless_file() {
-  std::string path = fs::temp_directory_path() / "shapedex-XXXXXX";
-  const int descriptor = mkstemp(path.data());
-  if (descriptor < 0) throw_file_error("create", path);
-  File file(path, O_RDWR);
-  close(descriptor);
-  unlink(path.c_str());
-  return file;
-}
-
-}  // namespace
 
 MeshSource source_of(const Snapshot& snapshot, std::uint32_t model) {
   Place place = snapshot.roots.place_of_name(snapshot.listing->names()[model]);
@@ -49,29 +31,16 @@ MeshStore::MeshStore(std::span<const Shape* const> wanted, Call& call) : call_(c
   for (const Shape* shape : wanted) {
     if (is_in_archive(*shape->snapshot, shape->models[0])) members.push_back(shape);
   }
-  if (!members.empty()) unpack(members);
-}
-
-void MeshStore::unpack(std::span<const Shape* const> members) {
-  const File& file = scratch_.emplace(nameless_file());
-  std::uint64_t end = 0;
-  read_shapes(members, call_, [&](std::size_t member, const PreparedMesh& mesh) {
-    const std::string packed = Packer().put(mesh).seal();
-    const std::lock_guard lock(mutex_);
-    unpacked_.emplace(members[member], ByteRange{end, packed.size()});
-    file.write_at(end, std::as_bytes(std::span(packed)));
-    end += packed.size();
+  if (members.empty()) return;
+  unpacked_.emplace(fs::temp_directory_path() / "shapedex");
+  read_shapes(members, call_, [&](const Shape& shape, const PreparedMesh& mesh) {
+    unpacked_->add(&shape, Packer().put(mesh).seal());
   });
 }
 
 MeshSource MeshStore::source_of(const Shape& shape) const {
   MeshSource source = duplicates::source_of(*shape.snapshot, shape.models[0]);
-  if (const auto found = unpacked_.find(&shape); found != unpacked_.end()) {
-    const auto [offset, size] = found->second;
-    source.packed.resize(size);
-    if (scratch_->read_at(offset, std::as_writable_bytes(std::span(source.packed))) < size)
-      throw FileError("a temporary file was cut short");
-  }
+  if (unpacked_) source.packed = unpacked_->read(&shape);
   return source;
 }
 

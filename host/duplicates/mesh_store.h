@@ -3,10 +3,10 @@
 #include <mutex>
 #include <optional>
 #include <span>
-#include <unordered_map>
 #include <unordered_set>
 
 #include "host/duplicates/shape_set.h"
+#include "host/io/spool.h"
 
 namespace shapedex::duplicates {
 
@@ -18,7 +18,7 @@ struct MeshSource {
   std::string packed;  ///< The mesh itself, for a member of an archive.
 };
 
-/// A member of an archive is then sought from the archive's start.
+/// Without `packed`, so `load` searches an archive from its start.
 MeshSource source_of(const Snapshot& snapshot, std::uint32_t model);
 
 /// Throws a DataError or a FileError if the file has changed or gone.
@@ -38,15 +38,8 @@ class MeshStore {
   [[nodiscard]] bool is_unreadable(const Shape& shape) const;
 
  private:
-  struct ByteRange {
-    std::uint64_t offset, size;
-  };
-
-  void unpack(std::span<const Shape* const> members);
-
   Call& call_;
-  std::optional<File> scratch_;
-  std::unordered_map<const Shape*, ByteRange> unpacked_;
+  std::optional<Spool<const Shape*>> unpacked_;
   mutable std::mutex mutex_;
   std::unordered_set<const Shape*> unreadable_;
 };

@@ -3,6 +3,7 @@
 #include "host/align/common_fit.h"
 #include "host/align/copy_fit.h"
 #include "host/duplicates/verifier.h"
+#include "host/io/sequences.h"
 
 namespace shapedex::duplicates {
 namespace {
@@ -31,9 +32,7 @@ align::Vector sides_of(const align::Surface& surface, const align::Matrix& axes)
 double median_allowance(const align::Surface& surface) {
   std::vector<double> all;
   for (const auto& sample : surface.area_samples()) all.push_back(sample.allowance);
-  const auto middle = all.begin() + std::ssize(all) / 2;
-  std::ranges::nth_element(all, middle);
-  return *middle;
+  return nth_smallest(all, all.size() / 2);
 }
 
 // Scaling a slender bolt by 5% lays it within the tolerance of a longer one. But their heads were
@@ -51,12 +50,14 @@ bool keeps_a_side(const align::Surface& a, const align::Surface& b, const align:
 
 class PairCheck {
  public:
-  PairCheck(const CheckedMesh& a, const CheckedMesh& b, const DuplicateRequest& request)
+  PairCheck(const CheckedMesh& a, const CheckedMesh& b, const DuplicateRequest& request,
+            bool wants_changes)
       : a_(a),
         b_(b),
         target_(a.surface),
         source_(b.surface),
         request_(request),
+        wants_changes_(wants_changes),
         limits_(a.signature, b.signature, request),
         units_(unit_ratio(a.signature, b.signature, request)),
         may_be_same_size_(may_be_same_size(a.signature, b.signature, request)),
@@ -66,46 +67,71 @@ class PairCheck {
     if (!may_be_same_size_ && !request.allow_scaled) limits_.of_search = limits_.tolerance;
   }
 
-  std::optional<DuplicatePair> run(bool wants_changes) {
-    // Most such pairs are revisions, and a search for a fit of the whole would be in vain.
-    std::optional<align::CommonFit> common;
-    if (have_common_ridges_ && !request_.allow_changed &&
-        have_unlike_creases(a_.signature, b_.signature)) {
-      if (!wants_changes) return std::nullopt;
-      common = fit_common(units_);
-      if (!copy_ && common->shared >= kLeastShared) return changed_pair(*common);
+  std::optional<DuplicatePair> run() {
+    for (const auto stage :
+         {&PairCheck::try_as_revision, &PairCheck::try_as_copy, &PairCheck::rule_out_unrelated,
+          &PairCheck::try_common_fit, &PairCheck::try_as_changed}) {
+      if ((this->*stage)()) break;
     }
+    return result_;
+  }
+
+ private:
+  // Each stage returns whether it has settled the pair, with or without a result.
+
+  // A pair with common ridges but unlike creases is usually a revision, and has no whole fit.
+  bool try_as_revision() {
+    if (!have_common_ridges_ || request_.allow_changed ||
+        !have_unlike_creases(a_.signature, b_.signature))
+      return false;
+    if (!wants_changes_) return true;
+    common_ = fit_common(units_);
+    if (!copy_ && common_->shared >= kLeastShared) result_ = changed_pair(*common_);
+    return result_.has_value();
+  }
+
+  bool try_as_copy() {
     // One mesh, saved twice, has a fit with every facet in its place. A wider search might end on
-    // another way round, or on the other hand.
+    // a symmetric rotation of it, or on its mirror image.
     if (!copy_ && may_be_same_mesh(a_.signature, b_.signature)) search(true);
     if (!copy_ && may_be_copies(a_.signature, b_.signature, request_)) search(false);
     unmirror();
-    if (copy_ && !(copy_->transform.mirrors() && close_)) return copy_pair();
-    const bool seem_related = have_common_ridges_ || has_same_hull();
-    if (!close_ && !(wants_changes && seem_related)) return std::nullopt;
+    if (copy_ && !(copy_->transform.mirrors() && close_)) result_ = copy_pair();
+    return result_.has_value();
+  }
 
+  bool rule_out_unrelated() {  // NOLINT(readability-make-member-function-const): as all stages.
+    return !close_ && !(wants_changes_ && (have_common_ridges_ || has_same_hull()));
+  }
+
+  // Fitting on what they have in common may still show them to be copies.
+  bool try_common_fit() {
     // Noise leaves nothing better to fit on than all of the surface.
     const bool has_only_noise = close_ && !have_common_ridges_ && !may_have_missed_a_copy();
-    if (!copy_ && !has_only_noise && (close_ || !common)) {
-      common = best_common_fit();
+    if (!copy_ && !has_only_noise && (close_ || !common_)) {
+      common_ = best_common_fit();
       unmirror();
     }
     // Where a symmetric part just fails as it is, its mirror image may just pass.
     if (copy_ && copy_->transform.mirrors() && close_ && !close_->transform.mirrors() &&
         close_->largest < 1.5 * copy_->largest) {
       copy_.reset();
-      common.reset();
+      common_.reset();
     }
-    if (copy_) return copy_pair();
-    if (!common) common = {close_->transform, shared_area(target_, source_, close_->transform)};
-    if (close_ && keeps_a_side(target_, source_, close_->transform, scale_of(close_->transform)))
-      close_.reset();
-    const bool shares_most = common->shared >= kLeastShared && common->transform.scale == units_;
-    if (!(wants_changes || request_.allow_changed) || !(close_ || shares_most)) return std::nullopt;
-    return changed_pair(*common);
+    if (copy_) result_ = copy_pair();
+    return result_.has_value();
   }
 
- private:
+  bool try_as_changed() {
+    if (!common_) common_ = {close_->transform, shared_area(target_, source_, close_->transform)};
+    if (close_ && keeps_a_side(target_, source_, close_->transform, scale_of(close_->transform)))
+      close_.reset();
+    const bool shares_most = common_->shared >= kLeastShared && common_->transform.scale == units_;
+    if ((wants_changes_ || request_.allow_changed) && (close_ || shares_most))
+      result_ = changed_pair(*common_);
+    return true;
+  }
+
   [[nodiscard]] double tolerance() const { return limits_.tolerance * a_.signature.diameter; }
   [[nodiscard]] double slack() const { return tolerance() / 25; }
   [[nodiscard]] bool has_same_hull() const {
@@ -127,7 +153,7 @@ class PairCheck {
 
   // Ends on the first fit that makes them copies, or lays them within the tolerance.
   void search(bool is_exact) {
-    align::Request request;
+    align::Request request{.checked = 64, .samples = 128};
     request.good_enough = limits_.of_search * a_.signature.diameter;
     if (is_exact)
       request.good_enough = std::min(request.good_enough, 2 * target_.least_allowance());
@@ -136,8 +162,6 @@ class PairCheck {
     // surface.
     if (!have_same_moments(a_.signature, b_.signature))
       request.frames = {hull_frame(a_.signature), hull_frame(b_.signature)};
-    request.checked = 64;
-    request.samples = 128;
     request.counterexample = [&](const align::Alignment& fit) -> std::optional<Probe> {
       const std::optional<ProvedFit> copy = unless_rough(copies_.prove(fit.transform, fit.largest));
       if (!copy) {
@@ -164,8 +188,8 @@ class PairCheck {
     }
     std::vector<Probe> probes = probes_of(target_, source_, 128, 8);
     Similarity held = fit.transform.with_scale(units_, source_.centre());
-    // Least squares does not make the largest gap least. If a slight scaling is enough, so may be
-    // more weight on the points that fail.
+    // Least squares does not minimise the largest gap. If a slightly scaled fit is within the
+    // tolerance, an unscaled one may be too, given more weight on the points that fail.
     for (int round = 0; round < 5; ++round) {
       held = refine(target_, source_, held, probes, true).transform;
       if (holds(held)) break;
@@ -271,20 +295,23 @@ class PairCheck {
   const align::Surface& target_;
   const align::Surface& source_;
   const DuplicateRequest& request_;
+  bool wants_changes_;
   Limits limits_;
   double units_;
   bool may_be_same_size_;
   bool have_common_ridges_;
   align::CopyProver copies_;
-  std::optional<ProvedFit> copy_;
+  std::optional<ProvedFit> copy_;   // Meshing and rounding explain every gap.
   std::optional<ProvedFit> close_;  // Within the tolerance.
+  std::optional<align::CommonFit> common_;
+  std::optional<DuplicatePair> result_;
 };
 
 }  // namespace
 
 std::optional<DuplicatePair> check_pair(const CheckedMesh& a, const CheckedMesh& b,
                                         const DuplicateRequest& request, bool wants_changes) {
-  return PairCheck(a, b, request).run(wants_changes);
+  return PairCheck(a, b, request, wants_changes).run();
 }
 
 }  // namespace shapedex::duplicates

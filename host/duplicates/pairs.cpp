@@ -1,9 +1,12 @@
 #include "host/duplicates/pairs.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <unordered_map>
 
 #include "host/duplicates/grouping.h"
+#include "host/io/sequences.h"
 
 namespace shapedex::duplicates {
 namespace {
@@ -15,8 +18,7 @@ void add_involved(std::vector<const Shape*>& involved, const Candidates& lists, 
     for (const Candidate& candidate : lists[shape])
       involved.push_back(&other.shapes[candidate.shape]);
   }
-  std::ranges::sort(involved);
-  involved.erase(std::unique(involved.begin(), involved.end()), involved.end());
+  sort_unique(involved);
 }
 
 void add_totals(Duplicates& result, const ShapeSet& first, const ParallelVerifier& verifier) {
@@ -86,8 +88,7 @@ class CrossMatcher {
     result_.reached_twice = shared_.size();
   }
 
-  // Two files that both sets hold pair in one order only, lest each be listed as the other's
-  // copy.
+  // Two files that both sets hold pair in one order only, or each would be the other's copy.
   [[nodiscard]] bool may_pair(std::uint32_t model_a, std::uint32_t model_b) const {
     const auto a = shared_.find(first_.identities[model_a]);
     const auto b = shared_.find(second_.identities[model_b]);
@@ -102,8 +103,7 @@ class CrossMatcher {
 
   [[nodiscard]] LinkSearch search_from_second(std::uint32_t b,
                                               std::span<const Candidate> near) const {
-    LinkSearch search;
-    search.shape = b;
+    LinkSearch search{.shape = b};
     for (const Candidate& candidate : near) {
       for (const std::uint32_t a : {grouping_.representative(candidate.shape), candidate.shape}) {
         if (have_files_to_pair(a, b)) search.to_check.push_back({a});
@@ -115,9 +115,7 @@ class CrossMatcher {
   // It starts from what the second set's searches have shown.
   [[nodiscard]] LinkSearch search_from_first(std::uint32_t a,
                                              std::span<const Candidate> near) const {
-    LinkSearch search;
-    search.side = Side::kA;
-    search.shape = a;
+    LinkSearch search{.side = Side::kA, .shape = a};
     for (const Candidate& candidate : near) {
       const LinkSearch& known = of_second_[candidate.shape];
       if (known.link && known.link->other == a) {
@@ -140,7 +138,7 @@ class CrossMatcher {
     return found == a.models.end() ? std::nullopt : std::optional(*found);
   }
 
-  // It is that of a's representative only if b has been checked against that too.
+  // A pair is in the group of a's representative only if b was verified against that too.
   std::uint32_t group_of(std::uint32_t a, std::uint32_t b, const DuplicatePair& pair) {
     if (!may_group(pair, request())) return 0;
     const std::uint32_t representative = grouping_.representative(a);
@@ -260,6 +258,12 @@ Duplicates pairs_across(const ShapeSet& first, const ShapeSet& second,
   Duplicates result = CrossMatcher(first, second, candidates, verifier).take();
   add_totals(result, first, verifier);
   return result;
+}
+
+std::string copies_in_words(std::size_t copies, std::size_t changed, std::size_t models,
+                            std::string_view noun) {
+  return fmt::format("{} of {} {} have a copy, {} more a changed version", copies, models, noun,
+                     changed);
 }
 
 }  // namespace shapedex::duplicates

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "host/io/sequences.h"
+#include "host/runtime/on_cpu.h"
+
 namespace shapedex {
 namespace duplicates {
 namespace {
@@ -30,11 +33,10 @@ struct FileStatus {
   std::uint64_t freed_bytes = 0;
 };
 
-// The models whose files are as they were indexed. The job gets the others.
+// The models whose files are as they were indexed. The others are reported as skipped.
 std::vector<bool> unchanged_among(const Index& index, std::vector<std::uint32_t> models,
                                   Call& call) {
-  std::ranges::sort(models);
-  models.erase(std::unique(models.begin(), models.end()), models.end());
+  sort_unique(models);
   std::vector<bool> is_unchanged(index.size());
   for (const Shape& shape : ShapeSet(index.snapshot(), std::move(models), call).shapes) {
     for (const std::uint32_t model : shape.models) is_unchanged[model] = true;
@@ -60,7 +62,7 @@ void find_redundant(Duplicates& found, const ShapeSet& first, const ShapeSet& se
     DuplicatePair& pair = found.pairs[i];
     const FileStatus& b = of_b[i];
     if (pair.group == 0 || !b.is_there || b.file.is_in_archive) continue;
-    // An archive is often only the download, and is deleted in its turn.
+    // An archive is often a download that will be deleted too, so each group keeps a loose file.
     const bool is_last_loose_file = with_loose_file.insert(pair.group).second;
     pair.is_redundant = needed.insert(b.identity).second && !is_last_loose_file;
     if (pair.is_redundant) found.redundant_bytes += b.freed_bytes;
@@ -78,10 +80,7 @@ std::vector<fs::path> redundant_files(const Index& index, const Duplicates& foun
     kept.push_back(pair.a);
     removed.push_back(pair.b);
   }
-  Options here = options;
-  here.device = Device::kCpu;
-  here.cluster = nullptr;
-  return run_call(here, [&](Call& call) {
+  return run_call(on_this_cpu(options), [&](Call& call) {
     const std::vector<bool> is_kept = duplicates::unchanged_among(index, kept, call);
     const std::vector<bool> is_there = duplicates::unchanged_among(other, removed, call);
     const auto identity = [](const fs::path& path) {

@@ -1,16 +1,12 @@
-// What a mesh's edges tell about it. Its creases show holes and pockets far more clearly than its
-// area does, and a revision leaves most of its long ridges as long as they were.
+// A summary of a mesh's ridges (bent edges) and creases (sharp ones). Creases show holes and
+// pockets far more clearly than area does, and a revision keeps the lengths of most long ridges.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <span>
 
-#include "host/mesh/prepare.h"
-
-namespace shapedex::align {
-struct Frame;
-}  // namespace shapedex::align
+#include "host/align/frame.h"
 
 namespace shapedex::duplicates {
 

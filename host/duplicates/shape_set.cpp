@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <unordered_map>
 
 #include "host/ingest/shards.h"
@@ -37,10 +36,6 @@ class ModelVisitor : public FileVisitor {
   void skip(const Entry& /*entry*/, std::string_view /*cause*/, bool /*lasting*/) override {}
 
  protected:
-  [[nodiscard]] const Snapshot& snapshot() const { return snapshot_; }
-
-  [[nodiscard]] std::span<const std::uint32_t> models() const { return models_; }
-
   [[nodiscard]] std::optional<std::uint32_t> model_of(const Entry& entry) const {
     const std::string name = entry.name();
     const auto found = std::ranges::partition_point(
@@ -49,16 +44,9 @@ class ModelVisitor : public FileVisitor {
     return *found;
   }
 
- private:
   const Snapshot& snapshot_;
   std::vector<std::uint32_t> models_;
 };
-
-std::vector<std::uint32_t> all_models(const Snapshot& snapshot) {
-  std::vector<std::uint32_t> models(snapshot.listing->size());
-  std::iota(models.begin(), models.end(), 0);
-  return models;
-}
 
 // Checks each file against its hash, and takes the signature of one file of each shape.
 class ShapeSetBuilder final : public ModelVisitor {
@@ -66,7 +54,7 @@ class ShapeSetBuilder final : public ModelVisitor {
   ShapeSetBuilder(ShapeSet& set, std::vector<std::uint32_t> models)
       : ModelVisitor(*set.snapshot, std::move(models)),
         set_(set),
-        by_contents_(snapshot().listing->slots()),
+        by_contents_(snapshot_.listing->slots()),
         signatures_(by_contents_.size()),
         is_claimed_(by_contents_.size()) {}
 
@@ -80,8 +68,8 @@ class ShapeSetBuilder final : public ModelVisitor {
 
   bool should_parse(const Item& item) override {
     const std::uint32_t model = *model_of(item.entry);
-    // They also differ for a model with companions, which only parsing can name.
-    if (item.file_hash != snapshot().listing->contents()[model]) return true;
+    // The hashes also differ for a model with companion files, which only parsing can find.
+    if (item.file_hash != snapshot_.listing->contents()[model]) return true;
     keep(model, item.entry);
     return !is_claimed_[by_contents_.group_of(model)].exchange(true);
   }
@@ -110,17 +98,17 @@ class ShapeSetBuilder final : public ModelVisitor {
   }
 
   void finish(Call& call) {
-    for (const std::uint32_t model : models()) {
+    for (const std::uint32_t model : models_) {
       const std::uint64_t skipped = call.skipped_count();
       if (set_.identities[model] == 0) {
         report_unread(model, call);
       } else if (signatures_[by_contents_.group_of(model)].faces == 0) {
-        call.skipped(snapshot().listing->names()[model], kCopyUnreadable);
+        call.skipped(snapshot_.listing->names()[model], kCopyUnreadable);
       }
       if (call.skipped_count() > skipped) set_.unjudged.push_back(model);
     }
     for (std::size_t group = 0; group < by_contents_.size(); ++group) {
-      const ContentHash& contents = snapshot().listing->contents()[by_contents_.members(group)[0]];
+      const ContentHash& contents = snapshot_.listing->contents()[by_contents_.members(group)[0]];
       Shape shape{set_.snapshot, {}, contents, signatures_[group]};
       for (const std::uint32_t model : by_contents_.members(group)) {
         if (set_.identities[model] != 0) shape.models.push_back(model);
@@ -138,7 +126,7 @@ class ShapeSetBuilder final : public ModelVisitor {
 
   void take(const Item& item, const Signature& signature) {
     const std::uint32_t model = *model_of(item.entry);
-    if (item.shape_hash != snapshot().listing->contents()[model])
+    if (item.shape_hash != snapshot_.listing->contents()[model])
       return skip(item.entry, kChanged, true);
     keep(model, item.entry);
     const std::lock_guard lock(mutex_);
@@ -155,22 +143,23 @@ class ShapeSetBuilder final : public ModelVisitor {
     set_.identities[model] = short_hash(member, entry.identity) | 1;
   }
 
-  // The walk meets a file only once, so a name that it passed over may be a link to another.
+  // Says why a model was not read. The walk visits each file once, so this name may be a link to
+  // a file that was read under another name.
   void report_unread(std::uint32_t model, Call& call) {
-    const std::string& name = snapshot().listing->names()[model];
-    const Place place = file_on_disk(snapshot(), model);
-    for (const std::string& own : {name, snapshot().roots.name_of(place)}) {
+    const std::string& name = snapshot_.listing->names()[model];
+    const Place place = file_on_disk(snapshot_, model);
+    for (const std::string& own : {name, snapshot_.roots.name_of(place)}) {
       if (const auto cause = causes_.find(own); cause != causes_.end())
         return call.skipped(name, cause->second);
     }
     struct stat status {};
-    const auto met = stat(snapshot().roots.path_of(place).c_str(), &status) == 0
+    const auto met = stat(snapshot_.roots.path_of(place).c_str(), &status) == 0
                          ? met_.find(identity_of(status))
                          : met_.end();
     if (met == met_.end() || met->second == place) return call.skipped(name, kGone);
-    if (!std::ranges::binary_search(snapshot().listing->names(),
-                                    snapshot().roots.name_of(met->second)) &&
-        snapshot().roots.name_of(place) == name) {
+    if (!std::ranges::binary_search(snapshot_.listing->names(),
+                                    snapshot_.roots.name_of(met->second)) &&
+        snapshot_.roots.name_of(place) == name) {
       return call.skipped(name, "it has become a link to a file that is not indexed");
     }
     ++set_.repeated_names;
@@ -194,7 +183,7 @@ class MeshVisitor final : public ModelVisitor {
 
   bool should_process(const Item& item) override {
     const std::uint32_t model = *model_of(item.entry);
-    if (item.shape_hash == snapshot().listing->contents()[model]) take_(model, item.mesh);
+    if (item.shape_hash == snapshot_.listing->contents()[model]) take_(model, item.mesh);
     return false;
   }
 
@@ -204,14 +193,11 @@ class MeshVisitor final : public ModelVisitor {
 
 }  // namespace
 
-ShapeSet::ShapeSet(const Snapshot& snapshot, Call& call)
-    : ShapeSet(snapshot, all_models(snapshot), call) {}
-
 ShapeSet::ShapeSet(const Snapshot& snapshot, std::vector<std::uint32_t> models, Call& call)
     : snapshot(&snapshot), identities(snapshot.listing->size()), sizes(identities.size()) {
-  ShapeSetBuilder visitor(*this, std::move(models));
-  visitor.run(call);
-  visitor.finish(call);
+  ShapeSetBuilder builder(*this, std::move(models));
+  builder.run(call);
+  builder.finish(call);
 }
 
 void compute_signatures(Assignment& assignment, Call& call) {
@@ -231,16 +217,15 @@ Place file_on_disk(const Snapshot& snapshot, std::uint32_t model) {
 }
 
 void read_shapes(std::span<const Shape* const> shapes, Call& call,
-                 const std::function<void(std::size_t, const PreparedMesh&)>& take) {
-  std::map<const Snapshot*, std::map<std::uint32_t, std::size_t>> places;
-  for (std::size_t i = 0; i < shapes.size(); ++i)
-    places[shapes[i]->snapshot][shapes[i]->models[0]] = i;
-  for (const auto& of_index : places) {
+                 const std::function<void(const Shape&, const PreparedMesh&)>& take) {
+  std::map<const Snapshot*, std::map<std::uint32_t, const Shape*>> by_model;
+  for (const Shape* shape : shapes) by_model[shape->snapshot][shape->models[0]] = shape;
+  for (const auto& of_index : by_model) {
     std::vector<std::uint32_t> models;
-    for (const auto& [model, place] : of_index.second) models.push_back(model);
+    for (const auto& [model, shape] : of_index.second) models.push_back(model);
     MeshVisitor visitor(*of_index.first, std::move(models),
                         [&](std::uint32_t model, const PreparedMesh& mesh) {
-                          take(of_index.second.at(model), mesh);
+                          take(*of_index.second.at(model), mesh);
                         });
     run_pipeline(visitor.selection(), visitor, call);
   }

@@ -1,4 +1,4 @@
-// An index's models as their files are today.
+// An index's models, read again from their files and gathered by equal contents.
 #pragma once
 
 #include <cstdint>
@@ -24,10 +24,8 @@ struct Shape {
 };
 
 struct ShapeSet {
-  /// Reads every file once. Those that have changed or gone are reported to the job and left out,
-  /// and so, silently, is a further name for a file.
-  ShapeSet(const Snapshot& snapshot, Call& call);
-  /// Only these models, which are in rising order.
+  /// Reads the file of each model once; `models` are in rising order. A file that has changed or
+  /// gone is reported as skipped and left out. So, silently, is a second name for one file.
   ShapeSet(const Snapshot& snapshot, std::vector<std::uint32_t> models, Call& call);
 
   const Snapshot* snapshot;
@@ -35,7 +33,7 @@ struct ShapeSet {
   /// By model, and equal for one file whatever path leads to it.
   std::vector<std::uint64_t> identities;
   std::vector<std::uint64_t> sizes;     ///< By model, in bytes.
-  std::vector<std::uint32_t> unjudged;  ///< The models that were reported.
+  std::vector<std::uint32_t> unjudged;  ///< The models that were skipped.
   std::uint64_t repeated_names = 0;
 };
 
@@ -54,8 +52,8 @@ inline bool is_in_archive(const Snapshot& snapshot, std::uint32_t model) {
 }
 
 /// Reads the shapes' first files, each archive in one pass, and hands on the meshes of those that
-/// are unchanged. `take` gets a shape's place in the list, and is called from many threads.
+/// are unchanged. `take` is called from many threads.
 void read_shapes(std::span<const Shape* const> shapes, Call& call,
-                 const std::function<void(std::size_t, const PreparedMesh&)>& take);
+                 const std::function<void(const Shape&, const PreparedMesh&)>& take);
 
 }  // namespace shapedex::duplicates

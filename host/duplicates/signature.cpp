@@ -15,7 +15,7 @@ constexpr double kRotationError = 0.003;
 // A circle of twelve sides is 1.7% of its diameter off.
 constexpr double kMostFaceting = 0.02;
 
-// In sizes.
+// The tolerance, as a share of the mean width.
 double allowance(const Signature& a, const Signature& b, const DuplicateRequest& request) {
   double share = Limits(a, b, request).tolerance;
   if (request.tolerance_mm) share = std::max(share, Limits(b, a, request).tolerance);

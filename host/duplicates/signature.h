@@ -40,18 +40,18 @@ struct Signature {
 /// The least that a changed version beyond the tolerance has in common with its original.
 inline constexpr double kLeastShared = 0.78;
 
-/// Bounds on a pair's deviation, as shares of a's diameter.
+/// Upper bounds on a pair's deviation, as shares of a's diameter.
 struct Limits {
   Limits(const Signature& a, const Signature& b, const DuplicateRequest& request);
 
   double tolerance;
-  double of_copy;    ///< Facets that explain more than this are a rough level of detail.
-  double of_search;  ///< The tolerance, or what the facets of these two might explain.
+  double of_copy;    ///< For a copy. Facets that explain more are a rough level of detail.
+  double of_search;  ///< For a fit worth testing: the tolerance, or what facets might explain.
 };
 
-/// Whether the two could be copies or within the tolerance, at any scale and of either hand. Of two
-/// sizes, only pairs within half of the tolerance are sure to pass, because far more pairs have
-/// merely a shape in common.
+/// Whether the two could be copies or within the tolerance, at any scale, mirrored or not. If
+/// their sizes differ, only pairs within half of the tolerance are sure to pass, because far more
+/// pairs merely have a shape in common.
 bool may_be_copies(const Signature& a, const Signature& b, const DuplicateRequest& request);
 
 /// Whether their hulls are as alike as those of a mesh and itself turned.

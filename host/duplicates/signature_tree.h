@@ -1,8 +1,9 @@
 #pragma once
 
+#include <Eigen/Core>
 #include <array>
 #include <cstdint>
-#include <memory>
+#include <nanoflann.hpp>
 #include <span>
 #include <vector>
 
@@ -15,19 +16,20 @@ namespace shapedex::duplicates {
 class SignatureTree {
  public:
   /// Room for a signature's proportions, and then its size.
-  using Point = std::array<float, Signature::kLengths + 1>;
+  static constexpr int kDimensions = Signature::kLengths + 1;
+  using Point = std::array<float, kDimensions>;
 
   explicit SignatureTree(std::span<const Point> points);
-  ~SignatureTree();
 
   /// Nearest first. Equal points come in rising order, and only as many of each as are asked for.
   [[nodiscard]] std::vector<std::uint32_t> nearest(const Point& point, std::size_t count) const;
 
  private:
-  struct Tree;
+  using Rows = Eigen::Matrix<float, Eigen::Dynamic, kDimensions, Eigen::RowMajor>;
 
   Groups equal_;
-  std::unique_ptr<Tree> tree_;
+  Rows distinct_;  // A search would visit every one of many equal points, so each is here once.
+  nanoflann::KDTreeEigenMatrixAdaptor<Rows, kDimensions, nanoflann::metric_L2_Simple> tree_;
 };
 
 }  // namespace shapedex::duplicates

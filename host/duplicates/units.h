@@ -15,8 +15,8 @@ inline void require_unit(double assumed) {
 
 inline bool is_same_unit(double a, double b) { return std::abs(a / b - 1) < 1e-6; }
 
-/// The scale that takes b's numbers to a's if they are of one size. Beside a file with a unit, one
-/// without is in either that unit or the assumed one, whichever brings their areas nearer.
+/// The factor from b's unit to a's. If only one file declares a unit, the other is taken to be in
+/// that unit or in the assumed one, whichever brings their areas nearer.
 inline double unit_ratio(const MeshInfo& a, const MeshInfo& b, double assumed) {
   const auto unit = [&](const MeshInfo& mesh) {
     return mesh.metres_per_unit > 0 ? mesh.metres_per_unit : assumed;

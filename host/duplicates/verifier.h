@@ -1,10 +1,13 @@
-// Compares shapes by their meshes.
+// Verifies a candidate pair on the meshes themselves.
 #pragma once
 
 #include <functional>
+#include <list>
 #include <memory>
 #include <optional>
+#include <unordered_map>
 
+#include "host/align/surface.h"
 #include "host/duplicates/shape_set.h"
 
 namespace shapedex::duplicates {
@@ -12,20 +15,20 @@ namespace shapedex::duplicates {
 /// A deviation that saving a mesh in another format may cause.
 inline constexpr double kRoundingDeviation = 1e-4;
 
-inline bool may_group_but_for_hand(const DuplicatePair& pair, const DuplicateRequest& request) {
+inline bool may_group_ignoring_mirror(const DuplicatePair& pair, const DuplicateRequest& request) {
   return (request.allow_scaled || pair.scale == 1) &&
          (pair.kind != CopyKind::kChanged || (request.allow_changed && pair.is_within_tolerance));
 }
 
-inline bool differs_only_in_hand(const DuplicatePair& pair, const DuplicateRequest& request) {
-  return may_group_but_for_hand(pair, request) && pair.mirrored && !request.allow_mirrored;
+inline bool differs_only_by_mirror(const DuplicatePair& pair, const DuplicateRequest& request) {
+  return may_group_ignoring_mirror(pair, request) && pair.mirrored && !request.allow_mirrored;
 }
 
 inline bool may_group(const DuplicatePair& pair, const DuplicateRequest& request) {
-  return may_group_but_for_hand(pair, request) && (request.allow_mirrored || !pair.mirrored);
+  return may_group_ignoring_mirror(pair, request) && (request.allow_mirrored || !pair.mirrored);
 }
 
-/// It may be called from many threads, and keeps recent meshes within a call's memory.
+/// It may be called from many threads, and caches the most recently used meshes.
 class Verifier {
  public:
   using Load = std::function<PreparedMesh(const Shape&)>;
@@ -33,7 +36,6 @@ class Verifier {
   using OnFailure = std::function<void(const Shape&, std::string_view cause)>;
 
   Verifier(Load load, OnFailure on_failure, const DuplicateRequest& request, const Call& call);
-  ~Verifier();
 
   /// As `check_pair`.
   std::optional<DuplicatePair> verify(const Shape& a, const Shape& b, bool wants_changes);
@@ -44,11 +46,24 @@ class Verifier {
   [[nodiscard]] std::uint64_t checks() const { return checks_; }
 
  private:
-  class Surfaces;
+  struct Cached {
+    std::once_flag is_loaded;
+    std::shared_ptr<const align::Surface> surface;
+    std::list<const Shape*>::iterator place;
+  };
+
+  std::shared_ptr<const align::Surface> surface_of(const Shape& shape);
+  std::shared_ptr<Cached> cache_entry(const Shape& shape);
+  void evict(const Shape& shape);
 
   const DuplicateRequest& request_;
   MemoryGate gate_;
-  std::unique_ptr<Surfaces> surfaces_;
+  Load load_;
+  OnFailure on_failure_;
+  std::mutex mutex_;
+  std::unordered_map<const Shape*, std::shared_ptr<Cached>> cache_;
+  std::list<const Shape*> oldest_first_;
+  std::uint64_t cache_room_, cache_bytes_ = 0;
   std::atomic<std::uint64_t> checks_ = 0;
 };
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <unordered_map>
 
 #include "host/eval/matrix_file.h"
@@ -43,7 +42,7 @@ std::vector<std::uint32_t> self_columns_by_distance(const DistanceSource& source
   about_file(file, [&] {
     const MatrixFile matrix(bytes_of(mapped.bytes()), readable_matrix_format(file), columns.size(),
                             [&] { mapped.drop_pages(); });
-    // Whoever reads the distances names a wrong size.
+    // A wrong size is reported later, when the distances are read.
     if (matrix.rows() != rows.size() || matrix.columns() != columns.size()) return;
     std::vector<float> values;
     float greatest = -INFINITY;
@@ -140,32 +139,22 @@ void number_classes_alike(Labels& queries, Labels& targets) {
 
 }  // namespace
 
-std::vector<std::uint32_t> first_numbers(std::size_t count) {
-  std::vector<std::uint32_t> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
-}
-
 SourceNames SourceNames::of(const DistanceSource& source, const Benchmark& benchmark) {
   if (source.index.has_value() == !source.matrix.empty())
     throw UsageError("a source of distances is an index or a matrix");
   SourceNames names;
-  Names self_names;
   if (source.index) {
     const Index& targets = source.against ? *source.against : *source.index;
     names.rows.emplace(source.index->names().begin(), source.index->names().end());
     names.columns.emplace(targets.names().begin(), targets.names().end());
     if (source.against)
-      self_names = same_files_in(targets.snapshot(), source.index->snapshot(), *names.rows);
+      names.self_names = same_files_in(targets.snapshot(), source.index->snapshot(), *names.rows);
   } else {
     if (source.against) throw UsageError("--against needs an index: a matrix's targets are fixed");
-    MatrixNames found = MatrixNames::of(source, benchmark);
-    names.rows = std::move(found.rows);
-    names.columns = std::move(found.columns);
-    names.order = std::move(found.order);
-    self_names = std::move(found.self_names);
+    static_cast<MatrixNames&>(names) = MatrixNames::of(source, benchmark);
   }
   if (!names.rows || !names.columns) return names;
+  const Names& self_names = names.self_names;
   names.are_one_list = names.rows == names.columns && (!self_names || self_names == names.columns);
   names.self_columns = names.are_one_list ? first_numbers(names.rows->size())
                        : self_names       ? places_of(*self_names, *names.columns)

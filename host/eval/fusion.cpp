@@ -7,7 +7,7 @@
 namespace shapedex {
 namespace {
 
-// Ranks ignore a shift, so it is the spread of a source's distances that gives it its say. The
+// Ranks ignore a shift, so the spread of a source's distances decides its influence. The
 // quartiles also ignore the huge values that stand for "unrelated" in some matrices.
 double interquartile_range(RowSource& source, std::size_t rows) {
   constexpr std::size_t kRows = 32;

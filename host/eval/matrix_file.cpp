@@ -5,16 +5,15 @@
 
 #include <Eigen/Core>
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cctype>
 #include <cmath>
-#include <cstring>
 #include <optional>
 
 #include "host/io/csv.h"
 #include "host/io/npy.h"
-#include "host/mesh/utf16.h"
+#include "host/mesh/scalar_type.h"
+#include "host/mesh/unicode.h"
 
 namespace shapedex {
 namespace {
@@ -47,13 +46,6 @@ std::optional<double> number_in(std::string_view cell, bool has_decimal_comma) {
       cell.begin(), cell.end(), value,
       fast_float::parse_options(fast_float::chars_format::general, point));
   return error == std::errc() && after == cell.end() ? std::optional(value) : std::nullopt;
-}
-
-template <class Stored>
-float float_at(const char* bytes) {
-  std::array<char, sizeof(Stored)> copy{};
-  std::memcpy(copy.data(), bytes, copy.size());
-  return static_cast<float>(std::bit_cast<Stored>(copy));
 }
 
 }  // namespace
@@ -138,9 +130,10 @@ std::vector<float> MatrixFile::binary_row(std::size_t row) const {
   for (std::size_t column = 0; column < columns_; ++column) {
     const char* at =
         &bytes_[(is_by_column_ ? column * rows_ + row : row * columns_ + column) * value_bytes_];
-    values[column] = value_bytes_ == sizeof(float)    ? float_at<float>(at)
-                     : value_bytes_ == sizeof(double) ? float_at<double>(at)
-                                                      : float_at<Eigen::half>(at);
+    values[column] = value_bytes_ == sizeof(float) ? load<float>(at)
+                     : value_bytes_ == sizeof(double)
+                         ? static_cast<float>(load<double>(at))
+                         : static_cast<float>(std::bit_cast<Eigen::half>(load<std::uint16_t>(at)));
   }
   return values;
 }

@@ -5,13 +5,12 @@
 #include <array>
 
 #include "host/labels/labels.h"
-#include "host/mesh/utf16.h"
+#include "host/mesh/formats.h"
+#include "host/mesh/unicode.h"
 #include "host/search/matrix_format.h"
 
 namespace shapedex {
 namespace {
-
-std::string ending_of(const fs::path& file) { return ascii_lower(file.extension().string()); }
 
 // One to a line.
 std::vector<std::string> read_names(const fs::path& file) {
@@ -27,8 +26,7 @@ std::vector<std::string> read_names(const fs::path& file) {
 }
 
 std::vector<std::string> read_order(const fs::path& file, const Benchmark& benchmark) {
-  const std::string ending = ending_of(file);
-  const bool holds_labels = ending == ".cla" || ending == ".csv" || ending == ".tsv" ||
+  const bool holds_labels = has_ending(file.native(), ".cla .csv .tsv ") ||
                             file == benchmark.labels.file || file == benchmark.target_labels.file;
   return holds_labels ? read_labels(file).models : read_names(file);
 }
@@ -54,7 +52,7 @@ fs::path columns_of(const DistanceSource& source) {
   if (!source.columns.empty()) return source.columns;
   const NameFiles rows = name_files(source.matrix, row_names_path);
   NameFiles columns = name_files(source.matrix, column_names_path);
-  // Columns that only repeat the rows beside them give way to --rows, as those do.
+  // --rows overrides a file of rows, and so also a file of columns that only repeats it.
   for (std::size_t i = 0; i < columns.size() && !source.rows.empty(); ++i) {
     if (fs::exists(rows[i]) && fs::exists(columns[i]) &&
         read_names(rows[i]) == read_names(columns[i]))
@@ -128,8 +126,9 @@ bool has_names_beside(const fs::path& matrix) {
 
 bool follows_princeton(const fs::path& matrix, const Benchmark& benchmark) {
   const fs::path& targets = benchmark.target_labels.file;
-  return ending_of(matrix) == ".matrix" && ending_of(benchmark.labels.file) == ".cla" &&
-         (targets.empty() || ending_of(targets) == ".cla");
+  return ending_of(matrix.native()) == ".matrix" &&
+         ending_of(benchmark.labels.file.native()) == ".cla" &&
+         (targets.empty() || ending_of(targets.native()) == ".cla");
 }
 
 }  // namespace shapedex

@@ -1,6 +1,6 @@
-// The diagonal tells: nothing is more like a model than itself. But people mask it, with 0, a huge
-// number or infinity, to keep a model from finding itself. Then the neighbours tell: a model's row
-// resembles that of its nearest neighbour more than that of its farthest.
+// The diagonal usually decides, since nothing is more like a model than itself. But people mask it,
+// with 0, a huge number or infinity, to keep a model from finding itself. Then the neighbours
+// decide: a model's row resembles that of its nearest neighbour more than that of its farthest.
 #include "host/eval/orientation.h"
 
 #include <algorithm>
@@ -19,9 +19,8 @@ std::vector<bool> upper_half(const std::vector<float>& row) {
   std::erase_if(sorted, [](float value) { return std::isnan(value); });
   std::vector<bool> is_upper(row.size());
   if (sorted.empty()) return is_upper;
-  const auto median = sorted.begin() + (std::ssize(sorted) - 1) / 2;
-  std::ranges::nth_element(sorted, median);
-  for (std::size_t i = 0; i < row.size(); ++i) is_upper[i] = row[i] > *median;
+  const float median = nth_smallest(sorted, (sorted.size() - 1) / 2);
+  for (std::size_t i = 0; i < row.size(); ++i) is_upper[i] = row[i] > median;
   return is_upper;
 }
 

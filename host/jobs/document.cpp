@@ -8,7 +8,7 @@
 
 #include "host/io/json_text.h"
 #include "host/io/text.h"
-#include "host/mesh/utf16.h"
+#include "host/mesh/unicode.h"
 
 namespace shapedex::jobs {
 namespace {

@@ -9,7 +9,7 @@
 #include "host/io/about_file.h"
 #include "host/io/text.h"
 #include "host/labels/class_numbers.h"
-#include "host/mesh/utf16.h"
+#include "host/mesh/unicode.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -36,11 +36,11 @@ void visit_short_forms(std::string_view name, const Visit& visit) {
 struct Candidates {
   int closeness = 0;
   std::uint32_t model = kNone;
-  std::uint32_t rival = kNone;
+  std::uint32_t tied_model = kNone;
 
   void offer(std::uint32_t other, int other_closeness) {
     if (other_closeness > closeness) *this = {other_closeness, other, kNone};
-    if (other_closeness == closeness && other != model) rival = other;
+    if (other_closeness == closeness && other != model) tied_model = other;
   }
 };
 
@@ -65,7 +65,8 @@ std::vector<Candidates> candidates_of(const std::vector<std::string>& keys,
       const auto found = models_by_name.find(form);
       if (found == models_by_name.end()) return;
       candidates[label].offer(found->second.model, closeness);
-      if (found->second.rival != kNone) candidates[label].offer(found->second.rival, closeness);
+      if (found->second.tied_model != kNone)
+        candidates[label].offer(found->second.tied_model, closeness);
     });
   }
   return candidates;
@@ -130,22 +131,22 @@ std::vector<std::uint32_t> models_of(const Labels& labels, std::span<const std::
   }
 
   const std::vector<Candidates> candidates = candidates_of(keys, names);
-  const auto is_lost = [](const Candidates& found) { return found.model == kNone; };
-  if (const auto lost = std::find_if(candidates.begin(), candidates.end(), is_lost);
-      lost != candidates.end()) {
-    const auto count = std::count_if(lost, candidates.end(), is_lost);
-    const bool may_be_header = count == 1 && lost == candidates.begin();
+  const auto is_unmatched = [](const Candidates& found) { return found.model == kNone; };
+  if (const auto unmatched = std::find_if(candidates.begin(), candidates.end(), is_unmatched);
+      unmatched != candidates.end()) {
+    const auto count = std::count_if(unmatched, candidates.end(), is_unmatched);
+    const bool may_be_header = count == 1 && unmatched == candidates.begin();
     fail(fmt::format(
         "the label '{}' has no model ({} of {} labels have none){}",
-        labels.models[lost - candidates.begin()], count, keys.size(),
+        labels.models[unmatched - candidates.begin()], count, keys.size(),
         may_be_header ? "; if that is a header, title the columns 'name' and 'class'" : ""));
   }
   std::vector<std::uint32_t> models;
   std::vector<bool> is_labelled(names.size());
-  for (const auto& [closeness, model, rival] : candidates) {
-    if (rival != kNone)
+  for (const auto& [closeness, model, tied_model] : candidates) {
+    if (tied_model != kNone)
       fail(fmt::format("'{}' could be {} or {}", labels.models[models.size()], names[model],
-                       names[rival]));
+                       names[tied_model]));
     if (is_labelled[model]) fail(fmt::format("{} is labelled twice", names[model]));
     is_labelled[model] = true;
     models.push_back(model);

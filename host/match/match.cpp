@@ -195,7 +195,7 @@ align::Alignment aligned(const align::Surface& a, const align::Surface& b,
                          std::span<const Correspondence> pairs, bool distinguish_mirrors) {
   const std::vector<Similarity> starts = starts_from(pairs, a, b);
   align::Request request;
-  if (distinguish_mirrors) request.handedness = align::Handedness::kSame;
+  request.may_mirror = !distinguish_mirrors;
   request.starts = starts;
   request.checked = kCheckedPoints;
   return align::align(a, b, request).value();

@@ -36,6 +36,12 @@ ByteSource ByteSource::of_view(std::string_view bytes) {
           }};
 }
 
+std::string ByteSource::read(std::uint64_t offset, std::uint64_t count) const {
+  std::string bytes;
+  append_to(bytes, offset, count);
+  return bytes;
+}
+
 void ByteSource::append_to(std::string& bytes, std::uint64_t offset, std::uint64_t count) const {
   constexpr std::uint64_t kStep = 1 << 18;  // A string zeroes what it adds; this stays in cache.
   const std::uint64_t end = offset + std::min(count, size - std::min(offset, size));

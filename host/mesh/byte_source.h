@@ -17,7 +17,9 @@ struct ByteSource {
   /// The bytes must outlive the source.
   static ByteSource of_view(std::string_view bytes);
 
-  /// Adds a range to the end of `bytes`; less of it only at the end of the source.
+  /// A range of the source. It is shorter than `count` only where the source ends.
+  [[nodiscard]] std::string read(std::uint64_t offset, std::uint64_t count) const;
+  /// The same, added to the end of `bytes`.
   void append_to(std::string& bytes, std::uint64_t offset, std::uint64_t count) const;
 
   std::uint64_t size = 0;

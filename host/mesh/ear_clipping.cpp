@@ -1,4 +1,4 @@
-// Ear clipping (Meisters, "Polygons have ears", 1975). Clipping a corner changes the prospects of
+// Ear clipping (Meisters, "Polygons have ears", 1975). Clipping a corner changes the rank of
 // its two neighbours only, and a k-d tree finds the corners that could be in an ear's way, so the
 // time is near n log n unless most ears are long and thin.
 #include "host/mesh/ear_clipping.h"
@@ -59,7 +59,7 @@ class EarClipper {
   struct Corner {
     std::uint32_t previous = 0;
     std::uint32_t next = 0;
-    std::uint32_t version = 0;  // Older entries of the queue are void.
+    std::uint32_t version = 0;  // Older entries of the queue are stale.
   };
 
   struct Candidate {
@@ -82,7 +82,7 @@ class EarClipper {
     return turn(a, b, c);
   }
 
-  // Short cuts go first: they make well-shaped triangles and cheap searches.
+  // Short diagonals go first: they make well-shaped triangles and cheap searches.
   void assess(std::uint32_t i) {
     const auto [a, b, c] = triangle_at(i);
     const double area = turn(a, b, c);

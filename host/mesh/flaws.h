@@ -1,5 +1,8 @@
-// Flaws that leave a surface whole, and files that have none.
+// Flaws that a mesh may have and still be read, and files that hold no surface at all.
 #pragma once
+
+#include <optional>
+#include <string_view>
 
 #include "host/mesh/raw_mesh.h"
 
@@ -15,5 +18,12 @@ void drop_stray_faces(RawMesh& mesh);
 
 /// Throws the DataError for a model that has lines but no faces.
 [[noreturn]] void refuse_drawing();
+
+/// What a failed download or checkout has left in place of a file, if these bytes are such a thing:
+/// "empty", "a Git LFS pointer", "a web page" or the like.
+std::optional<std::string_view> placeholder_in(std::string_view bytes);
+
+/// Throws a DataError for a placeholder.
+void refuse_placeholder(std::string_view bytes);
 
 }  // namespace shapedex

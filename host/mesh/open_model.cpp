@@ -19,9 +19,7 @@ std::string read_whole(const ByteSource& source) {
   if (source.size > kMaxFileBytes) {
     throw DataError(fmt::format("{} bytes is over the limit of {}", source.size, kMaxFileBytes));
   }
-  std::string bytes;
-  source.append_to(bytes, 0, source.size);
-  return bytes;
+  return source.read(0, source.size);
 }
 
 // A symbolic link can lead out of the root as well as ".." can.

@@ -1,20 +1,37 @@
 #include <fmt/core.h>
 
+#include "host/mesh/flaws.h"
 #include "host/mesh/formats.h"
 #include "host/mesh/model_file.h"
-#include "host/mesh/placeholders.h"
 #include "host/mesh/readers.h"
-#include "host/mesh/utf16.h"
+#include "host/mesh/unicode.h"
 #include "host/mesh/worker/pool.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
 namespace {
 
-RawMesh import_in_worker(const ModelFile& file) {
-  static WorkerPool pool(find_worker_program());
-  return pool.import(file);
-}
+struct ReaderTraits {
+  RawMesh (*read)(std::string_view bytes);  // Null if it takes more than the file's bytes.
+  std::uint64_t fixed_bytes, bytes_per_file_byte;
+};
+
+constexpr std::uint64_t kBufferBytes = 1 << 20;
+constexpr std::uint64_t kWorkerBytes = 16 << 20;
+
+// In the order of `Reader`. Measured peaks, in file sizes: binary STL 1.6, or 3.1 in random order;
+// OFF, OBJ and PLY 1.6 to 2.3; GLB 2.3, or 18 with meshopt; FBX as text 22; Draco 320. The margins
+// are for short numbers and for compression.
+constexpr ReaderTraits kReaders[] = {
+    {read_off, kBufferBytes, 5},  {read_stl, kBufferBytes, 4},
+    {read_obj, kBufferBytes, 5},  {read_ply, kBufferBytes, 5},
+    {nullptr, kBufferBytes, 20},  // glTF
+    {read_3mf, kBufferBytes, 20}, {read_amf, kBufferBytes, 20},
+    {nullptr, kWorkerBytes, 400},  // Draco
+    {nullptr, kWorkerBytes, 60},   // Assimp
+    {nullptr, kBufferBytes, 1},    // None
+};
+static_assert(std::size(kReaders) == static_cast<int>(Reader::kNone) + 1);
 
 }  // namespace
 
@@ -28,55 +45,22 @@ RawMesh read_model(ModelFile& file) {
   if (is_packed && has_ending(file.name, ".off .stl .obj .ply .gltf .glb ")) {
     throw DataError("the file is compressed; add .gz or .zip to its name, as the case may be");
   }
-  switch (format->reader) {
-    case Reader::kOff:
-      return read_off(file.bytes);
-    case Reader::kStl:
-      return read_stl(file.bytes);
-    case Reader::kObj:
-      return read_obj(file.bytes);
-    case Reader::kPly:
-      return read_ply(file.bytes);
-    case Reader::kAmf:
-      return read_amf(file.bytes);
-    case Reader::k3mf:
-      return read_3mf(file.bytes);
-    case Reader::kGltf:
-      if (std::optional<RawMesh> mesh = read_gltf(file, nullptr)) return std::move(*mesh);
-      return import_in_worker(file);
-    case Reader::kNone:
-      throw DataError(fmt::format("it is {}, which cannot be read as a mesh", format->description));
-    default:
-      return import_in_worker(file);
+  if (const auto read = kReaders[static_cast<int>(format->reader)].read) return read(file.bytes);
+  if (format->reader == Reader::kNone)
+    throw DataError(fmt::format("it is {}, which cannot be read as a mesh", format->description));
+  if (format->reader == Reader::kGltf) {
+    if (std::optional<RawMesh> mesh = read_gltf(file, nullptr)) return std::move(*mesh);
   }
+  static WorkerPool pool(find_worker_program());
+  return pool.import(file);
 }
 
 std::uint64_t parsing_bytes(std::string_view name, std::uint64_t file_size) {
-  // Measured peaks, in file sizes: binary STL 1.6, or 3.1 in random order; OFF, OBJ and PLY 1.6 to
-  // 2.3; GLB 2.3, or 18 with meshopt; FBX as text 22; Draco 320. The margins are for short numbers
-  // and for compression.
-  constexpr std::uint64_t kBuffers = 1 << 20;
-  constexpr std::uint64_t kWorker = 16 << 20;
+  if (file_size > kMaxFileBytes) return kBufferBytes;  // It is refused unread.
   const Format* format = format_of(name);
-  if (file_size > kMaxFileBytes) return kBuffers;  // It is refused unread.
-  switch (format != nullptr ? format->reader : Reader::kNone) {
-    case Reader::kStl:
-      return kBuffers + 4 * file_size;
-    case Reader::kOff:
-    case Reader::kObj:
-    case Reader::kPly:
-      return kBuffers + 5 * file_size;
-    case Reader::kGltf:
-    case Reader::k3mf:
-    case Reader::kAmf:
-      return kBuffers + 20 * file_size;
-    case Reader::kDraco:
-      return kWorker + 400 * file_size;
-    case Reader::kAssimp:
-      return kWorker + 60 * file_size;
-    default:
-      return kBuffers + file_size;
-  }
+  const ReaderTraits& reader =
+      kReaders[static_cast<int>(format != nullptr ? format->reader : Reader::kNone)];
+  return reader.fixed_bytes + reader.bytes_per_file_byte * file_size;
 }
 
 PreparedMesh parse_model(ModelFile file) try {

@@ -2,17 +2,17 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
+
+#include "host/io/sequences.h"
 
 namespace shapedex {
 
 PointTree::PointTree(std::span<const FlatPoint> points)
     : points_(points),
-      order_(points.size()),
+      order_(first_numbers(points.size())),
       leaf_of_(points.size()),
       marked_(points.size()),
       nodes_(2 * std::bit_ceil(points.size() / kLeafPoints + 1)) {
-  std::iota(order_.begin(), order_.end(), 0);
   build(1, 0, points.size());
 }
 

@@ -1,7 +1,9 @@
 // The parsers that run in the caller's process. All throw a DataError for bad content.
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "host/mesh/gltf/codecs.h"
@@ -21,5 +23,13 @@ RawMesh read_3mf(std::string_view bytes);
 RawMesh read_amf(std::string_view bytes);
 /// None for glTF 1, and for compressed geometry if `codecs` is null.
 std::optional<RawMesh> read_gltf(const ModelFile& file, const gltf::Codecs* codecs);
+
+using PieceSink = std::function<void(std::string_view piece)>;
+using PartVisitor =
+    std::function<void(const std::string& path, const std::function<void(const PieceSink&)>& read)>;
+/// Each call is one pass over the parts of a 3MF file. A part is unpacked only if it is read.
+using Package = std::function<void(const PartVisitor&)>;
+
+RawMesh read_3mf_package(const Package& package);
 
 }  // namespace shapedex

@@ -1,6 +1,10 @@
 #include "host/mesh/references.h"
 
+#include <nettle/base64.h>
+
 #include <algorithm>
+#include <charconv>
+#include <cstdint>
 
 #include "host/io/file.h"
 #include "shapedex/error.h"
@@ -21,6 +25,37 @@ std::string resolve_reference(std::string_view model_path, std::string_view refe
 
 void refuse_outside_reference(std::string_view reference) {
   throw DataError("it refers to a file outside its folder or archive: " + std::string(reference));
+}
+
+std::string percent_decoded(std::string_view uri) {
+  std::string text;
+  for (std::size_t i = 0; i < uri.size(); ++i) {
+    unsigned char byte = 0;
+    const char* const digits = uri.data() + i + 1;
+    const bool is_escape = uri[i] == '%' && i + 2 < uri.size() &&
+                           std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    text += is_escape ? static_cast<char>(byte) : uri[i];
+    if (is_escape) i += 2;
+  }
+  return text;
+}
+
+std::string data_uri_bytes(std::string_view uri) {
+  const std::size_t comma = uri.find(',');
+  if (comma == std::string_view::npos || !uri.substr(0, comma).ends_with(";base64")) {
+    throw DataError("a buffer's data URI is not base64");
+  }
+  // Exporters write too little padding or too much, and it carries no data.
+  const std::string_view text = uri.substr(0, uri.find_last_not_of("=\r\n") + 1).substr(comma + 1);
+  std::size_t size = BASE64_DECODE_LENGTH(text.size());
+  std::string bytes(size, '\0');
+  base64_decode_ctx decoder{};
+  base64_decode_init(&decoder);
+  if (base64_decode_update(&decoder, &size, reinterpret_cast<std::uint8_t*>(bytes.data()),
+                           text.size(), text.data()) == 0)
+    throw DataError("a buffer's base64 text is damaged");
+  bytes.resize(size);
+  return bytes;
 }
 
 }  // namespace shapedex

@@ -20,4 +20,8 @@ inline std::string composed(std::string_view name) {
   return in_normal_form(name, NormalForm::kComposed).value_or(std::string(name));
 }
 
+/// Turns text that opens with UTF-16's byte-order mark, as PowerShell and Notepad can write it,
+/// into UTF-8. Leaves other bytes alone.
+void decode_marked_utf16(std::string& bytes);
+
 }  // namespace shapedex

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <optional>
 
+#include "kernels/contexts/sampling.h"
 #include "kernels/pose.h"
 
 namespace shapedex {
@@ -23,30 +24,14 @@ struct Sample {
 
 Vector3f vector_of(const kernels::Point& p) { return {p.x, p.y, p.z}; }
 
-// Evenly by area.
 std::vector<Sample> samples_of(const PreparedMesh& mesh) {
-  const auto corners_of = [&](const kernels::Face& face) {
-    return std::array{vector_of(mesh.vertices[face.a]), vector_of(mesh.vertices[face.b]),
-                      vector_of(mesh.vertices[face.c])};
-  };
-  double total = 0;
-  for (const kernels::Face& face : mesh.faces) {
-    const auto [a, b, c] = corners_of(face);
-    total += (b - a).cross(c - a).norm();
-  }
+  std::vector<kernels::Face> faces;
+  const auto points = kernels::contexts::sample_by_area(mesh.view(), kSamples, 1, &faces);
+  const auto at = [&](std::uint32_t vertex) { return vector_of(mesh.vertices[vertex]); };
   std::vector<Sample> samples;
-  double passed = 0;
-  for (const kernels::Face& face : mesh.faces) {
-    const auto [a, b, c] = corners_of(face);
-    const Vector3f normal = (b - a).cross(c - a);
-    passed += normal.norm();
-    while ((static_cast<double>(samples.size()) + 0.5) * total < passed * kSamples) {
-      // The R2 sequence spreads those of one large triangle.
-      const auto n = static_cast<float>(samples.size());
-      const float u = std::sqrt(std::fmod(0.5F + 0.7548777F * n, 1.0F));
-      const float v = std::fmod(0.5F + 0.5698403F * n, 1.0F);
-      samples.push_back({a + u * (b - a) + u * v * (c - b), normal.normalized()});
-    }
+  for (const auto [a, b, c] : faces) {
+    const Vector3f normal = (at(b) - at(a)).cross(at(c) - at(a)).normalized();
+    samples.push_back({vector_of(points[samples.size()]), normal});
   }
   return samples;
 }
@@ -56,7 +41,7 @@ std::size_t count_facing(std::span<const Sample> samples, const Vector3f& direct
       samples, [&](const Sample& one) { return std::abs(one.normal.dot(direction)) > kParallel; });
 }
 
-// The normal of the most flat area, if that is much, among those at right angles to `across`.
+// The normal that most samples share, at right angles to `across`, if over `least` of them do.
 std::optional<Vector3f> dominant_normal(std::span<const Sample> samples, const Vector3f& across,
                                         std::size_t least) {
   std::optional<Vector3f> best;
@@ -82,7 +67,7 @@ Axes principal_axes(std::span<const Sample> samples) {
       .cast<float>();
 }
 
-// Most files are modelled along their axes. Nothing for those; else axes of the shape's own.
+// The shape's own axes, or nothing if it is modelled along those of its file, as most are.
 std::optional<Axes> own_axes(std::span<const Sample> samples) {
   std::size_t along_file = 0;
   for (int axis = 0; axis < 3; ++axis) along_file += count_facing(samples, Vector3f::Unit(axis));
@@ -107,7 +92,7 @@ Eigen::AlignedBox3f bounds_of(const PreparedMesh& mesh, const Axes& axes) {
   return bounds;
 }
 
-// For each of +x, +y, +z, -x, -y and -z as up: the share of the plan that its feet span.
+// For each of +x, +y, +z, -x, -y and -z as up: the share of its outline that its base spans.
 std::array<float, 6> footprints_of(const PreparedMesh& mesh, const Axes& axes,
                                    const Eigen::AlignedBox3f& bounds) {
   const Vector3f sides = bounds.sizes().cwiseMax(1e-6F);
@@ -162,7 +147,6 @@ Rotation rotation_of(const Axes& axes) {
 
 Rotation natural_view(const PreparedMesh& mesh) {
   const std::vector<Sample> samples = samples_of(mesh);
-  if (samples.empty()) return rotation_of(Axes::Identity());
   const std::optional<Axes> own = own_axes(samples);
   const Axes axes = own.value_or(Axes::Identity());
   const Eigen::AlignedBox3f bounds = bounds_of(mesh, axes);

@@ -1,5 +1,4 @@
 // Two versions of a part, coloured by the gap between them.
-#include "host/report/diff_view.h"
 
 #include <algorithm>
 

@@ -2,14 +2,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "host/align/interrupt.h"
 #include "host/duplicates/diff.h"
 #include "host/duplicates/mesh_store.h"
+#include "host/io/sequences.h"
 #include "host/report/camera.h"
-#include "host/report/diff_view.h"
 #include "host/report/view.h"
+#include "host/runtime/on_cpu.h"
 #include "host/runtime/workers.h"
 #include "shapedex/leaks.h"
 
@@ -28,7 +28,7 @@ std::optional<PreparedMesh> mesh_of(const Index& index, std::uint32_t model) {
   } catch (const DataError&) {
   } catch (const FileError&) {
   }
-  return std::nullopt;  // Drawing its picture reports a file that is lost.
+  return std::nullopt;  // Drawing its picture reports a file that cannot be read.
 }
 
 // By pair; null for those that get none.
@@ -36,8 +36,7 @@ std::vector<Json> scenes_of(const Index& first, const Index& second,
                             const DuplicateRequest& request, std::span<const DuplicatePair> pairs,
                             Call& call) {
   // Exact copies have least to show. Of the rest the small ones go first, so that most get room.
-  std::vector<std::size_t> order(pairs.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<std::uint32_t> order = first_numbers(pairs.size());
   std::ranges::stable_sort(order, {}, [&](std::size_t i) {
     return std::pair(pairs[i].kind <= CopyKind::kSameGeometry,
                      pairs[i].file_a.bytes + pairs[i].file_b.bytes);
@@ -73,10 +72,9 @@ void Report::add_duplicates(const std::string& title, const Index& index,
                             const DuplicateRequest& request, const Duplicates& found,
                             const Options& options) {
   const Index& other = found.against ? *found.against : index;
-  Options on_cpu = options;
-  on_cpu.device = Device::kCpu;
-  std::vector<Json> scenes = run_call(
-      on_cpu, [&](Call& call) { return scenes_of(index, other, request, found.pairs, call); });
+  std::vector<Json> scenes = run_call(on_cpu(options), [&](Call& call) {
+    return scenes_of(index, other, request, found.pairs, call);
+  });
   View view{"duplicates", title};
   std::vector<Json> groups;
   for (auto pair = found.pairs.begin(); pair != found.pairs.end();) {

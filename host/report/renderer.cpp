@@ -4,8 +4,10 @@
 #include <unordered_map>
 
 #include "host/ingest/pipeline.h"
+#include "host/io/sequences.h"
 #include "host/mesh/archive.h"
 #include "host/report/rasteriser.h"
+#include "host/runtime/on_cpu.h"
 
 namespace shapedex {
 namespace {
@@ -30,9 +32,7 @@ class RootRenderer final : public FileVisitor {
     selection_.roots.add("root", root);
     for (const Task& task : tasks)
       selection_.starts.push_back({0, std::string(containing_file(root, path_of(task)))});
-    std::ranges::sort(selection_.starts);
-    auto& starts = selection_.starts;
-    starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
+    sort_unique(selection_.starts);
   }
 
   void run(Call& call, std::vector<SkippedFile>& failures) {
@@ -119,10 +119,8 @@ Renderer::Renderer(std::span<const std::shared_ptr<const View>> views) {
 
 std::vector<SkippedFile> Renderer::render(const Sink& sink, Options options) const {
   for (const Task& task : finished_) sink(task.number, task.picture->png);
-  // No back end draws, so none is worth starting or naming.
-  options.device = Device::kCpu;
-  options.note = nullptr;
-  return run_call(options, [&](Call& call) {
+  options.note = nullptr;  // No back end draws, so none is worth naming.
+  return run_call(on_cpu(options), [&](Call& call) {
     std::vector<std::optional<Rotation>> views(count_);
     std::vector<SkippedFile> failures;
     std::map<std::string, std::string> on_page;  // From the root's own name on.
@@ -136,9 +134,7 @@ std::vector<SkippedFile> Renderer::render(const Sink& sink, Options options) con
         }
       }
     }
-    std::ranges::sort(failures, {}, &SkippedFile::name);
-    const auto is_same = [](const auto& a, const auto& b) { return a.name == b.name; };
-    failures.erase(std::unique(failures.begin(), failures.end(), is_same), failures.end());
+    sort_unique(failures, &SkippedFile::name);
     for (const auto& [name, cause] : failures) call.skipped(name, cause);
     for (SkippedFile& file : failures) file.name = on_page.at(file.name);
     return failures;

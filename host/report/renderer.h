@@ -17,6 +17,7 @@ class Renderer {
 
   explicit Renderer(std::span<const std::shared_ptr<const View>> views);
 
+  [[nodiscard]] std::uint32_t count() const { return count_; }
   /// The report's number for each picture of a view.
   [[nodiscard]] std::span<const std::uint32_t> numbers(std::size_t view) const {
     return numbers_[view];

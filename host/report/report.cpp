@@ -1,15 +1,14 @@
 // The page: its scripts and style, each view's data, and the pictures inside it or beside it.
-#include <fcntl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <map>
-#include <mutex>
 #include <set>
 
 #include "host/io/marked_file.h"
 #include "host/io/output_folder.h"
-#include "host/io/text.h"
+#include "host/io/sequences.h"
+#include "host/io/spool.h"
+#include "host/mesh/formats.h"
 #include "host/report/renderer.h"
 #include "host/runtime/call.h"
 #include "host/store/snapshot.h"
@@ -25,8 +24,7 @@ constexpr const char* kPageName = "index.html";
 constexpr std::uint32_t kPicturesPerFolder = 1000;
 
 bool is_one_file(const fs::path& destination) {
-  const std::string ending = ascii_lower(destination.extension().string());
-  return ending == ".html" || ending == ".htm";
+  return has_ending(destination.native(), ".html .htm ");
 }
 
 // With every '<' escaped, nothing in a name can end the element.
@@ -44,37 +42,6 @@ void write_data(OutputFile& page, std::string_view id, std::string_view json) {
   }
   page.write("</script>\n");
 }
-
-// Writes pictures into the page in the order of their numbers, so that it is the same every time.
-class InlinePictures {
- public:
-  explicit InlinePictures(const fs::path& page)
-      : spool_(with_suffix(page, fmt::format(".{}.pictures", getpid())),
-               O_RDWR | O_CREAT | O_EXCL) {
-    fs::remove(spool_.path());
-  }
-
-  void add(std::uint32_t number, std::string_view png) {
-    const std::lock_guard lock(mutex_);
-    spool_.write_at(size_, std::as_bytes(std::span(png)));
-    places_[number] = {size_, png.size()};
-    size_ += png.size();
-  }
-
-  void write_to(OutputFile& page) const {
-    for (const auto& [number, place] : places_) {
-      std::string png(place.second, '\0');
-      png.resize(spool_.read_at(place.first, std::as_writable_bytes(std::span(png))));
-      write_data(page, fmt::format("picture-{}", number), '"' + base64(png) + '"');
-    }
-  }
-
- private:
-  File spool_;
-  std::mutex mutex_;
-  std::map<std::uint32_t, std::pair<std::uint64_t, std::size_t>> places_;
-  std::uint64_t size_ = 0;
-};
 
 // "cannot open /home/me/a.bin: why" becomes "cannot open a.bin: why".
 std::string without_folders(std::string cause) {
@@ -96,7 +63,7 @@ View skipped_view(std::span<const SkippedFile> files) {
 
 void write_page(const fs::path& file, const std::string& title,
                 std::span<const std::shared_ptr<const View>> views, const Renderer& renderer,
-                std::span<const SkippedFile> skipped, const InlinePictures* pictures) {
+                std::span<const SkippedFile> skipped, const Spool<std::uint32_t>* pictures) {
   MarkedFile page(file, kMark);
   page.write(kHead);
   std::vector<Json> contents;
@@ -107,7 +74,11 @@ void write_page(const fs::path& file, const std::string& title,
   };
   for (std::size_t i = 0; i < views.size(); ++i) write_view(*views[i], renderer.numbers(i));
   write_view(skipped_view(skipped), {});
-  if (pictures != nullptr) pictures->write_to(page);
+  // In the order of their numbers, so that the page is the same every time.
+  for (std::uint32_t number = 0; pictures != nullptr && number < renderer.count(); ++number) {
+    if (const std::string png = pictures->read(number); !png.empty())
+      write_data(page, fmt::format("picture-{}", number), '"' + base64(png) + '"');
+  }
   write_data(page, "report",
              Json::object({{"title", title},
                            {"version", SHAPEDEX_VERSION},
@@ -164,10 +135,7 @@ Report::Report(std::string title) : title_(std::move(title)) {}
 
 void Report::add_skipped(std::span<const SkippedFile> files) {
   skipped_.insert(skipped_.end(), files.begin(), files.end());
-  const auto both = [](const SkippedFile& file) { return std::tie(file.name, file.cause); };
-  std::ranges::sort(skipped_, {}, both);
-  const auto is_same = [&](const auto& a, const auto& b) { return both(a) == both(b); };
-  skipped_.erase(std::unique(skipped_.begin(), skipped_.end(), is_same), skipped_.end());
+  sort_unique(skipped_, [](const SkippedFile& file) { return std::tie(file.name, file.cause); });
 }
 
 fs::path Report::page_of(const fs::path& destination) {
@@ -185,7 +153,7 @@ std::size_t Report::write(const fs::path& destination, const Options& options) c
   check_destination(destination);
   return with_library_errors([&] {
     const Renderer renderer(views_);
-    std::optional<InlinePictures> inlined;
+    std::optional<Spool<std::uint32_t>> inlined;
     std::optional<OutputFolder> folder;
     if (is_one_file(destination)) {
       inlined.emplace(destination);

@@ -9,6 +9,7 @@
 #include "host/io/hash.h"
 #include "host/io/json_text.h"
 #include "host/report/png.h"
+#include "shapedex/diff.h"
 #include "shapedex/report.h"
 
 namespace shapedex {
@@ -41,5 +42,8 @@ std::vector<std::string> shown_names(std::vector<std::string> names);
 
 /// A typed array's bytes, which a browser reads far faster than a list.
 Json packed(const auto& values) { return Json::raw('"' + base64(bytes_of(values)) + '"'); }
+
+/// What the page's 3D view takes.
+Json scene_of(const Diff& diff);
 
 }  // namespace shapedex

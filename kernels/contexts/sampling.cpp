@@ -8,7 +8,8 @@
 
 namespace shapedex::kernels::contexts {
 
-std::vector<Point> sample_by_area(const MeshView& mesh, std::size_t count, std::uint64_t seed) {
+std::vector<Point> sample_by_area(const MeshView& mesh, std::size_t count, std::uint64_t seed,
+                                  std::vector<Face>* faces) {
   const auto triangle = [&](Face f) { return math::triangle_at<double>(mesh.vertices.data(), f); };
   double total = 0;
   for (const Face face : mesh.faces) total += length(area_normal(triangle(face)));
@@ -32,6 +33,7 @@ std::vector<Point> sample_by_area(const MeshView& mesh, std::size_t count, std::
       const double along = std::sqrt(std::clamp((place - before) / area, 0.0, 1.0));
       const auto p = t.a + ((t.b - t.a) + (t.c - t.b) * across) * along;
       points.push_back({static_cast<float>(p.x), static_cast<float>(p.y), static_cast<float>(p.z)});
+      if (faces != nullptr) faces->push_back(face);
     }
     before += area;
   }

@@ -11,6 +11,8 @@ namespace shapedex::kernels::contexts {
 
 /// Lays the faces end to end, cuts their area into `count` equal parts and takes one point from
 /// each, in that order. The same seed gives the same points with every standard library.
-std::vector<Point> sample_by_area(const MeshView& mesh, std::size_t count, std::uint64_t seed);
+/// `faces`, if given, gets each point's face.
+std::vector<Point> sample_by_area(const MeshView& mesh, std::size_t count, std::uint64_t seed,
+                                  std::vector<Face>* faces = nullptr);
 
 }  // namespace shapedex::kernels::contexts

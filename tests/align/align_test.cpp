@@ -4,6 +4,7 @@
 
 #include <numbers>
 
+#include "kernels/contexts/sampling.h"
 #include "tools/shapes/copies.h"
 #include "tools/shapes/edits.h"
 #include "tools/shapes/families.h"
@@ -81,7 +82,9 @@ TEST(Surface, TheTreeFindsWhatTryingEveryFaceFinds) {
       const Vector p(random.between(-2, 2), random.between(-1, 1), random.between(-0.1, 0.1));
       double least = 1e9;
       for (std::uint32_t face = 0; face < faces; ++face) {
-        least = std::min(least, surface.nearest_on_face(p, face).distance);
+        const auto [a, b, c] = surface.corners(face);
+        const Triangle triangle{vec3_of(a), vec3_of(b), vec3_of(c)};
+        least = std::min(least, std::sqrt(squared_distance(vec3_of(p), triangle)));
       }
       ASSERT_NEAR(surface.nearest(p).distance, least, 1e-6);
       ASSERT_LE(surface.nearest(p, 0, 0.3).distance, std::max(least + 1e-6, 0.3));
@@ -153,6 +156,17 @@ TEST(Align, ASmallFeatureSettlesTheTurnOfANoisySymmetricPart) {
   }
 }
 
+TEST(AreaSamples, LieOnTheirFaces) {
+  const PreparedMesh mesh = prepare(shapes::blob(1, 60));
+  std::vector<kernels::Face> faces;
+  const auto points = kernels::contexts::sample_by_area(mesh.view(), 100, 1, &faces);
+  ASSERT_EQ(faces.size(), 100);
+  for (std::size_t i = 0; i < faces.size(); ++i) {
+    const Triangle face = kernels::math::triangle_at<double>(mesh.vertices.data(), faces[i]);
+    EXPECT_LT(squared_distance(vec3_of(vector_of(points[i])), face), 1e-12) << i;
+  }
+}
+
 TEST(Align, KeepsToTheHandAndScaleAskedFor) {
   Random random(6);
   const RawMesh mesh = shapes::blob(1, 500);
@@ -160,11 +174,10 @@ TEST(Align, KeepsToTheHandAndScaleAskedFor) {
   const Surface original = surface_of(mesh);
   const Surface copy = surface_of(shapes::transformed_and_shuffled(mesh, out, random));
 
-  const Alignment same = *align(original, copy, {.handedness = Handedness::kSame});
+  const Alignment same = *align(original, copy, {.may_mirror = false});
   EXPECT_FALSE(same.transform.mirrors());
   EXPECT_GT(same.largest, 0.01);
-  EXPECT_TRUE(
-      align(original, original, {.handedness = Handedness::kMirrored})->transform.mirrors());
+  EXPECT_TRUE(align(original, copy)->transform.mirrors());
 
   const double scale = 1.05 / out.scale;
   const Alignment held = *align(original, copy, {.scale = scale});

@@ -11,7 +11,6 @@
 #include "host/mesh/gltf/glb.h"
 #include "host/mesh/packed/rar_headers.h"
 #include "host/mesh/packed/zip_directory.h"
-#include "host/mesh/xml/3mf_package.h"
 #include "shapedex/error.h"
 
 namespace shapedex {

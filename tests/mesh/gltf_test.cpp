@@ -63,6 +63,21 @@ class Gltf : public ::testing::Test {
   std::string data;
 };
 
+TEST_F(Gltf, ADataUriMayHaveAnyPaddingAndLineBreaks) {
+  const std::string text =
+      "AAAAAAAAAAAAAAAAAAAAQAAAAAAAAAAAAAAAAAAAQEAAAAAAAA";  // And a spare byte.
+  const auto embedded = [&](const std::string& base64) {
+    document["buffers"][0]["uri"] = "data:application/octet-stream;base64," + base64;
+    return document.dump();
+  };
+  for (const char* end : {"", "=", "==", "====", "==\r\n"})
+    EXPECT_EQ(parse("m.gltf", embedded(text + end)).area, 3) << end;
+  EXPECT_EQ(parse("m.gltf", embedded(text.substr(0, 21) + "\r\n" + text.substr(21))).area, 3);
+  EXPECT_THAT(refusal("m.gltf", embedded("*" + text)),
+              ::testing::HasSubstr("base64 text is damaged"));
+  EXPECT_THAT(refusal("m.gltf", embedded("==")), ::testing::HasSubstr("buffers[0] is empty"));
+}
+
 TEST_F(Gltf, TheDefaultSceneIsTakenWithItsTransformsAndInstances) {
   set("/nodes", R"([{"mesh": 0, "scale": [9, 9, 9]}, {"children": [2, 3, 4], "scale": [2, 2, 2]},
       {"mesh": 0, "rotation": [0.70710678, 0, 0, 0.70710678], "scale": [1, 2, 1]},

@@ -1,4 +1,4 @@
-// The short cut for the lines that make up nearly all mesh text: three short decimals, or three
+// The fast path for the lines that make up nearly all mesh text: three short decimals, or three
 // whole numbers, one space apart. Each function starts at the beginning of a line and stops before
 // the first that is not so plain. The Tokenizer's general path takes that one, and would give the
 // same values for all.

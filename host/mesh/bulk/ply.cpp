@@ -210,8 +210,7 @@ RawMesh read_ply(std::string_view bytes) {
   Tokenizer text(bytes);
   const ply::Header header = ply::read_header(text);
   const auto has = [&](Element::Role role) {
-    return std::any_of(header.elements.begin(), header.elements.end(),
-                       [&](const Element& element) { return element.role == role; });
+    return std::ranges::count(header.elements, role, &Element::role) > 0;
   };
   if (!has(Element::kFaces) && !has(Element::kStrips))
     header.has_edges ? refuse_drawing() : refuse_faceless(has(Element::kVertices));

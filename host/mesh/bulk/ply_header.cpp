@@ -63,8 +63,7 @@ void check(const Tokenizer& text, const Header& header) {
   int vertex_elements = 0;
   for (const Element& element : header.elements) {
     const auto has_one = [&](Property::Role role) {
-      return 1 == std::count_if(element.properties.begin(), element.properties.end(),
-                                [&](const Property& property) { return property.role == role; });
+      return std::ranges::count(element.properties, role, &Property::role) == 1;
     };
     if (element.role == Element::kVertices) {
       if (++vertex_elements > 1) text.fail("the header has two vertex elements");

@@ -71,7 +71,7 @@ bool looks_like_a_record(std::string_view rest) {
          vector_at(&rest[kVectorBytes]) != vector_at(&rest[2 * kVectorBytes]);
 }
 
-// For a file that does not say where it ends.
+// A file that does not say where it ends counts as complete if its surface is closed.
 bool is_whole(RawMesh& mesh) {
   drop_stray_faces(mesh);
   return is_closed(mesh);

@@ -54,7 +54,7 @@ class Tokenizer {
     if (!free_form_) skip_line();
   }
 
-  /// Passes `prefix`, which is in lower case, if the text goes on with it.
+  /// Moves past `prefix`, which is in lower case, if the text goes on with it.
   bool skip(std::string_view prefix) {
     if (rest().size() < prefix.size()) return false;
     if (!rest().starts_with(prefix) && !starts_with_in_any_case(prefix)) return false;
@@ -70,7 +70,7 @@ class Tokenizer {
     return false;
   }
 
-  /// Passes the rest of the current word, and returns it.
+  /// Moves past the rest of the current word, and returns it.
   std::string_view word() {
     const char* const start = at_;
     const char* at = at_;
@@ -121,7 +121,7 @@ class Tokenizer {
   }
 
   /// OFF and PLY allow any white space between numbers, but in nearly every file a record is a
-  /// line, often with more fields than the header owns up to. So `read` first takes lines, and if
+  /// line, often with more fields than the header declares. So `read` first takes lines, and if
   /// that fails, bare words. It must fail when records are missing or left over.
   template <class Read>
   [[nodiscard]] RawMesh by_lines_or_words(const Read& read) const {
@@ -152,10 +152,8 @@ class Tokenizer {
   }
 
   [[nodiscard]] bool starts_with_in_any_case(std::string_view prefix) const {
-    for (std::size_t i = 0; i < prefix.size(); ++i) {
-      if (ascii_lower(at_[i]) != prefix[i]) return false;
-    }
-    return true;
+    return std::equal(prefix.begin(), prefix.end(), at_,
+                      [](char wanted, char c) { return ascii_lower(c) == wanted; });
   }
 
   // Out of line, or the readers, which flatten their loops, would take minutes to compile.

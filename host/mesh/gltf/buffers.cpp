@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/mesh/placeholders.h"
-#include "host/mesh/scenes/uri.h"
+#include "host/mesh/flaws.h"
+#include "host/mesh/references.h"
 #include "shapedex/error.h"
 
 namespace shapedex::gltf {

@@ -18,8 +18,7 @@ constexpr std::string_view kBinaryType("BIN\0", 4);
 constexpr std::string_view kLeanType = "LEAN";
 
 std::string bytes_in(const ByteSource& source, Range range) {
-  std::string bytes;
-  source.append_to(bytes, range.offset, range.length);
+  std::string bytes = source.read(range.offset, range.length);
   if (bytes.size() < range.length) throw DataError("the GLB's headers are truncated");
   return bytes;
 }

@@ -8,9 +8,9 @@
 #include <clocale>
 #include <utility>
 
+#include "host/mesh/flaws.h"
 #include "host/mesh/formats.h"
 #include "host/mesh/huge_pages.h"
-#include "host/mesh/placeholders.h"
 #include "host/mesh/unicode.h"
 #include "shapedex/error.h"
 
@@ -60,8 +60,7 @@ std::string plain_member_path(std::string_view path) {
 ArchiveReader::ArchiveReader(ByteSource source, std::string_view name)
     : source_(std::move(source)), packed_block_(kBlockBytes), archive_(nullptr, archive_read_free) {
   if (packing_of(name) == Packing::kSingleFile) single_file_ = without_ending(base_name(name));
-  std::string opening;
-  source_.append_to(opening, 0, 128);
+  const std::string opening = source_.read(0, 128);
   refuse_placeholder(opening);
   if (opening.starts_with("\x1f\x8b")) {
     gunzipped_block_.resize(kBlockBytes);
@@ -141,15 +140,15 @@ void ArchiveReader::reopen(bool unpack_all) {
   }
 }
 
-// False if that cannot help. Damage tends to span many members, so the first also finds the others.
+// Hides a zip member's damaged header from libarchive, and returns false if that cannot help.
+// Damage tends to span many members, so the first call also hides the later headers that are bad.
 bool ArchiveReader::mask_header(std::size_t member) {
   if (failure_ || !is(ARCHIVE_FORMAT_ZIP) || member >= zip_members_.size()) return false;
   if (!masked_.insert(zip_members_[member].offset).second) return false;
   if (masked_.size() > 1) return true;
   for (const ZipMember& later : std::span(zip_members_).subspan(member + 1)) {
-    std::string signature;
-    source_.append_to(signature, later.offset, kZipHeaderSignature.size());
-    if (signature != kZipHeaderSignature) masked_.insert(later.offset);
+    if (source_.read(later.offset, kZipHeaderSignature.size()) != kZipHeaderSignature)
+      masked_.insert(later.offset);
   }
   return true;
 }

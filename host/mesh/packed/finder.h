@@ -9,8 +9,8 @@
 namespace shapedex {
 
 /// Reads members by name, for any thread. A compressed tar can only be read from its start, but
-/// models ask for their buffers in roughly the stored order. So one walk goes on from request to
-/// request, and keeps the last buffers that it passed.
+/// models ask for their buffers in roughly the stored order. So each request resumes the pass that
+/// the last one made, and the buffers that it passed most recently are cached.
 class MemberFinder {
  public:
   enum class Use { kOnce, kOften };

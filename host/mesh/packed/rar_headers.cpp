@@ -72,15 +72,13 @@ Block read_block_5(BinaryReader head) {
 std::optional<RarHeaders> read_rar_headers(const ByteSource& rar) {
   constexpr std::size_t kLeastHeaderBytes = 7;
   constexpr std::size_t kBytesOfInterest = 96;
-  std::string head;
-  rar.append_to(head, 0, kLeastHeaderBytes);
+  std::string head = rar.read(0, kLeastHeaderBytes);
   if (!head.starts_with("Rar!\x1A\x07")) return std::nullopt;
   const bool is_version_5 = head.back() == 1;
   RarHeaders headers;
   try {
     for (std::uint64_t at = is_version_5 ? 8 : 7; at < rar.size;) {
-      head.clear();
-      rar.append_to(head, at, kBytesOfInterest);
+      head = rar.read(at, kBytesOfInterest);
       const BinaryReader fields(head, 0, std::endian::little);
       const Block block = is_version_5 ? read_block_5(fields) : read_block_4(fields);
       if (block.header_bytes < kLeastHeaderBytes || block.header_bytes > rar.size - at) break;

@@ -12,12 +12,6 @@ namespace {
 
 constexpr std::string_view kRecordSignature = "PK\x01\x02";
 
-std::string bytes_at(const ByteSource& zip, std::uint64_t offset, std::uint64_t count) {
-  std::string bytes;
-  zip.append_to(bytes, offset, count);
-  return bytes;
-}
-
 // Throws a DataError past the end.
 template <class T>
 T field(std::string_view bytes, std::size_t offset) {
@@ -37,7 +31,7 @@ std::optional<Extent> find_directory(const ByteSource& zip) {
   constexpr std::size_t kEndBytes = 22;
   constexpr std::size_t kLocatorBytes = 20;
   const std::uint64_t tail_start = zip.size - std::min(zip.size, kTailBytes);
-  const std::string tail = bytes_at(zip, tail_start, kTailBytes);
+  const std::string tail = zip.read(tail_start, kTailBytes);
   if (tail.size() < kEndBytes) return std::nullopt;
   const std::size_t at = tail.rfind("PK\x05\x06", tail.size() - kEndBytes);
   if (at == std::string::npos) return std::nullopt;
@@ -46,13 +40,13 @@ std::optional<Extent> find_directory(const ByteSource& zip) {
   std::uint64_t stated = field<std::uint32_t>(tail, at + 16);
   if (at >= kLocatorBytes && tail.compare(at - kLocatorBytes, 4, "PK\x06\x07") == 0) {
     end = field<std::uint64_t>(tail, at - kLocatorBytes + 8);
-    const std::string zip64 = bytes_at(zip, end, 56);
+    const std::string zip64 = zip.read(end, 56);
     if (!zip64.starts_with("PK\x06\x06")) return std::nullopt;
     size = field<std::uint64_t>(zip64, 40);
     stated = field<std::uint64_t>(zip64, 48);
   }
   if (stated > end || size > end - stated) return std::nullopt;
-  const bool is_where_stated = bytes_at(zip, stated, 4) == kRecordSignature;
+  const bool is_where_stated = zip.read(stated, 4) == kRecordSignature;
   return Extent{stated, is_where_stated ? stated : end - size, end};
 }
 
@@ -90,7 +84,7 @@ std::optional<std::vector<ZipMember>> read_zip_directory(const ByteSource& zip) 
   constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 30;  // Some ten million members.
   const std::optional<Extent> extent = find_directory(zip);
   if (!extent || extent->end - extent->start > kMostBytes) return std::nullopt;
-  const std::string bytes = bytes_at(zip, extent->start, extent->end - extent->start);
+  const std::string bytes = zip.read(extent->start, extent->end - extent->start);
   std::vector<ZipMember> members;
   for (BinaryReader directory(bytes, 0, std::endian::little); !directory.rest().empty();) {
     members.push_back(read_record(directory));

@@ -14,18 +14,9 @@
 namespace shapedex {
 namespace {
 
-void check_triangle_count(std::uint64_t triangles) {
-  if (triangles > kMaxSceneTriangles) {
-    throw DataError(
-        fmt::format("with its instances it has over {} triangles, the limit", kMaxSceneTriangles));
-  }
-}
-
-void check_node_count(std::uint64_t nodes) {
-  if (nodes > kMaxSceneNodes) {
-    throw DataError(
-        fmt::format("with its instances it has over {} nodes, the limit", kMaxSceneNodes));
-  }
+void check_total(std::uint64_t total, std::uint64_t limit, std::string_view what) {
+  if (total > limit)
+    throw DataError(fmt::format("with its instances it has over {} {}, the limit", limit, what));
 }
 
 void check_depth(std::size_t depth) {
@@ -34,7 +25,7 @@ void check_depth(std::size_t depth) {
   }
 }
 
-// Else every instance would repeat them, without counting towards the limit.
+// Every instance would repeat unused vertices, without counting towards the limit.
 void drop_unused_vertices(RawMesh& mesh) {
   if (mesh.vertices.size() <= mesh.faces.size()) return;
   std::vector<std::uint32_t> numbers(mesh.vertices.size(), UINT32_MAX);
@@ -73,7 +64,7 @@ void Scene::place(Node parent, Node child, const Transform& transform) {
 
 void Scene::place_many(Node parent, Node child, std::uint32_t copies,
                        std::function<Transform(std::uint32_t)> transform_of) {
-  check_node_count(++placements_);
+  check_total(++placements_, kMaxSceneNodes, "nodes");
   if (copies > 0) entries_[parent].children.push_back({child, copies, std::move(transform_of)});
 }
 
@@ -92,8 +83,9 @@ const Scene::Totals& Scene::measure(Node node, std::size_t depth) {
     const Totals& below = measure(placed.child, depth + 1);
     if (below.triangles == 0) continue;
     entry.totals.depth = std::max(entry.totals.depth, below.depth + 1);
-    check_triangle_count(entry.totals.triangles += placed.copies * below.triangles);
-    check_node_count(entry.totals.nodes += placed.copies * below.nodes);
+    check_total(entry.totals.triangles += placed.copies * below.triangles, kMaxSceneTriangles,
+                "triangles");
+    check_total(entry.totals.nodes += placed.copies * below.nodes, kMaxSceneNodes, "nodes");
   }
   std::erase_if(entry.children, [&](const Placement& placed) {
     return entries_[placed.child].totals.triangles == 0;
@@ -138,7 +130,7 @@ void Scene::emit(Node node, const Transform& transform, std::uint64_t all_faces,
     drop_unused_vertices(entry.mesh);
   }
   if (entry.mesh.faces.empty()) return;
-  check_triangle_count(out.faces.size() + entry.mesh.faces.size());
+  check_total(out.faces.size() + entry.mesh.faces.size(), kMaxSceneTriangles, "triangles");
   const std::size_t first_vertex = out.vertices.size();
   const std::size_t first_face = out.faces.size();
   const bool is_last_use = --entry.uses_left == 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/io/sequences.h"
 #include "host/mesh/reader_limits.h"
 #include "shapedex/error.h"
 
@@ -162,9 +163,7 @@ Partition::Plane Partition::median_plane(const std::vector<Segment>& cuts) const
   };
   const bool is_first = spread(places[0]) >= spread(places[1]);
   std::vector<double>& chosen = places[is_first ? 0 : 1];
-  const auto middle = chosen.begin() + std::ssize(chosen) / 2;
-  std::ranges::nth_element(chosen, middle);
-  return {is_first ? first : second, -*middle};
+  return {is_first ? first : second, -nth_smallest(chosen, chosen.size() / 2)};
 }
 
 // A binary space partition. Returns the label of the whole piece, or hands over its parts.

@@ -17,7 +17,7 @@ inline Point normal_of(const Triangle& triangle) {
   return (triangle[1] - triangle[0]).cross(triangle[2] - triangle[0]);
 }
 
-/// Refuses a job once it has taken more steps than any of its size should.
+/// Throws a DataError once a subtraction has taken more steps than its size allows.
 class WorkLimit {
  public:
   explicit WorkLimit(std::uint64_t steps) : left_(steps) {}

@@ -75,7 +75,8 @@ class Subtraction {
     return true;
   }
 
-  // The last negative volume that holds the point cuts all solids below its number. 0 cuts none.
+  // The number of the last negative volume that holds the point, or 0. A negative volume cuts
+  // the solids with lower numbers.
   [[nodiscard]] std::uint32_t cutter_at(const Point& point) const {
     const std::vector<std::uint32_t> volumes = negatives_.volumes_at(point);
     return volumes.empty() ? 0 : volumes.back();

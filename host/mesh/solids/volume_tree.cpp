@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
-#include <numeric>
+
+#include "host/io/sequences.h"
 
 namespace shapedex::solids {
 namespace {
@@ -50,8 +51,7 @@ VolumeTree::VolumeTree(std::span<const Operand> operands, bool negative, WorkLim
     }
   }
   rays_ = rays_through(bounds_);
-  std::vector<std::uint32_t> numbers(members_.size());
-  std::iota(numbers.begin(), numbers.end(), 0);
+  const std::vector<std::uint32_t> numbers = first_numbers(members_.size());
   tree_.init(numbers.begin(), numbers.end(), boxes.begin(), boxes.end());
 }
 

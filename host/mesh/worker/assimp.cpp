@@ -8,8 +8,6 @@
 #include <map>
 
 #include "host/mesh/formats.h"
-#include "host/mesh/worker/assimp_repairs.h"
-#include "host/mesh/worker/assimp_scene.h"
 #include "host/mesh/worker/importers.h"
 #include "shapedex/error.h"
 

@@ -1,5 +1,4 @@
-#include "host/mesh/worker/assimp_repairs.h"
-
+// Where Assimp would fail over something beside the shape, or quietly give another shape.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 #include "host/mesh/bulk/tokenizer.h"
 #include "host/mesh/flaws.h"
 #include "host/mesh/formats.h"
+#include "host/mesh/worker/importers.h"
 #include "host/mesh/xml/xml_reader.h"
 
 namespace shapedex {

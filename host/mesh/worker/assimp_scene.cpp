@@ -1,5 +1,3 @@
-#include "host/mesh/worker/assimp_scene.h"
-
 #include <assimp/scene.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "host/mesh/formats.h"
 #include "host/mesh/prepare.h"
 #include "host/mesh/scenes/scene.h"
+#include "host/mesh/worker/importers.h"
 #include "shapedex/error.h"
 
 namespace shapedex {

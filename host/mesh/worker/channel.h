@@ -1,9 +1,9 @@
-// The conversation between the library and a worker process, over a local stream socket:
+// The protocol between the library and a worker process, over a local stream socket:
 //
 //   worker:  kHello          the protocol's version
 //   library: kImport         WorkerLimits, then kBytes with the name and kBytes with the model
 //   worker:  kReference      a companion it needs, any number of times
-//   library:   kBytes        or, if it cannot be had, the worker's end
+//   library:   kBytes        its bytes; if it cannot be read, the worker is stopped
 //   worker:  kMesh           metres per unit, then kBytes with vertices and kBytes with faces;
 //            or kRefusal     why not
 #pragma once

@@ -32,8 +32,8 @@ std::unique_ptr<WorkerProcess> WorkerPool::take_idle() {
   return worker;
 }
 
-// `size` grows by that of each companion. One that cannot be had fails the model, for it holds
-// geometry, and importers go on without it.
+// `size` grows by that of each companion. One that cannot be read fails the model, because it
+// holds geometry, and an importer would silently go on without it.
 RawMesh WorkerPool::request_import(const WorkerChannel& channel, const ModelFile& file,
                                    std::uint64_t& size) const {
   const auto allow_for = [&](const std::string& bytes) {

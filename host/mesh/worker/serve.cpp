@@ -90,7 +90,7 @@ int serve(RawMesh (*import)(ModelFile& file)) try {
   }
   const rlimit no_core_dumps{};
   setrlimit(RLIMIT_CORE, &no_core_dumps);
-  std::ofstream("/proc/self/oom_score_adj") << 1000;  // Better one file than the batch.
+  std::ofstream("/proc/self/oom_score_adj") << 1000;  // Short of memory, Linux kills us first.
   exit_with_parent();
   const WorkerChannel channel(WorkerChannel::kWorkerDescriptor);
   channel.send_value(Kind::kHello, WorkerChannel::kVersion);

@@ -4,7 +4,7 @@
 
 namespace shapedex {
 
-/// The main function of a worker: answers jobs with `import` until the library hangs up or its
+/// The main function of a worker: answers requests with `import` until the library hangs up or its
 /// process ends. `import` may change the file.
 int serve(RawMesh (*import)(ModelFile& file));
 

@@ -16,14 +16,14 @@ std::string_view prefix_of(std::string_view name) {
 }
 
 template <class Read>
-void read_value(std::string_view name, std::string_view value, std::string_view kind,
+auto read_value(std::string_view name, std::string_view value, std::string_view kind,
                 const Read& read) {
   constexpr std::size_t kLongestQuote = 40;
   try {
     Tokenizer text(value);
     text.find_word();
-    read(text);
-    if (!text.find_word()) return;
+    const auto result = read(text);
+    if (!text.find_word()) return result;
   } catch (const DataError&) {  // Its line number would be the value's own.
   }
   throw DataError(fmt::format("{} is '{}', not {}", name, value.substr(0, kLongestQuote), kind));
@@ -32,9 +32,7 @@ void read_value(std::string_view name, std::string_view value, std::string_view 
 }  // namespace
 
 std::uint32_t read_xml_whole(std::string_view name, std::string_view value) {
-  std::uint32_t whole = 0;
-  read_value(name, value, "a whole number", [&](Tokenizer& text) { whole = text.count(); });
-  return whole;
+  return read_value(name, value, "a whole number", [](Tokenizer& text) { return text.count(); });
 }
 
 void read_xml_numbers(std::string_view name, std::string_view value, std::span<double> numbers) {
@@ -44,13 +42,12 @@ void read_xml_numbers(std::string_view name, std::string_view value, std::span<d
       number = text.number();
       if (!std::isfinite(number)) text.fail("it is not finite");
     }
+    return numbers;
   });
 }
 
 double read_xml_coordinate(std::string_view name, std::string_view value) {
-  double number = 0;
-  read_value(name, value, "a number", [&](Tokenizer& text) { number = text.number(); });
-  return number;
+  return read_value(name, value, "a number", [](Tokenizer& text) { return text.number(); });
 }
 
 void XmlNamespaces::enter(const char** attributes, std::size_t depth) {
