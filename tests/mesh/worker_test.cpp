@@ -18,7 +18,7 @@ class Workers : public ::testing::Test {
     return static_cast<pid_t>(pool.import({"m", text, nullptr}).metres_per_unit);
   }
 
-  WorkerPool pool{SHAPEDEX_UNRULY_WORKER, {.bytes = 256 << 20}};
+  WorkerPool pool{SHAPEDEX_FAULTY_WORKER, {.bytes = 256 << 20}};
 };
 
 TEST_F(Workers, AreReusedAndOutliveTheThreadThatStartedThem) {
@@ -55,13 +55,13 @@ TEST_F(Workers, AFailureCostsOneFile) {
 }
 
 TEST_F(Workers, AreStoppedAtTheTimeLimit) {
-  WorkerPool hasty(SHAPEDEX_UNRULY_WORKER, {.seconds = 0.1});
+  WorkerPool hasty(SHAPEDEX_FAULTY_WORKER, {.seconds = 0.1});
   EXPECT_THAT(
       [&] {
         hasty.import({"m", "spin", nullptr});
       },
       throws<DataError>("over 0.1 s of processor time"));
-  WorkerPool hastier(SHAPEDEX_UNRULY_WORKER, {.seconds = 0.01});
+  WorkerPool hastier(SHAPEDEX_FAULTY_WORKER, {.seconds = 0.01});
   EXPECT_THAT(
       [&] {
         hastier.import({"m", "sleep", nullptr});
