@@ -10,20 +10,9 @@ if(SHAPEDEX_HAS_CUDA)
   target_link_libraries(shapedex-gpu-bench PRIVATE shapedex CUDA::cudart_static)
 endif()
 
-add_subdirectory(readers)
-
-add_executable(shapedex-contexts contexts.cpp)
-target_link_libraries(shapedex-contexts PRIVATE shapedex)
-
-add_executable(shapedex-library-bench library.cpp)
-target_link_libraries(shapedex-library-bench PRIVATE shapedex)
-
-add_executable(shapedex-bend bend.cpp)
-target_link_libraries(shapedex-bend PRIVATE shapedex)
-
-add_executable(shapedex-robustness robustness.cpp)
-target_link_libraries(shapedex-robustness PRIVATE shapedex)
-
-add_executable(shapedex-plant plant.cpp)
-target_link_libraries(shapedex-plant PRIVATE
-  shapedex_shapes shapedex_model_writers)
+find_package(assimp REQUIRED)
+add_executable(shapedex-bench-tools)
+shapedex_unity_sources(shapedex-bench-tools cpp
+  readers/model_writers.cpp readers/readers.cpp readers/write_model.cpp
+  bend.cpp contexts.cpp library.cpp robustness.cpp plant.cpp tools.cpp)
+target_link_libraries(shapedex-bench-tools PRIVATE shapedex assimp::assimp benchmark::benchmark)

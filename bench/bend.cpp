@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "bench/originals.h"
+#include "bench/tools.h"
 #include "host/store/writer.h"
 #include "tools/shapes/edits.h"
 
@@ -38,20 +39,12 @@ void bend(const Index& index, std::size_t count, const fs::path& all_path,
 }
 
 }  // namespace
-}  // namespace shapedex::bench
 
-int main(int argc, char** argv) {
-  using namespace shapedex;
-  if (argc != 5) {
-    std::fputs("Usage: shapedex-bend ORIGINALS_DB COUNT OUT_DB SAMPLE_DB\n", stderr);
-    return 2;
-  }
-  try {
-    run_call({}, [&](Call& call) {
-      bench::bend(Index(argv[1]), std::stoull(argv[2]), argv[3], argv[4], call);
-    });
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "error: %s\n", error.what());
-    return 1;
-  }
+int bend_main(int argc, char** argv) {
+  if (argc != 5) return usage("bend ORIGINALS_DB COUNT OUT_DB SAMPLE_DB");
+  run_call({},
+           [&](Call& call) { bend(Index(argv[1]), std::stoull(argv[2]), argv[3], argv[4], call); });
+  return 0;
 }
+
+}  // namespace shapedex::bench

@@ -14,13 +14,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from report import print_table
-from runner import BUILD, Outcome, Word, fresh, generate, run, seconds_of
+from runner import BUILD, Outcome, Word, fresh, generate, run, run_tool, seconds_of
 
 TRIANGLES = 500
 MOST_PAIRS = 10**8  # Beyond it, the slowest commands are left out.
 WITHOUT_AVX512 = "glibc.cpu.hwcaps=-AVX512F"
 
-# Prints the seconds of the calls that shapedex-library-bench makes.
+# Prints the seconds of the calls that library.cpp makes.
 PYTHON_CALLS = """
 import sys, time, numpy, shapedex
 work, first, second = sys.argv[1:]
@@ -135,7 +135,7 @@ def interfaces(arguments: argparse.Namespace) -> None:
             command = commands_on(models)[name]
             times = [
                 best(*command).seconds,
-                least(BUILD / "shapedex-library-bench", *words),
+                least(BUILD / "shapedex-bench-tools", "library", *words),
                 least(sys.executable, "-c", PYTHON_CALLS, *words),
             ]
             rows.append([f"{words[0]}, {models}", *map(shown, times)])
@@ -156,7 +156,7 @@ def meshes(_: argparse.Namespace) -> None:
     ):
         rows.append([form])
         for triangles in counts:
-            run(form, triangles, program="shapedex-write-model")
+            run_tool("write-model", form, triangles)
             rows[-1].append(shown(best("index", form, "-o", "new", seconds=0.3).seconds))
             Path(form).unlink()
     print_table(["index of one mesh; triangles", *map(str, counts)], rows)
@@ -166,7 +166,7 @@ def psb(arguments: argparse.Namespace) -> None:
     if arguments.psb is None:
         return print("psb: not run; give --psb\n")
     words = ["--benchmark_filter=folder/triangulated", "--benchmark_format=json", arguments.psb]
-    report = json.loads(run(*words, program="shapedex-reader-bench").out)
+    report = json.loads(run_tool("readers", *words).out)
     assimp = (
         next(b for b in report["benchmarks"] if b["aggregate_name"] == "best")["real_time"] / 1000
     )

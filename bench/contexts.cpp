@@ -9,6 +9,7 @@
 #include <ctime>
 
 #include "bench/originals.h"
+#include "bench/tools.h"
 #include "host/align/surface.h"
 #include "host/descriptor/context_settings.h"
 #include "host/io/hash.h"
@@ -136,22 +137,17 @@ void recover_all(const Index& index) {
 }
 
 }  // namespace
-}  // namespace shapedex::bench
 
-int main(int argc, char** argv) {
-  using namespace shapedex;
+int contexts_main(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
-  try {
-    if (words.size() == 3 && words[0] == "solve") {
-      tbb::task_arena(1).execute([&] { bench::solve(Index(words[1]), std::stod(words[2])); });
-    } else if (words.size() == 2 && words[0] == "recover") {
-      bench::recover_all(Index(words[1]));
-    } else {
-      std::fputs("Usage: shapedex-contexts solve DB OUTLIER_COST | recover DB\n", stderr);
-      return 2;
-    }
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "error: %s\n", error.what());
-    return 1;
+  if (words.size() == 3 && words[0] == "solve") {
+    tbb::task_arena(1).execute([&] { solve(Index(words[1]), std::stod(words[2])); });
+  } else if (words.size() == 2 && words[0] == "recover") {
+    recover_all(Index(words[1]));
+  } else {
+    return usage("contexts solve DB OUTLIER_COST | recover DB");
   }
+  return 0;
 }
+
+}  // namespace shapedex::bench

@@ -18,7 +18,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from report import print_table
-from runner import Rows, fresh, require, run
+from runner import Rows, fresh, require, run, run_tool
 from search import HALVES, read_classes, written
 
 PRESETS = Path(__file__).resolve().parent.parent / "configs/presets"
@@ -126,7 +126,7 @@ def refining(psb: Path) -> Rows:
 
 def recovery(psb: Path) -> Rows:
     index = indexed(psb, preset("shape-context"))
-    lines = run("recover", index, program="shapedex-contexts").out.splitlines()
+    lines = run_tool("contexts", "recover", index).out.splitlines()
     errors = {name: (float(a), float(b)) for name, a, b in (line.split("\t") for line in lines)}
     exact = sum(displacement <= 1e-3 for displacement, _ in errors.values())
     missed = [name for name, (_, deviation) in errors.items() if deviation > 1e-3]
@@ -142,7 +142,7 @@ def speed(psb: Path) -> Rows:
     index = indexed(psb, preset("shape-context"))
     rows = []
     for outlier_cost in ("1", "0.6"):
-        ours = run("solve", index, outlier_cost, program="shapedex-contexts").out
+        ours = run_tool("contexts", "solve", index, outlier_cost).out
         for name in ("rectangles", "models"):
             cap = round(float(outlier_cost) * FULL_COST)
             matrices = np.minimum(np.load(f"{name}.npy"), cap).astype(np.float64)

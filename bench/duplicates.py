@@ -25,7 +25,7 @@ from functools import cache
 from pathlib import Path
 
 from report import print_table
-from runner import BUILD, Outcome, Word, fresh, require, run, seconds_of
+from runner import BUILD, Outcome, Word, fresh, require, run, run_tool, seconds_of
 
 Row = dict[str, str]
 
@@ -50,7 +50,7 @@ def peers(wanted: bool) -> dict[str, Callable[[str], str]]:
 def plant(mode: str, folder: str, *words: Word) -> list[Row]:
     truth = Path(f"{folder}.csv")
     if not truth.exists():
-        truth.write_text(run(mode, fresh(folder), *words, program="shapedex-plant").out)
+        truth.write_text(run_tool("plant", mode, fresh(folder), *words).out)
     return list(csv.DictReader(io.StringIO(truth.read_text())))
 
 

@@ -4,10 +4,12 @@
 #include <cstdio>
 #include <string_view>
 
+#include "bench/tools.h"
 #include "shapedex/search.h"
 
-int main(int argc, char** argv) try {
-  using namespace shapedex;
+namespace shapedex::bench {
+
+int library_main(int argc, char** argv) {
   const std::string_view work = argc == 4 ? argv[1] : "";
   const NeighborSink ignore = [](std::size_t, std::span<const Neighbor>) {};
   const auto start = std::chrono::steady_clock::now();
@@ -20,13 +22,11 @@ int main(int argc, char** argv) try {
   } else if (work == "neighbors") {
     neighbors(Index(argv[2]), std::nullopt, {}, ignore);
   } else {
-    std::fputs("Usage: shapedex-library-bench index FOLDER DB | query DB MESH | neighbors DB ''\n",
-               stderr);
-    return 2;
+    return usage("library index FOLDER DB | query DB MESH | neighbors DB ''");
   }
   std::printf("%g\n",
               std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "error: %s\n", error.what());
-  return 1;
+  return 0;
 }
+
+}  // namespace shapedex::bench

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "bench/readers/model_writers.h"
+#include "bench/tools.h"
 #include "host/align/deviation.h"
 #include "host/align/hull.h"
 #include "host/io/file.h"
@@ -267,7 +268,10 @@ void write_alike(const fs::path& out, std::size_t count) {
   }
 }
 
-int run(const std::vector<std::string>& words) {
+}  // namespace
+
+int plant_main(int argc, char** argv) {
+  const std::vector<std::string> words(argv + 1, argv + argc);
   using Write = void (*)(const fs::path&, std::size_t);
   const std::map<std::string, Write> writers{
       {"parts", write_parts},
@@ -284,12 +288,9 @@ int run(const std::vector<std::string>& words) {
   const bool plants = words.size() >= 5 && words[0] == "copies";
   const bool leaks = words.size() >= 3 && words[0] == "leaks";
   if (!plants && !leaks && (words.size() != 3 || !writers.contains(words[0]))) {
-    fmt::print(
-        stderr,
-        "usage: shapedex-plant parts|tags|crowd|alike|plain|bent|plates|flat|heap|large OUT COUNT\n"
-        "       shapedex-plant leaks OUT FILE...\n"
-        "       shapedex-plant copies OUT EVERY TOLERANCE FOLDER...\n");
-    return 2;
+    return usage(
+        "plant parts|tags|crowd|alike|plain|bent|plates|flat|heap|large OUT COUNT | leaks OUT "
+        "FILE... | copies OUT EVERY TOLERANCE FOLDER...");
   }
   fs::create_directories(words[1]);
   if (plants) {
@@ -303,14 +304,4 @@ int run(const std::vector<std::string>& words) {
   return 0;
 }
 
-}  // namespace
 }  // namespace shapedex::bench
-
-int main(int argc, char** argv) {
-  try {
-    return shapedex::bench::run({argv + 1, argv + argc});
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "error: {}\n", error.what());
-    return 1;
-  }
-}

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "bench/originals.h"
+#include "bench/tools.h"
 #include "host/search/comparison.h"
 #include "tools/shapes/decimate.h"
 #include "tools/shapes/edits.h"
@@ -132,18 +133,11 @@ void run_all(const Index& index, Call& call) {
 }
 
 }  // namespace
-}  // namespace shapedex::bench
 
-int main(int argc, char** argv) {
-  using namespace shapedex;
-  if (argc != 2) {
-    std::fputs("Usage: shapedex-robustness DB\n", stderr);
-    return 2;
-  }
-  try {
-    run_call({}, [&](Call& call) { bench::run_all(Index(argv[1]), call); });
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "error: %s\n", error.what());
-    return 1;
-  }
+int robustness_main(int argc, char** argv) {
+  if (argc != 2) return usage("robustness DB");
+  run_call({}, [&](Call& call) { run_all(Index(argv[1]), call); });
+  return 0;
 }
+
+}  // namespace shapedex::bench

@@ -47,6 +47,10 @@ def run(*words: Word, program: str = "shapedex", status: int = 0) -> Outcome:
         return Outcome(seconds, user + system, peak / 1024, done.stdout, done.stderr)
 
 
+def run_tool(*words: Word) -> Outcome:
+    return run(*words, program="shapedex-bench-tools")
+
+
 def generate(folder: str, models: int, triangles: int) -> None:
     if not Path(folder).exists():
         run(folder, models, triangles, program="shapedex-shapes")

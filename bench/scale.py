@@ -18,7 +18,19 @@ from pathlib import Path
 import numpy as np
 
 from report import print_table
-from runner import BUILD, Outcome, Rows, Word, fresh, generate, models_in, require, run, seconds_of
+from runner import (
+    BUILD,
+    Outcome,
+    Rows,
+    Word,
+    fresh,
+    generate,
+    models_in,
+    require,
+    run,
+    run_tool,
+    seconds_of,
+)
 
 
 def exported(index: str) -> dict[str, bytes]:
@@ -151,7 +163,7 @@ def search(arguments: argparse.Namespace) -> Rows:
     require_brute_force("psb.npy", plain.out, skip_self=True)
 
     if not Path("bent.idx").exists():
-        run("psb.idx", 100_000, "bent.idx", "sample.idx", program="shapedex-bend")
+        run_tool("bend", "psb.idx", 100_000, "bent.idx", "sample.idx")
     brute = run("matrix", "sample.idx", "--against", "bent.idx", "-o", "sample.npy")
     pruned = run("neighbors", "sample.idx", "--against", "bent.idx", "--format", "csv")
     require_brute_force("sample.npy", pruned.out, skip_self=False)

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from report import print_table
-from runner import Outcome, Rows, Word, models_in, require, run
+from runner import Outcome, Rows, Word, models_in, require, run, run_tool
 
 Labels = dict[str, int]
 HALVES: dict[str, tuple[int, ...]] = {"even": (0,), "odd": (1,), "all": (0, 1)}
@@ -121,7 +121,7 @@ def bent(arguments: argparse.Namespace, count: int) -> tuple[str, str]:
     """An index of stretched and bent copies of the benchmark's models, and one of 500 of them."""
     names = f"bent{count}.idx", f"sample{count}.idx"
     if not Path(names[0]).exists():
-        run(indexed(arguments), count, *names, program="shapedex-bend")
+        run_tool("bend", indexed(arguments), count, *names)
     return names
 
 

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "bench/readers/forms.h"
+#include "bench/tools.h"
 #include "host/io/file.h"
 
 namespace shapedex::bench {
@@ -104,11 +105,13 @@ void register_all(const char* folder) {
 }
 
 }  // namespace
-}  // namespace shapedex::bench
 
-int main(int argc, char** argv) {
+int readers_main(int argc, char** argv) {
   benchmark::SetDefaultTimeUnit(benchmark::kMillisecond);
   benchmark::Initialize(&argc, argv);
-  shapedex::bench::register_all(argc > 1 ? argv[1] : nullptr);
+  register_all(argc > 1 ? argv[1] : nullptr);
   benchmark::RunSpecifiedBenchmarks();
+  return 0;
 }
+
+}  // namespace shapedex::bench

@@ -1,0 +1,27 @@
+#include "bench/tools.h"
+
+#include <cstdio>
+#include <exception>
+#include <map>
+#include <string_view>
+
+int shapedex::bench::usage(const char* arguments) {
+  std::fprintf(stderr, "Usage: shapedex-bench-tools %s\n", arguments);
+  return 2;
+}
+
+int main(int argc, char** argv) try {
+  using namespace shapedex::bench;
+  const std::map<std::string_view, int (*)(int, char**)> tools{{"bend", bend_main},
+                                                               {"contexts", contexts_main},
+                                                               {"library", library_main},
+                                                               {"plant", plant_main},
+                                                               {"readers", readers_main},
+                                                               {"robustness", robustness_main},
+                                                               {"write-model", write_model_main}};
+  if (argc > 1 && tools.contains(argv[1])) return tools.at(argv[1])(argc - 1, argv + 1);
+  return usage("bend|contexts|library|plant|readers|robustness|write-model ...");
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "error: %s\n", error.what());
+  return 1;
+}
