@@ -1,4 +1,5 @@
 # Sets CMAKE_CUDA_ARCHITECTURES. A plain number stands for machine code, and PTX for later chips.
+cmake_policy(VERSION 3.25) # For its test, which runs it as a script.
 block(PROPAGATE CMAKE_CUDA_ARCHITECTURES)
   set(oldest 80)
   if(SHAPEDEX_ALL_GPUS)

@@ -14,4 +14,9 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 file(CONFIGURE OUTPUT triggers CONTENT "activate-noawait ldconfig\n")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/triggers)
+# A package goes to other machines, so cpack first brings a local build up to every GPU.
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_INSTALL_COMMANDS
+  "\"${CMAKE_COMMAND}\" -DSHAPEDEX_ALL_GPUS=ON \"${CMAKE_BINARY_DIR}\""
+  "\"${CMAKE_COMMAND}\" --build \"${CMAKE_BINARY_DIR}\"")
 include(CPack)
