@@ -2,6 +2,8 @@
 //
 // "solve" writes cost matrices, and our totals for them, as .npy files in the current folder, and
 // times whole hard matches on one thread. "recover" matches each model with a transformed copy.
+#include "host/descriptor/contexts.h"
+
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>
 
@@ -48,15 +50,14 @@ void write_problems(const std::string& name, std::span<const contexts::CostMatri
 void solve(const Index& index, double outlier_cost) {
   constexpr std::size_t kPairs = 2000;
   const Encoder& encoder = *index.snapshot().encoder;
+  const auto& channel = dynamic_cast<const Contexts&>(encoder.channel(encoder.channel_count() - 1));
   ShapeContexts settings = index.recipe().contexts.value();
   settings.outlier_cost = outlier_cost;
   const contexts::Matcher matcher = matcher_of(settings);
   const auto for_each_pair = [&](const auto& use) {
     shapes::Random random(1);
     const auto model = [&](std::uint32_t number) {
-      return encoder.contexts().view_of(
-          index.snapshot().models().field(encoder.contexts_field(), random.below(index.size())),
-          number);
+      return channel.view_of(index.snapshot().models(), random.below(index.size()), number);
     };
     for (std::size_t i = 0; i < kPairs; ++i) {
       const std::array two{model(0), model(1)};

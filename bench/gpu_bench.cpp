@@ -11,6 +11,7 @@
 #include "bench/gpu_sweep.h"
 #include "bench/workload.h"
 #include "bench/write_array.h"
+#include "host/runtime/self_test.h"
 #include "host/runtime/stopwatch.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/fixed_point.h"
@@ -68,8 +69,8 @@ double peak_bytes_per_second() {
 
 void time_inv_l1(std::size_t models, const fs::path& folder) {
   const Descriptors descriptors(models);
-  const kernels::Symmetry& symmetry = paper().symmetry(0);
-  const kernels::MatchChannel channel{&symmetry, paper().unit(0), descriptors.list,
+  const kernels::Symmetry& symmetry = paper_channel().symmetry();
+  const kernels::MatchChannel channel{&symmetry, paper_channel().unit(), descriptors.list,
                                       descriptors.list};
   std::vector<float> expected(models * models);
   kernels::cpu::make_backend()->distances({&channel, 1}, expected);
@@ -125,7 +126,7 @@ void time_descriptors(std::size_t count, const fs::path& folder) {
   const auto expected = sum_on_cpu(views, grid, folder);
   const auto is_right = [&](const SumsTrial& trial) {
     return std::ranges::equal(trial.result, expected, [](const auto& a, const auto& b) {
-      return kernels::density_l1(a, b) < paper().tolerance(0);
+      return kernels::density_l1(a, b) < density_tolerance(paper().grids()[0]);
     });
   };
 

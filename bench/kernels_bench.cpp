@@ -13,7 +13,7 @@
 #include "bench/float_baseline.h"
 #include "bench/workload.h"
 #include "host/descriptor/context_settings.h"
-#include "host/runtime/devices.h"
+#include "host/runtime/call.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/reference/reference.h"
 
@@ -55,8 +55,8 @@ void describe(State& state, const BackendPointer& backend, const char* preset) {
 // Items are distinct pairs.
 void inv_l1(State& state, const BackendPointer& backend) {
   const Descriptors& models = descriptors(state.range(0));
-  const std::array channels{
-      kernels::MatchChannel{&paper().symmetry(0), paper().unit(0), models.list, models.list}};
+  const std::array channels{kernels::MatchChannel{
+      &paper_channel().symmetry(), paper_channel().unit(), models.list, models.list}};
   std::vector<float> matrix(state.range(0) * state.range(0));
   while (state.KeepRunning()) backend->distances(channels, matrix);
   state.SetItemsProcessed(state.iterations() * state.range(0) * (state.range(0) + 1) / 2);
@@ -87,7 +87,7 @@ void shape_contexts(State& state, const BackendPointer& backend, Matching matchi
 // Of a large matrix it takes only the last rows.
 void inv_l1_in_float32(State& state) {
   const Descriptors& models = descriptors(state.range(0));
-  const kernels::Symmetry& symmetry = paper().symmetry(0);
+  const kernels::Symmetry& symmetry = paper_channel().symmetry();
   const std::size_t size = state.range(0);
   const std::size_t start = size > kModels ? (size - 500) / 8 * 8 : 0;
   std::vector<float> matrix(size * size);
@@ -95,7 +95,7 @@ void inv_l1_in_float32(State& state) {
   state.SetItemsProcessed(state.iterations() * (size * (size + 1) - start * (start + 1)) / 2);
   for (std::size_t row = start; row < size; row += 7) {
     const double exact =
-        paper().unit(0) *
+        paper_channel().unit() *
         kernels::reference::invariant_l1(symmetry, models.list[row], models.list[size - 1 - row]);
     if (!(std::abs(matrix[row * size + size - 1 - row] - exact) < 0.003))
       state.SkipWithError("the baseline is wrong");
@@ -106,7 +106,7 @@ void inv_l1_in_float32(State& state) {
 void float32_peak_of_one_core(State& state) {
   std::uint64_t comparisons = 0;
   while (state.KeepRunning()) comparisons += run_float_peak();
-  state.SetItemsProcessed(comparisons / paper().symmetry(0).table.size());
+  state.SetItemsProcessed(comparisons / paper_channel().symmetry().table.size());
 }
 
 template <class... Arguments>
@@ -144,7 +144,10 @@ void add_all() {
   const auto sets = kernels::cpu::instruction_sets();
   for (std::size_t i = 0; i < std::min<std::size_t>(2, sets.size()); ++i)
     add_backend(kernels::cpu::make_backend(sets[i]), false, i == 0);
-  if (has_gpu()) add_backend(tested_cuda_backend(), true, true);
+  if (has_gpu()) {
+    const auto call = std::make_shared<Call>(Options{.device = Device::kCuda});
+    add_backend(BackendPointer(call, &call->gpu()), true, true);
+  }
   add("gaussian_sum/IFGT to 1e-4", gaussian_sum,
       BackendPointer(kernels::reference::ifgt_backend(1e-4)))
       ->ArgNames({"sources", "meshes"})

@@ -89,7 +89,8 @@ class Trial {
 
   [[nodiscard]] std::vector<float> distances_from(const Segment& rows) const {
     const std::vector<Slot> row_slots = slots_;  // Or the two lists would count as one.
-    return Comparison(*encoder_, {}, {{&rows, 1}, row_slots}, {originals_, slots_}, 1, *call_)
+    return Comparison({{&rows, 1}, row_slots}, Columns(*encoder_, {}, {originals_, slots_}, *call_),
+                      1, *call_)
         .distances({0, size()}, {0, size()});
   }
 

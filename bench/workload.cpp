@@ -64,11 +64,11 @@ void write_for_peers(const fs::path& folder, std::span<const std::size_t> source
   const std::size_t models = descriptors.list.size();
   const auto rows = std::span(descriptors.list).first(1000);
   std::vector<float> matrix(rows.size() * models);
-  cpu->distances(std::array{kernels::MatchChannel{&paper().symmetry(0), paper().unit(0), rows,
-                                                  descriptors.list}},
+  cpu->distances(std::array{kernels::MatchChannel{&paper_channel().symmetry(),
+                                                  paper_channel().unit(), rows, descriptors.list}},
                  matrix);
   write_array(folder / "descriptors.npy", descriptors.densities, grid.bins());
-  write_array(folder / "permutations.npy", paper().symmetry(0).table, grid.bins());
+  write_array(folder / "permutations.npy", paper_channel().symmetry().table, grid.bins());
   write_array(folder / "matrix.npy", matrix, models);
 }
 

@@ -6,10 +6,15 @@
 #include <vector>
 
 #include "host/descriptor/encoder.h"
+#include "host/descriptor/histogram.h"
 
 namespace shapedex::bench {
 
 const Encoder& paper();
+/// Its first.
+inline const Histogram& paper_channel() {
+  return dynamic_cast<const Histogram&>(paper().channel(0));
+}
 
 /// Of every class, with sizes spread a hundredfold around the mean.
 std::vector<PreparedMesh> varied_meshes(std::size_t count, double mean_triangles);

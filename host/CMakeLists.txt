@@ -48,10 +48,6 @@ shapedex_folder(host/verify)
 add_subdirectory(report)
 shapedex_folder(host/cluster)
 
-# Some folders from runtime/ up to search/ still call ones above them.
-target_link_libraries(shapedex_runtime PRIVATE shapedex_search)
-set_target_properties(shapedex_runtime PROPERTIES LINK_INTERFACE_MULTIPLICITY 4)
-
 # These only hand work on, which takes far longer to optimise than to run. The exception is table.cpp,
 # which every row of a result passes through.
 set_source_files_properties(commands/table.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

@@ -35,12 +35,21 @@ struct Description {
 /// Fixed-point descriptors of one channel, one pointer to a model.
 using DescriptorList = std::span<const std::uint16_t* const>;
 
+class DeviceCopies;
+
+/// A list that will be met again, and where a GPU may keep it.
+struct KeptList {
+  DescriptorList whole;
+  DeviceCopies* copies = nullptr;
+};
+
 /// One channel of a comparison of two lists of models.
 struct MatchChannel {
   const Symmetry* symmetry;
   float unit;  ///< What one fixed-point step adds to the distance.
   DescriptorList rows;
   DescriptorList columns;
+  KeptList kept{};  ///< If it has copies, the columns are a part of it.
 
   /// True when rows and columns are one list, so that half of the matrix is enough.
   [[nodiscard]] bool is_symmetric() const {
@@ -84,6 +93,7 @@ struct BatchHints {
   std::size_t batch_faces = 0;  ///< To gather before calling `describe`.
   std::size_t calls = 1;        ///< Of `distances` or `nearest` to have under way at once.
   std::size_t search_rows = 512;
+  std::uint64_t kept_bytes = 0;  ///< Of descriptors, that may stay on the device between calls.
 };
 
 class DeviceFailure : public std::runtime_error {

@@ -198,7 +198,7 @@ struct MatrixCommand final : Command {
     TaskFacts own{.metric = &request.metric,
                   .benchmark = {{request.labels, ""}},
                   .side_outputs = {row_names_path(output), column_names_path(output)}};
-    if (!against.empty()) own.side_outputs.push_back(selves_path(output));
+    if (!against.empty()) own.side_outputs.push_back(own_columns_path(output));
     return own;
   }
 

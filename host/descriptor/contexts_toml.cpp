@@ -69,13 +69,6 @@ ShapeContexts contexts_of(const toml::node& node) {
   return c;
 }
 
-void read_shapemes(const toml::table& table, Channel& channel) {
-  read(table, "shapemes", channel.shapemes);
-  if (!table.contains("codebook")) return;
-  for (const toml::node& shapeme : array_of(*table.get("codebook")))
-    channel.codebook.push_back(value_of<std::string>(shapeme));
-}
-
 std::string contexts_text(const ShapeContexts& c) {
   return fmt::format(
       "\n[contexts]\nsamples = {}\nseed = {}\nshells = {}\nlog_base = {}\nreach = {}\n"
@@ -85,13 +78,6 @@ std::string contexts_text(const ShapeContexts& c) {
       kFrameNames.at(static_cast<std::size_t>(c.frame)), text_of(c.alpha), text_of(c.beta),
       text_of(c.gamma), kMatchingNames.at(static_cast<std::size_t>(c.matching)), c.outlier_cost,
       c.softness, c.representatives, c.weight, c.with_channels);
-}
-
-std::string shapemes_text(const Channel& channel) {
-  std::string count = fmt::format("shapemes = {}\n", channel.shapemes);
-  if (channel.codebook.empty()) return count;
-  return fmt::format("{}codebook = [\n  \"{}\",\n]\n", count,
-                     fmt::join(channel.codebook, "\",\n  \""));
 }
 
 }  // namespace shapedex

@@ -1,4 +1,4 @@
-// A recipe's shape contexts and shapemes as TOML, both ways. Limits are checked elsewhere.
+// A recipe's shape contexts as TOML, both ways. Limits are checked elsewhere.
 #pragma once
 
 #include <string>
@@ -9,10 +9,8 @@
 namespace shapedex {
 
 ShapeContexts contexts_of(const toml::node& node);
-void read_shapemes(const toml::table& table, Channel& channel);
 
 /// With every key, so that an index does not depend on a release's defaults.
 std::string contexts_text(const ShapeContexts& contexts);
-std::string shapemes_text(const Channel& channel);
 
 }  // namespace shapedex

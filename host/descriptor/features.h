@@ -43,6 +43,11 @@ inline const FeatureTraits& traits(const Axis& axis) {
   return kFeatures.at(static_cast<std::size_t>(axis.feature));
 }
 
+inline kernels::Origin origin_of(const Channel& channel) {
+  return channel.surface == SurfaceKind::kVisible ? kernels::Origin::kVisible
+                                                  : kernels::Origin::kTriangles;
+}
+
 std::size_t target_count(const Axis& axis);
 
 /// Where two unequal recipes first differ, in words.

@@ -3,6 +3,7 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <numbers>
 
 namespace shapedex {
@@ -22,6 +23,8 @@ Points points_of(const kernels::Axis& axis) {
 
 // [point][order]: real solid harmonics, orthonormal under the mean over the unit sphere.
 Eigen::MatrixXd solid_harmonics(int degree, const Points& points) {
+  static std::mutex mutex;  // std::sph_legendre writes the C library's global `signgam`.
+  const std::lock_guard lock(mutex);
   Eigen::MatrixXd values(points.cols(), 2 * degree + 1);
   for (Eigen::Index i = 0; i < points.cols(); ++i) {
     const Eigen::Vector3d p = points.col(i);

@@ -6,8 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "host/descriptor/harmonics.h"
-#include "host/store/snapshot.h"
+#include "host/descriptor/encoder.h"
 #include "shapedex/search.h"
 
 namespace shapedex {
@@ -19,28 +18,14 @@ class InvariantKey {
   explicit InvariantKey(const Encoder& encoder, Metric metric = {});
 
   [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool has_channels() const { return !parts_.empty(); }
   /// A length that keys stay well within.
   [[nodiscard]] double reach() const { return reach_; }
   [[nodiscard]] std::vector<float> of(const ModelList& models, std::size_t model) const;
 
  private:
-  // One channel, pooled into [cell][point]: cells of its scalars, and the targets of its vectors.
-  struct Part {
-    Part(const Encoder& encoder, std::size_t number);
-
-    [[nodiscard]] std::size_t size() const { return cells * harmonics.set_sizes.size(); }
-    void add_pose(const std::uint16_t* bins, std::span<float> out) const;
-
-    std::size_t field;
-    std::size_t poses;
-    float weight;
-    std::size_t cells = 1;
-    std::vector<std::uint16_t> pool_of_bin;
-    Harmonics harmonics;
-  };
-
   Metric metric_;
-  std::vector<Part> parts_;
+  std::vector<std::unique_ptr<KeyPart>> parts_;
   std::size_t size_ = 0;
   double reach_ = 0;
 };

@@ -35,8 +35,7 @@ std::size_t target_count(const Axis& axis) {
 }
 
 std::size_t Channel::bins() const {
-  if (shapemes > 0) return shapemes;
-  std::size_t product = 1;
+  std::size_t product = std::max(shapemes, 1);
   for (const Axis& axis : axes) {
     product *= target_count(axis);
     product = std::min<std::size_t>(product, UINT32_MAX);

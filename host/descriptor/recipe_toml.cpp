@@ -76,6 +76,19 @@ Axis axis_of(const toml::node& node) {
   return axis;
 }
 
+std::vector<std::string> lines_of(const toml::table& table, std::string_view key) {
+  std::vector<std::string> lines;
+  if (!table.contains(key)) return lines;
+  for (const toml::node& line : array_of(*table.get(key)))
+    lines.push_back(value_of<std::string>(line));
+  return lines;
+}
+
+std::string lines_text(std::string_view key, const std::vector<std::string>& lines) {
+  return lines.empty() ? ""
+                       : fmt::format("{} = [\n  \"{}\",\n]\n", key, fmt::join(lines, "\",\n  \""));
+}
+
 Recipe recipe_of(const toml::table& document) {
   table_of(document, {"name", "algorithm", "contexts", "channel"});
   if (const int algorithm = value_or(document, "algorithm", kAlgorithm); algorithm != kAlgorithm) {
@@ -95,7 +108,8 @@ Recipe recipe_of(const toml::table& document) {
     if (is_second(table, "surface", "triangles", "visible"))
       channel.surface = SurfaceKind::kVisible;
     channel.square_root = value_or(table, "square_root", false);
-    read_shapemes(table, channel);
+    channel.shapemes = value_or(table, "shapemes", 0);
+    channel.codebook = lines_of(table, "codebook");
     const bool has_axes = table.contains("axes") || !table.contains("shapemes");
     for (const toml::node& axis : has_axes ? array_of(required(table, "axes")) : none)
       channel.axes.push_back(axis_of(axis));
@@ -150,10 +164,9 @@ std::string Recipe::toml() const {
                         channel.weight);
     if (channel.surface == SurfaceKind::kVisible) text += "surface = \"visible\"\n";
     if (channel.square_root) text += "square_root = true\n";
-    if (channel.shapemes > 0) {
-      text += shapemes_text(channel);
-      continue;
-    }
+    if (channel.shapemes > 0) text += fmt::format("shapemes = {}\n", channel.shapemes);
+    text += lines_text("codebook", channel.codebook);
+    if (channel.axes.empty()) continue;
     text += "axes = [\n";
     for (const Axis& axis : channel.axes) text += fmt::format("  {{ {} }},\n", axis_text(axis));
     text += "]\n";

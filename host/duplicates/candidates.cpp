@@ -195,7 +195,7 @@ class CandidateIndex {
       : set_(set),
         request_(request),
         slots_(slots_of(set)),
-        pages_(*set.snapshot->encoder, {models()}, call),
+        pages_(models(), set.snapshot->encoder->record_bytes(), call),
         by_key_(InvariantKey(*set.snapshot->encoder), models(), pages_, call),
         keys_(size()),
         by_hull_(set, hull_of, request),

@@ -69,7 +69,7 @@ void ParallelVerifier::run(std::span<LinkSearch> searches, const ShapeSet& a, co
   std::uint64_t work = 0;
   for (const LinkSearch& search : searches) work += work_of(search);
   // Less is done here before a worker could answer.
-  if (call_.cluster() != nullptr && work > 2 * kLeastTaskWork) return fan_out(searches, work);
+  if (call_.runner() != nullptr && work > 2 * kLeastTaskWork) return hand_out(searches, work);
   run_locally(searches, std::bind_front(&ParallelVerifier::shape_of, this), local_, progress,
               call_);
 }
@@ -85,12 +85,10 @@ std::uint64_t ParallelVerifier::work_of(const LinkSearch& search) const {
   return work;
 }
 
-void ParallelVerifier::fan_out(std::span<LinkSearch> searches, std::uint64_t work) {
-  const auto pack_request = [this](Packer& shared) { shared.put(request()); };
-  if (!tasks_) tasks_.emplace(Errand::kCheck, pack_request, call_);
+void ParallelVerifier::hand_out(std::span<LinkSearch> searches, std::uint64_t work) {
+  if (!tasks_) tasks_ = start_tasks(TaskKind::kCheck, call_, request());
   tasks_->progress = progress;
-  const std::uint64_t share =
-      std::clamp(work / FanOut::ample_tasks(call_), kLeastTaskWork, kMostTaskWork);
+  const std::uint64_t share = std::clamp(work / ample_tasks(call_), kLeastTaskWork, kMostTaskWork);
   while (!searches.empty()) {
     std::size_t count = 0;
     for (std::uint64_t taken = 0; count < searches.size() && taken < share; ++count)
@@ -118,17 +116,17 @@ void ParallelVerifier::submit(std::span<LinkSearch> tile) {
   });
 }
 
-void check_tile(Assignment& assignment, Call& call) {
+void check_tile(Task& task, Call& call) {
   struct Shipped : Shape {
     MeshSource source;
     mutable std::string failure;
   };
-  const auto request = assignment.shared.get<DuplicateRequest>();
-  auto searches = assignment.task.get<std::vector<LinkSearch>>();
+  const auto request = task.shared.get<DuplicateRequest>();
+  auto searches = task.input.get<std::vector<LinkSearch>>();
   std::map<ShapeName, Shipped> shapes;
   for (const ShapeName name : shapes_in(searches)) {
     Shipped& shape = shapes[name];
-    assignment.task.read(shape.signature, shape.source);
+    task.input.read(shape.signature, shape.source);
     shape.contents = shape.source.contents;
   }
 
@@ -145,8 +143,8 @@ void check_tile(Assignment& assignment, Call& call) {
   };
   Progress progress{"models checked", 0, searches.size()};
   run_locally(searches, shape_of, verifier, progress, call);
-  assignment.result.put(searches, verifier.checks());
-  for (const auto& [name, shape] : shapes) assignment.result.put(shape.failure);
+  task.result.put(searches, verifier.checks());
+  for (const auto& [name, shape] : shapes) task.result.put(shape.failure);
 }
 
 }  // namespace shapedex::duplicates

@@ -1,8 +1,8 @@
-// Verifies candidate pairs in parallel, on a call's threads or on its cluster.
+// Verifies candidate pairs in parallel, on a call's threads or on workers.
 #pragma once
 
 #include <array>
-#include <optional>
+#include <memory>
 #include <span>
 
 #include "host/duplicates/link_search.h"
@@ -29,18 +29,18 @@ class ParallelVerifier {
  private:
   [[nodiscard]] const Shape& shape_of(Side side, std::uint32_t number) const;
   [[nodiscard]] std::uint64_t work_of(const LinkSearch& search) const;
-  void fan_out(std::span<LinkSearch> searches, std::uint64_t work);
+  void hand_out(std::span<LinkSearch> searches, std::uint64_t work);
   void submit(std::span<LinkSearch> tile);
 
   std::array<const ShapeSet*, 2> sets_{};  ///< By side, for the searches in hand.
   Call& call_;
   MeshStore store_;
   Verifier local_;
-  std::optional<FanOut> tasks_;
+  std::unique_ptr<Tasks> tasks_;
   std::uint64_t remote_checks_ = 0;
 };
 
-/// Runs a task's searches, on a cluster's worker.
-void check_tile(Assignment& assignment, Call& call);
+/// Runs a task's searches, on a worker.
+void check_tile(Task& task, Call& call);
 
 }  // namespace shapedex::duplicates

@@ -84,8 +84,8 @@ class ShapeSetBuilder final : public ModelVisitor {
       take(item, Unpacker(packed).get<Signature>());
       return true;
     };
-    if (call.cluster() != nullptr) {
-      run_pipeline_on_cluster(selection(), *this, {Errand::kSignatures, {}, take_packed}, call);
+    if (call.runner() != nullptr) {
+      run_pipeline_on_workers(selection(), *this, {TaskKind::kSignatures, {}, take_packed}, call);
     } else {
       run_pipeline(selection(), *this, call);
     }
@@ -200,14 +200,14 @@ ShapeSet::ShapeSet(const Snapshot& snapshot, std::vector<std::uint32_t> models, 
   builder.finish(call);
 }
 
-void compute_signatures(Assignment& assignment, Call& call) {
-  assignment.shared.get<std::string>();  // There are no settings.
+void compute_signatures(Task& task, Call& call) {
+  task.shared.get<std::string>();  // There are no settings.
   const auto signature = [](std::span<Item> batch, kernels::Backend& /*backend*/) {
     std::vector<std::string> signatures;
     for (const Item& item : batch) signatures.push_back(Packer().put(Signature(item.mesh)).seal());
     return signatures;
   };
-  read_shard(assignment, signature, call);
+  read_shard(task, signature, call);
 }
 
 Place file_on_disk(const Snapshot& snapshot, std::uint32_t model) {

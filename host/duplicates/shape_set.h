@@ -15,7 +15,7 @@ namespace shapedex::duplicates {
 
 /// The files of one index that have the same contents.
 struct Shape {
-  const Snapshot* snapshot = nullptr;  ///< A cluster's worker has neither this nor the models.
+  const Snapshot* snapshot = nullptr;  ///< A worker has neither this nor the models.
   std::vector<std::uint32_t> models;   ///< The most preferred first.
   ContentHash contents{};
   Signature signature;
@@ -41,8 +41,8 @@ inline constexpr std::string_view kChanged = "it has changed since it was indexe
 inline constexpr std::string_view kCopyUnreadable =
     "a file with the same contents could not be read";
 
-/// Computes the signatures of a task's files, on a cluster's worker.
-void compute_signatures(Assignment& assignment, Call& call);
+/// Computes the signatures of a task's files, on a worker.
+void compute_signatures(Task& task, Call& call);
 
 /// The model's file, or the archive that holds it.
 Place file_on_disk(const Snapshot& snapshot, std::uint32_t model);

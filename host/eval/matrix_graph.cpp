@@ -35,18 +35,15 @@ std::vector<std::uint64_t> identities_of(const BandedRows& rows, const std::stri
 
 MatrixGraph::MatrixGraph(const BandedRows& rows, const std::string& source, Call& call)
     : rows_(&rows),
-      call_(&call),
-      graph_(
-          identities_of(rows, source, call),
-          [this](auto shapes, std::size_t k, const HitSink& sink) { find(shapes, k, sink); },
-          call) {}
+      graph_(identities_of(rows, source, call), std::bind_front(&MatrixGraph::find, this),
+             call.engine()) {}
 
-void MatrixGraph::find(std::span<const std::uint32_t> shapes, std::size_t k,
-                       const HitSink& sink) const {
+void MatrixGraph::find(std::span<const std::uint32_t> shapes, std::size_t k, const HitSink& sink,
+                       Call& call) const {
   const Groups& all = graph_.shapes();
   for (const Range band : pieces({0, shapes.size()}, rows_->band_size)) {
     std::vector<std::vector<kernels::Hit>> lists(band.size());
-    share_out(band.size(), call_->threads(), [&](std::size_t i) {
+    share_out(band.size(), call.threads(), [&](std::size_t i) {
       const std::uint32_t model = all.members(shapes[band.begin + i])[0];
       std::vector<float> row = rows_->row(model);
       row[model] = 0;

@@ -26,13 +26,13 @@ class MatrixGraph {
   MatrixGraph(const MatrixGraph&) = delete;
   MatrixGraph& operator=(const MatrixGraph&) = delete;
 
-  NeighborGraph& graph() { return graph_; }
+  [[nodiscard]] const NeighborGraph& graph() const { return graph_; }
 
  private:
-  void find(std::span<const std::uint32_t> shapes, std::size_t k, const HitSink& sink) const;
+  void find(std::span<const std::uint32_t> shapes, std::size_t k, const HitSink& sink,
+            Call& call) const;
 
   const BandedRows* rows_;
-  Call* call_;
   NeighborGraph graph_;
 };
 

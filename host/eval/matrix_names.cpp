@@ -103,11 +103,11 @@ MatrixNames MatrixNames::of(const DistanceSource& source, const Benchmark& bench
   const fs::path columns = columns_of(source);
   if (!columns.empty()) names.columns = read_order(columns, benchmark);
   if (names.columns != names.rows) names.order += ", and columns by " + columns.string();
-  if (!fs::exists(selves_path(matrix))) return names;
-  names.self_names = read_names(selves_path(matrix));
+  if (!fs::exists(own_columns_path(matrix))) return names;
+  names.self_names = read_names(own_columns_path(matrix));
   if (names.self_names->size() != names.rows->size()) {
     throw DataError(fmt::format("{} has {} lines, but the matrix has {} named rows",
-                                selves_path(matrix).string(), names.self_names->size(),
+                                own_columns_path(matrix).string(), names.self_names->size(),
                                 names.rows->size()));
   }
   return names;
@@ -116,7 +116,7 @@ MatrixNames MatrixNames::of(const DistanceSource& source, const Benchmark& bench
 std::vector<fs::path> name_files_of(const fs::path& matrix) {
   const NameFiles rows = name_files(matrix, row_names_path);
   const NameFiles columns = name_files(matrix, column_names_path);
-  return {rows[0], rows[1], columns[0], columns[1], selves_path(matrix)};
+  return {rows[0], rows[1], columns[0], columns[1], own_columns_path(matrix)};
 }
 
 bool has_names_beside(const fs::path& matrix) {

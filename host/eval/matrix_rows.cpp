@@ -49,9 +49,9 @@ class FileRows : public RowSource {
   }
 
   std::vector<Diffusion> diffuse(Range rows) final {
-    return diffuse_from_targets(graph(), placement_.self_columns, rows);
+    return diffuse_from_targets(graph(), placement_.self_columns, rows, *call_);
   }
-  NeighborGraph& graph() final { return graph_->graph(); }
+  const NeighborGraph& graph() final { return graph_->graph(); }
 
  protected:
   FileRows(const fs::path& file, ExpectedShape shape, std::size_t bare_columns, Placement placement,

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "host/search/reranker.h"
+#include "host/store/snapshot.h"
 
 namespace shapedex {
 namespace {
@@ -23,16 +24,13 @@ class IndexRows final : public RowSource {
         rows_(queries_ == targets_ && placement_.rows == placement_.columns
                   ? columns_
                   : ModelList{queries_->segments, row_slots_}),
-        comparison_(*queries_->encoder, source.metric, rows_, columns_, 1, call),
+        comparison_(rows_, Columns(*queries_->encoder, source.metric, columns_, call), 1, call),
         tiles_(pieces({0, columns_.size()}, comparison_.tile_edge())) {
-    if (source.metric.rerank) {
-      reranker_.emplace(*queries_->encoder, source.metric,
-                        placement_.are_all_targets() ? columns_ : rows_, columns_, false, call);
-    }
+    if (source.metric.rerank) reranker_.emplace(comparison_.columns(), false);
   }
 
   [[nodiscard]] std::size_t band_rows() const override {
-    return std::min(comparison_.tile_edge(), reranker_ ? reranker_->band_rows() : SIZE_MAX);
+    return std::min(comparison_.tile_edge(), reranker_ ? Reranker::band_rows(*call_) : SIZE_MAX);
   }
 
   void load(Range rows) override {
@@ -56,10 +54,10 @@ class IndexRows final : public RowSource {
 
   std::vector<Diffusion> diffuse(Range rows) override {
     return placement_.are_all_targets()
-               ? diffuse_from_targets(graph(), placement_.self_columns, rows)
-               : reranker_->diffuse(rows);
+               ? diffuse_from_targets(graph(), placement_.self_columns, rows, *call_)
+               : reranker_->diffuse(rows_, rows, *call_);
   }
-  NeighborGraph& graph() override { return reranker_->graph(); }
+  const NeighborGraph& graph() override { return reranker_->graph(); }
 
  private:
   // A symmetric matrix's tiles are kept for the band of their mirror images, while there is room.
@@ -103,14 +101,14 @@ class IndexRows final : public RowSource {
 }  // namespace
 
 // Runs of consecutive models go together, since the graph shares a run out among the threads.
-std::vector<Diffusion> diffuse_from_targets(NeighborGraph& graph,
-                                            std::span<const std::uint32_t> self_columns,
-                                            Range rows) {
+std::vector<Diffusion> diffuse_from_targets(const NeighborGraph& graph,
+                                            std::span<const std::uint32_t> self_columns, Range rows,
+                                            Call& call) {
   std::vector<Diffusion> all;
   for (std::size_t begin = rows.begin, end = begin; begin < rows.end; begin = end) {
     while (end < rows.end && self_columns[end] == self_columns[begin] + (end - begin)) ++end;
     for (Diffusion& one :
-         graph.diffuse_from_models({self_columns[begin], self_columns[end - 1] + 1U}))
+         graph.diffuse_from_models({self_columns[begin], self_columns[end - 1] + 1U}, call))
       all.push_back(std::move(one));
   }
   return all;

@@ -33,13 +33,13 @@ class RowSource {
 
   /// These two are for a source that re-ranks.
   virtual std::vector<Diffusion> diffuse(Range rows) = 0;
-  virtual NeighborGraph& graph() = 0;
+  virtual const NeighborGraph& graph() = 0;
 };
 
 /// For rows that are all among the targets.
-std::vector<Diffusion> diffuse_from_targets(NeighborGraph& graph,
-                                            std::span<const std::uint32_t> self_columns,
-                                            Range rows);
+std::vector<Diffusion> diffuse_from_targets(const NeighborGraph& graph,
+                                            std::span<const std::uint32_t> self_columns, Range rows,
+                                            Call& call);
 
 std::unique_ptr<RowSource> open_index_rows(const DistanceSource& source, Placement placement,
                                            Call& call);

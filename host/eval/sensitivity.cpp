@@ -101,14 +101,15 @@ class Experiment {
         options_(std::move(options)),
         raw_(
             generated(request.solid, is(Nuisance::kResolution) ? kFinestSegments : kUsualSegments)),
-        original_(shapes::mesh_of(raw_)),
-        sums_(sums_of(original_)) {
+        original_(shapes::mesh_of(raw_)) {
     // Each match would report itself.
     options_.progress = nullptr;
     options_.note = nullptr;
+    options_.engine = &call.engine();
     for (std::size_t c = 0; c < recipe.channels.size() && !is(Nuisance::kSamples); ++c) {
       if (!is(Nuisance::kRotation) || turns(recipe.channels[c])) channels_.push_back(c);
     }
+    values_ = values_of(original_);
     if (is(Nuisance::kRotation))
       sources_ = backend_->surfaces(std::array{original_.prepared().view()})[0].sources;
   }
@@ -126,13 +127,11 @@ class Experiment {
     const Mesh copy = is(Nuisance::kResolution) ? shapes::mesh_of(generated(request_->solid, level))
                       : is(Nuisance::kNoise) ? shapes::mesh_of(shapes::noisy(raw_, level, random))
                                              : original_;
-    const auto sums =
-        is(Nuisance::kRotation) ? sums_of(turned(sources_, level, random)) : sums_of(copy);
+    const Values values =
+        is(Nuisance::kRotation) ? values_of(turned(sources_, level, random)) : values_of(copy);
     std::vector<double> all;
-    for (const std::size_t c : channels_) {
-      all.push_back(l1(encoder_.densities(c, sums_[c]), encoder_.densities(c, sums[c]),
-                       encoder_.grids()[c].bins()));
-    }
+    for (const std::size_t c : channels_)
+      all.push_back(l1(values_[c], values[c], encoder_.channel(c).shape().back()));
     if (!matches()) return all;
     // As in the paper, a copy has samples of its own.
     MatchRequest pair;
@@ -144,22 +143,25 @@ class Experiment {
   }
 
  private:
-  using Sums = std::vector<kernels::GaussianSums>;
+  using Values = std::vector<ExactValues>;
 
   [[nodiscard]] bool is(Nuisance nuisance) const { return request_->nuisance == nuisance; }
   [[nodiscard]] bool matches() const {
     return encoder_.recipe().contexts && !is(Nuisance::kRotation);
   }
 
-  [[nodiscard]] Sums sums_of(const Mesh& mesh) const {
-    return encoder_.measure(*backend_, std::array{mesh.prepared().view()})[0].sums;
+  [[nodiscard]] Values values_of(MeshBatch batch) const {
+    Values values(encoder_.channel_count());
+    for (const std::size_t c : channels_) values[c] = encoder_.channel(c).exact_values(batch)[0];
+    return values;
   }
 
-  [[nodiscard]] Sums sums_of(const kernels::Sources& sources) const {
-    Sums sums(sums_.size());
-    for (const std::size_t c : channels_)
-      sums[c] = backend_->gaussian_sums(std::span(&sources, 1), encoder_.grids()[c])[0];
-    return sums;
+  [[nodiscard]] Values values_of(const Mesh& mesh) const {
+    return values_of(encoder_.measure(*backend_, std::array{mesh.prepared().view()}));
+  }
+
+  [[nodiscard]] Values values_of(const kernels::Sources& sources) const {
+    return values_of(MeshBatch(*backend_, sources, encoder_.grids()));
   }
 
   Encoder encoder_;
@@ -168,7 +170,7 @@ class Experiment {
   Options options_;
   RawMesh raw_;
   Mesh original_;
-  Sums sums_;
+  Values values_;
   kernels::Sources sources_;
   std::vector<std::size_t> channels_;
 };

@@ -84,11 +84,11 @@ class ShardReader final : public FileVisitor {
 
 }  // namespace
 
-void read_shard(Assignment& assignment, const ProductMaker& make, Call& call) {
+void read_shard(Task& task, const ProductMaker& make, Call& call) {
   Selection whole;
-  whole.roots = Roots(assignment.shared.get<std::vector<Root>>());
-  assignment.shared.read(whole.exclude, whole.shard, whole.shards);
-  const auto shard = assignment.task.get<Shard>();
+  whole.roots = Roots(task.shared.get<std::vector<Root>>());
+  task.shared.read(whole.exclude, whole.shard, whole.shards);
+  const auto shard = task.input.get<Shard>();
   Selection own{whole.roots, {}, whole.exclude};
   for (const ShardFile& file : shard.files) own.starts.push_back(file.place);
 
@@ -103,13 +103,13 @@ void read_shard(Assignment& assignment, const ProductMaker& make, Call& call) {
                                   root.string()));
     }
   }
-  assignment.result.put(outcomes, summary);
+  task.result.put(outcomes, summary);
 }
 
-void describe_shard(Assignment& assignment, Call& call) {
-  const Encoder encoder(Recipe::parse(assignment.shared.get<std::string>(), "a task"));
+void describe_shard(Task& task, Call& call) {
+  const Encoder encoder(Recipe::parse(task.shared.get<std::string>(), "a task"));
   read_shard(
-      assignment,
+      task,
       [&](std::span<Item> batch, kernels::Backend& backend) {
         return encoder.describe(backend, meshes_of(batch));
       },

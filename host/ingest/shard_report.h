@@ -1,4 +1,4 @@
-// What passes between the two halves of the pipeline on a cluster.
+// What passes between the two halves of the pipeline with workers.
 #pragma once
 
 #include <cstdint>

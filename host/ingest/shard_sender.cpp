@@ -24,29 +24,24 @@ class ShardSender {
         visitor_(visitor),
         stage_(stage),
         call_(call),
-        tasks_(
-            stage.errand,
-            [&](Packer& shared) {
-              shared.put(stage.settings, selection.roots.all(), selection.exclude, selection.shard,
-                         selection.shards);
-            },
-            call) {}
+        tasks_(start_tasks(stage.kind, call, stage.settings, selection.roots.all(),
+                           selection.exclude, selection.shard, selection.shards)) {}
 
   PipelineSummary run() {
     Walker walker(selection_);
     std::uint64_t walked = 0;
-    tasks_.progress.unit = "files";
+    tasks_->progress.unit = "files";
     for (; std::optional<Entry> entry = walker.next(); ++walked) {
       if (admits(selection_, visitor_, *entry)) {
         add(std::move(*entry));
       } else {
-        ++tasks_.progress.done;
+        ++tasks_->progress.done;
       }
-      call_.report(tasks_.progress);
+      call_.report(tasks_->progress);
     }
     send_gathered();
-    tasks_.progress.total = walked;
-    tasks_.finish();
+    tasks_->progress.total = walked;
+    tasks_->finish();
     summary_.other_files += walker.other_files();
     return summary_;
   }
@@ -54,7 +49,7 @@ class ShardSender {
  private:
   void add(Entry entry) {
     const bool is_archive = entry.kind == FileKind::kArchive;
-    const std::size_t ample = FanOut::ample_tasks(call_);
+    const std::size_t ample = ample_tasks(call_);
     if (is_archive && entry.size > kArchiveBytesPerTask) {
       const std::uint64_t parts = std::min(1 + entry.size / kArchiveBytesPerTask, ample);
       for (std::uint64_t part = 0; part < parts; ++part) send({entry}, part, parts);
@@ -77,7 +72,7 @@ class ShardSender {
   void send(std::vector<Entry> entries, std::uint64_t part, std::uint64_t parts) {
     Shard shard{{}, part, parts};
     for (const Entry& entry : entries) shard.files.push_back({entry.place, entry.inode});
-    tasks_.submit(Packer().put(shard), [=, this, entries = std::move(entries)](Unpacker& result) {
+    tasks_->submit(Packer().put(shard), [=, this, entries = std::move(entries)](Unpacker& result) {
       if (part == 0) has_archive_failed_ = false;
       const bool is_last = part + 1 == parts;
       for (Outcome& outcome : result.get<std::vector<Outcome>>()) {
@@ -86,7 +81,7 @@ class ShardSender {
           merge(file, std::move(outcome));
       }
       add_up(result.get<PipelineSummary>(), is_last);
-      if (is_last) tasks_.progress.done += entries.size();
+      if (is_last) tasks_->progress.done += entries.size();
     });
   }
 
@@ -117,7 +112,7 @@ class ShardSender {
       item.shape_hash = facts.shape_hash;
       item.companions = std::move(outcome.companions);
       if (stage_.take(item, std::move(outcome.text))) summary_.triangles += facts.triangles;
-      tasks_.progress.triangles = summary_.triangles;
+      tasks_->progress.triangles = summary_.triangles;
     }
     visitor_.pause();
   }
@@ -134,7 +129,7 @@ class ShardSender {
   FileVisitor& visitor_;
   const RemoteStage& stage_;
   Call& call_;
-  FanOut tasks_;
+  std::unique_ptr<Tasks> tasks_;
   std::vector<Entry> gathered_;
   std::uint64_t gathered_bytes_ = 0;
   std::uint64_t sent_ = 0;
@@ -144,7 +139,7 @@ class ShardSender {
 
 }  // namespace
 
-PipelineSummary run_pipeline_on_cluster(const Selection& selection, FileVisitor& visitor,
+PipelineSummary run_pipeline_on_workers(const Selection& selection, FileVisitor& visitor,
                                         const RemoteStage& stage, Call& call) {
   return ShardSender(selection, visitor, stage, call).run();
 }

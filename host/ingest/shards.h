@@ -1,4 +1,4 @@
-// The pipeline on a cluster. One walk decides here which files to read; workers read and parse
+// The pipeline with workers. One walk decides here which files to read; workers read and parse
 // shards of them, and send back a product of each mesh.
 #pragma once
 
@@ -15,23 +15,23 @@ namespace shapedex {
 
 /// What stands in for a visitor's `should_process` and `process`.
 struct RemoteStage {
-  Errand errand;
+  TaskKind kind;
   std::string settings;  ///< The first thing that a worker's half finds in the shared data.
   /// Gets an item without its mesh. Returns whether its triangles count as processed.
   std::function<bool(const Item& item, std::string product)> take;
 };
 
 /// As `run_pipeline`. The visitor is called from one thread.
-PipelineSummary run_pipeline_on_cluster(const Selection& selection, FileVisitor& visitor,
+PipelineSummary run_pipeline_on_workers(const Selection& selection, FileVisitor& visitor,
                                         const RemoteStage& stage, Call& call);
 
 /// One for each item.
 using ProductMaker = std::function<std::vector<std::string>(std::span<Item>, kernels::Backend&)>;
 
 /// The worker's half, once it has taken the settings.
-void read_shard(Assignment& assignment, const ProductMaker& make, Call& call);
+void read_shard(Task& task, const ProductMaker& make, Call& call);
 
 /// The settings are a recipe, and the products its records.
-void describe_shard(Assignment& assignment, Call& call);
+void describe_shard(Task& task, Call& call);
 
 }  // namespace shapedex

@@ -75,7 +75,7 @@ class Updater final : public FileVisitor {
   }
 
   RemoteStage on_workers() {
-    return {Errand::kDescribe, writer_->encoder().recipe().toml(),
+    return {TaskKind::kDescribe, writer_->encoder().recipe().toml(),
             [this](const Item& item, Record record) {
               if (!should_process(item)) return false;
               writer_->add_shape(item.shape_hash, std::move(record));
@@ -199,8 +199,8 @@ PipelineSummary run_and_commit(const Selection& selection, Updater& updater, Ind
                                Call& call, MeshCache* cache) {
   try {
     const PipelineSummary summary =
-        call.cluster() != nullptr
-            ? run_pipeline_on_cluster(selection, updater, updater.on_workers(), call)
+        call.runner() != nullptr
+            ? run_pipeline_on_workers(selection, updater, updater.on_workers(), call)
             : run_pipeline(selection, updater, call, cache);
     writer.commit();
     return summary;

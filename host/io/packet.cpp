@@ -14,7 +14,7 @@ std::uint64_t checksum_of(std::string_view bytes) {
 
 [[noreturn]] void refuse() {
   throw UsageError("shapedex " SHAPEDEX_VERSION
-                   " cannot read this task; every machine of a cluster needs the same release");
+                   " cannot read this task; every worker needs the same release");
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Values as bytes, for a process of the same release on the same kind of machine: a cluster's
+// Values as bytes, for a process of the same release on the same kind of machine: a worker's
 // messages, a job's cache and the keys by which work is resumed.
 #pragma once
 

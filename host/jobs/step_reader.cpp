@@ -22,7 +22,7 @@ void check_metric(const Plan& plan, const Task& task, const Metric& metric) {
   }
   const fs::path& given = plan.collections[index.collection].given_index;
   const Encoder encoder(index.recipe ? index.recipe->start : Index(given).recipe());
-  const MetricTerms refuses_a_wrong_metric(encoder, metric);
+  const Distance refuses_a_wrong_metric(encoder, metric);
   if (task.against && !index.recipe && !plan.indexes[*task.against].recipe)
     require_same_recipe(
         Index(given), Index(plan.collections[plan.indexes[*task.against].collection].given_index));

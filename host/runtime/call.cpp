@@ -1,74 +1,86 @@
 #include "host/runtime/call.h"
 
 #include <fmt/core.h>
-#include <tbb/info.h>
 
 #include <algorithm>
 
-#include "host/io/cgroup.h"
-#include "host/runtime/devices.h"
 #include "host/runtime/large_meshes.h"
-#include "kernels/cpu/cpu.h"
+#include "host/runtime/runtime.h"
 
 namespace shapedex {
 namespace {
 
-constexpr std::uint64_t kLeastMemory = std::uint64_t{16} << 20;
-
-std::uint64_t default_memory() {
-  return std::clamp(usable_memory() / 2, kLeastMemory, std::uint64_t{4} << 30);
-}
-
-// The machine that hands out a cluster's work need not have one.
-bool needs_gpu(const Options& options) {
-  return options.device == Device::kCuda && options.cluster == nullptr;
-}
+constexpr std::chrono::milliseconds kBetweenReports{100};
 
 }  // namespace
 
-Call::Call(const Options& options)
-    : options_(options),
-      threads_(std::min<unsigned>(options.threads > 0 ? options.threads : cgroup_limits().cores,
-                                  tbb::info::default_concurrency())),
-      memory_(options.memory > 0 ? options.memory : default_memory()) {
-  if (memory_ < kLeastMemory) throw UsageError("the memory budget must be at least 16M");
-  if (needs_gpu(options)) backend(0);  // Fails before anything is read or written.
+Call::Call(const Options& options) : options_(options), engine_(engine_of(options)) {
+  Runtime& runtime = engine_.runtime();
+  if (options_.device == Device::kAuto) options_.device = runtime.device;
+  if (needs_gpu()) backend(0);  // Fails before anything is read or written.
+  const std::uint64_t unreserved =
+      runtime.memory - std::min(runtime.reserved.load(), runtime.memory / 4 * 3);
+  memory_ = std::max(unreserved / ++runtime.calls, kLeastMemory);
 }
 
+Call::~Call() { --engine_.runtime().calls; }
+
+void Call::run(const std::function<void()>& work) {
+  // While it waits for a loop, a thread must not take up another call, which may want its locks.
+  with_library_errors(
+      [&] { engine_.runtime().arena.execute([&] { tbb::this_task_arena::isolate(work); }); });
+}
+
+// A machine that only hands out tasks need not have one.
+bool Call::needs_gpu() const { return device() == Device::kCuda && runner() == nullptr; }
+
 bool Call::repays_gpu(double core_seconds) const {
-  // An allowance for loading the driver, making a context and running the self-test.
+  // Allowances for loading the driver, making a context and running the self-test, and after that
+  // for a few launches and copies.
   constexpr double kStartUpSeconds = 1.5;
-  return core_seconds / threads_ > kStartUpSeconds;
+  constexpr double kCallSeconds = 0.01;
+  return core_seconds / threads() >
+         (engine_.runtime().has_started_gpus() ? kCallSeconds : kStartUpSeconds);
+}
+
+kernels::Backend& Call::cpu() { return engine_.runtime().cpu(); }
+
+kernels::Backend& Call::gpu() {
+  const auto& [backend, faults] = engine_.runtime().gpus();
+  if (!backend) throw DeviceError("cannot use CUDA: " + faults);
+  if (!faults.empty()) note("not using " + faults);
+  return *backend;
 }
 
 kernels::Backend& Call::backend(double core_seconds) {
   std::call_once(backend_chosen_, [&] {
-    const auto tell = [this](std::string_view text) { note(text); };
-    if (needs_gpu(options_)) {
-      backend_ = tested_cuda_backend(tell, options_.gpu);
-    } else if (options_.device != Device::kCpu && repays_gpu(core_seconds) && has_gpu()) {
+    if (needs_gpu()) {
+      backend_ = &gpu();
+    } else if (device() != Device::kCpu && repays_gpu(core_seconds) && has_gpu()) {
       try {
-        backend_ = tested_cuda_backend(tell, options_.gpu);
-        if (options_.device == Device::kAuto)
-          backend_ = with_cpu_for_large_meshes(std::move(backend_), tell);
+        backend_ = &gpu();
+        if (device() == Device::kAuto) {
+          gpu_or_cpu_ = with_cpu_for_large_meshes(*backend_, cpu(),
+                                                  [this](std::string_view text) { note(text); });
+          backend_ = gpu_or_cpu_.get();
+        }
       } catch (const DeviceError& error) {
         note(error.what());
       }
     }
-    if (!backend_) backend_ = kernels::cpu::make_backend();
-    note(fmt::format("device: {}, {} thread{}", backend_->name(), threads_,
-                     threads_ == 1 ? "" : "s"));
+    if (backend_ == nullptr) backend_ = &cpu();
+    note(fmt::format("device: {}, {} thread{}", backend_->name(), threads(),
+                     threads() == 1 ? "" : "s"));
   });
   return *backend_;
 }
 
 void Call::report(const Progress& progress) {
-  using namespace std::chrono_literals;
   if (!options_.progress) return;
   const auto now = std::chrono::steady_clock::now();
   if (now < next_report_.load()) return;
   const std::lock_guard lock(callbacks_);
-  next_report_ = now + 100ms;
+  next_report_ = now + kBetweenReports;
   if (!options_.progress(progress)) throw Cancelled("interrupted");
 }
 
@@ -81,6 +93,17 @@ void Call::skipped(std::string_view name, std::string_view cause) {
   ++skipped_;
   const std::lock_guard lock(callbacks_);
   if (options_.skipped) options_.skipped(name, cause);
+}
+
+void Call::count(std::uint64_t SetUpCounts::*what, std::uint64_t times) {
+  engine_.runtime().count(what, times);
+}
+
+std::unique_lock<std::recursive_timed_mutex> Call::lock(std::recursive_timed_mutex& mutex) {
+  // ThreadSanitizer does not know of waits by the steady clock.
+  while (!mutex.try_lock_until(std::chrono::system_clock::now() + kBetweenReports))
+    report({"waiting for another search"});
+  return {mutex, std::adopt_lock};
 }
 
 }  // namespace shapedex

@@ -3,8 +3,6 @@
 #include <atomic>
 #include <iterator>
 
-#include "kernels/cpu/cpu.h"
-
 namespace shapedex {
 namespace {
 
@@ -14,8 +12,8 @@ using kernels::MeshView;
 
 class GpuOrCpu final : public Backend {
  public:
-  GpuOrCpu(std::unique_ptr<Backend> gpu, std::function<void(std::string_view)> note)
-      : gpu_(std::move(gpu)), note_(std::move(note)) {}
+  GpuOrCpu(Backend& gpu, Backend& cpu, std::function<void(std::string_view)> note)
+      : gpu_(&gpu), cpu_(&cpu), note_(std::move(note)) {}
 
   [[nodiscard]] std::string name() const override { return gpu_->name(); }
   [[nodiscard]] kernels::BatchHints batch_hints() const override { return gpu_->batch_hints(); }
@@ -68,17 +66,17 @@ class GpuOrCpu final : public Backend {
     return results;
   }
 
-  std::unique_ptr<Backend> gpu_;
-  std::unique_ptr<Backend> cpu_ = kernels::cpu::make_backend();
+  Backend* gpu_;
+  Backend* cpu_;
   std::function<void(std::string_view)> note_;
   std::atomic<bool> has_noted_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> with_cpu_for_large_meshes(std::unique_ptr<Backend> gpu,
+std::unique_ptr<Backend> with_cpu_for_large_meshes(Backend& gpu, Backend& cpu,
                                                    std::function<void(std::string_view)> note) {
-  return std::make_unique<GpuOrCpu>(std::move(gpu), std::move(note));
+  return std::make_unique<GpuOrCpu>(gpu, cpu, std::move(note));
 }
 
 }  // namespace shapedex

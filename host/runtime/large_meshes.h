@@ -11,6 +11,6 @@ namespace shapedex {
 /// A GPU's back end that leaves to the CPU each mesh that does not fit on the card by itself.
 /// `note` hears of the first.
 std::unique_ptr<kernels::Backend> with_cpu_for_large_meshes(
-    std::unique_ptr<kernels::Backend> gpu, std::function<void(std::string_view)> note);
+    kernels::Backend& gpu, kernels::Backend& cpu, std::function<void(std::string_view)> note);
 
 }  // namespace shapedex

@@ -1,53 +1,68 @@
-// The side of a cluster job that hands out tasks.
+// Work that a call hands out to workers, through its TaskRunner.
 #pragma once
 
-#include <cstddef>
-#include <deque>
 #include <functional>
 #include <memory>
-#include <set>
-#include <string>
+#include <mutex>
 
 #include "host/io/packet.h"
 #include "host/runtime/call.h"
-#include "shapedex/cluster.h"
 
 namespace shapedex {
 
-/// What a worker is to do with a task. `run_task` has a function for each.
-enum class Errand { kDescribe, kSearch, kRecall, kDistances, kSignatures, kCheck };
+/// A worker has a function for each.
+enum class TaskKind { kDescribe, kSearch, kRecall, kDistances, kSignatures, kCheck };
 
-/// What a worker is given.
-struct Assignment {
-  Unpacker shared;
-  Unpacker task;
-  Packer result;
-};
-
-/// Tasks of one errand. Their results are taken in the order of the tasks, so nothing depends on
+/// Tasks of one kind. Their results are taken in the order of the tasks, so nothing depends on
 /// which worker was quickest, and only a few for each worker are out at once.
-class FanOut {
+class Tasks {
  public:
-  FanOut(Errand errand, const std::function<void(Packer&)>& pack_shared, Call& call);
-
-  /// Enough to keep the call's cluster busy, and to make one that grows on demand do so.
-  static std::size_t ample_tasks(const Call& call);
-  /// How many to cut this much work into, so that losing a worker loses little.
-  static std::size_t tasks_for(double core_seconds, const Call& call);
+  virtual ~Tasks() = default;
 
   /// It may first wait for earlier tasks, and call their `take`.
-  void submit(Packer& task, std::function<void(Unpacker& result)> take);
-  void finish();
+  virtual void submit(Packer& input, std::function<void(Unpacker& result)> take) = 0;
+  virtual void finish() = 0;
 
   Progress progress;  ///< Reported while waiting.
+};
+
+/// Every task gets the `shared` values.
+template <class... Shared>
+std::unique_ptr<Tasks> start_tasks(TaskKind kind, Call& call, const Shared&... shared) {
+  return call.runner()->start(Packer().put(kind, call.device(), shared...).seal(), call);
+}
+
+/// Enough to keep the workers busy, and to make a pool that grows on demand do so.
+inline std::size_t ample_tasks(const Call& call) {
+  return std::max<std::size_t>(16, 4 * call.runner()->workers());
+}
+
+/// What a worker last prepared, for the tasks that follow.
+class TaskCache {
+ public:
+  /// `key` stands for all that `make` depends on, the type included.
+  template <class Value>
+  std::shared_ptr<const Value> get(std::uint64_t key,
+                                   const std::function<std::shared_ptr<Value>()>& make) {
+    const std::lock_guard lock(mutex_);
+    if (key != key_) value_.reset();  // First, to free its memory.
+    key_ = key;
+    if (!value_) value_ = make();
+    return std::static_pointer_cast<const Value>(value_);
+  }
 
  private:
-  void take_oldest();
+  std::mutex mutex_;
+  std::uint64_t key_ = 0;
+  std::shared_ptr<const void> value_;
+};
 
-  Call* call_;
-  std::unique_ptr<TaskQueue> queue_;
-  std::deque<std::function<void(Unpacker&)>> takers_;
-  std::set<std::string> notes_;
+/// What a worker is given.
+struct Task {
+  Unpacker shared;
+  Unpacker input;
+  Packer result;
+  TaskCache& cache;
 };
 
 }  // namespace shapedex

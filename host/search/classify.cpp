@@ -10,8 +10,8 @@
 #include "host/runtime/workers.h"
 #include "host/search/class_means.h"
 #include "host/search/groups.h"
-#include "host/search/nearest.h"
-#include "host/segments/page_budget.h"
+#include "host/search/list_searcher.h"
+#include "host/store/snapshot.h"
 
 namespace shapedex {
 
@@ -19,12 +19,10 @@ namespace shapedex {
 class Classifier::Voters {
  public:
   Voters(Index labelled, const ClassifyRequest& request, Call& call)
-      : index(std::move(labelled)), search{.k = request.k, .metric = request.metric} {
-    const MetricTerms terms(encoder(), request.metric);
+      : index(std::move(labelled)), request_(request) {
+    const Distance distance(encoder(), request.metric);
     if (request.method == ClassifyBy::kClassMeans && request.metric.rerank)
       throw UsageError("re-ranking needs neighbours: class means have no graph");
-    if (request.method == ClassifyBy::kClassMeans && terms.contexts())
-      throw UsageError("shape contexts have no mean: choose channels to average");
     LabelledModels found = labelled_models(index.names(), request.labels);
     class_names_ = std::move(found.class_names);
     // Ties rank by name, whatever the label file's order.
@@ -45,7 +43,8 @@ class Classifier::Voters {
       call.note(fmt::format("{} of {} models have no class and are left out",
                             index.size() - slots_.size(), index.size()));
     }
-    if (request.method == ClassifyBy::kClassMeans) average_classes(terms, call);
+    if (request.method == ClassifyBy::kClassMeans) average_classes(distance, call);
+    searcher_.emplace(Columns(encoder(), request.metric, models(), call));
   }
 
   [[nodiscard]] const Encoder& encoder() const { return *index.snapshot().encoder; }
@@ -53,41 +52,43 @@ class Classifier::Voters {
     return means_ ? means_->models() : ModelList{index.snapshot().segments, slots_};
   }
 
-  std::vector<Prediction> vote(const ModelList& queries, Call& call) const {
+  // For meshes or for models.
+  template <class Queries>
+  std::vector<Prediction> vote(const Queries& queries, Call& call) const {
     std::vector<Prediction> predictions;
-    search_models(
-        encoder(), queries, models(), search, false,
-        [&](std::size_t, std::span<const Neighbor> found) { predictions.push_back(count(found)); },
-        call);
+    const auto take = [&](std::size_t, std::span<const Neighbor> found) {
+      predictions.push_back(count(found));
+    };
+    searcher_->search(queries, {.k = request_.k}, take, call);
     return predictions;
   }
 
   Index index;
-  Search search;
 
  private:
-  void average_classes(const MetricTerms& terms, Call& call) {
+  void average_classes(const Distance& distance, Call& call) {
     const Groups members(classes_);
-    require_memory(2 * members.size() * encoder().record_bytes(), "averaging classes", call);
+    Reservation(call.engine())
+        .require(2 * members.size() * encoder().record_bytes(), "averaging classes");
     std::vector<Record> records(members.size());
     std::vector<std::uint64_t> classes(members.size());
-    PageBudget pages(encoder(), {models()}, call);
+    PageBudget pages(models(), encoder().record_bytes(), call);
     share_out(members.size(), call.threads(), [&](std::size_t group) {
       const std::vector<Slot> slots = slots_at(models(), members.members(group));
-      records[group] = class_mean(encoder(), terms, {models().segments, slots}, [&] {
-        pages.after_reading(1);
+      records[group] = class_mean(encoder(), distance, {models().segments, slots}, [&] {
+        pages.after_reading(1, call);
         call.report({"classes", group, members.size()});
       });
       classes[group] = classes_[members.members(group)[0]];
     });
     classes_ = std::move(classes);
-    means_.emplace(encoder(), records);
+    means_.emplace(encoder().fields(), records);
   }
 
   [[nodiscard]] Prediction count(std::span<const Neighbor> found) const {
     // Distances in many dimensions lie close together, so weights have to fall steeply. Re-ranked
     // ones are spread out already.
-    const double steepness = search.metric.rerank ? 4 : 24;
+    const double steepness = request_.metric.rerank ? 4 : 24;
     std::map<std::uint64_t, double> votes;
     double total = 0;
     for (const auto [distance, model] : found) {
@@ -104,10 +105,12 @@ class Classifier::Voters {
     return {class_names_[number], votes[number] / total, winner.distance};
   }
 
+  ClassifyRequest request_;
   std::vector<Slot> slots_;
   std::optional<HeldModels> means_;
   std::vector<std::uint64_t> classes_;  // Of each of `models()`.
   std::vector<std::string> class_names_;
+  std::optional<ListSearcher> searcher_;
 };
 
 Classifier::Classifier(const Index& index, const ClassifyRequest& request, const Options& options)
@@ -117,11 +120,7 @@ Classifier::Classifier(const Index& index, const ClassifyRequest& request, const
 
 std::vector<Prediction> Classifier::classify(std::span<const Mesh> meshes,
                                              const Options& options) const {
-  return run_call(options, [&](Call& call) {
-    const HeldModels queries = describe_queries(voters_->encoder(), meshes, voters_->search.metric,
-                                                voters_->models().size(), call);
-    return voters_->vote(queries.models(), call);
-  });
+  return run_call(options, [&](Call& call) { return voters_->vote(meshes, call); });
 }
 
 std::vector<Prediction> Classifier::classify(const Index& models, const Options& options) const {

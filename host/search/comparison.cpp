@@ -40,73 +40,51 @@ std::vector<float> transposed(const std::vector<float>& tile, std::size_t rows,
   return result;
 }
 
-kernels::SearchResult nearest_in(std::span<const float> tile, std::size_t k,
-                                 std::span<const float> limits) {
-  const std::size_t width = tile.size() / limits.size();
-  kernels::SearchResult found{{}, tile.size()};
-  std::vector<kernels::Hit> hits;
-  for (std::size_t row = 0; row < limits.size(); ++row) {
-    hits.clear();
-    for (std::uint32_t column = 0; column < width; ++column) {
-      const float distance = tile[row * width + column];
-      if (distance <= limits[row]) hits.push_back({distance, column});
-    }
-    kernels::keep_nearest(hits, k);
-    found.hits.push_back(hits);
-  }
-  return found;
-}
-
-Comparison::Comparison(const Encoder& encoder, const Metric& metric, ModelList rows,
-                       ModelList columns, double work_share, Call& call)
-    : rows_(rows), columns_(columns), terms_(encoder, metric), call_(&call) {
-  const double pairs = static_cast<double>(rows.size()) * static_cast<double>(columns.size());
-  backend_ = &call.backend(terms_.core_seconds(work_share * pairs));
-  batch_hints_ = backend_->batch_hints();
-  batch_hints_.calls = std::min<std::size_t>(batch_hints_.calls, call.threads());
-  tile_memory_ = call.memory() / 2 / batch_hints_.calls;
-  if (metric.shortlist)
-    shortlisted_ = std::make_unique<ShortlistedTiles>(encoder, metric, rows, columns, call);
+Comparison::Comparison(ModelList rows, Columns columns, double work_share, Call& call)
+    : rows_(rows),
+      columns_(std::move(columns)),
+      backend_(&call.backend(columns_.core_seconds(work_share * static_cast<double>(rows.size())))),
+      hints_(backend_->batch_hints()),
+      call_(&call) {
+  hints_.calls = std::min<std::size_t>(hints_.calls, call.threads());
+  tile_memory_ = call.memory() / 2 / hints_.calls;
+  if (columns_.metric().shortlist)
+    shortlisted_ = std::make_unique<ShortlistedTiles>(rows, columns_, call);
 }
 
 Comparison::~Comparison() = default;
 
-bool Comparison::is_symmetric() const {
-  return is_same_list(rows_, columns_) && !shortlisted_ &&
-         (!terms_.contexts() || terms_.contexts()->is_symmetric());
-}
-
-Operands Comparison::operands(std::span<const Term> terms, Range rows, Range columns) const {
-  return {terms, terms_.metric(), part_of(rows_, rows), part_of(columns_, columns)};
+// A tile of a slow term takes minutes, so it reports as it goes.
+Tile Comparison::tile(Range rows, Range columns) const {
+  const std::uint64_t total =
+      rows_.size() * (shortlisted_ ? shortlisted_->size() : columns_.size());
+  return {part_of(rows_, rows), part_of(columns_.models, columns), *backend_, *call_,
+          [this, total](std::size_t pairs) {
+            call_->report({"matches", std::min<std::uint64_t>(matched_ += pairs, total), total});
+          }};
 }
 
 std::size_t Comparison::tile_edge() const {
-  std::size_t edge = 4 * batch_hints_.search_rows;
+  std::size_t edge = 4 * hints_.search_rows;
   while (edge > 1 && 2 * edge * (model_bytes() + edge * sizeof(float)) > tile_memory_) edge /= 2;
   return edge;
 }
 
-void Comparison::finish_tile() const {
-  rows_.require_readable();
-  columns_.require_readable();
-  if ((rows() + columns()) * model_bytes() <= tile_memory_ / 2) return;
-  rows_.drop_pages();
-  columns_.drop_pages();
-}
-
 std::vector<float> Comparison::distances(Range rows, Range columns) const {
   std::vector<float> values(rows.size() * columns.size());
-  if (!values.empty() && !terms_.exact().empty()) fill(rows, columns, values);
-  if (!values.empty() && terms_.contexts()) add_contexts(rows, columns, values);
-  finish_tile();
+  if (values.empty()) return values;
+  fill(rows, columns, values);
+  if (shortlisted_) shortlisted_->complete(values, rows, columns, tile(rows, columns));
+  columns_.pages->after_tile(rows_, *call_);
   return values;
 }
 
 void Comparison::fill(Range rows, Range columns, std::span<float> out) const {
   try {
-    return backend_->distances(operands(terms_.exact(), rows, columns).channels, out);
+    return columns_.distance->fill(tile(rows, columns), out);
   } catch (const kernels::OutOfDeviceMemory&) {
     if (out.size() == 1) throw;
+    columns_.distance->leave_device();
   }
   if (should_split_rows(rows, columns)) {
     for (const Range half : halves(rows)) {
@@ -125,31 +103,6 @@ void Comparison::fill(Range rows, Range columns, std::span<float> out) const {
   }
 }
 
-// A tile of these takes minutes, so it reports as it goes.
-void Comparison::add_contexts(Range rows, Range columns, std::span<float> out) const {
-  const ContextTerm& term = *terms_.contexts();
-  const std::uint64_t total =
-      rows_.size() * (shortlisted_ ? shortlisted_->size() : columns_.size());
-  const auto report = [&](std::size_t pairs) {
-    call_->report({"matches", std::min<std::uint64_t>(matched_ += pairs, total), total});
-  };
-  if (shortlisted_) {
-    ContextTerm::Batch batch(term, *backend_, rows_, columns_, report);
-    shortlisted_->add_to(out, rows, columns, term, batch);
-  } else {
-    term.add_to(out, *backend_, part_of(rows_, rows), part_of(columns_, columns), report);
-  }
-}
-
-kernels::SearchResult Comparison::nearest(Range rows, Range columns, std::size_t k,
-                                          std::span<const float> limits) const {
-  if (!terms_.contexts()) {
-    return nearest_by_channels(*backend_, terms_, part_of(rows_, rows), part_of(columns_, columns),
-                               k, limits);
-  }
-  return nearest_in(distances(rows, columns), k, limits);
-}
-
 void Comparison::add_nearest(Range rows, Range columns, std::size_t k, float radius,
                              std::span<std::vector<kernels::Hit>> hits,
                              SearchSummary& summary) const {
@@ -157,7 +110,7 @@ void Comparison::add_nearest(Range rows, Range columns, std::size_t k, float rad
   for (const auto& so_far : hits)
     limits.push_back(so_far.size() == k ? so_far.back().distance : radius);
   try {
-    const kernels::SearchResult found = nearest(rows, columns, k, limits);
+    const kernels::SearchResult found = columns_.distance->nearest(tile(rows, columns), k, limits);
     for (std::size_t row = 0; row < hits.size(); ++row) {
       std::vector<kernels::Hit>& all = hits[row];
       const auto earlier = static_cast<std::ptrdiff_t>(all.size());
@@ -168,9 +121,10 @@ void Comparison::add_nearest(Range rows, Range columns, std::size_t k, float rad
     }
     summary.pairs += rows.size() * columns.size();
     summary.refined += found.refined;
-    return finish_tile();
+    return columns_.pages->after_tile(rows_, *call_);
   } catch (const kernels::OutOfDeviceMemory&) {
     if (rows.size() * columns.size() == 1) throw;
+    columns_.distance->leave_device();
   }
   if (should_split_rows(rows, columns)) {
     for (const Range half : halves(rows))
@@ -182,7 +136,7 @@ void Comparison::add_nearest(Range rows, Range columns, std::size_t k, float rad
 }
 
 void Comparison::overlap(std::size_t count, const std::function<void(std::size_t)>& work) const {
-  share_out(count, batch_hints_.calls, work);
+  share_out(count, hints_.calls, work);
 }
 
 }  // namespace shapedex

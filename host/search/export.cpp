@@ -26,7 +26,7 @@ void write_files(const Snapshot& snapshot, OutputFolder& folder, Call& call) {
   folder.add("recipe.toml");
 
   const ModelList models = snapshot.models();
-  PageBudget pages(*snapshot.encoder, {models}, call);
+  PageBudget pages(models, snapshot.encoder->record_bytes(), call);
   // Pieces of at most a few megabytes, which each thread writes for itself.
   const std::vector<Range> parts =
       pieces({0, models.size()},
@@ -45,7 +45,7 @@ void write_files(const Snapshot& snapshot, OutputFolder& folder, Call& call) {
         rows += bytes_of(row_of_model(model));
       out.write_at(start.size() + rows.size() / part.size() * part.begin,
                    std::as_bytes(std::span(rows)));
-      pages.after_reading(part.size());
+      pages.after_reading(part.size(), call);
       call.report({"rows", done += part.size(), models.size() * (2 + recipe.channels.size())});
     });
     out.sync();
@@ -57,9 +57,10 @@ void write_files(const Snapshot& snapshot, OutputFolder& folder, Call& call) {
   write_array("keys.npy", {"<f4", {models.size(), key.size()}},
               [&](std::size_t model) { return key.of(models, model); });
   for (std::size_t c = 0; c < recipe.channels.size(); ++c) {
-    write_array("channel_" + recipe.channels[c].name + ".npy",
-                {"<f4", channel_shape(*snapshot.encoder, c, models.size())},
-                [&](std::size_t model) { return density(*snapshot.encoder, c, models, model); });
+    write_array(
+        "channel_" + recipe.channels[c].name + ".npy",
+        {"<f4", channel_shape(*snapshot.encoder, c, models.size())},
+        [&](std::size_t model) { return snapshot.encoder->channel(c).values(models, model); });
   }
 }
 

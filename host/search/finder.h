@@ -12,7 +12,6 @@
 
 #include "host/search/comparison.h"
 #include "host/search/key_index.h"
-#include "host/segments/page_budget.h"
 
 namespace shapedex {
 
@@ -24,47 +23,53 @@ inline constexpr double kPrunedWorkShare = 0.1;
 /// Gets each row's hits, nearest first, in the order of the rows.
 using HitSink = std::function<void(std::size_t row, std::span<const kernels::Hit>)>;
 
+inline HitSink collect_into(std::vector<std::vector<kernels::Hit>>& lists) {
+  return [&lists](std::size_t, std::span<const kernels::Hit> hits) {
+    lists.emplace_back(hits.begin(), hits.end());
+  };
+}
+
+/// It keeps what it prepares, and several calls may use it at once.
 class Finder {
  public:
-  /// Rows will come from `queries` or `columns`. If `approximate`, only models with near keys are
-  /// compared, on the CPU. Models of indexes are searched on the call's cluster, if it has one.
-  Finder(const Encoder& encoder, const Metric& metric, ModelList queries, ModelList columns,
-         bool approximate, Call& call);
+  /// If `approximate`, only models with near keys are compared, on the CPU.
+  Finder(Columns columns, bool approximate);
 
-  /// Each row's `k` nearest columns within `radius`, a band of rows at a time.
-  void find(ModelList rows, std::size_t k, float radius, const HitSink& sink);
-  /// From one row to a few columns. It may be called from several threads at once.
-  std::vector<float> distances(ModelList rows, std::size_t row,
-                               std::span<const std::uint32_t> columns);
+  [[nodiscard]] const Columns& columns() const { return columns_; }
 
-  /// Ends an approximate search, and tells the job what share of the `k` nearest it finds for a
-  /// sample of the rows. With `skip_first`, each row's nearest is itself and does not count.
-  void note_recall(ModelList rows, std::size_t k, float radius, bool skip_first);
+  /// Each row's `k` nearest columns within `radius`, a band of rows at a time. Models of indexes
+  /// are searched by the call's task runner, if it has one. Adds to `call.searched`.
+  void find(ModelList rows, std::size_t k, float radius, const HitSink& sink, Call& call) const;
 
-  /// Of all calls of `find`.
-  [[nodiscard]] SearchSummary summary() const { return summary_; }
+  /// From one model to a few columns.
+  std::vector<float> distances(ModelList row, std::span<const std::uint32_t> columns,
+                               Call& call) const;
+
+  /// If it is approximate, tells the call what share of the `k` nearest it finds for a sample of
+  /// the rows. With `skip_first`, each row's nearest is itself and does not count.
+  void note_recall(ModelList rows, std::size_t k, float radius, bool skip_first, Call& call) const;
 
  private:
-  SearchSummary find_exactly(ModelList rows, std::size_t k, float radius, const HitSink& sink);
-  SearchSummary find_by_keys(ModelList rows, std::size_t k, float radius, const HitSink& sink);
-  SearchSummary find_by_shortlist(ModelList rows, std::size_t k, float radius, const HitSink& sink);
-  std::vector<float> channel_distances(ModelList row, std::span<const std::uint32_t> columns);
-  kernels::SearchResult nearest_by_keys(ModelList row, std::size_t k, float radius);
-  void add_nearest(ModelList row, std::span<const std::uint32_t> columns, std::size_t k,
-                   float radius, kernels::SearchResult& so_far);
+  [[nodiscard]] bool goes_to_workers(const ModelList& rows, const Call& call) const;
+  [[nodiscard]] bool goes_by_keys(std::size_t k) const;
+  const KeyIndex& keys(Call& call) const;
 
-  const Encoder* encoder_;
-  MetricTerms terms_;
-  ModelList columns_;
-  Call* call_;
+  SearchSummary find_exactly(ModelList rows, std::size_t k, float radius, const HitSink& sink,
+                             Call& call) const;
+  SearchSummary find_by_keys(ModelList rows, std::size_t k, float radius, const HitSink& sink,
+                             Call& call) const;
+  SearchSummary find_by_shortlist(ModelList rows, std::size_t k, float radius, const HitSink& sink,
+                                  Call& call) const;
+  kernels::SearchResult nearest_by_keys(ModelList row, std::size_t k, float radius,
+                                        Call& call) const;
+  void add_nearest(ModelList row, std::span<const std::uint32_t> columns, std::size_t k,
+                   float radius, kernels::SearchResult& so_far, Call& call) const;
+
+  Columns columns_;
   bool approximate_;
-  bool is_on_cluster_;
-  // A GPU would spend longer starting each of these small calls than the CPU does on it.
-  std::unique_ptr<kernels::Backend> cpu_;
-  PageBudget pages_;
-  std::unique_ptr<KeyIndex> keys_;
+  bool is_shortlister_ = false;
   std::unique_ptr<Finder> shortlister_;
-  SearchSummary summary_;
+  Lazy<KeyIndex> keys_;
 };
 
 }  // namespace shapedex

@@ -23,6 +23,8 @@ constexpr std::size_t kBuildEffort = 48;
 constexpr std::size_t kMostShards = 8;
 constexpr std::size_t kLeastShardSize = 1024;
 
+}  // namespace
+
 class KeySpace final : public hnswlib::SpaceInterface<std::int32_t> {
  public:
   explicit KeySpace(std::size_t width) : width_(width) {}
@@ -45,8 +47,6 @@ class KeySpace final : public hnswlib::SpaceInterface<std::int32_t> {
   std::size_t width_;
 };
 
-}  // namespace
-
 class KeyIndex::Shard {
  public:
   Shard(std::size_t width, std::size_t size)
@@ -57,13 +57,14 @@ class KeyIndex::Shard {
 };
 
 KeyIndex::KeyIndex(InvariantKey key, const ModelList& models, PageBudget& pages, Call& call)
-    : key_(std::move(key)), width_((key_.size() + 7) / 8 * 8) {
+    : key_(std::move(key)), memory_(call.engine()), width_((key_.size() + 7) / 8 * 8) {
   // Each point is held twice while the graphs are built; the rest is links, locks and labels.
   const std::uint64_t model_bytes = 2 * width_ * sizeof(std::int16_t) + 8 * kLinks + 160;
   constexpr std::uint64_t kShardBytes = 3 << 20;
   const std::size_t shards =
       std::clamp<std::size_t>(models.size() / kLeastShardSize, 1, kMostShards);
-  require_memory(models.size() * model_bytes + shards * kShardBytes, "approximate search", call);
+  memory_.add(models.size() * model_bytes + shards * kShardBytes, "approximate search");
+  call.count(&SetUpCounts::key_graphs);
 
   std::vector<std::int16_t> points(models.size() * width_);
   std::vector<std::uint64_t> hashes(models.size());
@@ -71,7 +72,7 @@ KeyIndex::KeyIndex(InvariantKey key, const ModelList& models, PageBudget& pages,
     const Point point = point_of(models, model);
     std::copy(point.begin(), point.end(), &points[model * width_]);
     hashes[model] = short_hash(bytes_of(point));
-    pages.after_reading(1);
+    pages.after_reading(1, call);
     call.report({"keys", model, models.size()});
   });
 

@@ -17,7 +17,7 @@ namespace shapedex {
 /// Its answers do not depend on the number of threads.
 class KeyIndex {
  public:
-  /// Throws a UsageError if it would not fit in the call's memory.
+  /// Throws a UsageError if it would not fit in the engine's memory.
   KeyIndex(InvariantKey key, const ModelList& models, PageBudget& pages, Call& call);
   ~KeyIndex();
 
@@ -36,6 +36,7 @@ class KeyIndex {
   class Shard;
 
   InvariantKey key_;
+  Reservation memory_;
   std::size_t width_;
   std::optional<Groups> equal_keys_;
   std::vector<const std::int16_t*> points_;  // By group, inside the graphs.

@@ -25,10 +25,12 @@ class Sides {
     labelled_slots_ = slots_at(own_.models(), models);
   }
 
-  [[nodiscard]] ModelPairs pairs() const {
-    const ModelList rows{own_.segments,
-                         request_.labels.empty() ? own_.listing->slots() : labelled_slots_};
-    return {*own_.encoder, request_.metric, rows, request_.against ? other_.models() : rows};
+  [[nodiscard]] ModelList rows() const {
+    return {own_.segments, request_.labels.empty() ? own_.listing->slots() : labelled_slots_};
+  }
+  [[nodiscard]] ModelList columns() const { return request_.against ? other_.models() : rows(); }
+  [[nodiscard]] MatrixFiller filler(Call& call) const {
+    return {rows(), Columns(*own_.encoder, request_.metric, columns(), call), call};
   }
   [[nodiscard]] std::span<const std::string> row_names() const {
     return request_.labels.empty() ? own_.listing->names() : labelled_names_;
@@ -36,7 +38,7 @@ class Sides {
   [[nodiscard]] std::span<const std::string> column_names() const {
     return request_.against ? other_.listing->names() : row_names();
   }
-  [[nodiscard]] std::optional<std::vector<std::string>> selves() const {
+  [[nodiscard]] std::optional<std::vector<std::string>> own_columns() const {
     if (!request_.against) return std::nullopt;
     return same_files_in(other_, own_, row_names());
   }
@@ -45,7 +47,7 @@ class Sides {
   [[nodiscard]] std::uint64_t hash(bool is_symmetric) const {
     return Packer()
         .put(own_.encoder->recipe().toml(), request_.metric, is_symmetric, own_.segments_hash,
-             pairs().rows.slots, other_.segments_hash, pairs().columns.slots)
+             rows().slots, other_.segments_hash, columns().slots)
         .hash();
   }
 
@@ -63,11 +65,11 @@ void write_matrix(const Index& index, const MatrixRequest& request, const fs::pa
                   const Options& options) {
   run_call(options, [&](Call& call) {
     const Sides sides(index, request);
-    MatrixFiller filler(sides.pairs(), call);
+    MatrixFiller filler = sides.filler(call);
     PartialMatrix matrix(file, sides.row_names().size(), sides.column_names().size(),
                          sides.hash(filler.is_symmetric()));
     filler.fill(matrix);
-    matrix.publish(sides.row_names(), sides.column_names(), sides.selves());
+    matrix.publish(sides.row_names(), sides.column_names(), sides.own_columns());
   });
 }
 
@@ -75,7 +77,7 @@ DistanceMatrix distance_matrix(const Index& index, const MatrixRequest& request,
                                const Options& options) {
   return run_call(options, [&](Call& call) {
     const Sides sides(index, request);
-    MatrixFiller filler(sides.pairs(), call);
+    MatrixFiller filler = sides.filler(call);
     DistanceMatrix matrix{new_array<float>({sides.row_names().size(), sides.column_names().size()}),
                           {sides.row_names().begin(), sides.row_names().end()},
                           {sides.column_names().begin(), sides.column_names().end()}};

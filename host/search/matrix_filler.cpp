@@ -5,29 +5,21 @@
 #include "host/search/tile_tasks.h"
 
 namespace shapedex {
-namespace {
 
-double work_share(const ModelPairs& pairs) {
-  return is_same_list(pairs.rows, pairs.columns) && !pairs.metric.rerank ? 0.5 : 1;
-}
-
-}  // namespace
-
-MatrixFiller::MatrixFiller(const ModelPairs& pairs, Call& call)
-    : pairs_(pairs),
-      call_(&call),
-      comparison_(pairs.encoder, pairs.metric, pairs.rows, pairs.columns, work_share(pairs), call) {
-}
+MatrixFiller::MatrixFiller(ModelList rows, const Columns& columns, Call& call)
+    : call_(&call),
+      comparison_(rows, columns,
+                  is_same_list(rows, columns.models) && !columns.metric().rerank ? 0.5 : 1, call) {}
 
 void MatrixFiller::fill(MatrixStore& store) {
-  if (pairs_.metric.rerank)
-    reranker_.emplace(pairs_.encoder, pairs_.metric, pairs_.rows, pairs_.columns, false, *call_);
+  if (reranks()) reranker_.emplace(comparison_.columns(), false);
   finished_rows_ = store.finished_rows();
   if (finished_rows_ > 0)
-    call_->note(fmt::format("resuming after row {} of {}", finished_rows_, comparison_.rows()));
-  done_ = finished_rows_ * (is_mirrored() ? finished_rows_ : comparison_.columns());
+    call_->note(
+        fmt::format("resuming after row {} of {}", finished_rows_, comparison_.rows().size()));
+  done_ = finished_rows_ * (is_mirrored() ? finished_rows_ : comparison_.columns().size());
   try {
-    call_->cluster() != nullptr ? fill_on_cluster(store) : fill_here(store);
+    call_->runner() != nullptr ? fill_on_workers(store) : fill_here(store);
   } catch (const Cancelled&) {
     store.mark_finished(finished_rows_);
     throw;
@@ -47,8 +39,8 @@ void MatrixFiller::fill_here(MatrixStore& store) {
   }
 }
 
-void MatrixFiller::fill_on_cluster(MatrixStore& store) {
-  RemoteTiles remote(pairs_, *call_);
+void MatrixFiller::fill_on_workers(MatrixStore& store) {
+  RemoteTiles remote(comparison_.rows(), comparison_.columns(), *call_);
   remote.progress() = progress();
   for (const Range band : bands(remote.height())) {
     const std::vector<Range> tiles = tiles_of(band, remote.width());
@@ -66,22 +58,23 @@ void MatrixFiller::fill_on_cluster(MatrixStore& store) {
 }
 
 std::vector<Range> MatrixFiller::bands(std::size_t height) const {
-  return pieces({finished_rows_, comparison_.rows()},
-                reranker_ ? std::min(height, reranker_->band_rows()) : height);
+  return pieces({finished_rows_, comparison_.rows().size()},
+                reranker_ ? std::min(height, Reranker::band_rows(*call_)) : height);
 }
 
 std::vector<Range> MatrixFiller::tiles_of(Range band, std::size_t width) const {
-  std::vector<Range> tiles = pieces({0, is_mirrored() ? band.begin : comparison_.columns()}, width);
+  std::vector<Range> tiles =
+      pieces({0, is_mirrored() ? band.begin : comparison_.columns().size()}, width);
   if (is_mirrored()) tiles.push_back(band);
   return tiles;
 }
 
 Progress MatrixFiller::progress() const {
-  return {"pairs", done_, comparison_.rows() * comparison_.columns()};
+  return {"pairs", done_, comparison_.rows().size() * comparison_.columns().size()};
 }
 
 void MatrixFiller::begin_band(Range band) {
-  if (reranker_) diffusions_ = reranker_->diffuse(band);
+  if (reranker_) diffusions_ = reranker_->diffuse(comparison_.rows(), band, *call_);
 }
 
 void MatrixFiller::put(Range band, Range columns, std::vector<float> tile, MatrixStore& store) {

@@ -10,24 +10,24 @@
 #include "host/runtime/stopwatch.h"
 #include "host/search/matrix_store.h"
 #include "host/search/reranker.h"
-#include "host/search/shipped_models.h"
 
 namespace shapedex {
 
 class MatrixFiller {
  public:
-  MatrixFiller(const ModelPairs& pairs, Call& call);
+  MatrixFiller(ModelList rows, const Columns& columns, Call& call);
 
   /// Before any re-ranking.
   [[nodiscard]] bool is_symmetric() const { return comparison_.is_symmetric(); }
-  /// From the store's finished rows on, here or on the call's cluster. Call it once.
+  /// From the store's finished rows on, here or on workers. Call it once.
   void fill(MatrixStore& store);
 
  private:
   void fill_here(MatrixStore& store);
-  void fill_on_cluster(MatrixStore& store);
+  void fill_on_workers(MatrixStore& store);
 
-  [[nodiscard]] bool is_mirrored() const { return is_symmetric() && !pairs_.metric.rerank; }
+  [[nodiscard]] bool reranks() const { return comparison_.columns().metric().rerank; }
+  [[nodiscard]] bool is_mirrored() const { return is_symmetric() && !reranks(); }
   [[nodiscard]] std::vector<Range> bands(std::size_t height) const;
   [[nodiscard]] std::vector<Range> tiles_of(Range band, std::size_t width) const;
   [[nodiscard]] Progress progress() const;
@@ -35,7 +35,6 @@ class MatrixFiller {
   void put(Range band, Range columns, std::vector<float> tile, MatrixStore& store);
   void end_band(Range band, MatrixStore& store);
 
-  ModelPairs pairs_;
   Call* call_;
   Comparison comparison_;
   std::optional<Reranker> reranker_;

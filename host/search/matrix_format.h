@@ -21,6 +21,8 @@ inline fs::path column_names_path(const fs::path& matrix) {
   return with_suffix(matrix, ".columns.txt");
 }
 /// Beside a matrix between two indexes: for each row, the column that is the same file.
-inline fs::path selves_path(const fs::path& matrix) { return with_suffix(matrix, ".selves.txt"); }
+inline fs::path own_columns_path(const fs::path& matrix) {
+  return with_suffix(matrix, ".selves.txt");
+}
 
 }  // namespace shapedex

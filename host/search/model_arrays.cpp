@@ -3,9 +3,8 @@
 #include "host/descriptor/key.h"
 #include "host/io/array.h"
 #include "host/runtime/workers.h"
-#include "host/search/nearest.h"
+#include "host/search/list_searcher.h"
 #include "host/segments/page_budget.h"
-#include "kernels/fixed_point.h"
 
 namespace shapedex {
 namespace {
@@ -14,10 +13,10 @@ Descriptors descriptors_of(const Encoder& encoder, const ModelList& models, Call
   const InvariantKey key(encoder);
   Descriptors all{
       {}, new_array<float>({models.size(), key.size()}), new_array<double>({models.size(), 4, 4})};
-  for (std::size_t channel = 0; channel < encoder.grids().size(); ++channel)
+  for (std::size_t channel = 0; channel < encoder.recipe().channels.size(); ++channel)
     all.channels.push_back(new_array<float>(channel_shape(encoder, channel, models.size())));
 
-  PageBudget pages(encoder, {models}, call);
+  PageBudget pages(models, encoder.record_bytes(), call);
   std::atomic<std::uint64_t> done = 0;
   share_out(models.size(), call.threads(), [&](std::size_t model) {
     const auto put = [&](auto& array, const auto& row) {
@@ -26,8 +25,8 @@ Descriptors descriptors_of(const Encoder& encoder, const ModelList& models, Call
     put(all.keys, key.of(models, model));
     put(all.poses, pose_matrix(models, model));
     for (std::size_t channel = 0; channel < all.channels.size(); ++channel)
-      put(all.channels[channel], density(encoder, channel, models, model));
-    pages.after_reading(1);
+      put(all.channels[channel], encoder.channel(channel).values(models, model));
+    pages.after_reading(1, call);
     call.report({"models", ++done, models.size()});
   });
   return all;
@@ -50,20 +49,9 @@ std::vector<double> pose_matrix(const ModelList& models, std::size_t model) {
 
 std::vector<std::size_t> channel_shape(const Encoder& encoder, std::size_t channel,
                                        std::size_t models) {
-  const kernels::Grid& grid = encoder.grids()[channel];
-  if (grid.poses() > 1) return {models, grid.poses(), grid.bins()};
-  return {models, grid.bins()};
-}
-
-std::vector<float> density(const Encoder& encoder, std::size_t channel, const ModelList& models,
-                           std::size_t model) {
-  const std::string_view field = models.field(Encoder::descriptor_field(channel), model);
-  const std::span stored(reinterpret_cast<const std::uint16_t*>(field.data()), field.size() / 2);
-  const double step = 1 / kernels::fixed_point_scale(encoder.grids()[channel].bins());
-  std::vector<float> values(stored.size());
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(stored[i] * step);
-  models.require_readable();
-  return values;
+  std::vector<std::size_t> shape = encoder.channel(channel).shape();
+  shape.insert(shape.begin(), models);
+  return shape;
 }
 
 Descriptors describe(std::span<const Mesh> meshes, const Recipe& recipe, const Options& options) {
@@ -75,7 +63,7 @@ Descriptors describe(std::span<const Mesh> meshes, const Recipe& recipe, const O
       seconds += kSecondsPerMesh + kSecondsPerTriangle * static_cast<double>(mesh.info().triangles);
     call.backend(seconds);
     const Encoder encoder(recipe);
-    return descriptors_of(encoder, describe_queries(encoder, meshes, {}, 0, call).models(), call);
+    return descriptors_of(encoder, describe_meshes(encoder, meshes, call).models(), call);
   });
 }
 

@@ -14,7 +14,5 @@ std::vector<double> pose_matrix(const ModelList& models, std::size_t model);
 /// Models x bins, or models x poses x bins.
 std::vector<std::size_t> channel_shape(const Encoder& encoder, std::size_t channel,
                                        std::size_t models);
-std::vector<float> density(const Encoder& encoder, std::size_t channel, const ModelList& models,
-                           std::size_t model);
 
 }  // namespace shapedex

@@ -21,28 +21,31 @@ struct Diffusion {
   std::vector<Discount> discounts;
 };
 
-/// Copies of a model are one shape here, or they would fill each other's lists.
+/// Copies of a model are one shape here, or they would fill each other's lists. Several calls may
+/// use it at once.
 class NeighborGraph {
  public:
   /// Finds the `k` nearest shapes to each of some shapes, itself included.
-  using ListSearch =
-      std::function<void(std::span<const std::uint32_t> shapes, std::size_t k, const HitSink&)>;
+  using ListSearch = std::function<void(std::span<const std::uint32_t> shapes, std::size_t k,
+                                        const HitSink&, Call&)>;
   /// From one outsider to some shapes. It is called from several threads at once.
   using Measure =
       std::function<std::vector<float>(std::size_t query, std::span<const std::uint32_t> shapes)>;
 
   /// Models with equal `identities` are copies.
-  NeighborGraph(std::span<const std::uint64_t> identities, ListSearch search, Call& call);
+  NeighborGraph(std::span<const std::uint64_t> identities, ListSearch search, const Engine& engine);
 
   /// The models of each shape.
   [[nodiscard]] const Groups& shapes() const { return shapes_; }
 
   /// For some of the collection's own models. The first call finds the whole graph.
-  std::vector<Diffusion> diffuse_from_models(Range models);
+  std::vector<Diffusion> diffuse_from_models(Range models, Call& call) const;
   /// For other queries, given each one's Region::kSeeds + 1 nearest shapes. It finds only the lists
   /// that their regions reach.
   std::vector<Diffusion> diffuse_from_outsiders(std::span<const std::vector<kernels::Hit>> nearest,
-                                                const Measure& measure);
+                                                const Measure& measure, Call& call) const;
+  /// Finds every list that those may need.
+  void prepare_for_outsiders(Call& call) const;
 
   /// Re-ranks one query's plain distances to some of the models.
   void apply(const Diffusion& diffusion, Range models, std::span<float> distances) const;
@@ -51,15 +54,20 @@ class NeighborGraph {
   static constexpr std::size_t kDiffusionBytes = 8 * (Region::kMostMembers + Region::kSeeds + 16);
 
  private:
-  void find_lists(std::vector<std::uint32_t> shapes, std::size_t length);
-  [[nodiscard]] std::vector<kernels::Hit> with_itself(std::uint32_t shape) const;
+  using Lists = std::vector<std::vector<kernels::Hit>>;
+
+  [[nodiscard]] Lists find_lists(std::span<const std::uint32_t> shapes, std::size_t length,
+                                 Call& call) const;
+  void add_links(std::vector<std::uint32_t> shapes, Call& call) const;
 
   Groups shapes_;
   ListSearch search_;
-  Call* call_;
-  std::vector<std::vector<kernels::Hit>> lists_;  // Empty until they are found.
-  std::uint64_t list_bytes_ = 0;
-  bool is_whole_ = false;
+  mutable Reservation memory_;
+  // Outsiders do not use the long lists, since an approximate search may start a longer list
+  // differently, and answers would depend on what was asked before.
+  Lazy<Lists> seeds_;
+  mutable std::mutex links_mutex_;
+  mutable Lists links_;  // Each is empty until it is found, and never changes after that.
 };
 
 }  // namespace shapedex

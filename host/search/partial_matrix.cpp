@@ -19,9 +19,9 @@ OutputList list_of(const fs::path& target) {
 File open_beside(const fs::path& target) {
   require_folder_of(target);
   const OutputList list = list_of(target);
-  // Even if we write no selves, someone else's would be read with our matrix.
+  // Even a file that we will not write: someone else's would be read with our matrix.
   for (const fs::path& path :
-       {target, row_names_path(target), column_names_path(target), selves_path(target)})
+       {target, row_names_path(target), column_names_path(target), own_columns_path(target)})
     list.require_replaceable(path.filename());
   File file(with_suffix(target, ".shapedex-partial"), O_RDWR | O_CREAT | O_NOFOLLOW);
   if (!file.try_lock()) throw FileError(target.string() + " is being written by another process");
@@ -36,7 +36,7 @@ void truncate_to(const File& file, std::uint64_t size) {
 }  // namespace
 
 PartialMatrix::PartialMatrix(fs::path target, std::uint64_t rows, std::uint64_t columns,
-                             std::uint64_t job_hash)
+                             std::uint64_t work_hash)
     : target_(std::move(target)),
       format_(matrix_format(target_)),
       rows_(rows),
@@ -45,8 +45,8 @@ PartialMatrix::PartialMatrix(fs::path target, std::uint64_t rows, std::uint64_t 
       file_(open_beside(target_)) {
   const std::size_t found =
       file_.read_at(offset_of(rows_, 0), std::as_writable_bytes(std::span(&trailer_, 1)));
-  if (found != sizeof trailer_ || trailer_.job_hash != job_hash) {
-    trailer_ = {job_hash, 0};
+  if (found != sizeof trailer_ || trailer_.work_hash != work_hash) {
+    trailer_ = {work_hash, 0};
     truncate_to(file_, 0);
   }
   require_space();
@@ -103,7 +103,7 @@ void PartialMatrix::write_text(OutputFile& out) const {
 
 void PartialMatrix::publish(std::span<const std::string> row_names,
                             std::span<const std::string> column_names,
-                            const std::optional<std::vector<std::string>>& selves) {
+                            const std::optional<std::vector<std::string>>& own_columns) {
   mark_finished(rows_);
   std::list<OutputFile> texts;
   std::vector<OutputList::Staged> files;
@@ -116,7 +116,7 @@ void PartialMatrix::publish(std::span<const std::string> row_names,
   };
   add_names(row_names_path(target_), row_names);
   add_names(column_names_path(target_), column_names);
-  if (selves) add_names(selves_path(target_), *selves);
+  if (own_columns) add_names(own_columns_path(target_), *own_columns);
   // The matrix comes last, so that it never stands without its names.
   if (format_ == MatrixFormat::kCsv) {
     write_text(texts.emplace_back(target_));

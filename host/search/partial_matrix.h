@@ -12,13 +12,14 @@
 
 namespace shapedex {
 
-/// A matrix file under construction, beside its target. A trailer names the job and counts its
-/// finished rows, so that the same job can take it up again.
+/// A matrix file under construction, beside its target. A trailer names the work and counts its
+/// finished rows, so that the same call can take it up again.
 class PartialMatrix final : public MatrixStore {
  public:
   /// Throws a FileError at once if the disk cannot hold the result, and a UsageError if it or its
   /// names would replace someone else's file.
-  PartialMatrix(fs::path target, std::uint64_t rows, std::uint64_t columns, std::uint64_t job_hash);
+  PartialMatrix(fs::path target, std::uint64_t rows, std::uint64_t columns,
+                std::uint64_t work_hash);
 
   [[nodiscard]] std::uint64_t finished_rows() const override { return trailer_.finished_rows; }
   void write(Range rows, Range columns, std::span<const float> tile) const override;
@@ -27,11 +28,11 @@ class PartialMatrix final : public MatrixStore {
 
   /// Puts the matrix and its names in place.
   void publish(std::span<const std::string> row_names, std::span<const std::string> column_names,
-               const std::optional<std::vector<std::string>>& selves);
+               const std::optional<std::vector<std::string>>& own_columns);
 
  private:
   struct Trailer {
-    std::uint64_t job_hash;
+    std::uint64_t work_hash;
     std::uint64_t finished_rows;
   };
 

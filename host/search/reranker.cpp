@@ -36,46 +36,46 @@ std::vector<Hit> models_of(std::span<const Hit> nearest, const Groups& shapes, s
 
 }  // namespace
 
-Reranker::Reranker(const Encoder& encoder, const Metric& metric, ModelList rows, ModelList columns,
-                   bool approximate, Call& call)
-    : rows_(rows),
-      columns_(columns),
-      call_(&call),
+Reranker::Reranker(const Columns& columns, bool approximate)
+    : models_(columns.models),
       graph_(
-          columns.slots,
-          [this](std::span<const std::uint32_t> some, std::size_t k, const HitSink& sink) {
-            const std::vector<Slot> slots = slots_at(shapes(), some);
-            finder_.find({columns_.segments, slots}, k, kAnyDistance, sink);
+          models_.slots,
+          [this](std::span<const std::uint32_t> some, std::size_t k, const HitSink& sink,
+                 Call& call) {
+            const std::vector<Slot> slots = slots_at(finder_.columns().models, some);
+            finder_.find({models_.segments, slots}, k, kAnyDistance, sink, call);
           },
-          call),
-      shape_slots_(distinct_slots(columns, graph_.shapes())),
-      finder_(encoder, metric, is_same_list(rows, columns) ? shapes() : rows, shapes(), approximate,
-              call) {}
+          columns.engine),
+      shape_slots_(distinct_slots(models_, graph_.shapes())),
+      finder_(columns.with(columns.metric(), {models_.segments, shape_slots_}), approximate) {}
 
-std::size_t Reranker::band_rows() const {
-  return std::min<std::size_t>(call_->memory() / 16 / NeighborGraph::kDiffusionBytes, 8192);
+std::size_t Reranker::band_rows(const Call& call) {
+  return std::min<std::size_t>(call.memory() / 16 / NeighborGraph::kDiffusionBytes, 8192);
 }
 
-std::vector<std::vector<Hit>> Reranker::plain_hits(Range rows, std::size_t k, float radius) {
+std::vector<std::vector<Hit>> Reranker::plain_hits(ModelList rows, std::size_t k, float radius,
+                                                   Call& call) const {
   std::vector<std::vector<Hit>> lists;
-  finder_.find(part_of(rows_, rows), k, radius, [&](std::size_t, std::span<const Hit> hits) {
-    lists.emplace_back(hits.begin(), hits.end());
-  });
+  finder_.find(rows, k, radius, collect_into(lists), call);
   return lists;
 }
 
-std::vector<Diffusion> Reranker::diffuse(Range rows) {
-  if (is_same_list(rows_, columns_)) return graph_.diffuse_from_models(rows);
-  return graph_.diffuse_from_outsiders(plain_hits(rows, Region::kSeeds + 1, kAnyDistance),
-                                       [&](std::size_t query, std::span<const std::uint32_t> some) {
-                                         return finder_.distances(rows_, rows.begin + query, some);
-                                       });
+std::vector<Diffusion> Reranker::diffuse(ModelList rows, Range band, Call& call) const {
+  if (is_same_list(rows, models_)) return graph_.diffuse_from_models(band, call);
+  const ModelList queries = part_of(rows, band);
+  return graph_.diffuse_from_outsiders(
+      plain_hits(queries, Region::kSeeds + 1, kAnyDistance, call),
+      [&](std::size_t query, std::span<const std::uint32_t> some) {
+        return finder_.distances(part_of(queries, {query, query + 1}), some, call);
+      },
+      call);
 }
 
 // No discount raises a distance, so the result lies among the discounted shapes and the `k` plain
 // nearest within the radius, which `known` holds.
-std::vector<Hit> Reranker::nearest_shapes(std::size_t row, const Diffusion& diffusion,
-                                          std::vector<Hit> known, std::size_t k, float radius) {
+std::vector<Hit> Reranker::nearest_shapes(ModelList row, const Diffusion& diffusion,
+                                          std::vector<Hit> known, std::size_t k, float radius,
+                                          Call& call) const {
   if (known.size() < diffusion.nearest.size()) known = diffusion.nearest;
   if (known.empty()) return known;
   const float least_unknown = known.back().distance;
@@ -99,24 +99,26 @@ std::vector<Hit> Reranker::nearest_shapes(std::size_t row, const Diffusion& diff
     hopeful.push_back(discounts[i].shape);
     factors.push_back(discounts[i].factor);
   }
-  const std::vector<float> distances = finder_.distances(rows_, row, hopeful);
+  const std::vector<float> distances = finder_.distances(row, hopeful, call);
   for (std::size_t i = 0; i < hopeful.size(); ++i)
     known.push_back({distances[i] * factors[i], hopeful[i]});
   keep_within(known, k, radius);
   return known;
 }
 
-void Reranker::find(std::size_t k, float radius, const HitSink& sink) {
-  k = std::clamp<std::size_t>(columns_.size(), 1, k);
+void Reranker::find(ModelList rows, std::size_t k, float radius, const HitSink& sink,
+                    Call& call) const {
+  k = std::clamp<std::size_t>(models_.size(), 1, k);
   const std::size_t band_size =
-      std::clamp<std::size_t>(call_->memory() / 16 / (k * sizeof(Hit)), 1, band_rows());
-  for (const Range band : pieces({0, rows_.size()}, band_size)) {
-    const std::vector<Diffusion> diffusions = diffuse(band);
+      std::clamp<std::size_t>(call.memory() / 16 / (k * sizeof(Hit)), 1, band_rows(call));
+  for (const Range band : pieces({0, rows.size()}, band_size)) {
+    const std::vector<Diffusion> diffusions = diffuse(rows, band, call);
     std::vector<std::vector<Hit>> hits(band.size());
-    if (k > Region::kSeeds) hits = plain_hits(band, k, radius);
-    share_out(band.size(), call_->threads(), [&](std::size_t i) {
-      hits[i] = nearest_shapes(band.begin + i, diffusions[i], std::move(hits[i]), k, radius);
-      call_->report({"queries", band.begin + i, rows_.size()});
+    if (k > Region::kSeeds) hits = plain_hits(part_of(rows, band), k, radius, call);
+    share_out(band.size(), call.threads(), [&](std::size_t i) {
+      hits[i] = nearest_shapes(part_of(rows, {band.begin + i, band.begin + i + 1}), diffusions[i],
+                               std::move(hits[i]), k, radius, call);
+      call.report({"queries", band.begin + i, rows.size()});
     });
     for (std::size_t i = 0; i < band.size(); ++i)
       sink(band.begin + i, models_of(hits[i], graph_.shapes(), k));

@@ -9,34 +9,32 @@
 namespace shapedex {
 
 /// The graph is that of the columns. Unless the rows are the same list, each is a query by itself.
+/// It keeps the graph, and several calls may use it at once.
 class Reranker {
  public:
-  Reranker(const Encoder& encoder, const Metric& metric, ModelList rows, ModelList columns,
-           bool approximate, Call& call);
+  Reranker(const Columns& columns, bool approximate);
   Reranker(const Reranker&) = delete;
   Reranker& operator=(const Reranker&) = delete;
 
   /// The most rows to diffuse at once.
-  [[nodiscard]] std::size_t band_rows() const;
-  std::vector<Diffusion> diffuse(Range rows);
-  NeighborGraph& graph() { return graph_; }
+  static std::size_t band_rows(const Call& call);
+  std::vector<Diffusion> diffuse(ModelList rows, Range band, Call& call) const;
+  [[nodiscard]] const NeighborGraph& graph() const { return graph_; }
 
   /// What sorting each row of the re-ranked matrix would give.
-  void find(std::size_t k, float radius, const HitSink& sink);
+  void find(ModelList rows, std::size_t k, float radius, const HitSink& sink, Call& call) const;
 
   /// Its columns are the distinct shapes.
-  Finder& finder() { return finder_; }
+  [[nodiscard]] const Finder& finder() const { return finder_; }
 
  private:
-  [[nodiscard]] ModelList shapes() const { return {columns_.segments, shape_slots_}; }
-  std::vector<std::vector<kernels::Hit>> plain_hits(Range rows, std::size_t k, float radius);
-  std::vector<kernels::Hit> nearest_shapes(std::size_t row, const Diffusion& diffusion,
+  std::vector<std::vector<kernels::Hit>> plain_hits(ModelList rows, std::size_t k, float radius,
+                                                    Call& call) const;
+  std::vector<kernels::Hit> nearest_shapes(ModelList row, const Diffusion& diffusion,
                                            std::vector<kernels::Hit> known, std::size_t k,
-                                           float radius);
+                                           float radius, Call& call) const;
 
-  ModelList rows_;
-  ModelList columns_;
-  Call* call_;
+  ModelList models_;
   NeighborGraph graph_;
   std::vector<Slot> shape_slots_;
   Finder finder_;

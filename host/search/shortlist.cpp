@@ -8,7 +8,9 @@ namespace shapedex {
 
 using kernels::Hit;
 
-Metric shortlisting_metric(const Recipe& recipe, const Metric& metric) {
+Columns shortlisting_columns(const Columns& columns) {
+  const Recipe& recipe = columns.encoder->recipe();
+  const Metric& metric = columns.metric();
   const Shortlist& shortlist = *metric.shortlist;
   if (!(shortlist.share >= 0 && shortlist.share <= 1) ||
       (shortlist.models == 0 && shortlist.share == 0)) {
@@ -32,7 +34,7 @@ Metric shortlisting_metric(const Recipe& recipe, const Metric& metric) {
   if (rough.channels.empty()) {
     for (const Channel& channel : recipe.channels) rough.channels.push_back(channel.name);
   }
-  return rough;
+  return columns.with(rough, columns.models);
 }
 
 std::size_t shortlist_size(const Shortlist& shortlist, const ModelList& rows,
@@ -43,48 +45,50 @@ std::size_t shortlist_size(const Shortlist& shortlist, const ModelList& rows,
   return std::min(size + (is_same_list(rows, columns) ? 1 : 0), columns.size());
 }
 
-ShortlistedTiles::ShortlistedTiles(const Encoder& encoder, const Metric& metric, ModelList rows,
-                                   ModelList columns, Call& call)
-    : encoder_(&encoder),
-      metric_(shortlisting_metric(encoder.recipe(), metric)),
-      rows_(rows),
-      columns_(columns),
-      call_(&call),
-      size_(shortlist_size(*metric.shortlist, rows, columns)),
-      rough_(encoder, metric_, rows, columns, 1, call) {}
+ShortlistedTiles::ShortlistedTiles(ModelList rows, const Columns& columns, Call& call)
+    : distance_(columns.distance.get()),
+      size_(shortlist_size(*columns.metric().shortlist, rows, columns.models)),
+      rough_(rows, shortlisting_columns(columns), 1, call) {}
 
-void ShortlistedTiles::find_last_places() {
+void ShortlistedTiles::find_last_places(Call& call) {
   const std::lock_guard lock(mutex_);
   if (!last_places_.empty()) return;
   std::vector<Hit> found;
-  Finder(*encoder_, metric_, rows_, columns_, false, *call_)
-      .find(rows_, size_, kAnyDistance,
-            [&](std::size_t, std::span<const Hit> hits) { found.push_back(hits.back()); });
+  Finder(rough_.columns(), false)
+      .find(
+          rough_.rows(), size_, kAnyDistance,
+          [&](std::size_t, std::span<const Hit> hits) { found.push_back(hits.back()); }, call);
   last_places_ = std::move(found);
 }
 
-void ShortlistedTiles::add_to(std::span<float> tile, Range rows, Range columns,
-                              const ContextTerm& term, ContextTerm::Batch& batch) {
-  const bool has_whole_rows = columns.size() == columns_.size();
-  if (!has_whole_rows) find_last_places();
+void ShortlistedTiles::complete(std::span<float> values, Range rows, Range columns,
+                                const Tile& tile) {
+  const bool has_whole_rows = columns.size() == rough_.columns().size();
+  if (!has_whole_rows) find_last_places(tile.call);
   const std::vector<float> rough = rough_.distances(rows, columns);
+  const float ceiling = distance_->ceiling();
   std::vector<Hit> hits(columns.size());
-  for (std::size_t row = 0; row < rows.size(); ++row) {
+  std::vector<ModelPair> listed;
+  for (std::uint32_t row = 0; row < rows.size(); ++row) {
     const std::size_t first = row * columns.size();
     for (std::size_t i = 0; i < hits.size(); ++i)
       hits[i] = {rough[first + i], static_cast<std::uint32_t>(columns.begin + i)};
     if (has_whole_rows) std::nth_element(hits.begin(), hits.begin() + size_ - 1, hits.end());
     const Hit last = has_whole_rows ? hits[size_ - 1] : last_places_[rows.begin + row];
     for (const Hit hit : hits) {
-      float& distance = tile[first + hit.column - columns.begin];
+      const auto column = static_cast<std::uint32_t>(hit.column - columns.begin);
       if (last < hit) {
-        distance += term.weight() + hit.distance;
+        values[first + column] += ceiling + hit.distance;
       } else {
-        batch.add(rows.begin + row, hit.column, distance);
+        listed.push_back({row, column});
       }
     }
+    if (listed.size() < kShortlistedAtOnce && row + 1 < rows.size()) continue;
+    const std::vector<float> whole = distance_->of_pairs(tile, listed);
+    for (std::size_t i = 0; i < listed.size(); ++i)
+      values[listed[i].row * columns.size() + listed[i].column] = whole[i];
+    listed.clear();
   }
-  batch.finish();
 }
 
 }  // namespace shapedex

@@ -9,33 +9,32 @@
 
 namespace shapedex {
 
-/// The distance that a metric's shortlist goes by. Throws a UsageError for an unsound shortlist.
-Metric shortlisting_metric(const Recipe& recipe, const Metric& metric);
+/// Pairs to gather for one call of a back end.
+inline constexpr std::size_t kShortlistedAtOnce = 1 << 14;
+
+/// Under the metric that their shortlist goes by. Throws a UsageError for an unsound shortlist.
+Columns shortlisting_columns(const Columns& columns);
 
 /// Where the rows are the columns, each has a further place for itself.
 std::size_t shortlist_size(const Shortlist& shortlist, const ModelList& rows,
                            const ModelList& columns);
 
-/// The shape-context term of a whole matrix under a shortlist.
+/// A whole matrix under a shortlist.
 class ShortlistedTiles {
  public:
-  ShortlistedTiles(const Encoder& encoder, const Metric& metric, ModelList rows, ModelList columns,
-                   Call& call);
+  ShortlistedTiles(ModelList rows, const Columns& columns, Call& call);
 
   [[nodiscard]] std::size_t size() const { return size_; }
 
-  /// Adds the term to the shortlisted pairs of a tile. Any other gets the most that the term could
-  /// be, plus the shortlist's distance, so that it ranks behind them and in the shortlist's order.
-  void add_to(std::span<float> tile, Range rows, Range columns, const ContextTerm& term,
-              ContextTerm::Batch& batch);
+  /// `values` lack the slow terms. Shortlisted pairs get their whole distance. Any other gets the
+  /// most that those terms could be, plus the shortlist's distance, so that it ranks behind them
+  /// and in the shortlist's order.
+  void complete(std::span<float> values, Range rows, Range columns, const Tile& tile);
 
  private:
-  void find_last_places();
+  void find_last_places(Call& call);
 
-  const Encoder* encoder_;
-  Metric metric_;
-  ModelList rows_, columns_;
-  Call* call_;
+  const Distance* distance_;
   std::size_t size_;
   Comparison rough_;
   std::mutex mutex_;

@@ -1,50 +1,147 @@
 #include "host/search/tile_tasks.h"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "host/search/matrix_filler.h"
+#include "host/search/shortlist.h"
 
 namespace shapedex {
 namespace {
 
-using kernels::Hit;
-using HitLists = std::vector<std::vector<Hit>>;
+using HitLists = std::vector<std::vector<kernels::Hit>>;
+
+struct SentList {
+  std::vector<SegmentOrigin> segments;
+  std::vector<Slot> slots;
+};
+
+struct SentColumns {
+  std::string recipe;
+  Metric metric;
+  SentList models;
+};
+
+SentList sent(const ModelList& models) {
+  SentList list{{}, {models.slots.begin(), models.slots.end()}};
+  for (const Segment& segment : models.segments) list.segments.push_back(*segment.origin());
+  return list;
+}
+
+// Re-ranking is left to the sender, and a shortlist keeps its size whatever rows a worker takes.
+std::unique_ptr<Tasks> start_tiles(TaskKind kind, const ModelList& rows, const Columns& columns,
+                                   Call& call) {
+  Metric metric = columns.metric();
+  metric.rerank = false;
+  if (metric.shortlist) {
+    metric.shortlist->models = shortlist_size(*metric.shortlist, rows, columns.models);
+    metric.shortlist->share = 0;
+  }
+  // Under a shortlist, being the columns would give the rows their further place twice.
+  const bool has_own_rows = metric.shortlist || !is_same_list(rows, columns.models);
+  return start_tasks(kind, call,
+                     SentColumns{columns.encoder->recipe().toml(), metric, sent(columns.models)},
+                     has_own_rows ? std::optional(sent(rows)) : std::nullopt);
+}
+
+struct ReceivedList {
+  ReceivedList(SentList list, const Encoder& encoder) : slots(std::move(list.slots)) {
+    for (const auto& [index, info, written] : list.segments) {
+      std::error_code error;
+      if (fs::last_write_time(segment_path(index, info.id), error) != written) {
+        throw FileError(
+            fmt::format("a worker cannot see {}, or it has been rewritten since it was opened",
+                        index.string()));
+      }
+      segments.emplace_back(index, info, encoder.fields());
+    }
+  }
+
+  [[nodiscard]] ModelList models() const { return {segments, slots}; }
+
+  std::vector<Segment> segments;
+  std::vector<Slot> slots;
+};
+
+// What a worker keeps from one task to the next.
+struct ReceivedColumns {
+  ReceivedColumns(SentColumns given, const Call& call)
+      : encoder(Recipe::parse(given.recipe, "a task")),
+        list(std::move(given.models), encoder),
+        columns(encoder, given.metric, list.models(), call) {}
+
+  Encoder encoder;
+  ReceivedList list;
+  Columns columns;
+  Lazy<Finder> by_keys{};
+};
+
+// The models of a task, whose input starts with its ranges of rows and columns.
+class ReceivedTile {
+ public:
+  ReceivedTile(Task& task, Call& call) : call_(&call) {
+    auto given = task.shared.get<SentColumns>();
+    kept_ = task.cache.get<ReceivedColumns>(Packer().put(given).hash(), [&] {
+      return std::make_shared<ReceivedColumns>(std::move(given), call);
+    });
+    if (auto rows = task.shared.get<std::optional<SentList>>())
+      own_rows_.emplace(std::move(*rows), kept_->encoder);
+    task.input.read(rows_, columns_);
+    turn_ = kept_->columns.pages->take_turn(call);
+  }
+
+  [[nodiscard]] ModelList rows() const {
+    return part_of(own_rows_ ? own_rows_->models() : kept_->columns.models, rows_);
+  }
+  [[nodiscard]] Columns columns() const { return kept_->columns.part(columns_); }
+  /// An approximate tile has all of the columns.
+  [[nodiscard]] const Finder& by_keys() const {
+    return kept_->by_keys.get(*call_, [&] { return Finder(kept_->columns, true); });
+  }
+
+ private:
+  Call* call_;
+  std::shared_ptr<const ReceivedColumns> kept_;
+  std::optional<ReceivedList> own_rows_;  // None if they are the columns.
+  Range rows_, columns_;
+  std::unique_lock<std::recursive_timed_mutex> turn_;
+};
 
 std::size_t ceiling_of(std::size_t count, std::size_t divisor) {
   return std::max<std::size_t>((count + divisor - 1) / divisor, 1);
 }
 
-double pair_count(const ModelPairs& pairs) {
-  return static_cast<double>(pairs.rows.size()) * static_cast<double>(pairs.columns.size());
+// How many to cut this much work into, so that losing a worker loses little.
+std::size_t tasks_for(double core_seconds, const Call& call) {
+  constexpr double kMostCoreSeconds = 300;
+  return std::max(ample_tasks(call), static_cast<std::size_t>(core_seconds / kMostCoreSeconds));
 }
 
-double core_seconds(const ModelPairs& pairs, double work_share) {
-  return MetricTerms(pairs.encoder, pairs.metric).core_seconds(work_share * pair_count(pairs));
-}
-
-struct SearchTile {
+struct TileSize {
   std::size_t height, width;
 };
 
 // Rows are cut first, because a row that meets all columns prunes best. But a task reads all of its
 // columns, which few rows do not repay.
-SearchTile search_tile_for(const ModelPairs& pairs, std::size_t k, float radius, bool approximate,
-                           const Call& call) {
+TileSize search_tile_size(std::size_t rows, const Columns& columns, const Nearest& nearest,
+                          const Call& call) {
   constexpr std::size_t kFewRows = 64;
   constexpr std::size_t kManyRows = 4096;
-  const std::size_t rows = pairs.rows.size();
-  const std::size_t tasks = FanOut::tasks_for(core_seconds(pairs, kPrunedWorkShare), call);
-  // Every approximate task builds the graphs anew.
-  const std::size_t wanted =
-      approximate ? ceiling_of(rows, std::max<std::size_t>(call.cluster()->workers(), 1))
-                  : std::clamp(ceiling_of(rows, FanOut::ample_tasks(call)), kFewRows, kManyRows);
+  const std::size_t wanted = std::clamp(ceiling_of(rows, ample_tasks(call)), kFewRows, kManyRows);
   // Within a radius, lists are seldom as long as they may be.
-  const std::size_t fitting = std::max<std::size_t>(call.memory() / 8 / (k * sizeof(Hit)),
-                                                    std::isfinite(radius) ? kFewRows : 1);
-  const std::size_t height = std::min(wanted, fitting);
-  const bool needs_whole_rows = approximate || pairs.metric.shortlist;
-  const std::size_t strips = needs_whole_rows ? 1 : ceiling_of(tasks, ceiling_of(rows, height));
-  return {height, ceiling_of(pairs.columns.size(), strips)};
+  const std::size_t fitting =
+      std::max<std::size_t>(call.memory() / 8 / (nearest.k * sizeof(kernels::Hit)),
+                            std::isfinite(nearest.radius) ? kFewRows : 1);
+  // A worker that keeps nothing builds the graphs of keys anew for every task.
+  const std::size_t height = std::min(
+      nearest.approximate ? ceiling_of(rows, std::max<std::size_t>(call.runner()->workers(), 1))
+                          : wanted,
+      fitting);
+  if (nearest.approximate || columns.metric().shortlist) return {height, columns.size()};
+  const std::size_t tasks =
+      tasks_for(columns.core_seconds(kPrunedWorkShare * static_cast<double>(rows)), call);
+  return {height, ceiling_of(columns.size(), ceiling_of(tasks, ceiling_of(rows, height)))};
 }
 
 void merge_into(HitLists& lists, const HitLists& more, std::size_t first_column, std::size_t k) {
@@ -58,100 +155,84 @@ void merge_into(HitLists& lists, const HitLists& more, std::size_t first_column,
 
 }  // namespace
 
-SearchSummary find_on_cluster(const ModelPairs& pairs, std::size_t k, float radius,
-                              bool approximate, const HitSink& sink, Call& call) {
-  const std::size_t all_columns = pairs.columns.size();
-  const auto [height, width] = search_tile_for(pairs, k, radius, approximate, call);
-  FanOut tasks(
-      Errand::kSearch, [&](Packer& shared) { ship(pairs, shared.put(k, radius, approximate)); },
-      call);
-  tasks.progress = {"pairs", 0, pairs.rows.size() * all_columns};
+bool is_on_disk(const ModelList& models) {
+  return std::ranges::all_of(models.segments, [](const Segment& s) { return !!s.origin(); });
+}
+
+SearchSummary find_on_workers(ModelList rows, const Columns& columns, const Nearest& nearest,
+                              const HitSink& sink, Call& call) {
+  const auto [height, width] = search_tile_size(rows.size(), columns, nearest, call);
+  const auto tasks = start_tiles(TaskKind::kSearch, rows, columns, call);
+  tasks->progress = {"pairs", 0, rows.size() * columns.size()};
   std::uint64_t refined = 0;
-  HitLists band;
-  for (const Range rows : pieces({0, pairs.rows.size()}, height)) {
-    for (const Range columns : pieces({0, all_columns}, width)) {
-      tasks.submit(Packer().put(rows, columns), [&, rows, columns](Unpacker& result) {
-        merge_into(band, result.get<HitLists>(), columns.begin, k);
+  HitLists lists;
+  for (const Range band : pieces({0, rows.size()}, height)) {
+    for (const Range strip : pieces({0, columns.size()}, width)) {
+      tasks->submit(Packer().put(band, strip, nearest), [&, band, strip](Unpacker& result) {
+        merge_into(lists, result.get<HitLists>(), strip.begin, nearest.k);
         refined += result.get<std::uint64_t>();
-        tasks.progress.done += rows.size() * columns.size();
-        if (columns.end < all_columns) return;
-        for (std::size_t row = 0; row < rows.size(); ++row) sink(rows.begin + row, band[row]);
-        band.clear();
+        tasks->progress.done += band.size() * strip.size();
+        if (strip.end < columns.size()) return;
+        for (std::size_t row = 0; row < band.size(); ++row) sink(band.begin + row, lists[row]);
+        lists.clear();
       });
     }
   }
-  tasks.finish();
-  return {tasks.progress.total, refined};
+  tasks->finish();
+  return {tasks->progress.total, refined};
 }
 
-void search_tile(Assignment& assignment, Call& call) {
-  std::size_t k = 0;
-  float radius = 0;
-  bool approximate = false;
-  Range rows, columns;
-  assignment.shared.read(k, radius, approximate);
-  assignment.task.read(rows, columns);
-  const ShippedModels models(assignment.shared);
-  const ModelPairs tile = models.tile(rows, columns);
-  Finder finder(tile.encoder, tile.metric, tile.rows, tile.columns, approximate, call);
+void search_tile(Task& task, Call& call) {
+  const ReceivedTile tile(task, call);
+  const auto [k, radius, approximate] = task.input.get<Nearest>();
+  const Finder exact(tile.columns(), false);
   HitLists lists;
-  finder.find(tile.rows, k, radius, [&](std::size_t, std::span<const Hit> hits) {
-    lists.emplace_back(hits.begin(), hits.end());
-  });
-  assignment.result.put(lists, finder.summary().refined);
+  (approximate ? tile.by_keys() : exact).find(tile.rows(), k, radius, collect_into(lists), call);
+  task.result.put(lists, call.searched.refined);
 }
 
 // The worker's note is all that comes back.
-void note_recall_on_cluster(const ModelPairs& pairs, std::size_t k, float radius, bool skip_first,
-                            Call& call) {
-  FanOut tasks(
-      Errand::kRecall, [&](Packer& shared) { ship(pairs, shared); }, call);
-  tasks.progress = {"recall checks", 0, 1};
-  tasks.submit(Packer().put(k, radius, skip_first, pairs.rows.size(), pairs.columns.size()),
-               [](Unpacker&) {});
-  tasks.finish();
+void note_recall_on_workers(ModelList rows, const Columns& columns, const Nearest& nearest,
+                            bool skip_first, Call& call) {
+  const auto tasks = start_tiles(TaskKind::kRecall, rows, columns, call);
+  tasks->progress = {"recall checks", 0, 1};
+  tasks->submit(Packer().put(Range{0, rows.size()}, Range{0, columns.size()}, nearest, skip_first),
+                [](Unpacker&) {});
+  tasks->finish();
 }
 
-void measure_recall(Assignment& assignment, Call& call) {
-  std::size_t k = 0;
-  float radius = 0;
-  bool skip_first = false;
-  Range rows, columns;
-  assignment.task.read(k, radius, skip_first, rows.end, columns.end);
-  const ShippedModels models(assignment.shared);
-  const ModelPairs all = models.tile(rows, columns);
-  Finder(all.encoder, all.metric, all.rows, all.columns, true, call)
-      .note_recall(all.rows, k, radius, skip_first);
+void measure_recall(Task& task, Call& call) {
+  const ReceivedTile tile(task, call);
+  const auto nearest = task.input.get<Nearest>();
+  tile.by_keys().note_recall(tile.rows(), nearest.k, nearest.radius, task.input.get<bool>(), call);
 }
 
-RemoteTiles::RemoteTiles(const ModelPairs& pairs, Call& call)
-    : tasks_(
-          Errand::kDistances, [&](Packer& shared) { ship(pairs, shared); }, call) {
+RemoteTiles::RemoteTiles(ModelList rows, const Columns& columns, Call& call)
+    : tasks_(start_tiles(TaskKind::kDistances, rows, columns, call)) {
   constexpr double kLeastEntries = 16 * 16;
   // 16 MiB, of which the sender holds about four copies.
   const double most = std::min(0x1p22, static_cast<double>(call.memory()) / 8 / sizeof(float));
+  const auto height = static_cast<double>(rows.size());
   const double entries = std::clamp(
-      pair_count(pairs) / FanOut::tasks_for(core_seconds(pairs, 1), call), kLeastEntries, most);
+      height * columns.size() / tasks_for(columns.core_seconds(height), call), kLeastEntries, most);
   // A shortlist is made from a whole row.
-  width_ = pairs.metric.shortlist ? std::max<std::size_t>(pairs.columns.size(), 1)
-                                  : static_cast<std::size_t>(std::sqrt(entries));
+  width_ = columns.metric().shortlist ? std::max<std::size_t>(columns.size(), 1)
+                                      : static_cast<std::size_t>(std::sqrt(entries));
   height_ = std::max<std::size_t>(static_cast<std::size_t>(entries) / width_, 1);
 }
 
 void RemoteTiles::submit(Range rows, Range columns, std::function<void(std::vector<float>)> take) {
-  tasks_.submit(Packer().put(rows, columns), [take = std::move(take)](Unpacker& result) {
+  tasks_->submit(Packer().put(rows, columns), [take = std::move(take)](Unpacker& result) {
     take(result.get<std::vector<float>>());
   });
 }
 
-void compare_tile(Assignment& assignment, Call& call) {
-  Range rows, columns;
-  assignment.task.read(rows, columns);
-  const ShippedModels models(assignment.shared);
-  std::vector<float> tile(rows.size() * columns.size());
-  MatrixInMemory store(tile.data(), columns.size());
-  MatrixFiller(models.tile(rows, columns), call).fill(store);
-  assignment.result.put(tile);
+void compare_tile(Task& task, Call& call) {
+  const ReceivedTile tile(task, call);
+  std::vector<float> values(tile.rows().size() * tile.columns().size());
+  MatrixInMemory store(values.data(), tile.columns().size());
+  MatrixFiller(tile.rows(), tile.columns(), call).fill(store);
+  task.result.put(values);
 }
 
 }  // namespace shapedex

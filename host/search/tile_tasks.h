@@ -1,25 +1,26 @@
-// Searches and matrices on a cluster, a tile of rows and columns to a task.
+// Searches and matrices as tasks for workers, a tile of rows and columns to each. Descriptors stay
+// where they are: a worker maps the same segment files.
 #pragma once
-
-#include <functional>
-#include <span>
 
 #include "host/runtime/tasks.h"
 #include "host/search/finder.h"
-#include "host/search/shipped_models.h"
+#include "shapedex/searcher.h"
 
 namespace shapedex {
 
+/// Whether a worker could map them.
+bool is_on_disk(const ModelList& models);
+
 /// As `Finder::find` and `Finder::note_recall`.
-SearchSummary find_on_cluster(const ModelPairs& pairs, std::size_t k, float radius,
-                              bool approximate, const HitSink& sink, Call& call);
-void note_recall_on_cluster(const ModelPairs& pairs, std::size_t k, float radius, bool skip_first,
-                            Call& call);
+SearchSummary find_on_workers(ModelList rows, const Columns& columns, const Nearest& nearest,
+                              const HitSink& sink, Call& call);
+void note_recall_on_workers(ModelList rows, const Columns& columns, const Nearest& nearest,
+                            bool skip_first, Call& call);
 
 /// Plain distances.
 class RemoteTiles {
  public:
-  RemoteTiles(const ModelPairs& pairs, Call& call);
+  RemoteTiles(ModelList rows, const Columns& columns, Call& call);
 
   /// The size of tile to ask for.
   [[nodiscard]] std::size_t height() const { return height_; }
@@ -27,17 +28,17 @@ class RemoteTiles {
 
   /// Each `take` is called in turn, by a later `submit` or by `finish`.
   void submit(Range rows, Range columns, std::function<void(std::vector<float> tile)> take);
-  void finish() { tasks_.finish(); }
-  Progress& progress() { return tasks_.progress; }
+  void finish() { tasks_->finish(); }
+  Progress& progress() { return tasks_->progress; }
 
  private:
-  FanOut tasks_;
+  std::unique_ptr<Tasks> tasks_;
   std::size_t height_, width_;
 };
 
 // The workers' halves.
-void search_tile(Assignment& assignment, Call& call);
-void measure_recall(Assignment& assignment, Call& call);
-void compare_tile(Assignment& assignment, Call& call);
+void search_tile(Task& task, Call& call);
+void measure_recall(Task& task, Call& call);
+void compare_tile(Task& task, Call& call);
 
 }  // namespace shapedex

@@ -1,6 +1,5 @@
 #include "host/segments/page_budget.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <fstream>
@@ -22,30 +21,41 @@ constexpr std::uint64_t kMappedPerField = 128 << 10;
 
 }  // namespace
 
-void require_memory(std::uint64_t bytes, std::string_view purpose, const Call& call) {
-  if (bytes <= call.memory() / 2) return;
-  throw UsageError(fmt::format("{} needs a memory budget of {}M for this many models", purpose,
-                               (2 * bytes >> 20) + 1));
+PageBudget::PageBudget(ModelList models, std::uint64_t model_bytes, const Call& call)
+    : models_(models),
+      model_bytes_(model_bytes),
+      eighth_(call.memory() / 8),
+      reservation_(call.engine()),
+      fits_(reservation_.add_within(models.size() * model_bytes, call.engine().memory() / 8 * 3)) {
+  if (fits_) return;
+  mapped_before_ = mapped_bytes();
+  stride_ = 1 + eighth_ / call.threads() / models.segments[0].field_count() / kMappedPerField;
 }
 
-PageBudget::PageBudget(const Encoder& encoder, std::vector<ModelList> lists, const Call& call)
-    : mapped_before_(mapped_bytes()), eighth_(call.memory() / 8) {
-  std::uint64_t bytes = 0;
-  for (const ModelList& models : lists) bytes += models.size() * encoder.record_bytes();
-  if (bytes <= 3 * eighth_) return;
-  lists_ = std::move(lists);
-  stride_ = 1 + eighth_ / call.threads() / encoder.fields().size() / kMappedPerField;
+void PageBudget::drop(Call& call) const {
+  models_.drop_pages();
+  call.count(&SetUpCounts::page_drops);
 }
 
-void PageBudget::drop_beyond(std::uint64_t bytes) const {
-  if (lists_.empty() || mapped_bytes() <= mapped_before_ + bytes) return;
-  for (const ModelList& models : lists_) models.drop_pages();
+void PageBudget::drop_beyond(std::uint64_t bytes, Call& call) const {
+  if (!fits_ && mapped_bytes() > mapped_before_ + bytes) drop(call);
 }
 
-void PageBudget::after_reading(std::size_t models) {
-  if (lists_.empty() || (read_ += models) < stride_) return;
+void PageBudget::after_reading(std::size_t models, Call& call) {
+  if (fits_ || (read_ += models) < stride_) return;
   read_ = 0;
-  drop_beyond(3 * eighth_);
+  drop_beyond(3 * eighth_, call);
+}
+
+void PageBudget::after_tile(const ModelList& rows, Call& call) const {
+  if (!fits_) drop(call);
+  after_band(rows);
+}
+
+void PageBudget::after_band(const ModelList& rows) const {
+  const bool are_counted =
+      rows.segments.data() == models_.segments.data() && rows.size() <= models_.size();
+  if (!are_counted && rows.size() * model_bytes_ > eighth_) rows.drop_pages();
 }
 
 }  // namespace shapedex

@@ -10,10 +10,18 @@
 #include <string_view>
 #include <vector>
 
-#include "host/descriptor/encoder.h"
 #include "host/io/mapped_file.h"
 
 namespace shapedex {
+
+/// One of the fixed-size things that each model has.
+struct Field {
+  std::string name;
+  std::size_t bytes;
+};
+
+/// A model's fields, end to end.
+using Record = std::string;
 
 /// Where a shape is stored: its segment's id, then its row in 32 bits.
 using Slot = std::uint64_t;
@@ -66,6 +74,8 @@ class Segment {
   Segment(Segment&& other) noexcept;
   Segment& operator=(Segment&& other) noexcept;
   ~Segment();
+
+  [[nodiscard]] std::size_t field_count() const { return fields_.size(); }
 
   /// Throws a DataError if it is damaged. Call `require_readable` after reading it.
   [[nodiscard]] std::string_view field(std::size_t field, std::size_t row) const {

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "host/descriptor/encoder.h"
 #include "host/segments/segment.h"
 #include "host/store/database.h"
 #include "shapedex/index.h"

@@ -1,6 +1,5 @@
 #include "shapedex/index.h"
 
-#include "host/io/fault_guard.h"
 #include "host/runtime/call.h"
 #include "host/store/catalog.h"
 #include "host/store/snapshot.h"
@@ -25,26 +24,6 @@ Snapshot read_snapshot(const fs::path& folder) {
 }
 
 }  // namespace
-
-// Models near each other by name mostly lie in nearby rows, which are checked as one run.
-void ModelList::check(std::size_t field) const {
-  constexpr Slot kWidestGap = 8;
-  for (std::size_t i = 0; i < slots.size();) {
-    Slot first = slots[i];
-    Slot last = first;
-    for (++i; i < slots.size() && slots[i] + kWidestGap >= first && slots[i] <= last + kWidestGap;
-         ++i) {
-      first = std::min(first, slots[i]);
-      last = std::max(last, slots[i]);
-    }
-    segments[segment_of(first)].check(field, row_of(first), last - first + 1);
-  }
-}
-
-void ModelList::require_readable() const {
-  if (!FaultGuard::any_has_faulted()) return;
-  for (const Segment& segment : segments) segment.require_readable();
-}
 
 Index::Index(const fs::path& folder)
     : snapshot_(

@@ -20,11 +20,11 @@ std::string name_in(const Snapshot& index, const fs::path& file) {
 
 std::vector<std::string> same_files_in(const Snapshot& other, const Snapshot& own,
                                        std::span<const std::string> names) {
-  std::vector<std::string> selves;
-  selves.reserve(names.size());
+  std::vector<std::string> found;
+  found.reserve(names.size());
   for (const std::string& name : names)
-    selves.push_back(name_in(other, own.roots.path_of(own.roots.place_of_name(name))));
-  return selves;
+    found.push_back(name_in(other, own.roots.path_of(own.roots.place_of_name(name))));
+  return found;
 }
 
 }  // namespace shapedex

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/descriptor/bodies.h"
 #include "host/descriptor/scott.h"
-#include "host/verify/context_checks.h"
 #include "kernels/fixed_point.h"
 #include "kernels/reference/reference.h"
 
@@ -14,7 +12,6 @@ namespace {
 
 constexpr double kIfgtEpsilon = 1e-6;
 constexpr double kSumTolerance = 1e-5;
-constexpr double kStorageTolerance = 0.003;  // At 1,024 bins or fewer.
 constexpr std::size_t kMostCompared = 64;
 
 // What is left of the largest difference after the share `relative` of each value is allowed for.
@@ -26,16 +23,6 @@ double largest_excess(std::span<const double> a, std::span<const double> b, doub
     largest = std::max(largest, excess);
   }
   return largest;
-}
-
-// A symmetric part has several equally good frames, which rounding chooses among.
-double worst_pose(kernels::Symmetry symmetry, std::span<const double> a,
-                  std::span<const double> b) {
-  symmetry.poses = 1;
-  double worst = 0;
-  for (std::size_t first = 0; first < a.size(); first += symmetry.bins)
-    worst = std::max(worst, kernels::reference::invariant_l1(symmetry, &a[first], &b[first]));
-  return worst;
 }
 
 }  // namespace
@@ -79,88 +66,53 @@ void BackendChecker::check_sums(const std::string& name, const kernels::Sources&
 
 void BackendChecker::add(const std::string& name, const PreparedMesh& mesh) {
   const std::array views{mesh.view()};
-  const auto grids = encoder_->grids();
-  const Encoder::Description reference = encoder_->measure(*direct_, views).front();
-  const std::vector<kernels::GaussianSums>& exact = reference.sums;
+  MeshBatch reference = encoder_->measure(*direct_, views);
+  std::vector<std::vector<ExactValues>> exact;  // For each channel, one or none.
+  for (std::size_t c = 0; c < encoder_->channel_count(); ++c)
+    exact.push_back(encoder_->channel(c).exact_values(reference));
   for (kernels::Backend* backend : tuned_) {
-    const Encoder::Description whole = encoder_->measure(*backend, views).front();
-    for (std::size_t c = 0; c < grids.size(); ++c) {
-      record(backend->name(), "whole descriptor against float64 (L1)", encoder_->tolerance(c),
-             worst_pose(encoder_->symmetry(c), encoder_->densities(c, whole.sums[c]),
-                        encoder_->densities(c, exact[c])),
-             name);
+    MeshBatch batch = encoder_->measure(*backend, views);
+    for (std::size_t c = 0; c < exact.size(); ++c) {
+      for (const ExactValues& found : encoder_->channel(c).exact_values(batch)) {
+        const auto [value, limit] = encoder_->channel(c).disagreement(found, exact[c][0]);
+        record(backend->name(), "whole descriptor against float64 (L1)", limit, value, name);
+      }
     }
   }
-  const kernels::Surface surface = direct_->surfaces(views).front();
-  const bool is_scattered = drawn_together(views[0]).has_value();
-  const kernels::VisibleSources visible =
-      kernels::reference::visible_sources(views[0], surface.pose);
-  for (std::size_t c = 0; c < grids.size(); ++c) {
-    if (encoder_->recipe().channels[c].shapemes > 0) continue;
-    const bool is_visible = grids[c].origin() == kernels::Origin::kVisible;
-    const kernels::Sources& sources = is_visible ? visible[0] : surface.sources;
+
+  for (std::size_t c = 0, g = 0; c < exact.size(); ++c) {
+    const kernels::Grid* const grid = encoder_->channel(c).grid();
+    if (grid == nullptr) continue;
+    const Channel& channel = encoder_->recipe().channels[c];
+    const kernels::GaussianSums& sums = reference.description(0).sums[g++];
+    const kernels::Sources& sources = reference.sources(grid->origin(), 0);
     if (sources.size() == 0) continue;
-    const kernels::Grid grid =
-        grid_for_mesh(encoder_->recipe().channels[c], grids[c], surface.sources, mesh.faces.size());
-    // The sums above may be those of a stand-in.
-    const kernels::GaussianSums own =
-        is_scattered ? direct_->gaussian_sums({&sources, 1}, grid).front() : exact[c];
-    check_sums(name, sources, grid, std::span(own).first(grids[c].bins()));
+    const kernels::Grid own =
+        grid_for_mesh(channel, *grid, sources, reference.mesh(0).faces.size());
+    const bool is_summed = !is_per_mesh(channel) && !sums.empty();
+    check_sums(
+        name, sources, own,
+        std::span<const double>(is_summed ? sums : direct_->gaussian_sums({&sources, 1}, own)[0])
+            .first(grid->bins()));
   }
+
   if (names_.size() == kMostCompared) return;
   names_.push_back(name);
-  exact_.push_back(exact);
-  if (encoder_->recipe().contexts) contexts_.push_back(reference.contexts);
-}
-
-void BackendChecker::check_distances(std::size_t channel) {
-  const kernels::Symmetry& symmetry = encoder_->symmetry(channel);
-  const std::size_t count = names_.size();
-  std::vector<std::vector<double>> densities;
-  std::vector<std::vector<std::uint16_t>> stored;
-  std::vector<const std::uint16_t*> models;
-  for (const auto& sums : exact_) {
-    densities.push_back(encoder_->densities(channel, sums[channel]));
-    models.push_back(stored.emplace_back(encoder_->stored(channel, sums[channel])).data());
-  }
-  const auto unit = static_cast<float>(1 / kernels::fixed_point_scale(symmetry.bins));
-  const std::array channels{kernels::MatchChannel{&symmetry, unit, models, models}};
-  std::vector<float> expected(count * count);
-  direct_->distances(channels, expected);
-  const auto where = [&](std::size_t pair) {
-    return names_[pair / count] + " to " + names_[pair % count];
-  };
-
-  std::vector<float> found(expected.size());
-  for (kernels::Backend* backend : tuned_) {
-    const std::vector<float> limits(count, 2);
-    const kernels::Search search{channels, channels, 3, limits};
-    const bool is_same = backend->nearest(search).hits == direct_->nearest(search).hits;
-    record(backend->name(), "searches that differ from brute force", 0, is_same ? 0 : 1,
-           encoder_->recipe().channels[channel].name);
-    backend->distances(channels, found);
-    for (std::size_t pair = 0; pair < found.size(); ++pair) {
-      record(backend->name(), "distances against the 48-fold loop", 0,
-             std::abs(found[pair] - expected[pair]), where(pair));
-    }
-  }
-  const double limit = kStorageTolerance * std::max(1.0, static_cast<double>(symmetry.bins) / 1024);
-  for (std::size_t pair = 0; pair < expected.size(); ++pair) {
-    const double exact = kernels::reference::invariant_l1(symmetry, densities[pair / count].data(),
-                                                          densities[pair % count].data());
-    record("16-bit storage", "distances against float64", limit, std::abs(expected[pair] - exact),
-           where(pair));
-  }
+  records_.push_back(encoder_->encode(reference, std::array{&mesh})[0]);
+  exact_.resize(exact.size());
+  for (std::size_t c = 0; c < exact.size(); ++c)
+    exact_[c].insert(exact_[c].end(), exact[c].begin(), exact[c].end());
 }
 
 std::vector<Check> BackendChecker::finish() {
-  for (std::size_t channel = 0; channel < encoder_->grids().size() && !names_.empty(); ++channel)
-    check_distances(channel);
-  for (kernels::Backend* backend : tuned_) {
-    for (const auto& [test, limit, value, a, b] :
-         check_contexts(*encoder_, contexts_, backend->contexts(), direct_->contexts()))
-      record(backend->name(), test, limit, value, names_[a] + " to " + names_[b]);
-  }
+  const HeldModels models(encoder_->fields(), records_);
+  const auto record_pair = [&](const std::string& subject, const std::string& test, double limit,
+                               double value, std::size_t a, std::size_t b) {
+    record(subject, test, limit, value, names_[a] + " to " + names_[b]);
+  };
+  for (std::size_t c = 0; c < exact_.size(); ++c)
+    encoder_->channel(c).check_comparison(
+        {models.models(), exact_[c], tuned_, *direct_, record_pair});
   std::stable_sort(checks_.begin(), checks_.end(),
                    [](const Check& a, const Check& b) { return a.subject > b.subject; });
   return checks_;

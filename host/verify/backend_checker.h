@@ -24,15 +24,14 @@ class BackendChecker {
               const std::string& where);
   void check_sums(const std::string& name, const kernels::Sources& sources,
                   const kernels::Grid& grid, std::span<const double> exact);
-  void check_distances(std::size_t channel);
 
   const Encoder* encoder_;
   std::vector<kernels::Backend*> tuned_;
   std::unique_ptr<kernels::Backend> direct_;
   std::unique_ptr<kernels::Backend> ifgt_;
   std::vector<std::string> names_;
-  std::vector<std::vector<kernels::GaussianSums>> exact_;  // [model][channel]
-  std::vector<std::string> contexts_;  // Each model's field, if the recipe has one.
+  std::vector<Record> records_;
+  std::vector<std::vector<ExactValues>> exact_;  // [channel][model]
   std::vector<Check> checks_;
 };
 

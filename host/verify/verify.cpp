@@ -5,11 +5,9 @@
 #include <algorithm>
 
 #include "host/ingest/pipeline.h"
-#include "host/runtime/devices.h"
 #include "host/store/catalog.h"
 #include "host/store/snapshot.h"
 #include "host/verify/backend_checker.h"
-#include "kernels/cpu/cpu.h"
 
 namespace shapedex {
 namespace {
@@ -39,15 +37,9 @@ class Lister final : public FileVisitor {
 
 void check_backends(const Encoder& encoder, const Roots& roots, std::span<const std::string> names,
                     std::size_t sample, Call& call, Verification& result) {
-  std::vector<std::unique_ptr<kernels::Backend>> owned;
   std::vector<kernels::Backend*> tuned;
-  if (call.device() != Device::kCuda)
-    tuned.push_back(owned.emplace_back(kernels::cpu::make_backend()).get());
-  if (call.device() != Device::kCpu && has_gpu())
-    tuned.push_back(
-        owned.emplace_back(tested_cuda_backend([&](std::string_view text) { call.note(text); }))
-            .get());
-
+  if (call.device() != Device::kCuda) tuned.push_back(&call.cpu());
+  if (call.device() != Device::kCpu && has_gpu()) tuned.push_back(&call.gpu());
   BackendChecker checker(encoder, tuned);
   const std::size_t count = std::min(sample, names.size());
   for (std::size_t i = 0; i < count; ++i) {

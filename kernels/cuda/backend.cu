@@ -121,8 +121,11 @@ class CudaBackend final : public Backend {
   }
 
   [[nodiscard]] BatchHints batch_hints() const override {
-    // Two calls to a device overlap copies with kernels; a search uploads its columns every call.
-    return {.batch_faces = kSlabFaces / 2, .calls = 2 * devices_.size(), .search_rows = 4096};
+    // Two calls to a device overlap copies with kernels.
+    return {.batch_faces = kSlabFaces / 2,
+            .calls = 2 * devices_.size(),
+            .search_rows = 4096,
+            .kept_bytes = std::ranges::min(devices_, {}, &Device::memory_bytes).memory_bytes / 2};
   }
 
   std::vector<Surface> surfaces(std::span<const MeshView> meshes) override {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernels/cuda/descriptors.cuh"
 #include "kernels/cuda/match_tile.cuh"
 #include "kernels/cuda/stages.cuh"
 #include "kernels/cuda/thrust_policy.cuh"
@@ -21,8 +22,8 @@ constexpr unsigned kTransposeThreads = 256;
 using TransposeShared = std::uint16_t[kWarp][kWarp + 2];  // Padded by a bank.
 
 struct Transposition {
-  const std::uint16_t* descriptors;  // [model][pose][bin]
-  unsigned models, poses, bins;
+  const std::uint16_t* descriptors;  // [model][pose][pitch]
+  unsigned models, poses, bins, pitch;
   std::uint16_t* packed;  // [pose][width][stride]
   std::size_t width, stride;
   std::int32_t* totals;  // [pose][stride]
@@ -39,7 +40,7 @@ __global__ void __launch_bounds__(kTransposeThreads) transpose(Transposition job
     const std::size_t model = first_model + i;
     const bool inside = model < job.models && first_bin + lane < job.bins;
     square[i][lane] =
-        inside ? job.descriptors[(model * job.poses + pose) * job.bins + first_bin + lane] : 0;
+        inside ? job.descriptors[(model * job.poses + pose) * job.pitch + first_bin + lane] : 0;
   }
   __syncthreads();
   std::int32_t total = 0;
@@ -87,19 +88,19 @@ PackedChannel::PackedChannel(Stream& stream, const MatchChannel& channel, const 
     : channel_(channel),
       tiling_(tiling),
       width_(blocks_for(channel.symmetry->bins, tiling.slice_bins) * tiling.slice_bins),
-      rows_(pack(stream, channel.rows)),
-      columns_(channel.is_symmetric() ? List() : pack(stream, channel.columns)) {
+      rows_(pack(stream, channel.rows, channel.is_symmetric() ? channel.kept : KeptList())),
+      columns_(channel.is_symmetric() ? List() : pack(stream, channel.columns, channel.kept)) {
   std::vector<std::uint16_t> table = channel.symmetry->padded_table(width_);
   table.resize(table.size() + std::size_t{2} * tiling.slice_bins);
   permutations_ = stream.upload(table);
 }
 
-PackedChannel::List PackedChannel::pack(Stream& stream, DescriptorList descriptors) const {
+PackedChannel::List PackedChannel::pack(Stream& stream, DescriptorList descriptors,
+                                        const KeptList& kept) const {
   const auto bins = static_cast<unsigned>(channel_.symmetry->bins);
   const auto poses = static_cast<unsigned>(channel_.symmetry->poses);
   const auto models = static_cast<unsigned>(descriptors.size());
-  std::vector<std::span<const std::uint16_t>> parts;
-  for (const std::uint16_t* descriptor : descriptors) parts.emplace_back(descriptor, poses * bins);
+  const DeviceDescriptors source(stream, descriptors, *channel_.symmetry, kept);
   const std::size_t stride =
       std::size_t{blocks_for(models, tiling_.tile_models)} * tiling_.tile_models;
   List list{stream.zeros<std::uint16_t>(poses * stride * width_),
@@ -108,7 +109,7 @@ PackedChannel::List PackedChannel::pack(Stream& stream, DescriptorList descripto
   list.view.groups = reinterpret_cast<const uint4*>(list.values.get());
   stream.launch<TransposeShared>(
       transpose, dim3(blocks_for(models, kWarp), blocks_for(bins, kWarp), poses), kTransposeThreads,
-      Transposition{stream.upload(parts).get(), models, poses, bins, list.values.get(), width_,
+      Transposition{source.values(), models, poses, bins, source.width(), list.values.get(), width_,
                     stride, list.totals.get()});
   return list;
 }

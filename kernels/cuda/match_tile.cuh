@@ -237,7 +237,7 @@ class PackedChannel {
     PackedModels view;
   };
 
-  List pack(Stream& stream, DescriptorList descriptors) const;
+  List pack(Stream& stream, DescriptorList descriptors, const KeptList& kept) const;
 
   MatchChannel channel_;
   MatchTiling tiling_;

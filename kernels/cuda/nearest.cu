@@ -11,6 +11,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include "kernels/cuda/descriptors.cuh"
 #include "kernels/cuda/stages.cuh"
 #include "kernels/cuda/thrust_policy.cuh"
 #include "kernels/math/distance.h"
@@ -19,7 +20,6 @@ namespace shapedex::kernels::cuda {
 namespace {
 
 constexpr unsigned kSearchThreads = 256;
-constexpr unsigned kWordBins = 8;  // One uint4.
 
 struct SelectShared {
   unsigned counts[kSearchThreads];
@@ -142,19 +142,6 @@ struct WithinThreshold {
   }
 };
 
-DeviceArray<std::uint16_t> upload_padded(Stream& stream, DescriptorList list,
-                                         const Symmetry& symmetry, std::size_t width) {
-  const std::uint16_t zeros[kWordBins] = {};
-  std::vector<std::span<const std::uint16_t>> parts;
-  for (const std::uint16_t* descriptor : list) {
-    for (std::size_t pose = 0; pose < symmetry.poses; ++pose) {
-      parts.emplace_back(descriptor + pose * symmetry.bins, symmetry.bins);
-      if (width > symmetry.bins) parts.emplace_back(zeros, width - symmetry.bins);
-    }
-  }
-  return stream.upload(parts);
-}
-
 // A pair is numbered row * columns + column. Infinity marks one whose bound has been used, or whose
 // distance is not known.
 class DeviceSearch {
@@ -207,10 +194,10 @@ class DeviceSearch {
             .emplace_back(stream_->allocate<std::uint16_t>(rows_ * symmetry.poses * table.size()))
             .get();
     stream_->launch(permute_rows, rows_ * symmetry.poses, kSearchThreads,
-                    upload_padded(*stream_, channel.rows, symmetry, width).get(), width,
+                    DeviceDescriptors(*stream_, channel.rows, symmetry).values(), width,
                     stream_->upload(table).get(), static_cast<unsigned>(table.size()), copies);
     const auto* columns =
-        storage_.emplace_back(upload_padded(*stream_, channel.columns, symmetry, width)).get();
+        lists_.emplace_back(*stream_, channel.columns, symmetry, channel.kept).values();
     channels_.push_back({reinterpret_cast<const uint4*>(copies),
                          reinterpret_cast<const uint4*>(columns), words,
                          static_cast<unsigned>(symmetry.transforms()),
@@ -254,6 +241,7 @@ class DeviceSearch {
   DeviceArray<float> bounds_;
   DeviceArray<float> exact_;
   std::vector<DeviceArray<std::uint16_t>> storage_;
+  std::vector<DeviceDescriptors> lists_;
   std::vector<PairChannel> channels_;
 };
 

@@ -48,6 +48,15 @@ class Stream {
   void make_current() const { check(cudaSetDevice(device_)); }
   void wait() const { check(cudaStreamSynchronize(allocator_.stream)); }
 
+  [[nodiscard]] int device() const { return device_; }
+
+  /// Keeps memory that another stream owns from being freed until `return_borrowed`.
+  void borrow(std::shared_ptr<const void> memory) { borrowed_.push_back(std::move(memory)); }
+  void return_borrowed() {
+    if (!borrowed_.empty()) cudaStreamSynchronize(allocator_.stream);
+    borrowed_.clear();
+  }
+
   template <class T>
   DeviceArray<T> allocate(std::size_t count) {
     return {reinterpret_cast<T*>(allocator_.allocate(count * sizeof(T))), allocator_};
@@ -116,6 +125,7 @@ class Stream {
   int device_;
   std::shared_ptr<CUmemPoolHandle_st> pool_;
   DeviceAllocator allocator_{};
+  std::vector<std::shared_ptr<const void>> borrowed_;
   std::array<Staging, 2> staging_;
   std::size_t staged_ = 0;  // Bytes of the first buffer that uploads may still be reading.
 };

@@ -40,6 +40,7 @@ class StreamPool {
   template <class Work>
   auto run_on_a_stream(const Work& work) {
     const auto give_back = [this](Stream* stream) {
+      stream->return_borrowed();
       const std::lock_guard lock(mutex_);
       idle_.push_back(stream);
       returned_.notify_one();

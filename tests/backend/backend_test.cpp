@@ -1,6 +1,6 @@
 #include "tests/backend/backend_test.h"
 
-#include "host/runtime/devices.h"
+#include "host/runtime/call.h"
 
 namespace shapedex::testing {
 

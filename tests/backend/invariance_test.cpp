@@ -41,9 +41,9 @@ void expect_invariance(kernels::Backend& backend, const RawMesh& mesh, std::uint
     const auto original = kernels::to_fixed_point(described[0].sums[c]);
     for (std::size_t i = 1; i < copies.size(); ++i) {
       const double steps =
-          kernels::reference::invariant_l1(paper().symmetry(c), original.data(),
+          kernels::reference::invariant_l1(histogram(paper(), c).symmetry(), original.data(),
                                            kernels::to_fixed_point(described[i].sums[c]).data());
-      EXPECT_LE(steps * paper().unit(c), 0.01)
+      EXPECT_LE(steps * histogram(paper(), c).unit(), 0.01)
           << copies[i].first << ", channel " << c << ", seed " << seed;
     }
   }

@@ -19,14 +19,15 @@ class Models {
       : lists_(2 * encoder.grids().size()) {
     shapes::Random random(seed);
     for (std::size_t c = 0; c < encoder.grids().size(); ++c) {
-      const kernels::BoundKey key(encoder.symmetry(c));
-      std::vector<double> sums(encoder.symmetry(c).poses * encoder.symmetry(c).bins);
+      const kernels::BoundKey key(histogram(encoder, c).symmetry());
+      std::vector<double> sums(histogram(encoder, c).symmetry().poses *
+                               histogram(encoder, c).symmetry().bins);
       for (std::size_t model = 0; model < count; ++model) {
         const double power = random.between(0.2, 9);
         for (double& sum : sums)
           sum = model % 5 == 4 ? sum : model % 11 == 3 ? 0 : std::pow(random.between(0, 1), power);
         if (model % 11 == 3) sums[random.below(sums.size())] = 1;
-        const auto& descriptor = storage_.emplace_back(encoder.stored(c, sums));
+        const auto& descriptor = storage_.emplace_back(histogram(encoder, c).rounded(sums));
         lists_[2 * c].push_back(descriptor.data());
         lists_[2 * c + 1].push_back(
             key.bins() == 0 ? descriptor.data() : storage_.emplace_back(key.of(descriptor)).data());
@@ -46,12 +47,13 @@ class Models {
 struct Problem {
   Problem(const Encoder& encoder, const Models& rows, const Models& columns) {
     for (std::size_t c = 0; c < encoder.grids().size(); ++c) {
-      const kernels::Symmetry& symmetry = encoder.symmetry(c);
+      const kernels::Symmetry& symmetry = histogram(encoder, c).symmetry();
       const std::size_t key_bins = kernels::BoundKey(symmetry).bins();
-      exact.push_back({&symmetry, encoder.unit(c), rows.list(c, false), columns.list(c, false)});
+      exact.push_back(
+          {&symmetry, histogram(encoder, c).unit(), rows.list(c, false), columns.list(c, false)});
       bounds.push_back({&identities.emplace_back(kernels::Symmetry::identity(
                             key_bins > 0 ? key_bins : symmetry.bins, symmetry.poses)),
-                        encoder.unit(c), rows.list(c, true), columns.list(c, true)});
+                        histogram(encoder, c).unit(), rows.list(c, true), columns.list(c, true)});
     }
   }
 

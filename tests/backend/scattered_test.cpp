@@ -24,15 +24,14 @@ RawMesh with(RawMesh mesh, const RawMesh& body, const Vertex& at) {
 // Of each other mesh from the first, in the first pose of the first channel.
 std::vector<double> distances(kernels::Backend& backend, std::vector<RawMesh> meshes) {
   const Encoder encoder(small_visible_recipe());
-  kernels::Symmetry one_pose = encoder.symmetry(0);
+  kernels::Symmetry one_pose = histogram(encoder, 0).symmetry();
   one_pose.poses = 1;
-  const auto described = encoder.measure(backend, Batch(std::move(meshes)).views);
+  const Batch prepared(std::move(meshes));
+  MeshBatch batch = encoder.measure(backend, prepared.views);
+  const std::vector<ExactValues> densities = encoder.channel(0).exact_values(batch);
   std::vector<double> found;
-  for (const auto& other : std::span(described).subspan(1)) {
-    found.push_back(kernels::reference::invariant_l1(
-        one_pose, encoder.densities(0, described[0].sums[0]).data(),
-        encoder.densities(0, other.sums[0]).data()));
-  }
+  for (const ExactValues& other : std::span(densities).subspan(1))
+    found.push_back(kernels::reference::invariant_l1(one_pose, densities[0].data(), other.data()));
   return found;
 }
 

@@ -23,10 +23,10 @@ std::vector<std::vector<double>> distances_from_first(kernels::Backend& backend,
   std::vector<std::vector<double>> distances(described.size());
   for (std::size_t i = 0; i < described.size(); ++i) {
     for (std::size_t c = 0; c < encoder.grids().size(); ++c) {
-      kernels::Symmetry one_pose = encoder.symmetry(c);
+      kernels::Symmetry one_pose = histogram(encoder, c).symmetry();
       one_pose.poses = 1;
-      const auto a = encoder.densities(c, described[0].sums[c]);
-      const auto b = encoder.densities(c, described[i].sums[c]);
+      const auto a = histogram(encoder, c).shares(described[0].sums[c]);
+      const auto b = histogram(encoder, c).shares(described[i].sums[c]);
       double worst = 0;
       for (std::size_t at = 0; at < a.size(); at += one_pose.bins)
         worst = std::max(worst, kernels::reference::invariant_l1(one_pose, &a[at], &b[at]));

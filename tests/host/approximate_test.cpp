@@ -134,10 +134,9 @@ TEST_F(Approximate, ThreadsAndMemoryChangeNothing) {
 }
 
 TEST(Memory, TooLittleIsRefusedWithTheBudgetThatWouldDo) {
-  const Call call({.memory = 16 << 20});
-  require_memory(8 << 20, "this", call);
-  EXPECT_THAT([&] { require_memory(50 << 20, "this", call); },
-              throws<UsageError>("budget of 101M"));
+  Reservation memory(Engine({.memory = 16 << 20}));
+  memory.require(8 << 20, "this");
+  EXPECT_THAT([&] { memory.require(50 << 20, "this"); }, throws<UsageError>("budget of 101M"));
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "shapedex/classify.h"
 
 #include "host/search/class_means.h"
-#include "host/search/nearest.h"
+#include "host/search/list_searcher.h"
 #include "kernels/octahedron.h"
 #include "shapedex/error.h"
 #include "tests/support/collection.h"
@@ -46,9 +46,9 @@ TEST(Classify, TheMeanOfOneShapeUnderManyTransformsIsThatShape) {
     Record& record = records.emplace_back(original);
     for (std::size_t c = 0; c < encoder.recipe().channels.size(); ++c) {
       std::size_t offset = 0;
-      for (const Field& field : encoder.fields().first(Encoder::descriptor_field(c)))
+      for (const Field& field : encoder.fields().first(histogram(encoder, c).field()))
         offset += field.bytes;
-      const kernels::Symmetry& symmetry = encoder.symmetry(c);
+      const kernels::Symmetry& symmetry = histogram(encoder, c).symmetry();
       const auto moved = symmetry.permutation((transform + c) % symmetry.transforms());
       for (std::size_t pose = 0; pose < symmetry.poses; ++pose, offset += 2 * moved.size()) {
         for (std::size_t bin = 0; bin < moved.size(); ++bin)
@@ -56,12 +56,12 @@ TEST(Classify, TheMeanOfOneShapeUnderManyTransformsIsThatShape) {
       }
     }
   }
-  const HeldModels members(encoder, records);
-  const HeldModels mean(
-      encoder, std::array{class_mean(encoder, MetricTerms(encoder, {}), members.models(), [] {})});
+  const HeldModels members(encoder.fields(), records);
+  const HeldModels mean(encoder.fields(), std::array{class_mean(encoder, Distance(encoder, {}),
+                                                                members.models(), [] {})});
   run_call({}, [&](Call& call) {
-    const Comparison comparison(encoder, {.size_weight = 1}, mean.models(), members.models(), 1,
-                                call);
+    const Comparison comparison(
+        mean.models(), Columns(encoder, {.size_weight = 1}, members.models(), call), 1, call);
     EXPECT_THAT(comparison.distances({0, 1}, {0, records.size()}),
                 ::testing::Each(::testing::Lt(0.02)));
   });

@@ -140,7 +140,7 @@ TEST(Targets, TheTransformsAreDistinctWithRotationsFirst) {
 }
 
 TEST(Matching, ThePlanDropsAThirdOfThePapersComparisons) {
-  EXPECT_THAT(cpu::plan_match(paper().symmetry(0)).images.size(),
+  EXPECT_THAT(cpu::plan_match(histogram(paper(), 0).symmetry()).images.size(),
               ::testing::AllOf(::testing::Ge(32768), ::testing::Le(33000)));
 }
 

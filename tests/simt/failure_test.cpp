@@ -5,6 +5,7 @@
 #include "kernels/cpu/cpu.h"
 #include "kernels/cuda/cuda.h"
 #include "shapedex/error.h"
+#include "shapedex/searcher.h"
 #include "tests/backend/backend_test.h"
 #include "tests/simt/simt.h"
 #include "tests/support/collection.h"
@@ -80,6 +81,35 @@ TEST(EmulatedMachine, AFullGpuComparesInSmallerTiles) {
   simt::reset({.memory_bytes = kSelfTestBytes});
   EXPECT_EQ(all_neighbors(index, {.k = 3}, on_gpu), expected);
   EXPECT_GT(simt::usage().failed_allocations, 0);
+}
+
+TEST(EmulatedMachine, ASearcherTestsEachGpuOnceAndUploadsItsIndexOnce) {
+  const Collection collection(200, 30);
+  const Collection one(1, 30, 2);
+  const Index queries = one.index(small_recipe());
+  const Index index = collection.index(small_recipe());
+  const Metric metric{.distinguish_mirrors = true, .size_weight = 0.1};
+  const Ranking expected =
+      all_neighbors(queries, {.metric = metric}, {.device = Device::kCpu}, index);
+  simt::reset({.devices = 2});
+  {
+    const Searcher searcher(index, metric, Engine(on_gpu));
+    std::vector<std::uint64_t> uploads;
+    for (int i = 0; i < 4; ++i) {
+      const std::uint64_t before = simt::usage().uploaded_bytes;
+      Ranking found(1);
+      searcher.neighbors_of(queries, {}, [&](std::size_t, std::span<const Neighbor> hits) {
+        for (const auto [distance, model] : hits) found[0].emplace_back(distance, model);
+      });
+      EXPECT_EQ(found, expected);
+      uploads.push_back(simt::usage().uploaded_bytes - before);
+    }
+    EXPECT_EQ(searcher.engine().counts().gpu_tests, 2);
+    // Calls alternate between the two.
+    EXPECT_LT(5 * uploads[2], uploads[1]);
+    EXPECT_EQ(uploads[3], uploads[2]);
+  }
+  EXPECT_EQ(simt::usage().live_bytes, 0);
 }
 
 TEST(EmulatedMachine, AFullGpuMatchesShapeContextsInSmallerBatches) {

@@ -47,6 +47,7 @@ struct Runtime {
   std::map<int, std::uint64_t> launches;
   std::uint64_t streams_used = 0;
   std::uint64_t failed_allocations = 0;
+  std::uint64_t uploaded_bytes = 0;
   int live_pools = 0;
   int open_device = -1;
   cudaError_t failure = cudaSuccess;  // Lasts, as after a real fault.
@@ -129,12 +130,14 @@ void reset(const Machine& machine) {
   runtime.launches.clear();
   runtime.streams_used = 0;
   runtime.failed_allocations = 0;
+  runtime.uploaded_bytes = 0;
   runtime.failure = last_error = cudaSuccess;
 }
 
 Usage usage() {
   const std::lock_guard lock(runtime.mutex);
   Usage usage{{}, runtime.streams_used, runtime.failed_allocations};
+  usage.uploaded_bytes = runtime.uploaded_bytes;
   for (int device = 0; device < runtime.machine.devices; ++device)
     usage.launches.push_back(runtime.launches[device]);
   for (const auto& [memory, allocation] : runtime.allocations) usage.live_bytes += allocation.bytes;
@@ -316,6 +319,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
         simt::is_on_device(to, bytes, stream->device) == (kind == cudaMemcpyHostToDevice) &&
             simt::is_on_device(from, bytes, stream->device) == (kind == cudaMemcpyDeviceToHost),
         "a copy does not go the way it says, or overruns device memory");
+    if (kind == cudaMemcpyHostToDevice) runtime.uploaded_bytes += bytes;
     return simt::enqueue(stream, [=] {
       if (runtime.failure == cudaSuccess) std::memcpy(to, from, bytes);
     });

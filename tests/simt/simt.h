@@ -25,6 +25,7 @@ struct Usage {
   std::uint64_t failed_allocations = 0;
   std::size_t live_bytes = 0;
   int live_pools = 0;
+  std::uint64_t uploaded_bytes = 0;
 };
 
 /// Also clears a failure and the usage. No stream may be at work.

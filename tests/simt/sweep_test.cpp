@@ -1,5 +1,6 @@
 // Any policy that the GPU benchmark tries may become the chosen one.
 #include "bench/gpu_sweep.h"
+#include "host/runtime/self_test.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/fixed_point.h"
 #include "kernels/reference/reference.h"
@@ -46,7 +47,7 @@ TEST(Policies, GiveTheSumsOfTheCpu) {
     sweep(batch.views, grids[0], [&](const bench::SumsTrial& trial) {
       for (std::size_t i = 0; i < expected.size(); ++i) {
         EXPECT_LT(kernels::density_l1(trial.result.at(i), expected[i].sums[0]),
-                  paper().tolerance(1))
+                  density_tolerance(paper().grids()[1]))
             << trial.policy;
       }
       chosen += trial.is_chosen ? 1 : 0;

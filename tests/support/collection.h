@@ -6,12 +6,18 @@
 #include <vector>
 
 #include "host/descriptor/encoder.h"
+#include "host/descriptor/histogram.h"
+#include "host/store/snapshot.h"
 #include "shapedex/search.h"
 #include "tests/support/scratch_folder.h"
 
 namespace shapedex::testing {
 
 const Encoder& paper();
+
+inline const Histogram& histogram(const Encoder& encoder, std::size_t channel) {
+  return dynamic_cast<const Histogram&>(encoder.channel(channel));
+}
 
 /// Few bins, so that emulated kernels get through many models; one channel has no transforms.
 Recipe small_recipe();

@@ -13,8 +13,8 @@
 #include <string>
 #include <string_view>
 
+#include "shapedex/engine.h"
 #include "shapedex/error.h"
-#include "shapedex/options.h"
 
 namespace shapedex {
 
@@ -28,28 +28,47 @@ class TaskQueue {
  public:
   virtual ~TaskQueue() = default;
 
-  /// Has a worker call `run_task` with the shared data and this task. It does not wait.
+  /// Has a worker call `Worker::run` with the shared data and this task. It does not wait.
   virtual void push(std::string task) = 0;
   /// Takes the result of the oldest task, or returns none after about a tenth of a second. Throws
   /// what that task threw.
   virtual std::optional<std::string> pop() = 0;
 };
 
-/// Calls come from any thread, one at a time. Several queues may be open at once.
-class Cluster {
+/// Implement `workers` and `open`. Calls come from any thread, one at a time. Several queues may be
+/// open at once.
+class Cluster : public TaskRunner {
  public:
-  virtual ~Cluster() = default;
-
-  /// How many tasks can run at once just now. It is asked often, and only sizes the work.
-  virtual std::size_t workers() = 0;
   virtual std::unique_ptr<TaskQueue> open(std::string shared) = 0;
+
+ private:
+  std::unique_ptr<Tasks> start(std::string shared, Call& call) final;
 };
 
 /// Takes an address with "://", or else a path.
 using ClusterConnector = std::function<std::unique_ptr<Cluster>(const std::string& scheduler)>;
 
-/// What a worker does. Of the options it takes the threads, the memory, the GPU's number and the
-/// progress callback. Throws a UsageError for bytes that this release did not make.
+class TaskCache;
+
+/// Runs tasks, from any number of threads. It keeps its engine, and what it prepared for the index
+/// that it searched last. Copies share those.
+class Worker {
+ public:
+  explicit Worker(Engine engine = Engine());
+
+  [[nodiscard]] const Engine& engine() const { return engine_; }
+
+  /// Of the options it takes the progress callback. Throws a UsageError for bytes that this release
+  /// did not make.
+  [[nodiscard]] std::string run(std::string_view shared, std::string_view task,
+                                const Options& options = {}) const;
+
+ private:
+  Engine engine_;
+  std::shared_ptr<TaskCache> cache_;
+};
+
+/// One task on a worker of its own, with the options' threads, memory and GPU's number.
 std::string run_task(std::string_view shared, std::string_view task, const Options& options = {});
 
 }  // namespace shapedex

@@ -1,0 +1,38 @@
+// Top-k and radius search in any list of models: what a Searcher and a Classifier keep.
+#pragma once
+
+#include <array>
+
+#include "host/search/reranker.h"
+#include "shapedex/searcher.h"
+
+namespace shapedex {
+
+/// On the device that the call has chosen.
+HeldModels describe_meshes(const Encoder& encoder, std::span<const Mesh> meshes, Call& call);
+
+/// Several calls may use it at once.
+class ListSearcher {
+ public:
+  explicit ListSearcher(Columns columns) : columns_(std::move(columns)) {}
+
+  /// With `skip_self`, row i leaves out column i.
+  void search(ModelList rows, const Nearest& nearest, const NeighborSink& sink, Call& call,
+              bool skip_self = false) const;
+  void search(std::span<const Mesh> meshes, const Nearest& nearest, const NeighborSink& sink,
+              Call& call) const;
+  void prepare(bool approximate, Call& call) const;
+
+ private:
+  void choose_device(std::size_t rows, Call& call) const;
+  const Finder& finder(bool approximate, Call& call) const;
+  const Reranker& reranker(bool approximate, Call& call) const;
+
+  Columns columns_;
+  // Exact, then approximate.
+  std::array<Lazy<Finder>, 2> finders_;
+  std::array<Lazy<Reranker>, 2> rerankers_;
+  mutable std::atomic<bool> has_measured_recall_ = false;
+};
+
+}  // namespace shapedex
