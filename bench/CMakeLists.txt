@@ -1,7 +1,7 @@
 find_package(benchmark REQUIRED)
 find_package(hwy REQUIRED)
 
-add_executable(shapedex-bench float_baseline.cpp kernels_bench.cpp workload.cpp)
+add_executable(shapedex-bench codes.cpp float_baseline.cpp kernels_bench.cpp workload.cpp)
 target_link_libraries(shapedex-bench PRIVATE
   shapedex shapedex_highway hwy::hwy benchmark::benchmark)
 

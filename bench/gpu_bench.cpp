@@ -6,14 +6,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 
+#include "bench/codes.h"
 #include "bench/gpu_sweep.h"
 #include "bench/workload.h"
 #include "bench/write_array.h"
 #include "host/runtime/self_test.h"
 #include "host/runtime/stopwatch.h"
+#include "kernels/code/random.h"
 #include "kernels/cpu/cpu.h"
+#include "kernels/cuda/cuda.h"
 #include "kernels/fixed_point.h"
 #include "kernels/reference/gauss_problem.h"
 
@@ -85,6 +89,65 @@ void time_inv_l1(std::size_t models, const fs::path& folder) {
   write_array(folder / "inv_l1_rate.npy", std::vector{sweep.chosen()}, 1);
 }
 
+void write_codes(const fs::path& file, kernels::code::Models models) {
+  std::vector<std::int8_t> values;
+  for (const std::int8_t* record : models.records)
+    values.insert(values.end(), record, record + kCodeSizes.values());
+  write_array(file, values, kCodeSizes.values());
+}
+
+void write_code_moves(const fs::path& folder) {
+  const std::size_t length = 3 * kCodeSizes.all_triples();
+  std::vector<std::uint32_t> sources;
+  std::vector<std::int32_t> signs;
+  for (const kernels::Transform& transform : kernels::transforms()) {
+    const std::vector<kernels::code::Move> moves = kCodeSizes.moves(transform);
+    for (const auto [from, sign] : std::span(moves).first(length)) {
+      sources.push_back(from);
+      signs.push_back(sign);
+    }
+  }
+  write_array(folder / "code_sources.npy", sources, length);
+  write_array(folder / "code_signs.npy", signs, length);
+}
+
+// Ten nearest, through the back-end interface: the time includes sending and turning the rows. The
+// peers get a part of the problem, which is large enough to fill the card.
+void time_codes(std::size_t count, const fs::path& folder) {
+  const kernels::code::RandomCodes rows(kCodeSizes, count, 1);
+  const kernels::code::RandomCodes columns(kCodeSizes, 128 * count, 2);
+  const kernels::code::Metric metric = rows.metric();
+  const std::vector limits(count, INFINITY);
+  const auto gpu = kernels::cuda::make_backend({kernels::cuda::devices().front()});
+  const auto cpu = kernels::cpu::make_backend();
+  const auto on_gpu = gpu->codes().prepare(metric, columns.models());
+  const auto on_cpu = cpu->codes().prepare(metric, columns.models());
+
+  std::vector<std::vector<kernels::Hit>> found;
+  double rate = 0;
+  for (int run = 0; run < 3; ++run) {
+    const Stopwatch watch;
+    found = on_gpu->nearest(rows.models(), on_gpu->all(), 10, limits);
+    rate = std::max(rate, static_cast<double>(count * on_gpu->all().size()) / watch.seconds());
+  }
+  found.resize(std::min<std::size_t>(count, 128));
+  if (found != on_cpu->nearest(rows.models().part({0, found.size()}), on_cpu->all(), 10,
+                               std::span(limits).first(found.size())))
+    throw std::runtime_error("the nearest codes disagree with the CPU's");
+  fmt::print("figure\tCompact codes, pairs/s\t{:.3g}\n", rate);
+
+  const kernels::code::Models some = rows.models().part({0, count / 4});
+  const kernels::code::Range part{0, 16 * count};
+  std::vector<std::uint32_t> squares;
+  for (const auto& hits : on_gpu->nearest(some, part, 1, std::span(limits).first(some.size())))
+    squares.push_back(std::lround(std::pow(hits.front().distance / metric.scale, 2)));
+  write_codes(folder / "code_rows.npy", some);
+  write_codes(folder / "code_columns.npy", columns.models().part(part));
+  write_code_moves(folder);
+  write_array(folder / "code_nearest.npy", squares, 1);
+  write_array(folder / "code_rate.npy", std::vector{rate}, 1);
+}
+
 // Returns the sums, and leaves the problem in `folder`.
 std::vector<kernels::GaussianSums> sum_on_cpu(std::span<const kernels::MeshView> meshes,
                                               const kernels::Grid& grid, const fs::path& folder) {
@@ -153,6 +216,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   try {
+    shapedex::bench::time_codes(std::stoul(argv[1]), argv[3]);
     shapedex::bench::time_inv_l1(std::stoul(argv[1]), argv[3]);
     shapedex::bench::time_descriptors(std::stoul(argv[2]), argv[3]);
   } catch (const std::exception& error) {

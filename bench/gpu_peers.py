@@ -15,6 +15,7 @@ import numpy as np
 import torch
 import triton.testing
 
+import triton_codes
 import triton_gauss
 from triton_inv_l1 import inv_l1
 
@@ -67,6 +68,17 @@ def compare_inv_l1(folder: Path) -> None:
     print_speed_up("Inv-L1", folder / "inv_l1_rate.npy", rates)
 
 
+def compare_codes(folder: Path) -> None:
+    rows, columns, sources, signs, nearest = (
+        load(folder / f"code_{name}.npy")
+        for name in ["rows", "columns", "sources", "signs", "nearest"]
+    )
+    matcher = triton_codes.Matcher(rows, columns, sources, signs)
+    pairs = len(rows) * len(columns)
+    rate = rate_of("Triton int8, fused", matcher.least_squares, pairs, nearest[:, 0], 0)
+    print_speed_up("Compact codes", folder / "code_rate.npy", [rate])
+
+
 def cut_into_runs(table: Tensor, counts: list[int]) -> tuple[Tensor, Tensor]:
     """[run][column][source], padded with sources of no weight, and the mesh of each run."""
     padded = [
@@ -113,6 +125,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     print(f"PyTorch {torch.__version__}, Triton {triton.__version__}")
+    compare_codes(folder)
     compare_inv_l1(folder)
     compare_gaussian_sums(folder)
 

@@ -10,6 +10,7 @@
 #include <optional>
 #include <string>
 
+#include "bench/codes.h"
 #include "bench/float_baseline.h"
 #include "bench/workload.h"
 #include "host/descriptor/context_settings.h"
@@ -132,6 +133,7 @@ void add_backend(const BackendPointer& backend, bool is_gpu, bool is_widest) {
   auto* matrices =
       add("inv_l1/" + backend->name(), inv_l1, backend)->ArgName("models")->Arg(kModels);
   if (is_widest) matrices->Arg(kManyModels);
+  add_code_benchmarks(backend, is_gpu);
   for (const auto& [name, matching] :
        {std::pair{"hard", Matching::kHard}, {"soft", Matching::kSoft}}) {
     add(std::string("contexts_") + name + "/" + backend->name(), shape_contexts, backend, matching)
@@ -154,6 +156,7 @@ void add_all() {
       ->Args({kSourceCounts[1], 1});
   add("inv_l1/tiled float32", inv_l1_in_float32)->ArgName("models")->Arg(kModels)->Arg(kManyModels);
   add("float32_peak_of_one_core", float32_peak_of_one_core);
+  add_cpu_code_benchmarks();
 }
 
 int run(int argc, char** argv) {

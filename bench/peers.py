@@ -149,7 +149,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as inputs:
         run = partial(run_ours, arguments.program.resolve(), f"--threads={arguments.threads}")
-        quick = ["--benchmark_filter=-models:20000|CUDA", "--benchmark_repetitions=3"]
+        quick = ["--benchmark_filter=-models:20000|CUDA|^code_", "--benchmark_repetitions=3"]
         ours = run(*quick, "--benchmark_min_time=0.2")
         ours |= run("--benchmark_filter=(CPU|float32).*models:20000", f"--peer-inputs={inputs}")
         lines = [[name, f"{rate:.3g}"] for name, rate in ours.items()]

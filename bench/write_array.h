@@ -15,7 +15,11 @@ template <class T>
 void write_array(const fs::path& file, const std::vector<T>& values, std::size_t columns) {
   OutputFile out(file);
   out.write(NpyHeader{
-      fmt::format("<{}{}", std::is_integral_v<T> ? 'u' : 'f', sizeof(T)),
+      fmt::format("<{}{}",
+                  std::is_unsigned_v<T>   ? 'u'
+                  : std::is_integral_v<T> ? 'i'
+                                          : 'f',
+                  sizeof(T)),
       {values.size() / columns,
        columns}}.bytes());
   out.write(bytes_of(values));

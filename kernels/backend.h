@@ -18,9 +18,16 @@
 
 namespace shapedex::kernels {
 
+namespace code {
+class Backend;
+}
+
 /// The paper's equation 1 at every bin of a grid, without its constant C. In a Description, pose by
 /// pose.
 using GaussianSums = std::vector<double>;
+
+/// A density in a few bytes: see code/code.h.
+using Code = std::vector<std::int8_t>;
 
 struct Surface {
   Pose pose;
@@ -29,7 +36,9 @@ struct Surface {
 
 struct Description {
   Pose pose;
-  std::vector<GaussianSums> sums;  ///< One to a grid.
+  /// One of each to a grid. The sums are empty if it has a projection, and the code if it has none.
+  std::vector<GaussianSums> sums;
+  std::vector<Code> codes = {};
 };
 
 /// Fixed-point descriptors of one channel, one pointer to a model.
@@ -135,6 +144,9 @@ class Backend {
 
   /// Shape contexts on the same device.
   virtual contexts::Backend& contexts() = 0;
+
+  /// Compact codes on the same device.
+  virtual code::Backend& codes() = 0;
 };
 
 }  // namespace shapedex::kernels

@@ -6,8 +6,6 @@
 namespace shapedex::kernels {
 
 std::vector<double> normalised(std::span<const double> sums) {
-  // Below this, float32 sums have lost their terms to underflow and back ends would disagree.
-  constexpr double kLeastMass = 1e-20;
   const double total = std::reduce(sums.begin(), sums.end());
   std::vector<double> density(sums.size(), 1 / static_cast<double>(sums.size()));
   if (!(total < kLeastMass)) {  // A NaN is passed on, for checks to find.

@@ -18,6 +18,9 @@ constexpr double fixed_point_scale(std::size_t bins) {
   return static_cast<double>(65535 - most_rounding);
 }
 
+/// Below this total, float32 sums have lost their terms to underflow and back ends would disagree.
+inline constexpr double kLeastMass = 1e-20;
+
 /// Scales Gaussian sums to sum 1. A surface that comes near no target gets a uniform density.
 std::vector<double> normalised(std::span<const double> sums);
 

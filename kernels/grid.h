@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -12,6 +13,10 @@
 #include "kernels/sources.h"
 
 namespace shapedex::kernels {
+
+namespace code {
+class Projection;
+}
 
 /// The targets of one feature, with its bandwidths.
 struct Axis {
@@ -72,6 +77,12 @@ class Grid {
   [[nodiscard]] const Factor& rows() const { return rows_; }
   [[nodiscard]] const Factor& columns() const { return columns_; }
 
+  /// With one, `Backend::describe` gives a code in place of the sums: see code/code.h.
+  [[nodiscard]] const code::Projection* projection() const { return projection_.get(); }
+  void set_projection(std::shared_ptr<const code::Projection> projection) {
+    projection_ = std::move(projection);
+  }
+
  private:
   void multiply(Factor& factor, std::size_t axis);
 
@@ -80,6 +91,7 @@ class Grid {
   std::vector<Knot> knots_;
   Factor rows_;
   Factor columns_;
+  std::shared_ptr<const code::Projection> projection_;
 };
 
 bool any_from(Origin origin, std::span<const Grid> grids);

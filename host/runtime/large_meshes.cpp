@@ -45,6 +45,7 @@ class GpuOrCpu final : public Backend {
     return gpu_->nearest(search);
   }
   kernels::contexts::Backend& contexts() override { return gpu_->contexts(); }
+  kernels::code::Backend& codes() override { return gpu_->codes(); }
 
  private:
   // The others of a batch stay on the GPU, so that their results do not depend on the batch.

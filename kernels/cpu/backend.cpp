@@ -1,6 +1,9 @@
 #include <algorithm>
+#include <utility>
 
 #include "kernels/cpu/chunks.h"
+#include "kernels/cpu/code_kernels.h"
+#include "kernels/cpu/codes.h"
 #include "kernels/cpu/contexts.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/distances.h"
@@ -22,7 +25,9 @@ class CpuBackend final : public Backend, public CheckedSearch {
   explicit CpuBackend(InstructionSet set)
       : simd_(simd_kernels(set)),
         matchers_(match_kernels(set)),
-        contexts_(make_context_backend(set)) {}
+        code_kernels_(code_kernels(set)),
+        contexts_(make_context_backend(set)),
+        codes_(make_code_backend(set)) {}
 
   [[nodiscard]] std::string name() const override {
     return std::string("CPU (") + simd_.name + ")";
@@ -70,14 +75,13 @@ class CpuBackend final : public Backend, public CheckedSearch {
       Description result{pose_of(mesh), std::vector<GaussianSums>(grids.size())};
       if (any_from(Origin::kTriangles, grids))
         result.sums = triangle_sums(mesh, result.pose, grids);
-      if (!any_from(Origin::kVisible, grids)) return result;
-      visit_visible(simd_, mesh, result.pose, [&](std::size_t pose, const SourceColumns& sources) {
-        for (std::size_t g = 0; g < grids.size(); ++g) {
-          if (grids[g].origin() != Origin::kVisible || pose >= grids[g].poses()) continue;
-          const GaussianSums sums = simd_.gaussian_sums(sources, grids[g]);
-          result.sums[g].insert(result.sums[g].end(), sums.begin(), sums.end());
-        }
-      });
+      if (any_from(Origin::kVisible, grids)) add_visible_sums(mesh, grids, result);
+      for (std::size_t g = 0; g < grids.size(); ++g) {
+        const code::Projection* projection = grids[g].projection();
+        result.codes.push_back(projection != nullptr
+                                   ? code_of(*projection, std::exchange(result.sums[g], {}))
+                                   : Code());
+      }
       return result;
     });
   }
@@ -93,6 +97,7 @@ class CpuBackend final : public Backend, public CheckedSearch {
   }
 
   contexts::Backend& contexts() override { return *contexts_; }
+  code::Backend& codes() override { return *codes_; }
 
  private:
   [[nodiscard]] Pose pose_of(const MeshView& mesh) const {
@@ -125,9 +130,30 @@ class CpuBackend final : public Backend, public CheckedSearch {
     return reduce_chunks(mesh.faces.size(), of_chunk, join);
   }
 
+  void add_visible_sums(const MeshView& mesh, std::span<const Grid> grids, Description& to) const {
+    visit_visible(simd_, mesh, to.pose, [&](std::size_t pose, const SourceColumns& sources) {
+      for (std::size_t g = 0; g < grids.size(); ++g) {
+        if (grids[g].origin() != Origin::kVisible || pose >= grids[g].poses()) continue;
+        const GaussianSums sums = simd_.gaussian_sums(sources, grids[g]);
+        to.sums[g].insert(to.sums[g].end(), sums.begin(), sums.end());
+      }
+    });
+  }
+
+  [[nodiscard]] Code code_of(const code::Projection& projection, const GaussianSums& sums) const {
+    Code bytes(projection.basis().sizes.values());
+    for (std::size_t pose = 0; pose < projection.poses(); ++pose) {
+      code_kernels_.project(projection, &sums[pose * projection.bins()],
+                            &bytes[pose * projection.pose_values()]);
+    }
+    return bytes;
+  }
+
   SimdKernels simd_;
   MatchKernels matchers_;
+  CodeKernels code_kernels_;
   std::unique_ptr<contexts::Backend> contexts_;
+  std::unique_ptr<code::Backend> codes_;
 };
 
 }  // namespace

@@ -28,4 +28,13 @@ std::vector<InstructionSet> instruction_sets() {
   return sets;
 }
 
+bool has_vnni([[maybe_unused]] InstructionSet set) {
+#if HWY_ARCH_X86
+  return set == HWY_AVX3 ? CPU_FEATURE_ACTIVE(AVX512_VNNI)
+                         : set == HWY_AVX2 && CPU_FEATURE_ACTIVE(AVX_VNNI);
+#else
+  return false;
+#endif
+}
+
 }  // namespace shapedex::kernels::cpu

@@ -11,6 +11,9 @@
 
 namespace shapedex::kernels::cpu {
 
+/// Whether the processor can add four products of bytes to each lane of this set's vectors at once.
+bool has_vnni(InstructionSet set);
+
 /// A version is null where the compiler's own baseline has made it needless.
 template <class Function>
 Function* version_for(InstructionSet set, Function* baseline, std::type_identity_t<Function*> sse4,

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "kernels/cuda/codes.cuh"
 #include "kernels/cuda/context_stages.cuh"
 #include "kernels/cuda/cuda.h"
 #include "kernels/cuda/stages.cuh"
@@ -104,8 +105,17 @@ std::vector<Description> describe_batch(Stream& stream, std::span<const MeshView
   std::vector<Description> result;
   for (const Pose& pose : found) result.push_back({pose, {}});
   for (std::size_t g = 0; g < grids.size(); ++g) {
-    auto of_grid = download_sums(stream, sums[g].get(), meshes.size(), size(g));
-    for (std::size_t i = 0; i < meshes.size(); ++i) result[i].sums.push_back(std::move(of_grid[i]));
+    std::vector<GaussianSums> of_grid(meshes.size());
+    std::vector<Code> codes(meshes.size());
+    if (const code::Projection* projection = grids[g].projection()) {
+      codes = download_codes(stream, *projection, sums[g].get(), meshes.size());
+    } else {
+      of_grid = download_sums(stream, sums[g].get(), meshes.size(), size(g));
+    }
+    for (std::size_t i = 0; i < meshes.size(); ++i) {
+      result[i].sums.push_back(std::move(of_grid[i]));
+      result[i].codes.push_back(std::move(codes[i]));
+    }
   }
   return result;
 }
@@ -187,6 +197,7 @@ class CudaBackend final : public Backend {
   }
 
   contexts::Backend& contexts() override { return *contexts_; }
+  code::Backend& codes() override { return *codes_; }
 
  private:
   // After each allocation failure, halves the batch or, once that is one mesh, its slabs.
@@ -213,6 +224,7 @@ class CudaBackend final : public Backend {
   std::vector<Device> devices_;
   StreamPool streams_;
   std::unique_ptr<contexts::Backend> contexts_ = make_context_backend(streams_);
+  std::unique_ptr<code::Backend> codes_ = make_code_backend(streams_);
 };
 
 }  // namespace

@@ -19,5 +19,16 @@ __device__ __forceinline__ T& shared_memory() {
   return *reinterpret_cast<T*>(shared_words);
 }
 
+/// A whole warp adds to `sums` the products of 16 by 8 vectors of 32 signed bytes, on tensor cores.
+/// Lane 4g + t gives two words of each of three vectors, from places that depend on t alone: in
+/// `left` those of g and g + 8 of the 16, by turns, and in `right` those of g of the 8. It has the
+/// sums (g, 2t), (g, 2t + 1), (g + 8, 2t) and (g + 8, 2t + 1).
+__device__ __forceinline__ void multiply_bytes(int (&sums)[4], uint4 left, uint2 right) {
+  asm("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+      : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
+      : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(right.x), "r"(right.y));
+}
+
 }  // namespace shapedex::kernels::cuda
 #endif

@@ -45,10 +45,9 @@ class Stream {
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
 
+  [[nodiscard]] int device() const { return device_; }
   void make_current() const { check(cudaSetDevice(device_)); }
   void wait() const { check(cudaStreamSynchronize(allocator_.stream)); }
-
-  [[nodiscard]] int device() const { return device_; }
 
   /// Keeps memory that another stream owns from being freed until `return_borrowed`.
   void borrow(std::shared_ptr<const void> memory) { borrowed_.push_back(std::move(memory)); }

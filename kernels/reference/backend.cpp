@@ -4,8 +4,10 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <utility>
 
 #include "kernels/math/distance.h"
+#include "kernels/reference/codes.h"
 #include "kernels/reference/contexts.h"
 #include "kernels/reference/gauss_problem.h"
 #include "kernels/reference/ifgt.h"
@@ -59,6 +61,8 @@ class ReferenceBackend final : public Backend {
               sum_(gauss_problem(grid.origin() == Origin::kVisible ? visible[i] : sources, grid));
           sums.insert(sums.end(), of_pose.begin(), of_pose.end());
         }
+        result.back().codes.push_back(
+            grid.projection() != nullptr ? code_of(grid, std::exchange(sums, {})) : Code());
       }
     }
     return result;
@@ -93,11 +97,13 @@ class ReferenceBackend final : public Backend {
   }
 
   contexts::Backend& contexts() override { return *contexts_; }
+  code::Backend& codes() override { return *codes_; }
 
  private:
   std::string name_;
   Summation sum_;
   std::unique_ptr<contexts::Backend> contexts_ = make_context_backend();
+  std::unique_ptr<code::Backend> codes_ = make_code_backend();
 };
 
 }  // namespace

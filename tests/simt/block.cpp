@@ -6,6 +6,7 @@
 #include <array>
 #include <boost/context/fiber.hpp>
 #include <boost/context/fixedsize_stack.hpp>
+#include <cstring>
 #include <deque>
 #include <vector>
 
@@ -65,10 +66,15 @@ class Fiber {
   std::size_t caller_size_ = 0;
 };
 
+struct MatrixOperands {
+  std::int8_t a[16][32], b[8][32];  // By row, and by column.
+};
+
 struct Block {
   std::deque<Fiber> fibers;
   std::vector<unsigned char> shared;
   std::array<std::array<std::uint64_t, kWarpSize>, 2> exchanged{};  // Of the running warp.
+  std::array<MatrixOperands, 2> operands{};
 };
 
 Block& block() {
@@ -127,6 +133,25 @@ std::span<const std::uint64_t, kWarpSize> exchange(std::uint64_t value) {
   values[threadIdx.x % kWarpSize] = value;
   sync_warp();
   return values;
+}
+
+// It touches only the harness's own memory, and checking that would triple the time of a test.
+__attribute__((no_sanitize("address", "undefined"))) void multiply_bytes(int (&c)[4],
+                                                                         const unsigned (&a)[4],
+                                                                         const unsigned (&b)[2]) {
+  MatrixOperands& operands = block().operands[block().fibers[threadIdx.x].exchanges++ % 2];
+  const unsigned group = threadIdx.x % kWarpSize / 4;
+  const unsigned member = threadIdx.x % 4;
+  for (unsigned i = 0; i < 4; ++i)
+    std::memcpy(&operands.a[group + i % 2 * 8][i / 2 * 16 + member * 4], &a[i], 4);
+  for (unsigned i = 0; i < 2; ++i) std::memcpy(&operands.b[group][i * 16 + member * 4], &b[i], 4);
+  sync_warp();
+  for (unsigned i = 0; i < 4; ++i) {
+    int sum = 0;
+    for (unsigned k = 0; k < 32; ++k)
+      sum += operands.a[group + i / 2 * 8][k] * operands.b[2 * member + i % 2][k];
+    c[i] += sum;
+  }
 }
 
 }  // namespace simt

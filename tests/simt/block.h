@@ -30,4 +30,7 @@ void sync_warp();
 /// Every lane's value. It lasts until the warp's next exchange but one.
 std::span<const std::uint64_t, kWarpSize> exchange(std::uint64_t value);
 
+/// PTX's mma.m16n8k32 on signed bytes, with each lane's registers in the instruction's order.
+void multiply_bytes(int (&c)[4], const unsigned (&a)[4], const unsigned (&b)[2]);
+
 }  // namespace simt

@@ -64,6 +64,16 @@ T atomicMax(T* address, T value) {
   return std::exchange(*address, max(*address, value));
 }
 
+template <class T>
+T atomicMin(T* address, T value) {
+  return std::exchange(*address, min(*address, value));
+}
+
+template <class T>
+T __ldg(const T* address) {
+  return *address;
+}
+
 inline unsigned __float_as_uint(float value) { return std::bit_cast<unsigned>(value); }
 inline float __uint_as_float(unsigned bits) { return std::bit_cast<float>(bits); }
 
@@ -97,6 +107,10 @@ void enqueue_kernel(void (*kernel)(Parameters...), dim3 blocks, unsigned threads
 template <class T>
 T& shared_memory() {
   return *static_cast<T*>(simt::shared_bytes());
+}
+
+inline void multiply_bytes(int (&sums)[4], uint4 left, uint2 right) {
+  simt::multiply_bytes(sums, {left.x, left.y, left.z, left.w}, {right.x, right.y});
 }
 
 /// Thrust's host system, with the device's memory open until the end of the calling statement.
