@@ -91,7 +91,7 @@ TEST_P(Backend, FlatTinyAndSymmetricMeshesGiveFiniteDescriptors) {
                      shapes::sphere(8),
                      shapes::box({1e-30, 2e-30, 3e-30}, 1),
                      shapes::box({1e30, 2e30, 3e30}, 1)});
-  for (const auto& [pose, all_sums] : backend->describe(batch.views, paper().grids())) {
+  for (const auto& [pose, all_sums, codes] : backend->describe(batch.views, paper().grids())) {
     EXPECT_GT(pose.radius, 0);
     for (const auto& sums : all_sums) {
       EXPECT_THAT(sums, ::testing::Each(::testing::AllOf(::testing::Ge(0), ::testing::Le(1.0001))));
