@@ -27,7 +27,7 @@ set_source_files_properties(cuda/context_costs.cu PROPERTIES COMPILE_OPTIONS -fm
 shapedex_folder(kernels EXCEPT / USES Eigen3::Eigen)
 target_link_libraries(shapedex_kernels PUBLIC TBB::tbb)
 add_library(shapedex_kernels_math INTERFACE)
-shapedex_folder(kernels/code)
+shapedex_folder(kernels/code USES Eigen3::Eigen)
 shapedex_folder(kernels/contexts)
 shapedex_folder(kernels/cpu USES shapedex_highway)
 shapedex_folder(kernels/reference)
