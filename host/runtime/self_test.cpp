@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "host/mesh/prepare.h"
+#include "kernels/code/agreement.h"
 #include "kernels/contexts/model.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/fixed_point.h"
@@ -86,7 +87,8 @@ bool agrees_with_cpu(kernels::Backend& gpu) {
   for (std::size_t g = 0; g < grids.size(); ++g) {
     if (!(kernels::density_l1(expected[g], found[g]) < density_tolerance(grids[g]))) return false;
   }
-  return distances_agree(grids[0], expected[0], *cpu, gpu) && contexts_agree(views[0], *cpu, gpu);
+  return distances_agree(grids[0], expected[0], *cpu, gpu) && contexts_agree(views[0], *cpu, gpu) &&
+         kernels::code::backends_agree(views[0], *cpu, gpu);
 }
 
 }  // namespace

@@ -83,8 +83,7 @@ __global__ void __launch_bounds__(kProjectThreads)
     for (unsigned bin = threadIdx.x; bin < bins; bin += kProjectThreads) total += sums[bin];
     total = block_total(total);
     for (unsigned bin = threadIdx.x; bin < bins; bin += kProjectThreads)
-      centred[bin] =
-          total >= kLeastMass ? math::unit_root(sums[bin], 1 / total) - mean[bin] : 0;
+      centred[bin] = total >= kLeastMass ? math::unit_root(sums[bin], 1 / total) - mean[bin] : 0;
     __syncthreads();
     if (orbits != nullptr) fold_orbits(projection, centred, folded);
     __syncthreads();
