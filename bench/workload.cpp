@@ -39,7 +39,7 @@ Descriptors::Descriptors(std::size_t count) {
   const std::vector<PreparedMesh> meshes = varied_meshes(count, 600);
   std::vector<kernels::MeshView> views;
   for (const PreparedMesh& mesh : meshes) views.push_back(mesh.view());
-  for (const auto& [pose, sums] :
+  for (const auto& [pose, sums, codes] :
        kernels::cpu::make_backend()->describe(views, paper().grids().first(1))) {
     for (const double density : kernels::normalised(sums[0]))
       densities.push_back(density < 1e-30 ? 0 : static_cast<float>(density));

@@ -46,12 +46,18 @@ class DeviceDescriptors {
     if (kept.copies == nullptr) return nullptr;
     try {
       return kept.copies->on(stream.device(), [&] {
-        DeviceCopies::Copy copy = upload(stream, kept.whole, symmetry);
+        DeviceArray<std::uint16_t> values = upload(stream, kept.whole, symmetry);
         stream.wait();  // Other streams will read it.
-        return copy;
+        const auto free = [device = stream.device(),
+                           allocator = values.get_deleter()](void* memory) {
+          cudaSetDevice(device);
+          allocator(memory);
+        };
+        return DeviceCopies::Copy(values.release(), free);
       });
     } catch (const OutOfDeviceMemory&) {
       kept.copies->give_up();
+      stream.make_current();
       return nullptr;
     }
   }

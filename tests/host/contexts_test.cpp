@@ -4,6 +4,7 @@
 
 #include "host/descriptor/context_settings.h"
 #include "kernels/contexts/sampling.h"
+#include "kernels/contexts/shapemes.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/math/scalar.h"
 #include "shapedex/classify.h"

@@ -1,11 +1,11 @@
 // Fitting the basis of a compact code, and its packed form.
-#include "kernels/code/fit.h"
-
 #include <gmock/gmock.h>
 #include <tbb/parallel_for.h>
 
 #include <Eigen/Eigenvalues>
 #include <random>
+
+#include "kernels/code/fit.h"
 
 namespace shapedex::kernels::code {
 namespace {
