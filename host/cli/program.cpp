@@ -53,6 +53,8 @@ int run(int argc, char** argv, const ClusterConnector& connect, Terminal& consol
       console.say(fmt::format("skipped {}: {}", name, cause));
     }
   };
+  const Engine engine(command->options);
+  command->options.engine = &engine;
   catch_interrupts(!list.empty() || given.contains("output") ||
                    command->options.cluster != nullptr);
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size then fails like a full disk.

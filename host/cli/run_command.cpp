@@ -47,6 +47,7 @@ struct RunCommand final : Command {
   std::string list_of_skipped() const override { return "INDEX"; }
 
   int run(Console& console) override {
+    options.engine = nullptr;  // The job makes its own, with what its file says.
     request.connect = connect;
     if (!output.empty()) request.overrides.push_back("output=" + json_string(output.native()));
     if (format == Format::kTable) {

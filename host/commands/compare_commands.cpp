@@ -8,6 +8,7 @@
 #include "host/runtime/call.h"
 #include "host/runtime/workers.h"
 #include "host/search/matrix_format.h"
+#include "shapedex/searcher.h"
 
 namespace shapedex::commands {
 namespace {
@@ -40,17 +41,16 @@ std::vector<MeshOrCause> read_some(std::span<const std::filesystem::path> paths,
     if (count > 0 && total > bytes) break;
   }
   std::vector<MeshOrCause> found(count);
-  Options reading;
-  reading.threads = options.threads;
-  run_call(reading, [&](Call& call) {
-    share_out(count, call.threads(), [&](std::size_t i) {
-      try {
-        found[i] = Mesh(paths[i]);
-      } catch (const Error& error) {
-        found[i] = error.what();
-      }
-    });
-  });
+  run_call({.device = Device::kCpu, .threads = options.threads, .engine = options.engine},
+           [&](Call& call) {
+             share_out(count, call.threads(), [&](std::size_t i) {
+               try {
+                 found[i] = Mesh(paths[i]);
+               } catch (const Error& error) {
+                 found[i] = error.what();
+               }
+             });
+           });
   return found;
 }
 
@@ -114,12 +114,14 @@ struct QueryCommand final : SearchCommand {
   int run(Console& console) override {
     const Index index(collection);
     Page page(*this);
+    const Searcher searcher(index, search.metric, engine_of(options));
     Gallery gallery{index};
     Table table = neighbor_table(console, format);
     const int status =
         tabulate_meshes(paths, options, table, [&](const auto& meshes, const auto& names) {
-          query(index, meshes, search,
-                printer(table, page.is_wanted() ? &gallery : nullptr, names, index), options);
+          searcher.query(meshes, nearest_of(search),
+                         printer(table, page.is_wanted() ? &gallery : nullptr, names, index),
+                         options);
           for (std::size_t i = 0; page.is_wanted() && i < meshes.size(); ++i)
             gallery.outsiders.push_back({names[i], thumbnail(meshes[i])});
         });

@@ -5,6 +5,7 @@
 #include "host/ingest/mesh_cache.h"
 #include "host/io/output_file.h"
 #include "host/jobs/run.h"
+#include "host/runtime/kept.h"
 #include "host/runtime/stopwatch.h"
 
 namespace shapedex::jobs {
@@ -54,7 +55,7 @@ Recipe inventory_recipe() {
 
 class Indexer {
  public:
-  explicit Indexer(Run& run) : run_(&run), plan_(&run.plan), options_(run.plan.options) {}
+  explicit Indexer(Run& run) : run_(&run), plan_(&run.plan) {}
 
   void index_all() {
     std::vector<std::size_t> uses(plan_->collections.size());
@@ -91,7 +92,7 @@ class Indexer {
     const std::uint64_t share = is_useful && whole >= (32 << 20) ? whole / 2 : 0;
     if (cache_) run_->summary.parsed += cache_->misses();
     cache_.emplace(share);
-    options_.memory = whole - share;
+    reservation_.emplace(run_->engine).add(share);
   }
 
   const FileSummary& files_of(std::size_t collection) {
@@ -124,7 +125,8 @@ class Indexer {
     if (!text && !run_->is_dry) {
       run_->note(task.name);
       const Stopwatch watch;
-      text = calibrate(selection_of(collection.request), start, options_, &*cache_).recipe.toml();
+      text = calibrate(selection_of(collection.request), start, plan_->options, &*cache_)
+                 .recipe.toml();
       run_->store.save(key, *text);
       task.seconds = watch.seconds();
     }
@@ -163,7 +165,7 @@ class Indexer {
         store.claim(folder);
         store.record(folder, identity);
       }
-      const IndexSummary done = update_index(folder, request, options_, &*cache_);
+      const IndexSummary done = update_index(folder, request, plan_->options, &*cache_);
       if (done.models == 0) throw DataError(index.name + ": no readable mesh files were found");
       if (done.missing > 0) {
         throw FileError(
@@ -191,7 +193,7 @@ class Indexer {
 
   Run* run_;
   const Plan* plan_;
-  Options options_;
+  std::optional<Reservation> reservation_;
   std::optional<MeshCache> cache_;
   std::map<std::size_t, FileSummary> summaries_;
   std::map<std::string, std::optional<Recipe>> calibrations_;

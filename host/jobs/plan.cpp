@@ -71,6 +71,10 @@ std::unique_ptr<commands::Command> Step::command_of(
   command->options = resources;
   if (recipe != nullptr) task.table.checked([&] { command->use_recipe(*recipe); });
   set_options(task.table, command->declare().of(commands::kJobs), given);
+  const Options& own = command->options;
+  if (own.threads != resources.threads || own.memory != resources.memory ||
+      own.gpu != resources.gpu)
+    command->options.engine = nullptr;
   command->title =
       is_sweep || task.settings.empty() ? title : title + ": " + label_of(task.settings);
   return command;

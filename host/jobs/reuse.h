@@ -33,4 +33,7 @@ using Work = std::function<int(Report* part, std::string& text)>;
 /// fingerprint. Adds the task to the run's summary.
 TaskResult run_or_reuse(Run& run, JobTask task, const std::string& fingerprint, const Work& work);
 
+/// The same for a step whose tasks share one table and one view.
+TaskResult run_sweep(Run& run, const Step& step);
+
 }  // namespace shapedex::jobs

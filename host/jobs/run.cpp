@@ -25,6 +25,12 @@ Options without_repeats(Options options, Run& run) {
   return options;
 }
 
+// So that each step can choose its own.
+Options with_any_device(Options options) {
+  options.device = Device::kAuto;
+  return options;
+}
+
 void check_outputs(const Run& run) {
   run.store.check(run.plan.manifest());
   if (run.plan.report) run.store.check(run.plan.report->output);
@@ -44,11 +50,13 @@ Run::Run(const JobRequest& request, const Options& given, bool dry)
     : request(&request),
       is_dry(dry),
       plan(request, without_repeats(given, *this)),
+      engine(engine_of(with_any_device(plan.options))),
       store(plan.output, plan.options),
       indexes(plan.indexes.size()) {
-  const Call resources(plan.options);
-  plan.options.threads = resources.threads();
-  plan.options.memory = resources.memory();
+  plan.options.engine = &engine;
+  plan.options.threads = engine.threads();
+  plan.options.memory = engine.memory();
+  const Call refuses_a_missing_gpu(plan.options);
   summary.manifest = plan.manifest();
   if (plan.report) summary.report = Report::page_of(plan.report->output);
   check_outputs(*this);

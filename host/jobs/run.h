@@ -8,6 +8,7 @@
 #include "host/jobs/inputs.h"
 #include "host/jobs/plan.h"
 #include "host/jobs/store.h"
+#include "shapedex/engine.h"
 
 namespace shapedex::jobs {
 
@@ -30,6 +31,7 @@ struct Run {
   std::set<std::string> devices;
   std::set<std::string> skipped_names;
   Plan plan;
+  Engine engine;  ///< For every task that has no resources of its own.
   Store store;
   InputHashes inputs;
   std::vector<IndexState> indexes;  ///< One to each of the plan's.

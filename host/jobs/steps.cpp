@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "host/jobs/printer.h"
-#include "host/jobs/sweep_step.h"
+#include "host/jobs/reuse.h"
 
 namespace shapedex::jobs {
 namespace {

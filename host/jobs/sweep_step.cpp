@@ -1,11 +1,11 @@
-#include "host/jobs/sweep_step.h"
-
+// Steps whose tasks share one table and one view.
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
 
 #include "host/jobs/printer.h"
+#include "host/jobs/reuse.h"
 #include "host/runtime/stopwatch.h"
 
 namespace shapedex::jobs {

@@ -27,7 +27,10 @@ Call::Call(const nb::kwargs& keywords, const commands::OptionList& own, commands
   if (!progress_.is_none() && PyCallable_Check(progress_.ptr()) == 0)
     refuse_type("progress", progress_, "callable");
   const nb::object cluster = rest.attr("pop")("cluster", nb::none());
+  const nb::object session = rest.attr("pop")("session", Session());
   set_keywords(rest, {own, commands::device_options(options_)}, std::move(given));
+  kept_ = nb::cast<Session&>(session).engine_for(options_);
+  options_.engine = &kept_->worker.engine();
   if (!cluster.is_none()) cluster_ = connect(cluster);
   options_.cluster = cluster_.get();
 
@@ -49,6 +52,8 @@ Call::Call(const nb::kwargs& keywords, const commands::OptionList& own, commands
 
 void Call::wait_for(const std::function<void()>& work) {
   using namespace std::chrono_literals;
+  // Other work may need half of the budget for a graph of its own.
+  if (!is_search_) kept_->drop_searchers(0, options_.engine->memory() / 2);
   std::future<void> done = std::async(std::launch::async, work);
   try {
     for (bool is_done = false; !is_done;) {
@@ -70,8 +75,7 @@ void Call::deliver() {
     const std::lock_guard lock(mutex_);
     std::swap(pending, pending_);
   }
-  const nb::module_ module = nb::module_::import_("shapedex.options");
-  const nb::object log = module.attr("LOG");
+  const nb::object log = nb::module_::import_("shapedex.options").attr("LOG");
   for (const std::string& note : pending.notes) log.attr("info")("%s", text_of(note));
   for (const auto& [name, cause] : pending.skipped) {
     log.attr("warning")("skipped %s: %s", text_of(name), text_of(cause));
@@ -79,8 +83,7 @@ void Call::deliver() {
   }
   if (!pending.progress || progress_.is_none()) return;
   const auto [unit, done, total, triangles] = *pending.progress;
-  const nb::object answer =
-      progress_(module.attr("Progress")(pending.unit, done, total, triangles));
+  const nb::object answer = progress_(make("Progress", pending.unit, done, total, triangles));
   if (answer.ptr() == Py_False) throw Cancelled("the progress callback asked to stop");
 }
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "host/python/keywords.h"
+#include "host/python/session.h"
 
 namespace shapedex::python {
 
@@ -18,7 +19,8 @@ namespace shapedex::python {
 /// signals, which Python does only on its main thread, and to make the callbacks.
 class Call {
  public:
-  /// Sets the options that every call has, and its `own`. See `set_keywords`.
+  /// Sets the options that every call has, and its `own`. See `set_keywords`. With the keyword
+  /// `session` it runs on a kept engine.
   explicit Call(const nb::kwargs& keywords, const commands::OptionList& own = {},
                 commands::Given given = {});
 
@@ -33,6 +35,11 @@ class Call {
     wait_for([&] { work(options_); });
   }
 
+  [[nodiscard]] const Worker& worker() const { return kept_->worker; }
+  Searcher searcher(const Index& index, const Metric& metric) {
+    is_search_ = true;
+    return kept_->searcher(index, metric);
+  }
   /// Names, each with its cause.
   [[nodiscard]] const nb::dict& skipped() const { return skipped_; }
 
@@ -47,6 +54,8 @@ class Call {
   void wait_for(const std::function<void()>& work);
   void deliver();
 
+  std::shared_ptr<KeptEngine> kept_;
+  bool is_search_ = false;
   Options options_;
   std::unique_ptr<Cluster> cluster_;
   nb::object progress_;

@@ -87,8 +87,10 @@ class PythonCluster final : public Cluster {
 nb::bytes run_python_task(const nb::bytes& shared, const nb::bytes& task, const nb::kwargs& given) {
   const std::string_view shared_bytes = view_of(shared);
   const std::string_view task_bytes = view_of(task);
-  return python_bytes(Call(given).run(
-      [&](const Options& options) { return run_task(shared_bytes, task_bytes, options); }));
+  Call call(given);
+  return python_bytes(call.run([&](const Options& options) {
+    return call.worker().run(shared_bytes, task_bytes, options);
+  }));
 }
 
 }  // namespace

@@ -18,12 +18,9 @@ class HitLists {
     };
   }
 
-  nb::dict take() {
-    nb::dict result;
-    result["offsets"] = numpy_of(std::move(offsets_));
-    result["models"] = numpy_of(std::move(models_));
-    result["distances"] = numpy_of(std::move(distances_));
-    return result;
+  nb::tuple take() {
+    return nb::make_tuple(numpy_of(std::move(offsets_)), numpy_of(std::move(models_)),
+                          numpy_of(std::move(distances_)));
   }
 
  private:
@@ -33,27 +30,30 @@ class HitLists {
 };
 
 // Groups come from a generator, so that only one of them is in memory.
-nb::dict query_meshes(const Index& index, const nb::iterable& groups, const nb::kwargs& given) {
+nb::tuple query_meshes(const Index& index, const nb::iterable& groups, const nb::kwargs& given) {
   Search search;
   Call call(given, {commands::search_options(search), commands::metric_options(search.metric)});
+  const Searcher searcher = call.searcher(index, search.metric);
   HitLists lists;
   for (const nb::handle group : groups) {
     const auto meshes = nb::cast<std::vector<Mesh>>(group);
     call.run([&](const Options& options) {
-      return query(index, meshes, search, lists.sink(), options);
+      return searcher.query(meshes, nearest_of(search), lists.sink(), options);
     });
   }
   return lists.take();
 }
 
-nb::dict find_neighbors(const Index& index, const std::optional<Index>& against,
-                        const nb::kwargs& given) {
+nb::tuple find_neighbors(const Index& index, const std::optional<Index>& against,
+                         const nb::kwargs& given) {
   Search search;
   Call call(given, {commands::search_options(search), commands::approximate_option(search),
                     commands::metric_options(search.metric)});
+  const Searcher searcher = call.searcher(against.value_or(index), search.metric);
   HitLists lists;
   call.run([&](const Options& options) {
-    return neighbors(index, against, search, lists.sink(), options);
+    return against ? searcher.neighbors_of(index, nearest_of(search), lists.sink(), options)
+                   : searcher.neighbors(nearest_of(search), lists.sink(), options);
   });
   return lists.take();
 }

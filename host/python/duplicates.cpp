@@ -7,34 +7,29 @@
 namespace shapedex::python {
 namespace {
 
-nb::dict duplicates_dict(const Index& index, const Duplicates& found, const Call& call) {
-  nb::list pairs, details;
-  std::vector<double> transforms;
+nb::object python_duplicates(const Index& index, const Duplicates& found, const Call& call) {
+  nb::list pairs;
   for (const DuplicatePair& pair : found.pairs) {
-    pairs.append(nb::make_tuple(
-        pair.group == 0 ? std::nullopt : std::optional(pair.group), text_of(index.name(pair.a)),
-        text_of((found.against ? *found.against : index).name(pair.b)), text_of(name_of(pair.kind)),
-        pair.deviation, pair.scale, pair.mirrored));
-    details.append(
-        nb::make_tuple(pair.gap, pair.shared, python_of(pair.file_a), python_of(pair.file_b)));
-    append_rows(transforms, pair.transform);
+    const nb::object own =
+        make("DuplicatePair", pair.group == 0 ? std::nullopt : std::optional(pair.group),
+             index.name(pair.a), (found.against ? *found.against : index).name(pair.b),
+             name_of(pair.kind), pair.deviation, pair.scale, pair.mirrored, pair.transform);
+    own.attr("gap") = pair.gap;
+    own.attr("shared") = pair.shared;
+    own.attr("file_a") = python_of(pair.file_a);
+    own.attr("file_b") = python_of(pair.file_b);
+    pairs.append(own);
   }
-  nb::dict result;
-  result["pairs"] = pairs;
-  result["details"] = details;
-  result["transforms"] = numpy_of(std::move(transforms), {4, 4});
-  result["skipped"] = call.skipped();
-  result["redundant_bytes"] = found.redundant_bytes;
-  return result;
+  return make("Duplicates", pairs, call.skipped(), found.redundant_bytes);
 }
 
-nb::dict duplicates(const Index& index, const std::optional<Index>& against,
-                    const std::vector<Path>& files, const nb::kwargs& given) {
+nb::object duplicates(const Index& index, const std::optional<Index>& against,
+                      const std::vector<Path>& files, const nb::kwargs& given) {
   DuplicateRequest request{.against = against, .against_files = files};
   Call call(given, commands::duplicate_options(request));
   const Duplicates found =
       call.run([&](const Options& options) { return find_duplicates(index, request, options); });
-  return duplicates_dict(index, found, call);
+  return python_duplicates(index, found, call);
 }
 
 std::vector<Path> redundant(const Index& index, const std::optional<Index>& against,
@@ -45,7 +40,8 @@ std::vector<Path> redundant(const Index& index, const std::optional<Index>& agai
   });
 }
 
-nb::dict leaks(const Index& test, const Index& train, const Path& folder, const nb::kwargs& given) {
+nb::object leaks(const Index& test, const Index& train, const Path& folder,
+                 const nb::kwargs& given) {
   DuplicateRequest request{.against = train};
   Call call(given, commands::duplicate_options(request));
   Duplicates found;
@@ -56,33 +52,20 @@ nb::dict leaks(const Index& test, const Index& train, const Path& folder, const 
     if (!folder.empty()) write_leaks(test, train, all, folder);
     return all;
   });
-  nb::dict result;
-  for (const auto& [key, models] : {std::pair{"copies", &leaked.copies},
-                                    {"changed", &leaked.changed},
-                                    {"clean", &leaked.clean}}) {
-    nb::list names;
-    for (const std::uint32_t model : *models) names.append(text_of(test.name(model)));
-    result[key] = names;
-  }
+  const auto names = [&](const std::vector<std::uint32_t>& models) {
+    nb::list list;
+    for (const std::uint32_t model : models) list.append(text_of(test.name(model)));
+    return list;
+  };
   nb::list suspects;
   for (const auto& [own, other, distance, next] : leaked.suspects)
-    suspects.append(
-        nb::make_tuple(text_of(test.name(own)), text_of(train.name(other)), distance, next));
-  result["suspects"] = suspects;
-  result["summary"] = leaked.summary(test.size());
-  result["duplicates"] = duplicates_dict(test, found, call);
-  return result;
+    suspects.append(make("Suspect", test.name(own), train.name(other), distance, next));
+  return make("Leaks", names(leaked.copies), names(leaked.changed), suspects, names(leaked.clean),
+              leaked.summary(test.size()), python_duplicates(test, found, call));
 }
 
-template <class Value>
-nb::object numpy_of_triples(std::vector<std::array<Value, 3>> triples) {
-  Value* const values = triples[0].data();
-  const std::vector<std::size_t> shape{triples.size(), 3};
-  return handed_over(std::move(triples), values, shape);
-}
-
-nb::dict diff_meshes(const Mesh& a, const Mesh& b, const std::array<nb::str, 2>& labels,
-                     const nb::kwargs& given) {
+nb::object diff_meshes(const Mesh& a, const Mesh& b, const std::array<nb::str, 2>& labels,
+                       const nb::kwargs& given) {
   DiffRequest request;
   Path coloured, html;
   Call call(given, {commands::diff_options(request), commands::coloured_option(coloured),
@@ -101,22 +84,14 @@ nb::dict diff_meshes(const Mesh& a, const Mesh& b, const std::array<nb::str, 2>&
   });
   nb::list regions, surfaces;
   for (const auto& [is_added, gap, place, size, area] : found.regions)
-    regions.append(nb::make_tuple(is_added ? "added" : "removed", gap, python_of(place),
-                                  python_of(size), area));
-  for (DiffSurface& surface : found.surfaces) {
-    surfaces.append(nb::make_tuple(numpy_of_triples(std::move(surface.vertices)),
-                                   numpy_of_triples(std::move(surface.triangles)),
-                                   numpy_of(std::move(surface.gaps))));
+    regions.append(
+        make("Region", std::string_view(is_added ? "added" : "removed"), gap, place, size, area));
+  for (auto& [vertices, triangles, gaps] : found.surfaces) {
+    surfaces.append(make("DiffSurface", numpy_of(std::move(vertices)),
+                         numpy_of(std::move(triangles)), numpy_of(std::move(gaps))));
   }
-  nb::dict result;
-  result["gap"] = found.gap;
-  result["shared"] = found.shared;
-  result["transform"] = python_of(found.transform);
-  result["scale"] = found.scale;
-  result["mirrored"] = found.mirrored;
-  result["regions"] = regions;
-  result["surfaces"] = surfaces;
-  return result;
+  return make("Diff", found.gap, found.shared, found.transform, found.scale, found.mirrored,
+              regions, surfaces);
 }
 
 }  // namespace

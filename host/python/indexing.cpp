@@ -9,7 +9,7 @@ Index open_index(const Path& folder) {
   return without_gil([&] { return Index(folder); });
 }
 
-nb::dict update(const Path& folder, const std::vector<Path>& paths, const nb::kwargs& given) {
+nb::object update(const Path& folder, const std::vector<Path>& paths, const nb::kwargs& given) {
   if (paths.empty()) throw UsageError("name some files or folders to index");
   IndexRequest request;
   request.paths = paths;
@@ -21,20 +21,9 @@ nb::dict update(const Path& folder, const std::vector<Path>& paths, const nb::kw
       call.run([&](const Options& options) { return update_index(folder, request, options); });
   if (summary.models + summary.pruned + summary.skipped == 0 && request.shards == 1)
     throw DataError("no mesh files were found");
-  nb::dict result;
-  for (const auto& [name, count] : {std::pair{"models", summary.models},
-                                    {"described", summary.described},
-                                    {"copies", summary.copies},
-                                    {"unchanged", summary.unchanged},
-                                    {"renamed", summary.renamed},
-                                    {"pruned", summary.pruned},
-                                    {"other_files", summary.other_files},
-                                    {"triangles", summary.triangles}}) {
-    result[name] = count;
-  }
-  result["missing"] = python_of(missing);
-  result["skipped"] = call.skipped();
-  return result;
+  return make("Summary", summary.models, summary.described, summary.copies, summary.unchanged,
+              summary.renamed, summary.pruned, summary.other_files, summary.triangles, missing,
+              call.skipped());
 }
 
 void merge(const std::vector<Path>& parts, const Path& folder, const nb::kwargs& given) {
@@ -72,6 +61,21 @@ void bind_indexing(nb::module_& module) {
       .def("recipe", [](const Index& index) { return index.recipe().toml(); })
       .def("roots", roots_of)
       .def("skipped", skipped_of);
+  nb::class_<Session>(module, "Session")
+      .def(nb::init())
+      .def("drop_searchers",
+           [](Session& session) {
+             for (const auto& kept : session.engines) kept->searchers.clear();
+           })
+      .def("set_up_counts", [](const Session& session) {
+        nb::list counts;
+        for (const auto& kept : session.engines) {
+          const SetUpCounts own = kept->worker.engine().counts();
+          counts.append(
+              std::apply([](auto... all) { return nb::make_tuple(all...); }, members_of(own)));
+        }
+        return counts;
+      });
   module.def("open_index", open_index);
   module.def("update", update);
   module.def("merge", merge);

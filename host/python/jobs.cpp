@@ -2,7 +2,6 @@
 #include "host/cli/program.h"
 #include "host/python/call.h"
 #include "host/python/values.h"
-#include "shapedex/job.h"
 
 namespace shapedex::python {
 namespace {
@@ -13,21 +12,18 @@ std::vector<std::string> bytes_of_texts(const std::vector<nb::str>& texts) {
   return all;
 }
 
-nb::dict run_job(const std::filesystem::path& file, const std::vector<nb::str>& overrides,
-                 bool is_plan, const nb::kwargs& given) {
+nb::object run_job(const std::filesystem::path& file, const std::vector<nb::str>& overrides,
+                   bool is_plan, const nb::kwargs& given) {
   const JobRequest request{
       .file = file, .overrides = bytes_of_texts(overrides), .connect = connect_by_name};
   Call call(given);
-  const JobSummary summary = call.run([&](const Options& options) {
+  const JobSummary summary = call.run([&](Options options) {
+    options.engine = nullptr;  // The job makes its own, with what its file says.
     return (is_plan ? plan_job_file : run_job_file)(request, options);
   });
-  nb::dict result;
-  result["tasks"] = python_of(summary.tasks);
-  result["manifest"] = summary.manifest;
-  result["report"] = summary.report.empty() ? std::nullopt : std::optional(summary.report);
-  result["skipped"] = call.skipped();
-  result["conclusions"] = summary.conclusions;
-  return result;
+  return make("JobSummary", summary.tasks, summary.manifest,
+              summary.report.empty() ? std::nullopt : std::optional(summary.report), call.skipped(),
+              summary.conclusions);
 }
 
 int run_command(const std::vector<nb::str>& line) {

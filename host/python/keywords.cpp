@@ -59,6 +59,7 @@ std::optional<std::string> option_text(const Option& option, nb::handle value) {
 std::string typed_dict(std::string_view name, const commands::OptionList& options) {
   std::string source = fmt::format("\n\nclass {}(TypedDict, total=False):\n", name);
   for (const Option& option : options.of(kPython)) {
+    if (option.name == "k") continue;  // It may be given by position, so signatures name it.
     const std::string one = type_of(option).first;
     source +=
         fmt::format("    {}: {}{} | None\n    \"\"\"{}.\"\"\"\n", spelling_of(option.name, kPython),
@@ -102,6 +103,10 @@ std::string keyword_types() {
   using namespace commands;
   Options options;
   IndexRequest index;
+  Search search;
+  MatrixRequest matrix;
+  ClassifyRequest classify;
+  ListRequest lists;
   ScoringRequest scoring;
   DuplicateRequest duplicates;
   DiffRequest diff;
@@ -114,7 +119,10 @@ std::string keyword_types() {
          typed_dict("Recipe", recipe_options(index.recipe)) +
          typed_dict("Index", index_options(index)) +
          typed_dict("Metric", metric_options(scoring.metric)) +
-         typed_dict("Labels", label_options(scoring.benchmark.labels)) +
+         typed_dict("Search", search_options(search)) +
+         typed_dict("Approximate", approximate_option(search)) +
+         typed_dict("Matrix", rows_option(matrix)) + typed_dict("Lists", list_options(lists)) +
+         typed_dict("Classify", {label_options(classify.labels), vote_options(classify)}) +
          typed_dict("Scoring", scoring_options(scoring)) +
          typed_dict("Sample", sample_options(scoring.benchmark)) +
          typed_dict("Duplicates", duplicate_options(duplicates)) +

@@ -19,75 +19,54 @@ Mesh make_mesh(const Triples<double>& vertices, const Triples<std::uint32_t>& fa
   });
 }
 
-nb::dict info_of(const Mesh& mesh) {
-  const MeshInfo& info = mesh.info();
-  nb::dict result;
-  result["triangles"] = info.triangles;
-  result["area"] = info.area;
-  result["extent"] = python_of(info.extent);
-  result["metres_per_unit"] = info.metres_per_unit;
-  return result;
-}
-
-nb::dict descriptors_dict(Descriptors found, const Recipe& recipe) {
+nb::object python_descriptors(Descriptors found, const Recipe& recipe) {
   nb::dict channels;
   for (std::size_t i = 0; i < found.channels.size(); ++i)
     channels[text_of(recipe.channels[i].name)] = numpy_of(std::move(found.channels[i]));
-  nb::dict result;
-  result["channels"] = channels;
-  result["keys"] = numpy_of(std::move(found.keys));
-  result["poses"] = numpy_of(std::move(found.poses));
-  return result;
+  return make("Descriptors", channels, numpy_of(std::move(found.keys)),
+              numpy_of(std::move(found.poses)));
 }
 
-nb::dict describe_meshes(const std::vector<Mesh>& meshes, const nb::kwargs& given) {
+nb::object describe_meshes(const std::vector<Mesh>& meshes, const nb::kwargs& given) {
   std::optional<Recipe> recipe;
   Call call(given, commands::recipe_options(recipe));
   if (!recipe) recipe = Recipe::standard();
-  return descriptors_dict(
+  return python_descriptors(
       call.run([&](const Options& options) { return describe(meshes, *recipe, options); }),
       *recipe);
 }
 
-nb::dict descriptors_of(const Index& index, const nb::kwargs& given) {
-  return descriptors_dict(
+nb::object descriptors_of(const Index& index, const nb::kwargs& given) {
+  return python_descriptors(
       Call(given).run([&](const Options& options) { return descriptors(index, options); }),
       index.recipe());
 }
 
-nb::dict match_meshes(const Mesh& a, const Mesh& b, const nb::kwargs& given) {
+nb::object match_meshes(const Mesh& a, const Mesh& b, const nb::kwargs& given) {
   MatchRequest request;
   Call call(given, commands::match_options(request));
   const Match found =
       call.run([&](const Options& options) { return match(a, b, request, options); });
-  std::vector<double> on_a, on_b, costs, weights;
-  for (const Correspondence& pair : found.correspondences) {
-    on_a.insert(on_a.end(), pair.a.begin(), pair.a.end());
-    on_b.insert(on_b.end(), pair.b.begin(), pair.b.end());
-    costs.push_back(pair.cost);
-    weights.push_back(pair.weight);
-  }
-  nb::dict result;
-  result["cost"] = found.cost;
-  result["aligned_cost"] = found.aligned_cost;
-  result["transform"] = python_of(found.transform);
-  result["scale"] = found.scale;
-  result["mirrored"] = found.mirrored;
-  result["residual"] = found.residual;
-  result["largest_residual"] = found.largest_residual;
-  result["affine"] = python_of(found.affine);
-  result["affine_residual"] = found.affine_residual;
-  result["points_a"] = numpy_of(std::move(on_a), {3});
-  result["points_b"] = numpy_of(std::move(on_b), {3});
-  result["costs"] = numpy_of(std::move(costs));
-  result["weights"] = numpy_of(std::move(weights));
-  return result;
+  const auto column = [&]<class Value>(Value Correspondence::*member) {
+    std::vector<Value> values;
+    for (const Correspondence& pair : found.correspondences) values.push_back(pair.*member);
+    return numpy_of(std::move(values));
+  };
+  return make("Match", found.cost, found.aligned_cost, found.transform, found.scale, found.mirrored,
+              found.residual, found.largest_residual, found.affine, found.affine_residual,
+              column(&Correspondence::a), column(&Correspondence::b), column(&Correspondence::cost),
+              column(&Correspondence::weight));
 }
 
 }  // namespace
 
 void bind_meshes(nb::module_& module) {
-  nb::class_<Mesh>(module, "Mesh").def("info", info_of);
+  nb::class_<MeshInfo>(module, "MeshInfo")
+      .def_ro("triangles", &MeshInfo::triangles)
+      .def_ro("area", &MeshInfo::area)
+      .def_ro("extent", &MeshInfo::extent)
+      .def_ro("metres_per_unit", &MeshInfo::metres_per_unit);
+  nb::class_<Mesh>(module, "Mesh").def("info", &Mesh::info);
   module.def("read_mesh", read_mesh);
   module.def("make_mesh", make_mesh);
   module.def("describe", describe_meshes);

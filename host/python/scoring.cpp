@@ -30,29 +30,18 @@ auto with_method(const nb::list& given_sources, const std::optional<Index>& agai
   return call.run([&](const Options& options) { return work(method, options); });
 }
 
-nb::object numpy_of_curve(const PrecisionCurve& curve) {
-  return numpy_of(std::vector(curve.begin(), curve.end()));
-}
-
-nb::dict evaluation_dict(const Evaluation& evaluation) {
-  nb::dict result;
-  result["models"] = evaluation.models;
-  result["micro"] = python_of(evaluation.micro);
-  result["macro"] = python_of(evaluation.macro);
-  if (evaluation.plain) {
-    result["plain_micro"] = python_of(evaluation.plain->micro);
-    result["plain_macro"] = python_of(evaluation.plain->macro);
-  }
-  result["micro_precision"] = numpy_of_curve(evaluation.micro_precision);
-  result["macro_precision"] = numpy_of_curve(evaluation.macro_precision);
-  result["left_out"] = python_of(evaluation.left_out);
-  const nb::object classes = python_of(evaluation.per_class);
-  result["per_class"] = classes;
+nb::object python_evaluation(const Evaluation& found) {
+  const auto curve = [](const PrecisionCurve& own) {
+    return numpy_of(std::vector(own.begin(), own.end()));
+  };
+  const nb::list classes = python_of(found.per_class);
   nb::list queries;
-  for (const auto& [name, class_number, scores] : evaluation.per_query)
-    queries.append(nb::make_tuple(text_of(name), classes[class_number][0], python_of(scores)));
-  result["per_query"] = queries;
-  return result;
+  for (const auto& [name, number, scores] : found.per_query)
+    queries.append(make("QueryScores", name, nb::object(classes[number][0]), scores));
+  return make("Evaluation", found.models, found.micro, found.macro, found.left_out, classes,
+              queries, curve(found.micro_precision), curve(found.macro_precision),
+              found.plain ? python_of(found.plain->micro) : nb::none(),
+              found.plain ? python_of(found.plain->macro) : nb::none());
 }
 
 // Python's Evaluation is plain data, so that it can be pickled. This takes back what statistics
@@ -82,14 +71,14 @@ Evaluation evaluation_of(nb::handle given) {
   return evaluation;
 }
 
-nb::dict evaluate_method(const nb::list& sources, const std::optional<Index>& against,
-                         const nb::kwargs& given) {
+nb::object evaluate_method(const nb::list& sources, const std::optional<Index>& against,
+                           const nb::kwargs& given) {
   commands::ScoringRequest request;
   const auto work = [&](const Method& method, const Options& options) {
     return evaluate(method, request.benchmark, options);
   };
-  return evaluation_dict(with_method(sources, against, given, request,
-                                     commands::sample_options(request.benchmark), work));
+  return python_evaluation(with_method(sources, against, given, request,
+                                       commands::sample_options(request.benchmark), work));
 }
 
 std::size_t rank(const nb::list& sources, const std::optional<Index>& against, const Path& folder,
@@ -102,13 +91,14 @@ std::size_t rank(const nb::list& sources, const std::optional<Index>& against, c
   return with_method(sources, against, given, request, commands::list_options(lists), work);
 }
 
-nb::dict gain_of(nb::handle baseline, nb::handle other) {
-  return evaluation_dict(gain(evaluation_of(baseline), evaluation_of(other)));
+nb::object gain_of(nb::handle baseline, nb::handle other) {
+  return python_evaluation(gain(evaluation_of(baseline), evaluation_of(other)));
 }
 
-auto interval_of(nb::handle given, bool macro, std::size_t resamples) {
+nb::object interval_of(nb::handle given, bool macro, std::size_t resamples) {
   const Evaluation evaluation = evaluation_of(given);
-  return python_of(without_gil([&] { return bootstrap(evaluation, macro, resamples); }));
+  const Interval interval = without_gil([&] { return bootstrap(evaluation, macro, resamples); });
+  return python_of(std::array{interval.low, interval.high});
 }
 
 }  // namespace

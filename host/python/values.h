@@ -12,6 +12,7 @@
 #include "host/io/packet.h"
 #include "host/python/keywords.h"
 #include "shapedex/arrays.h"
+#include "shapedex/job.h"
 
 namespace shapedex::python {
 
@@ -45,42 +46,62 @@ nb::object numpy_of(Array<Value> array) {
   return handed_over(std::move(array.values), values, array.shape);
 }
 
-/// `row` is the shape of all but the first axis.
-template <class Value>
-nb::object numpy_of(std::vector<Value> list, std::vector<std::size_t> row = {}) {
-  std::size_t rows = list.size();
-  for (const std::size_t side : row) rows /= side;
-  row.insert(row.begin(), rows);
+/// A list of arrays has two axes.
+template <class Row>
+nb::object numpy_of(std::vector<Row> list) {
   list.reserve(1);  // Even an empty array needs an address.
-  Value* const values = list.data();
-  return handed_over(std::move(list), values, row);
+  std::vector<std::size_t> shape{list.size()};
+  Row* const rows = list.data();
+  if constexpr (std::is_arithmetic_v<Row>) {
+    return handed_over(std::move(list), rows, shape);
+  } else {
+    shape.push_back(std::tuple_size_v<Row>);
+    return handed_over(std::move(list), reinterpret_cast<typename Row::value_type*>(rows), shape);
+  }
 }
 
-inline void append_rows(std::vector<double>& values, const Transform& matrix) {
-  for (const auto& row : matrix) values.insert(values.end(), row.begin(), row.end());
-}
+/// The named tuples that have a struct's members, in its order.
+template <class T>
+constexpr const char* kTupleName = std::is_same_v<T, Scores>          ? "Scores"
+                                   : std::is_same_v<T, ClassScores>   ? "ClassScores"
+                                   : std::is_same_v<T, LeftOut>       ? "LeftOut"
+                                   : std::is_same_v<T, Prediction>    ? "Prediction"
+                                   : std::is_same_v<T, DeviceInfo>    ? "Device"
+                                   : std::is_same_v<T, JobTask>       ? "JobTask"
+                                   : std::is_same_v<T, DuplicateFile> ? "DuplicateFile"
+                                                                      : nullptr;
 
-/// A struct or an array as a tuple, another range as a list, and a 4 x 4 matrix for NumPy.
+template <class... Fields>
+nb::object make(const char* name, const Fields&... fields);
+
+/// An array becomes a tuple, another range a list, and a 4 x 4 matrix goes to NumPy.
 template <class T>
 auto python_of(const T& value) {
-  const auto tuple_of = [](const auto&... all) { return nb::make_tuple(python_of(all)...); };
-  if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::filesystem::path>) {
+  if constexpr (std::is_base_of_v<nb::object, T>) {
+    return value;
+  } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, Path> || Optional<T>) {
     return nb::cast(value);
   } else if constexpr (std::is_convertible_v<T, std::string_view>) {
     return text_of(value);
   } else if constexpr (std::is_same_v<T, Transform>) {
-    std::vector<double> values;
-    append_rows(values, value);
-    return numpy_of(std::move(values), {4});
+    return numpy_of(std::vector(value.begin(), value.end()));
   } else if constexpr (HasMembers<T>) {
-    return std::apply(tuple_of, members_of(value));
+    static_assert(kTupleName<T> != nullptr);
+    return std::apply([](const auto&... all) { return make(kTupleName<T>, all...); },
+                      members_of(value));
   } else if constexpr (std::is_aggregate_v<T>) {
-    return std::apply(tuple_of, value);
+    return std::apply([](const auto&... all) { return nb::make_tuple(python_of(all)...); }, value);
   } else {
     nb::list list;
     for (const auto& item : value) list.append(python_of(item));
     return list;
   }
+}
+
+/// An object of one of the package's classes.
+template <class... Fields>
+nb::object make(const char* name, const Fields&... fields) {
+  return nb::module_::import_("shapedex").attr(name)(python_of(fields)...);
 }
 
 }  // namespace shapedex::python

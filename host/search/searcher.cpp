@@ -4,11 +4,6 @@
 #include "host/store/snapshot.h"
 
 namespace shapedex {
-namespace {
-
-Nearest nearest_of(const Search& search) { return {search.k, search.radius, search.approximate}; }
-
-}  // namespace
 
 struct Searcher::State {
   State(Index searched, const Metric& metric, const Engine& runs_on)

@@ -101,3 +101,55 @@ def test_a_missing_gpu_is_an_error(index):
         pytest.skip("this machine has a GPU")
     with pytest.raises(shapedex.DeviceError):
         index.compare(device="cuda")
+
+
+def set_ups(index):
+    """For each of its engines, how often that has done each kind of set-up."""
+    return index._session.set_up_counts()
+
+
+@pytest.mark.parametrize("options", [{}, {"rerank": True}, {"threads": 1, "memory": 64 << 20}])
+def test_a_second_query_does_no_set_up(index, models, options):
+    own, chair = Index(index.path), models / "chair" / "chair_000.off"
+    first = list(own.query(chair, **options))
+    own.query(chair, **options | {"metric": "l1"})
+    own.neighbors(approximate=True, **options)
+    (counts,) = set_ups(own)
+    assert sum(counts) >= 4
+    assert list(own.query(chair, **options)) == first
+    own.query(chair, k=3, **options | {"metric": "l1"})
+    own.neighbors(approximate=True, **options)
+    assert set_ups(own) == [counts]
+    own.query(chair, **options | {"channels": "N"})
+    assert set_ups(own) != [counts]
+
+
+def test_a_search_after_an_update_sees_the_new_models(tmp_path):
+    index = Index.build(generate(tmp_path / "parts", 12), tmp_path / "db")
+    new = generate(tmp_path / "parts/more", 12, seed=5) / "chair" / "chair_000.off"
+    assert index.query(new, k=1).distances[0] > 0
+    index.update()
+    assert index.query(new, k=1).names == ["parts/more/chair/chair_000.off"]
+
+
+def test_a_call_with_its_own_threads_does_not_wait_for_another(slow):
+    def search_meanwhile(_):
+        found.append(slow.query(([[0, 0, 0], [3, 0, 0], [0, 2, 1]], [[0, 1, 2]]), 1, threads=1))
+        return False
+
+    found = []
+    with pytest.raises(shapedex.Cancelled):
+        slow.compare(threads=1, progress=search_meanwhile)
+    assert len(found[0]) == 1 and len(set_ups(slow)) == 2
+
+
+def test_a_forked_process_can_search_an_index_that_it_inherited(index):
+    expected = index.neighbors(rerank=True).models.tolist()
+    context = multiprocessing.get_context("fork")
+    results = context.Queue()
+    child = context.Process(
+        target=lambda: results.put(index.neighbors(rerank=True).models.tolist())
+    )
+    child.start()
+    assert results.get(timeout=120) == expected
+    child.join()

@@ -291,3 +291,18 @@ def test_the_tests_cluster_listens_on_loopback_only(client):
 def test_a_worker_refuses_what_another_release_made(size):
     with pytest.raises(shapedex.UsageError, match="same release"):
         _core.run_task(bytes(size), bytes(size))
+
+
+def test_a_worker_keeps_its_engine_and_its_graph(client, tasks_run, index):
+    def set_ups():
+        sessions = shapedex.cluster._workers.values()
+        return [counts for _, session in sessions for counts in session.set_up_counts()]
+
+    # The first search may have too few tasks to reach both workers.
+    for _ in range(2):
+        index.neighbors(2, approximate=True, cluster=client)
+    before, tasks = client.run(set_ups), tasks_run()
+    index.neighbors(2, approximate=True, cluster=client)
+    assert tasks_run() > tasks
+    assert client.run(set_ups) == before
+    assert [counts[0] for (counts,) in before.values()] == [1, 1]  # Back ends.

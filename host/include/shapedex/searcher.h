@@ -15,6 +15,10 @@ struct Nearest {
   bool approximate = false;
 };
 
+inline Nearest nearest_of(const Search& search) {
+  return {search.k, search.radius, search.approximate};
+}
+
 /// An index under one metric. It keeps what a search prepares, such as copies on a GPU and the
 /// graphs of approximate search and re-ranking, so only the first search pays for them. Answers do
 /// not depend on earlier searches. Any number of threads may search at once; they take turns only

@@ -28,8 +28,9 @@ except ImportError as error:
 # For a task that raises, as on a file server's hiccup. Dask itself reruns those of a lost worker.
 RETRIES = 2
 
-# A task takes all of a worker's threads and its GPU, so the worker's other tasks wait.
-_locks: dict[str, threading.Lock] = {}
+# A task takes all of a worker's threads and its GPU, so the worker's other tasks wait. Its session
+# keeps the engine, and what was prepared for the last index, from one task to the next.
+_workers: dict[str, tuple[threading.Lock, _core.Session]] = {}
 
 
 @functools.cache
@@ -59,8 +60,10 @@ def worker_options() -> dict[str, Any]:
 
 
 def _run_task(shared: bytes, task: bytes) -> bytes:
-    with _locks.setdefault(distributed.get_worker().address, threading.Lock()):
-        return _core.run_task(shared, task, **worker_options())
+    address = distributed.get_worker().address
+    lock, session = _workers.setdefault(address, (threading.Lock(), _core.Session()))
+    with lock:
+        return _core.run_task(shared, task, session=session, **worker_options())
 
 
 class DaskQueue:

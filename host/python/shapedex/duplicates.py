@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, Unpack
+from typing import TYPE_CHECKING, Literal, NamedTuple, Unpack, cast
 
 from . import _core
 from .errors import UsageError
@@ -63,18 +63,6 @@ class Duplicates:
     redundant_bytes: int = 0
     """What removing the copies would free."""
 
-    @classmethod
-    def _of(cls, found: dict[str, Any]) -> Self:
-        pairs = []
-        for facts, transform, (gap, shared, *files) in zip(
-            found["pairs"], found["transforms"], found["details"], strict=True
-        ):
-            pair = DuplicatePair._make((*facts, transform))
-            pair.gap, pair.shared = gap, shared
-            pair.file_a, pair.file_b = map(DuplicateFile._make, files)
-            pairs.append(pair)
-        return cls(pairs, found["skipped"], found["redundant_bytes"])
-
     def __len__(self) -> int:
         return len(self.pairs)
 
@@ -110,12 +98,6 @@ class Leaks:
     summary: str
     duplicates: Duplicates = field(repr=False)
     """The pairs behind `copies` and `changed`."""
-
-    @classmethod
-    def _of(cls, found: dict[str, Any]) -> Self:
-        found["suspects"] = list(map(Suspect._make, found["suspects"]))
-        found["duplicates"] = Duplicates._of(found["duplicates"])
-        return cls(**found)
 
 
 class Region(NamedTuple):
@@ -162,7 +144,4 @@ def diff(a: MeshLike, b: MeshLike, /, **options: Unpack[DiffOptions]) -> Diff:
     output = options.get("coloured")
     if output and os.path.realpath(output) in map(os.path.realpath, filter(None, paths)):
         raise UsageError(f"{output} is named twice; each output needs its own file")
-    found = _core.diff(Mesh(a)._handle, Mesh(b)._handle, paths, **options)
-    found["regions"] = list(map(Region._make, found["regions"]))
-    found["surfaces"] = list(map(DiffSurface._make, found["surfaces"]))
-    return Diff(**found)
+    return cast(Diff, _core.diff(Mesh(a)._handle, Mesh(b)._handle, paths, **options))

@@ -5,19 +5,22 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, cast, overload
+from typing import TYPE_CHECKING, Any, Self, Unpack, cast, overload
 
 from . import _core
 from .duplicates import Duplicates, Leaks
 from .mesh import MeshLike, groups_of, is_one_mesh
 from .options import (
     AnyPath,
+    ClassifyOptions,
     DuplicateOptions,
     EvalOptions,
     IndexOptions,
-    LabelOptions,
+    MatrixOptions,
     MetricOptions,
+    NeighborsOptions,
     Options,
+    QueryOptions,
     RankOptions,
 )
 from .results import Descriptors, Hits, Neighbors, Prediction, Summary
@@ -39,15 +42,18 @@ class Index:
 
     `Index(path)` opens one as it stands: other writers do not change this object. Models are
     numbered in the order of `names`. Threads may share an index, and a pickled one opens again.
+    It keeps its devices, and what a search has prepared, so later searches are quicker.
     """
 
     def __init__(self, path: AnyPath) -> None:
         self.path = Path(path).absolute()
+        self._session = _core.Session()
         self._open()
 
     def _open(self) -> None:
         # One attribute, so that a thread never sees the names of another state.
         self._state = _State(_core.open_index(self.path))
+        self._session.drop_searchers()
 
     @classmethod
     def open(cls, path: AnyPath) -> Self:
@@ -84,7 +90,7 @@ class Index:
         This object then shows the new state. An index does not remember earlier exclusions.
         """
         paths = _paths_of(self.roots.values() if meshes is None else meshes)
-        summary = Summary(**_core.update(self.path, paths, **options))
+        summary = cast(Summary, _core.update(self.path, paths, session=self._session, **options))
         self._open()
         return summary
 
@@ -119,32 +125,18 @@ class Index:
 
     @overload
     def query(  # type: ignore[overload-overlap]
-        self,
-        meshes: MeshLike,
-        /,
-        k: int | None = None,
-        *,
-        radius: float | None = None,
-        **options: Unpack[MetricOptions],
+        self, meshes: MeshLike, /, k: int | None = None, **options: Unpack[QueryOptions]
     ) -> Hits: ...
     @overload
     def query(
-        self,
-        meshes: Iterable[MeshLike],
-        /,
-        k: int | None = None,
-        *,
-        radius: float | None = None,
-        **options: Unpack[MetricOptions],
+        self, meshes: Iterable[MeshLike], /, k: int | None = None, **options: Unpack[QueryOptions]
     ) -> Neighbors: ...
     def query(
         self,
         meshes: MeshLike | Iterable[MeshLike],
         /,
         k: int | None = None,
-        *,
-        radius: float | None = None,
-        **options: Unpack[MetricOptions],
+        **options: Unpack[QueryOptions],
     ) -> Hits | Neighbors:
         """Finds the models nearest to a mesh, or to each of several.
 
@@ -153,42 +145,38 @@ class Index:
         """
         state = self._state
         groups = groups_of(meshes, options)
-        lists = _core.query(state.handle, groups, k=k, radius=radius, **options)
+        lists = _core.query(state.handle, groups, k=k, session=self._session, **options)
+        offsets, models, distances = lists
         if not is_one_mesh(meshes):
-            return Neighbors(**lists, names=state.names())
+            return Neighbors(offsets, models, distances, state.names())
         # Making every name would take longer than the search.
-        names = [state.handle.name(model) for model in lists["models"].tolist()]
-        return Hits(names, lists["models"], lists["distances"])
+        return Hits([state.handle.name(model) for model in models.tolist()], models, distances)
 
     def neighbors(
         self,
         k: int | None = None,
         *,
-        radius: float | None = None,
         against: Index | AnyPath | None = None,
-        approximate: bool = False,
-        **options: Unpack[MetricOptions],
+        **options: Unpack[NeighborsOptions],
     ) -> Neighbors:
         """Finds each model's nearest among the others, or among all of `against`.
 
-        `approximate` is quicker on large collections, and may miss a few.
+        `k` and `radius` are as for `query`. `approximate` is quicker on large collections, and may
+        miss a few.
         """
         state, other = self._state, _state_of(against)
-        lists = _core.neighbors(
-            state.handle,
-            _handle_of(other),
-            k=k,
-            radius=radius,
-            approximate=approximate,
-            **options,
+        offsets, models, distances = _core.neighbors(
+            state.handle, other.handle if other else None, k=k, session=self._session, **options
         )
-        return Neighbors(**lists, names=(other or state).names())
+        return Neighbors(offsets, models, distances, (other or state).names())
 
     def compare(
         self, against: Index | AnyPath | None = None, **options: Unpack[MetricOptions]
     ) -> NDArray[np.float32]:
         """Gives the distance from each model (rows) to each model of this index or of `against`."""
-        matrix = _core.compare(self._state.handle, _handle_of(_state_of(against)), **options)
+        matrix = _core.compare(
+            self._state.handle, _handle_of(against), session=self._session, **options
+        )
         return cast("NDArray[np.float32]", matrix)
 
     def write_matrix(
@@ -196,15 +184,14 @@ class Index:
         path: AnyPath,
         *,
         against: Index | AnyPath | None = None,
-        labels: AnyPath | None = None,
-        **options: Unpack[MetricOptions],
+        **options: Unpack[MatrixOptions],
     ) -> None:
         """Writes what `compare` gives as .npy, .matrix or .csv, without holding it in memory.
 
         `labels` picks and orders the rows. The same call resumes one that was interrupted.
         """
-        other = _handle_of(_state_of(against))
-        _core.write_matrix(self._state.handle, other, Path(path), labels=labels, **options)
+        other = _handle_of(against)
+        _core.write_matrix(self._state.handle, other, Path(path), session=self._session, **options)
 
     def duplicates(
         self, against: Index | AnyPath | None = None, **options: Unpack[DuplicateOptions]
@@ -215,14 +202,17 @@ class Index:
         or folder that is in none.
         """
         other, files = _index_or_files(against)
-        return Duplicates._of(_core.duplicates(self._state.handle, other, files, **options))
+        return cast(
+            Duplicates,
+            _core.duplicates(self._state.handle, other, files, session=self._session, **options),
+        )
 
     def redundant(
         self, against: Index | AnyPath | None = None, **options: Unpack[DuplicateOptions]
     ) -> list[Path]:
         """Gives the files that are safe to remove, since a copy of each stays. It removes none."""
         other, files = _index_or_files(against)
-        return _core.redundant(self._state.handle, other, files, **options)
+        return _core.redundant(self._state.handle, other, files, session=self._session, **options)
 
     def leaks(
         self,
@@ -235,7 +225,10 @@ class Index:
         `folder` gets clean.txt and suspects.csv.
         """
         other = (train if isinstance(train, Index) else Index(train))._state.handle
-        return Leaks._of(_core.leaks(self._state.handle, other, folder or "", **options))
+        return cast(
+            Leaks,
+            _core.leaks(self._state.handle, other, folder or "", session=self._session, **options),
+        )
 
     def evaluate(self, **options: Unpack[EvalOptions]) -> Evaluation:
         """Scores retrieval, with each model in turn as the query."""
@@ -246,28 +239,27 @@ class Index:
         meshes: MeshLike | Iterable[MeshLike],
         /,
         k: int | None = None,
-        *,
-        method: Literal["neighbors", "means"] = "neighbors",
-        **options: Unpack[LabelOptions],
+        **options: Unpack[ClassifyOptions],
     ) -> list[Prediction]:
-        """Labels each mesh by a vote of the `k` nearest models, or of the nearest class means."""
+        """Labels each mesh by a vote of the `k` nearest models, or class means (see `method`)."""
         groups = groups_of(meshes, options)
-        found = _core.classify(self._state.handle, groups, k=k, method=method, **options)
-        return [Prediction(*facts) for facts in found]
+        return _core.classify(self._state.handle, groups, k=k, session=self._session, **options)
 
     def descriptors(self, **options: Unpack[Options]) -> Descriptors:
         """Gives every model's descriptor, key and pose."""
-        return Descriptors(**_core.descriptors(self._state.handle, **options))
+        return cast(
+            Descriptors, _core.descriptors(self._state.handle, session=self._session, **options)
+        )
 
     def export(self, folder: AnyPath, **options: Unpack[Options]) -> None:
         """Writes `descriptors` and `names` as files. Replaces only an earlier export."""
-        _core.export(self._state.handle, Path(folder), **options)
+        _core.export(self._state.handle, Path(folder), session=self._session, **options)
 
 
 def evaluate(source: Index | AnyPath, /, **options: Unpack[EvalOptions]) -> Evaluation:
     """Scores retrieval by an index, or by a file of distances, similarities or embeddings."""
     sources, against, rest = _method_of(source, options)
-    return Evaluation._of(_core.evaluate(sources, against, **rest))
+    return cast(Evaluation, _core.evaluate(sources, against, **rest))
 
 
 def rank(
@@ -275,26 +267,26 @@ def rank(
     folder: AnyPath,
     /,
     k: int | None = None,
-    *,
-    style: Literal["plain", "headed", "distance-first", "shapenet"] = "plain",
     **options: Unpack[RankOptions],
 ) -> int:
-    """Writes a ranked list for each query, as SHREC tracks ask, and returns their number."""
+    """Writes a ranked list for each query, in a SHREC track's `style`, and returns how many."""
     sources, against, rest = _method_of(source, options)
-    return _core.rank(sources, against, Path(folder), k=k, style=style, **rest)
+    return _core.rank(sources, against, Path(folder), k=k, **rest)
 
 
 def _method_of(
     source: Index | AnyPath, options: Mapping[str, Any]
 ) -> tuple[list[object], _core.Index | None, dict[str, Any]]:
     rest = dict(options)
+    if isinstance(source, Index):
+        rest["session"] = source._session
     fused = rest.pop("fuse", None)
     fused = [fused] if isinstance(fused, Index | str | os.PathLike) else fused or []
     sources: list[object] = [
-        _handle_of(_state_of(one)) if isinstance(one, Index) or Path(one).is_dir() else Path(one)
+        _handle_of(one) if isinstance(one, Index) or Path(one).is_dir() else Path(one)
         for one in (source, *fused)
     ]
-    return sources, _handle_of(_state_of(rest.pop("against", None))), rest
+    return sources, _handle_of(rest.pop("against", None)), rest
 
 
 class _State:
@@ -318,9 +310,10 @@ def _state_of(index: Index | AnyPath | None) -> _State | None:
 
 def _index_or_files(against: Index | AnyPath | None) -> tuple[_core.Index | None, list[Path]]:
     if against is None or isinstance(against, Index) or _core.is_index(Path(against)):
-        return _handle_of(_state_of(against)), []
+        return _handle_of(against), []
     return None, [Path(against)]
 
 
-def _handle_of(state: _State | None) -> _core.Index | None:
+def _handle_of(index: Index | AnyPath | None) -> _core.Index | None:
+    state = _state_of(index)
     return state.handle if state else None

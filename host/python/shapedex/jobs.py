@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Unpack
+from typing import NamedTuple, Unpack, cast
 
 from . import _core
 from .options import AnyPath, Options
@@ -61,5 +61,4 @@ def run(
     The options come before the file's own `device`, `threads`, `memory` and `cluster`.
     """
     assignments = [f"{key}={_toml_of(value)}" for key, value in (overrides or {}).items()]
-    found = _core.run_job(Path(job), assignments, bool(dry_run), **options)
-    return JobSummary(tasks=[JobTask(*facts) for facts in found.pop("tasks")], **found)
+    return cast(JobSummary, _core.run_job(Path(job), assignments, bool(dry_run), **options))

@@ -41,23 +41,23 @@ class Mesh:
     @property
     def triangles(self) -> int:
         """Their number, after polygons are cut up."""
-        return int(self._handle.info()["triangles"])
+        return self._handle.info().triangles
 
     @property
     def area(self) -> float:
         """In the mesh's own unit."""
-        return float(self._handle.info()["area"])
+        return self._handle.info().area
 
     @property
     def extent(self) -> tuple[float, float, float]:
         """The sides of the bounding box."""
-        x, y, z = self._handle.info()["extent"]
+        x, y, z = self._handle.info().extent
         return x, y, z
 
     @property
     def metres_per_unit(self) -> float | None:
         """None unless a file declared it."""
-        return float(self._handle.info()["metres_per_unit"]) or None
+        return self._handle.info().metres_per_unit or None
 
     def __repr__(self) -> str:
         return f"<shapedex.Mesh of {self.triangles} triangles>"
@@ -150,5 +150,5 @@ def groups_of(
             yield group
             group, triangles = [], 0
         group.append(handle)
-        triangles += max(handle.info()["triangles"], 256)  # A descriptor takes room too.
+        triangles += max(handle.info().triangles, 256)  # A descriptor takes room too.
     yield group

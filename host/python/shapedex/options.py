@@ -51,11 +51,23 @@ class MetricOptions(Options, _keywords.Metric):
     """What a distance is."""
 
 
-class LabelOptions(MetricOptions, _keywords.Labels):
-    """Where classes come from. By default a class is the first folder below the root."""
+class QueryOptions(MetricOptions, _keywords.Search):
+    """And how far to search."""
 
 
-class RankOptions(MetricOptions, _keywords.Scoring, total=False):
+class NeighborsOptions(QueryOptions, _keywords.Approximate):
+    """And whether a few neighbours may be missed."""
+
+
+class MatrixOptions(MetricOptions, _keywords.Matrix):
+    """And which models are the rows."""
+
+
+class ClassifyOptions(MetricOptions, _keywords.Classify):
+    """Where classes come from, and how they vote."""
+
+
+class _ScoringOptions(MetricOptions, _keywords.Scoring, total=False):
     """Which models are queries and targets, and what other distances are added."""
 
     against: "Index | AnyPath | None"
@@ -64,7 +76,11 @@ class RankOptions(MetricOptions, _keywords.Scoring, total=False):
     """Indexes or matrix files whose distances are added."""
 
 
-class EvalOptions(RankOptions, _keywords.Sample):
+class RankOptions(_ScoringOptions, _keywords.Lists):
+    """And the form of the lists."""
+
+
+class EvalOptions(_ScoringOptions, _keywords.Sample):
     """And which of the queries are scored."""
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from . import _core
 
@@ -67,20 +67,10 @@ class Evaluation:
     """With `rerank`, the scores without it."""
     plain_macro: Scores | None = None
 
-    @classmethod
-    def _of(cls, found: dict[str, Any]) -> Evaluation:
-        for key in found.keys() & {"micro", "macro", "plain_micro", "plain_macro"}:
-            found[key] = Scores(*found[key])
-        found["left_out"] = LeftOut(*found["left_out"])
-        for key, row in (("per_class", ClassScores), ("per_query", QueryScores)):
-            found[key] = [row(first, second, Scores(*six)) for first, second, six in found[key]]
-        return cls(**found)
-
     def gain_over(self, baseline: Evaluation) -> Evaluation:
         """These scores less the baseline's, which must be of the same queries."""
-        return self._of(_core.gain(baseline, self))
+        return cast(Evaluation, _core.gain(baseline, self))
 
     def interval(self, *, macro: bool = False, resamples: int = 1000) -> tuple[Scores, Scores]:
         """The ends of the 95% bootstrap interval, the same in every run. A gain's is paired."""
-        low, high = _core.interval(self, macro, resamples)
-        return Scores(*low), Scores(*high)
+        return cast(tuple[Scores, Scores], _core.interval(self, macro, resamples))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Unpack, overload
+from typing import Unpack, cast, overload
 
 from . import _core
 from .mesh import Mesh, MeshLike, handles_of, is_one_mesh
@@ -23,13 +23,13 @@ def describe(
     A mesh is a path, an object with `.vertices` and `.faces`, or the tuple (vertices, faces).
     Several are all held in memory at once; for a whole collection, use `Index.descriptors`.
     """
-    found = Descriptors(**_core.describe(list(handles_of(meshes, options)), **options))
+    found = cast(Descriptors, _core.describe(list(handles_of(meshes, options)), **options))
     return found[0] if is_one_mesh(meshes) else found
 
 
 def match(a: MeshLike, b: MeshLike, /, **options: Unpack[MatchOptions]) -> Match:
     """Finds correspondences between two meshes, and the transform that lays `b` on `a`."""
-    return Match(**_core.match(Mesh(a)._handle, Mesh(b)._handle, **options))
+    return cast(Match, _core.match(Mesh(a)._handle, Mesh(b)._handle, **options))
 
 
 def presets() -> list[str]:
@@ -39,4 +39,4 @@ def presets() -> list[str]:
 
 def devices() -> list[Device]:
     """The processor and every GPU, or why there is none. Runs the GPU self-test."""
-    return [Device(*facts) for facts in _core.devices()]
+    return _core.devices()
