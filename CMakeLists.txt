@@ -25,8 +25,14 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-fno-math-errno;-fn
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>) # False alarms inside std::string.
 endif()
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>) # False in a unity build.
+# In units as large as ours, this warning is false and GCC spends a tenth of its time collecting
+# garbage.
+add_compile_options(
+  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage;--param=ggc-min-heapsize=786432>")
+if(CMAKE_CXX_COMPILER_LAUNCHER MATCHES "ccache$")
+  # Lets it store what uses a precompiled header, and spares it a pass of the preprocessor.
+  list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER
+    env CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_DEPEND=1)
 endif()
 # No binary says where it was built.
 add_compile_options(-ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -ffile-prefix-map=${PROJECT_BINARY_DIR}/=)
@@ -35,10 +41,10 @@ add_link_options(LINKER:--as-needed)
 include_directories(${PROJECT_SOURCE_DIR})
 
 include(cmake/Cuda.cmake)
-include(cmake/Folders.cmake)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
+include(cmake/Folders.cmake)
 
 add_subdirectory(kernels)
 add_subdirectory(host)

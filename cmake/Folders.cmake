@@ -1,4 +1,5 @@
 # One target to a folder: host/search makes shapedex_search, and kernels/cpu shapedex_kernels_cpu.
+include(${CMAKE_CURRENT_LIST_DIR}/Precompiled.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Unity.cmake)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/layers.txt)
@@ -29,12 +30,18 @@ endfunction()
 
 # Makes a folder's library from its .cpp files and those of its subfolders, less any whose path
 # matches EXCEPT. It links the folders below it, and the outside libraries after USES.
+# PLUMBING is for code that only hands work on, which takes far longer to optimise than to run.
 function(shapedex_folder folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" EXCEPT USES)
+  cmake_parse_arguments(PARSE_ARGV 1 arg PLUMBING EXCEPT USES)
   shapedex_target_of(${folder} target)
   shapedex_targets_below(${folder} below)
   shapedex_glob(sources ${PROJECT_SOURCE_DIR}/${folder} cpp "${arg_EXCEPT}")
   add_library(${target} STATIC)
   shapedex_unity_sources(${target} cpp ${sources})
   target_link_libraries(${target} PUBLIC ${below} PRIVATE ${arg_USES})
+  if(arg_PLUMBING)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+  elseif(sources)
+    shapedex_use_precompiled(${target})
+  endif()
 endfunction()

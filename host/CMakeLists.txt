@@ -48,15 +48,11 @@ shapedex_folder(host/verify)
 add_subdirectory(report)
 shapedex_folder(host/cluster)
 
-# These only hand work on, which takes far longer to optimise than to run. The exception is table.cpp,
-# which every row of a result passes through.
+# Every row of a result passes through this one.
 set_source_files_properties(commands/table.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
-shapedex_folder(host/commands USES ${UTF8PROC_LIBRARY})
-shapedex_folder(host/jobs USES tomlplusplus::tomlplusplus)
-shapedex_folder(host/cli EXCEPT ^main USES CLI11::CLI11) # The Python module links it too.
-foreach(target IN ITEMS shapedex_commands shapedex_jobs shapedex_cli)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
-endforeach()
+shapedex_folder(host/commands PLUMBING USES ${UTF8PROC_LIBRARY})
+shapedex_folder(host/jobs PLUMBING USES tomlplusplus::tomlplusplus)
+shapedex_folder(host/cli PLUMBING EXCEPT ^main USES CLI11::CLI11) # Python links it too.
 
 add_executable(shapedex_command cli/main.cpp)
 set_target_properties(shapedex_command PROPERTIES OUTPUT_NAME shapedex)

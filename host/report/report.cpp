@@ -45,7 +45,7 @@ void write_data(OutputFile& page, std::string_view id, std::string_view json) {
 
 // "cannot open /home/me/a.bin: why" becomes "cannot open a.bin: why".
 std::string without_folders(std::string cause) {
-  cause.insert(0, " ");
+  cause.insert(cause.begin(), ' ');
   for (std::size_t at = cause.find(" /"); at != std::string::npos; at = cause.find(" /", at + 1))
     cause.erase(at + 1, cause.rfind('/', cause.find(": ", at)) - at);
   return cause.substr(1);
