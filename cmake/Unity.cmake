@@ -17,14 +17,15 @@ function(shapedex_glob out folder extension except)
 endfunction()
 
 # Adds sources to a target, as one unit of the language with this file extension. Those that have
-# compile options of their own by now stay apart.
+# COMPILE_OPTIONS or SKIP_UNITY_BUILD_INCLUSION by now stay apart.
 function(shapedex_unity_sources target extension)
   set(includes)
   foreach(source IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
     cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE path)
     get_source_file_property(options ${source} COMPILE_OPTIONS)
-    if(options OR (SHAPEDEX_NO_UNITY AND path MATCHES "${SHAPEDEX_NO_UNITY}"
+    get_source_file_property(skip ${source} SKIP_UNITY_BUILD_INCLUSION)
+    if(options OR skip OR (SHAPEDEX_NO_UNITY AND path MATCHES "${SHAPEDEX_NO_UNITY}"
         AND path MATCHES "\\.${extension}$"))
       target_sources(${target} PRIVATE ${source})
       if(options)

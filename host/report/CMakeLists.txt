@@ -30,5 +30,7 @@ constexpr std::string_view kTail = R"page(<script>
 )page";
 ]])
 
+# In the folder's unit, GCC makes a fifth more instructions of its loops.
+set_source_files_properties(rasteriser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 shapedex_folder(host/report USES PNG::PNG ${NETTLE_LIBRARY})
 target_include_directories(shapedex_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
