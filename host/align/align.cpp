@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/align/start_rotations.h"
+#include "host/align/starts.h"
 
 namespace shapedex::align {
 namespace {
@@ -32,14 +32,7 @@ class Search {
  public:
   Search(const Surface& target, const Surface& source, const Request& request, bool mirror,
          std::optional<Alignment>& best)
-      : target_(target),
-        source_(source),
-        to_{target, request.frames ? request.frames->front() : target.frame()},
-        from_{source, request.frames ? request.frames->back() : source.frame()},
-        request_(request),
-        mirror_(mirror),
-        best_(best),
-        rejection_probes_(with_extremes(probes(kScreenSamples))) {}
+      : target_(target), source_(source), request_(request), mirror_(mirror), best_(best) {}
 
   /// These two return true once a fit is good enough. This one tries the caller's starts and the
   /// likeliest of the principal axes.
@@ -272,12 +265,13 @@ class Search {
 
   const Surface& target_;
   const Surface& source_;
-  FramedSurface to_, from_;
   const Request& request_;
+  FramedSurface to_{target_, request_.frames ? request_.frames->front() : target_.frame()};
+  FramedSurface from_{source_, request_.frames ? request_.frames->back() : source_.frame()};
   bool mirror_;
   std::optional<Alignment>& best_;
   std::vector<Probe> witnesses_;
-  std::vector<Probe> rejection_probes_;
+  std::vector<Probe> rejection_probes_ = with_extremes(probes(kScreenSamples));
   std::optional<Descent> failure_;  // The latest, in a strict search.
   std::optional<AxisPair> misfit_axes_;
   std::vector<Matrix> tried_;

@@ -5,14 +5,44 @@
 // corners of a chord lie on the curve, so the allowance falls to rounding there too.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "host/align/edges.h"
 #include "host/align/face_tree.h"
-#include "host/align/precision.h"
+#include "host/align/frame.h"
 
 namespace shapedex::align {
+
+/// How far saving may have moved a mesh's points, in the unit of its prepared vertices.
+struct Precision {
+  Precision(const PreparedMesh& mesh, const Frame& frame);
+
+  /// The allowance that holds before the edges have been analysed.
+  [[nodiscard]] double least() const {
+    return storage + std::min(digits, earlier_saves) + earlier_saves;
+  }
+
+  double storage;  ///< From keeping it as float32 here.
+  double digits;   ///< The file's last digit. Round numbers that a designer chose look the same.
+  double earlier_saves;  ///< Earlier files and programs, which this file's digits do not show.
+  /// False if the mesh is so spread out that float32 cannot hold its details.
+  bool resolves_surface;
+};
+
+/// With a margin for what the facets leave unknown.
+struct ChordHeights {
+  std::vector<float> faces;   ///< 0 on a flat facet.
+  std::vector<float> slopes;  ///< By face: how steeply the curve can leave a corner.
+  /// 0 at the corners of chords. A vertex that a cut or a subdivision left on a chord is not one.
+  std::vector<float> vertices;
+};
+
+/// `noise` is what rounding has surely done to the vertices, and `rounding` what it may have.
+ChordHeights chord_heights(const kernels::MeshView& mesh, std::span<const Edge> edges, double noise,
+                           double rounding);
 
 /// Points and lengths are in the tree's coordinates. Each allowance includes the rounding.
 class Allowance {

@@ -1,8 +1,9 @@
-#include "host/align/chords.h"
-
+// The chord heights of a mesh's facets. A chord of width w on a curve that turns by an angle t from
+// one chord to the next lies w t / 8 below it.
 #include <algorithm>
 #include <numeric>
 
+#include "host/align/allowance.h"
 #include "host/align/disjoint_sets.h"
 #include "host/align/interrupt.h"
 #include "host/io/sequences.h"

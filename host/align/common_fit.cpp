@@ -3,8 +3,7 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 
-#include "host/align/ridge_matches.h"
-#include "host/align/start_rotations.h"
+#include "host/align/starts.h"
 
 namespace shapedex::align {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/align/directed_overlay.h"
+#include "host/io/sequences.h"
 
 namespace shapedex::align {
 namespace {
@@ -60,7 +61,9 @@ class LargestDistance {
   void add_faces() {
     for (std::uint32_t i = 0; i < overlay_.from().face_count() && !has_failed(); ++i) {
       const Triangle face = overlay_.face(i);
-      if (!is_near_by_its_size(i, face) && !is_near_counterpart(face)) add_face(face);
+      if (is_near_by_its_size(i, face) || is_near_counterpart(face)) continue;
+      for (cells_.emplace_back(face); !cells_.empty() && !has_failed();)
+        process_cell(take_last(cells_));
     }
   }
 
@@ -90,15 +93,6 @@ class LargestDistance {
     return true;
   }
 
-  void add_face(const Triangle& face) {
-    cells_.emplace_back(face);
-    while (!cells_.empty() && !has_failed()) {
-      Cell cell = cells_.back();
-      cells_.pop_back();
-      process_cell(cell);
-    }
-  }
-
   FaceTree::Foot visit(const Vec3& point, double enough) {
     const FaceTree::Foot foot = overlay_.nearest(point, enough);
     if (foot.squared_distance > std::pow(std::max(largest_, enough), 2)) {
@@ -109,7 +103,7 @@ class LargestDistance {
   }
 
   // Leaves for later whatever a face near the cell's middle does not cover.
-  void process_cell(Cell& cell) {
+  void process_cell(Cell cell) {
     const Vec3 middle = cell.middle();
     const FaceTree::Foot foot = visit(middle, goal() / 2);
     if (has_failed()) return;
@@ -147,8 +141,7 @@ std::optional<Probe> unexplained_in_faces(DirectedOverlay& overlay) {
     const Triangle whole = overlay.face(face);
     if (overlay.distance_to_counterpart(whole).value_or(kAnyReach) <= overlay.rounding()) continue;
     for (cells.emplace_back(whole); !cells.empty();) {
-      Cell cell = cells.back();
-      cells.pop_back();
+      Cell cell = take_last(cells);
       const Vec3 middle = cell.middle();
       const std::optional<Cell::Cover> cover = overlay.cover_of(middle, face);
       if (!cover) {

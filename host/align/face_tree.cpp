@@ -141,124 +141,121 @@ struct FaceTree::Box {
   }
 };
 
-struct FaceTree::Search {
-  struct Nearest {
-    float squared_distance;
-    std::uint32_t face;
-  };
-
-  // Improves on `best` until it is within `enough`. It trusts float32, unless it is `careful`.
-  SHAPEDEX_CLONED static Nearest nearest(const FaceTree& tree, const Vec3& point, Nearest best,
-                                         float squared_enough, bool careful) {
-    const Points lanes = spread(point);
-    std::array<float, kMostPending> distances;
-    std::array<std::int32_t, kMostPending> parts;
-    int pending = 0;
-    std::size_t steps = 1;
-    for (std::int32_t part = 0;;) {
-      if (part >= 0) {
-        const Node& node = tree.nodes_[part];
-        const Lanes squared = squared_distances_to_boxes(node, lanes);
-        const int first = least_of(squared);
-        if (squared[first] < best.squared_distance) {
-          for (int lane = 0; lane < kWidth; ++lane) {
-            distances[pending] = squared[lane];
-            parts[pending] = node.parts[lane];
-            pending += static_cast<int>(squared[lane] < best.squared_distance) &
-                       static_cast<int>(lane != first);
-          }
-          part = node.parts[first];
-          continue;
-        }
-      } else {
-        const Leaf& leaf = tree.leaves_[~part];
-        Lanes squared = squared_distances_to_faces(leaf, lanes);
-        const auto face_in = [&](int lane) { return std::min(leaf.first + lane, leaf.last); };
-        for (int lane = 0; careful && lane < kWidth; ++lane)
-          squared[lane] = squared_distance(point, tree.triangle(face_in(lane)));
-        const int lane = least_of(squared);
-        if (squared[lane] < best.squared_distance) best = {squared[lane], face_in(lane)};
-        steps += kWidth;
-        if (best.squared_distance <= squared_enough) break;
-      }
-      while (pending > 0 && !(distances[pending - 1] < best.squared_distance)) --pending;
-      if (pending == 0) break;
-      part = parts[--pending];
-    }
-    Interruptible::after(steps);
-    return best;
-  }
-
-  SHAPEDEX_CLONED static bool any_near(const FaceTree& tree, const Vec3& point,
-                                       const Margins& margins, double reach, const Accept& accept) {
-    const Points lanes = spread(point);
-    const auto is_near = [&](double squared, double margin) {
-      return margin + reach > 0 && squared <= (margin + reach) * (margin + reach);
-    };
-    std::array<std::int32_t, kMostPending> parts;
-    parts[0] = 0;
-    for (int pending = 1; pending > 0;) {
-      const std::int32_t part = parts[--pending];
-      if (part >= 0) {
-        const Node& node = tree.nodes_[part];
-        const Lanes most =
-            std::bit_cast<Lanes>(margins.boxes[part]) + static_cast<float>(reach + kFloatError);
-        const Keys is_in_reach =
-            (most > 0) & (squared_distances_to_boxes(node, lanes) <= most * most);
-        for (int lane = 0; lane < kWidth; ++lane) {
-          parts[pending] = node.parts[lane];
-          pending += is_in_reach[lane] & static_cast<int>(node.parts[lane] != 0);
-        }
-        continue;
-      }
-      Interruptible::after(kWidth);
-      const Leaf& leaf = tree.leaves_[~part];
-      const Lanes squared = squared_distances_to_faces(leaf, lanes);
-      for (std::uint32_t face = leaf.first; face <= leaf.last; ++face) {
-        if (!is_near(squared[face - leaf.first], margins.faces[face] + kFloatError)) continue;
-        const Foot foot = tree.nearest_on_face(point, face);
-        if (is_near(foot.squared_distance, margins.faces[face]) && accept(foot)) return true;
-      }
-    }
-    return false;
-  }
-
-  SHAPEDEX_CLONED static std::size_t crossings(const FaceTree& tree, const Vec3& point,
-                                               const Vec3& direction) {
-    const Points start = spread(point);
-    const Points rate = spread({1 / direction.x, 1 / direction.y, 1 / direction.z});
-    std::size_t count = 0;
-    std::array<std::int32_t, kMostPending> parts;
-    parts[0] = 0;
-    for (int pending = 1; pending > 0;) {
-      const std::int32_t part = parts[--pending];
-      Interruptible::after(kWidth);
-      if (part < 0) {
-        const Leaf& leaf = tree.leaves_[~part];
-        for (std::uint32_t face = leaf.first; face <= leaf.last; ++face)
-          count += crosses(point, direction, tree.triangle(face)) ? 1 : 0;
-        continue;
-      }
-      const Node& node = tree.nodes_[part];
-      const Points padding = spread({kFloatError, kFloatError, kFloatError});
-      const Points low = points_of(node.low) - padding - start;
-      const Points high = points_of(node.high) + padding - start;
-      Lanes entry{};
-      Lanes exit = entry + kInfinity;
-      const auto clip = [&](Lanes one, Lanes other) {
-        entry = greater(entry, lesser(one, other));
-        exit = lesser(exit, greater(one, other));
-      };
-      clip(low.x * rate.x, high.x * rate.x);
-      clip(low.y * rate.y, high.y * rate.y);
-      clip(low.z * rate.z, high.z * rate.z);
-      for (int lane = 0; lane < kWidth; ++lane) {
-        if (node.parts[lane] != 0 && entry[lane] <= exit[lane]) parts[pending++] = node.parts[lane];
-      }
-    }
-    return count;
-  }
+struct FaceTree::Nearest {
+  float squared_distance;
+  std::uint32_t face;
 };
+
+// Improves on `best` until it is within `enough`. It trusts float32, unless it is `careful`.
+SHAPEDEX_CLONED FaceTree::Nearest FaceTree::search(const Vec3& point, Nearest best,
+                                                   float squared_enough, bool careful) const {
+  const Points lanes = spread(point);
+  std::array<float, kMostPending> distances;
+  std::array<std::int32_t, kMostPending> parts;
+  int pending = 0;
+  std::size_t steps = 1;
+  for (std::int32_t part = 0;;) {
+    if (part >= 0) {
+      const Node& node = nodes_[part];
+      const Lanes squared = squared_distances_to_boxes(node, lanes);
+      const int first = least_of(squared);
+      if (squared[first] < best.squared_distance) {
+        for (int lane = 0; lane < kWidth; ++lane) {
+          distances[pending] = squared[lane];
+          parts[pending] = node.parts[lane];
+          pending += static_cast<int>(squared[lane] < best.squared_distance) &
+                     static_cast<int>(lane != first);
+        }
+        part = node.parts[first];
+        continue;
+      }
+    } else {
+      const Leaf& leaf = leaves_[~part];
+      Lanes squared = squared_distances_to_faces(leaf, lanes);
+      const auto face_in = [&](int lane) { return std::min(leaf.first + lane, leaf.last); };
+      for (int lane = 0; careful && lane < kWidth; ++lane)
+        squared[lane] = squared_distance(point, triangle(face_in(lane)));
+      const int lane = least_of(squared);
+      if (squared[lane] < best.squared_distance) best = {squared[lane], face_in(lane)};
+      steps += kWidth;
+      if (best.squared_distance <= squared_enough) break;
+    }
+    while (pending > 0 && !(distances[pending - 1] < best.squared_distance)) --pending;
+    if (pending == 0) break;
+    part = parts[--pending];
+  }
+  Interruptible::after(steps);
+  return best;
+}
+
+SHAPEDEX_CLONED bool FaceTree::any_near(const Vec3& point, const Margins& margins, double reach,
+                                        const Accept& accept) const {
+  const Points lanes = spread(point);
+  const auto is_near = [&](double squared, double margin) {
+    return margin + reach > 0 && squared <= (margin + reach) * (margin + reach);
+  };
+  std::array<std::int32_t, kMostPending> parts;
+  parts[0] = 0;
+  for (int pending = 1; pending > 0;) {
+    const std::int32_t part = parts[--pending];
+    if (part >= 0) {
+      const Node& node = nodes_[part];
+      const Lanes most =
+          std::bit_cast<Lanes>(margins.boxes[part]) + static_cast<float>(reach + kFloatError);
+      const Keys is_in_reach =
+          (most > 0) & (squared_distances_to_boxes(node, lanes) <= most * most);
+      for (int lane = 0; lane < kWidth; ++lane) {
+        parts[pending] = node.parts[lane];
+        pending += is_in_reach[lane] & static_cast<int>(node.parts[lane] != 0);
+      }
+      continue;
+    }
+    Interruptible::after(kWidth);
+    const Leaf& leaf = leaves_[~part];
+    const Lanes squared = squared_distances_to_faces(leaf, lanes);
+    for (std::uint32_t face = leaf.first; face <= leaf.last; ++face) {
+      if (!is_near(squared[face - leaf.first], margins.faces[face] + kFloatError)) continue;
+      const Foot foot = nearest_on_face(point, face);
+      if (is_near(foot.squared_distance, margins.faces[face]) && accept(foot)) return true;
+    }
+  }
+  return false;
+}
+
+SHAPEDEX_CLONED std::size_t FaceTree::crossings(const Vec3& point, const Vec3& direction) const {
+  const Points start = spread(point);
+  const Points rate = spread({1 / direction.x, 1 / direction.y, 1 / direction.z});
+  std::size_t count = 0;
+  std::array<std::int32_t, kMostPending> parts;
+  parts[0] = 0;
+  for (int pending = 1; pending > 0;) {
+    const std::int32_t part = parts[--pending];
+    Interruptible::after(kWidth);
+    if (part < 0) {
+      const Leaf& leaf = leaves_[~part];
+      for (std::uint32_t face = leaf.first; face <= leaf.last; ++face)
+        count += crosses(point, direction, triangle(face)) ? 1 : 0;
+      continue;
+    }
+    const Node& node = nodes_[part];
+    const Points padding = spread({kFloatError, kFloatError, kFloatError});
+    const Points low = points_of(node.low) - padding - start;
+    const Points high = points_of(node.high) + padding - start;
+    Lanes entry{};
+    Lanes exit = entry + kInfinity;
+    const auto clip = [&](Lanes one, Lanes other) {
+      entry = greater(entry, lesser(one, other));
+      exit = lesser(exit, greater(one, other));
+    };
+    clip(low.x * rate.x, high.x * rate.x);
+    clip(low.y * rate.y, high.y * rate.y);
+    clip(low.z * rate.z, high.z * rate.z);
+    for (int lane = 0; lane < kWidth; ++lane) {
+      if (node.parts[lane] != 0 && entry[lane] <= exit[lane]) parts[pending++] = node.parts[lane];
+    }
+  }
+  return count;
+}
 
 FaceTree::FaceTree(std::vector<kernels::Point> vertices, std::span<const kernels::Face> faces)
     : vertices_(std::move(vertices)) {
@@ -390,10 +387,9 @@ FaceTree::Foot FaceTree::nearest(const Vec3& point, std::uint32_t hint, double e
   Foot hinted = nearest_on_face(point, hint);
   hinted.squared_distance = std::min(hinted.squared_distance, reach * reach);
   if (hinted.squared_distance <= enough * enough) return hinted;
-  const Search::Nearest start{static_cast<float>(hinted.squared_distance * (1 - 1e-6)), hint};
+  const Nearest start{static_cast<float>(hinted.squared_distance * (1 - 1e-6)), hint};
   for (const bool careful : {false, true}) {
-    const auto [squared, face] =
-        Search::nearest(*this, point, start, static_cast<float>(enough * enough), careful);
+    const auto [squared, face] = search(point, start, static_cast<float>(enough * enough), careful);
     const Foot found = face == hint ? hinted : nearest_on_face(point, face);
     const double most = std::sqrt(squared) * (1 + 2e-6) + kFloatError;
     if (careful || found.squared_distance <= most * most)
@@ -416,15 +412,6 @@ FaceTree::Margins FaceTree::margins(std::vector<float> of_faces) const {
     }
   }
   return margins;
-}
-
-bool FaceTree::any_near(const Vec3& point, const Margins& margins, double reach,
-                        const Accept& accept) const {
-  return Search::any_near(*this, point, margins, reach, accept);
-}
-
-std::size_t FaceTree::crossings(const Vec3& point, const Vec3& direction) const {
-  return Search::crossings(*this, point, direction);
 }
 
 }  // namespace shapedex::align

@@ -79,8 +79,10 @@ class FaceTree {
   };
   struct Item;
   struct Box;
-  struct Search;
+  struct Nearest;
 
+  [[nodiscard]] Nearest search(const Vec3& point, Nearest best, float squared_enough,
+                               bool careful) const;
   static std::pair<std::span<Item>, std::span<Item>> halves_of(std::span<Item> items);
   std::int32_t add_leaf(std::span<const Item> items, Box& box);
   std::int32_t add_node(std::span<Item> items, Box& box);

@@ -1,7 +1,8 @@
-// A surface cut into the pieces that coincide with another surface and those that do not.
+// Where two surfaces differ: the pieces that do not coincide, and the regions that those form.
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "host/align/directed_overlay.h"
@@ -33,5 +34,17 @@ struct GapMap {
 /// followed to about `resolution`.
 GapMap map_gaps(const Surface& target, const Surface& source, const Similarity& transform,
                 bool of_source, double resolution);
+
+/// A connected patch of change, on either surface or both.
+struct Region {
+  Eigen::AlignedBox3d box;
+  double gap = 0;
+  double area = 0;
+  bool is_added = false;
+};
+
+/// Pieces are of one region if they are changed the same way and touch, or face each other across
+/// the gap. `resolution` is the maps'.
+std::vector<Region> regions_of(std::span<const GapMap> maps, double resolution);
 
 }  // namespace shapedex::align

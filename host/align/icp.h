@@ -1,5 +1,6 @@
 // Iterated closest points (Besl and McKay 1992) with point-to-plane steps (Chen and Medioni 1992),
-// for a similarity. Distances count both ways, so that the source gains nothing by shrinking.
+// for a similarity or an affine map. Distances count both ways, so that the source gains nothing by
+// shrinking.
 #pragma once
 
 #include <vector>
@@ -69,5 +70,10 @@ Refined refine(const Surface& target, const Surface& source, const Similarity& s
 /// step, those that stay beyond it. At first it heeds distances up to about `reach`.
 Similarity refine_robustly(const Surface& target, const Surface& source, const Similarity& start,
                            std::span<Probe> probes, bool keep_scale, double reach);
+
+/// How far apart two surfaces stay when the source may also be stretched and sheared, starting from
+/// `start`: the distance that two thirds of their area is within, over the target's radius. So
+/// noise and decimation raise it a little, and a missing piece not at all.
+double affine_misfit(const Surface& target, const Surface& source, const Similarity& start);
 
 }  // namespace shapedex::align

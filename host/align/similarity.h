@@ -2,6 +2,7 @@
 
 #include <Eigen/Geometry>
 #include <array>
+#include <vector>
 
 #include "host/align/vectors.h"
 
@@ -13,6 +14,15 @@ using Matrix = Eigen::Matrix3d;
 /// Of a Vec3 or a mesh's point.
 Vector vector_of(const auto& p) { return {p.x, p.y, p.z}; }
 inline Vec3 vec3_of(const Vector& p) { return {p.x(), p.y(), p.z()}; }
+
+inline std::vector<kernels::Point> rotated(std::vector<kernels::Point> points,
+                                           const Matrix& rotation) {
+  for (kernels::Point& p : points) {
+    const Eigen::Vector3f q = (rotation * vector_of(p)).cast<float>();
+    p = {q.x(), q.y(), q.z()};
+  }
+  return points;
+}
 
 inline std::array<std::array<double, 4>, 4> rows_of(const Eigen::Matrix4d& matrix) {
   std::array<std::array<double, 4>, 4> rows{};

@@ -6,17 +6,6 @@
 #include "kernels/contexts/sampling.h"
 
 namespace shapedex::align {
-namespace {
-
-std::vector<kernels::Point> rotated(std::vector<kernels::Point> points, const Matrix& rotation) {
-  for (kernels::Point& p : points) {
-    const Eigen::Vector3f q = (rotation * vector_of(p)).cast<float>();
-    p = {q.x(), q.y(), q.z()};
-  }
-  return points;
-}
-
-}  // namespace
 
 // Along the principal axes, boxes fit the faces of most parts far more tightly.
 Surface::Surface(const PreparedMesh& mesh)

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "host/align/disjoint_sets.h"
 #include "kernels/contexts/sampling.h"
 #include "kernels/math/scalar.h"
 
@@ -65,30 +66,24 @@ struct Bodies {
 };
 
 Bodies bodies_of(const MeshView& mesh) {
-  std::vector<std::uint32_t> parents(mesh.vertices.size());
-  std::iota(parents.begin(), parents.end(), 0);
-  const auto root = [&](std::uint32_t i) {
-    while (parents[i] != i) i = parents[i] = parents[parents[i]];
-    return i;
-  };
+  align::DisjointSets sets(mesh.vertices.size());
   for (const Face face : mesh.faces) {
     if (!mass_of(mesh, face)) continue;
-    const std::array roots{root(face.a), root(face.b), root(face.c)};
-    for (const std::uint32_t one : roots) parents[one] = std::ranges::min(roots);
+    for (const std::uint32_t other : {face.b, face.c}) sets.join(face.a, other);
   }
-  Bodies bodies{{}, std::vector(parents.size(), kNone)};
+  Bodies bodies{{}, std::vector(mesh.vertices.size(), kNone)};
   for (const Face face : mesh.faces) {
     const std::optional<Mass> mass = mass_of(mesh, face);
     if (!mass) continue;
-    std::uint32_t& number = bodies.of_vertex[root(face.a)];
+    std::uint32_t& number = bodies.of_vertex[sets.find(face.a)];
     if (number == kNone) {
       number = bodies.all.size();
       bodies.all.emplace_back().number = number;
     }
     bodies.all[number].add(*mass);
   }
-  for (std::uint32_t i = 0; i < parents.size(); ++i) {
-    const std::uint32_t number = bodies.of_vertex[i] = bodies.of_vertex[root(i)];
+  for (std::uint32_t i = 0; i < mesh.vertices.size(); ++i) {
+    const std::uint32_t number = bodies.of_vertex[i] = bodies.of_vertex[sets.find(i)];
     if (number == kNone) continue;
     Body& body = bodies.all[number];
     body.reach = std::max(body.reach, length(vector_of(mesh.vertices[i]) - body.centre));

@@ -46,11 +46,7 @@ class SignatureLookup {
   using Eligible = std::function<bool(std::uint32_t)>;
 
   SignatureLookup(const ShapeSet& set, FeaturesOf features, const DuplicateRequest& request)
-      : set_(set),
-        features_(features),
-        request_(request),
-        by_shape_(points_without_size()),
-        by_size_(points_with_size()) {}
+      : set_(set), features_(features), request_(request) {}
 
   /// Adds shapes that the signature does not rule out. Those that are `eligible` come from as far
   /// away as it takes; the others only from among its nearest.
@@ -117,7 +113,7 @@ class SignatureLookup {
   FeaturesOf features_;
   const DuplicateRequest& request_;
   std::vector<std::uint32_t> owners_;  // Of the points with sizes.
-  SignatureTree by_shape_, by_size_;
+  SignatureTree by_shape_{points_without_size()}, by_size_{points_with_size()};
 };
 
 Features hull_of(const Signature& s) { return {s.proportions, s.size}; }
@@ -197,11 +193,7 @@ class CandidateIndex {
         slots_(slots_of(set)),
         pages_(models(), set.snapshot->encoder->record_bytes(), call),
         by_key_(InvariantKey(*set.snapshot->encoder), models(), pages_, call),
-        keys_(size()),
-        by_hull_(set, hull_of, request),
-        by_moments_(set, moments_of, request),
-        by_creases_(set, creases_of, request),
-        by_ridges_(set, request) {
+        keys_(size()) {
     for (std::size_t shape = 0; shape < size(); ++shape)
       keys_[shape] = by_key_.indexed_point(shape);
   }
@@ -247,8 +239,10 @@ class CandidateIndex {
   PageBudget pages_;
   KeyIndex by_key_;
   std::vector<KeyIndex::Point> keys_;
-  SignatureLookup by_hull_, by_moments_, by_creases_;
-  RidgeLookup by_ridges_;
+  SignatureLookup by_hull_{set_, hull_of, request_};
+  SignatureLookup by_moments_{set_, moments_of, request_};
+  SignatureLookup by_creases_{set_, creases_of, request_};
+  RidgeLookup by_ridges_{set_, request_};
 };
 
 // Keeps the likeliest few of each relation, so that memory is in proportion to the shapes.

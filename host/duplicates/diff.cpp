@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "host/align/copy_fit.h"
+#include "host/align/gap_map.h"
 #include "host/align/interrupt.h"
-#include "host/align/regions.h"
 #include "host/duplicates/units.h"
 #include "host/runtime/call.h"
 #include "host/runtime/on_cpu.h"
@@ -92,7 +92,7 @@ Diff diff_of_pair(const PreparedMesh& a, const PreparedMesh& b, const DuplicateP
                   const DuplicateRequest& request) {
   const Fit fit{Similarity::of_rows(pair.transform), pair.shared, false};
   Diff result = diff_under(Surface(a), Surface(b), fit,
-                           millimetres_per_unit(a.info, b.info, request.assumed_metres_per_unit),
+                           1000 * inferred_unit(a.info, b.info, request.assumed_metres_per_unit),
                            1.0 / 400, [](const auto& work) { work(0), work(1); });
   result.gap = std::max(result.gap, pair.gap);
   result.scale = pair.scale;
@@ -120,7 +120,7 @@ Diff diff(const Mesh& a, const Mesh& b, const DiffRequest& request, const Option
     const auto& [target, source] = surfaces;
     const double units = unit_ratio(a.info(), b.info(), request.assumed_metres_per_unit);
     const double millimetres =
-        millimetres_per_unit(a.info(), b.info(), request.assumed_metres_per_unit);
+        1000 * inferred_unit(a.info(), b.info(), request.assumed_metres_per_unit);
     const Fit fit = fit_of(*target, *source, units, request);
     Diff result = diff_under(*target, *source, fit, millimetres, 1.0 / 2000, for_both);
     result.gap =

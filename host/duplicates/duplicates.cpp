@@ -3,13 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdlib>
 #include <unordered_map>
 
 #include "host/duplicates/pairs.h"
-#include "host/duplicates/preference.h"
-#include "host/duplicates/redundancy.h"
+#include "host/duplicates/shape_set.h"
 #include "host/io/sequences.h"
 #include "host/runtime/on_cpu.h"
 #include "host/search/comparison.h"

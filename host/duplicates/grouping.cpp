@@ -68,8 +68,6 @@ void split_groups_by_unit(const ShapeSet& set, std::vector<std::optional<Link>>&
       }
     }
   }
-  if (searches.empty()) return;
-  verifier.progress.total += searches.size();
   verifier.run(searches, set, set);
   for (const LinkSearch& search : searches) {
     if (search.is_grouped(request)) links[search.shape] = search.link;
@@ -155,7 +153,6 @@ void Grouping::merge_mirror_groups(const ShapeSet& set) {
     if (!mirror || *mirror_group_[*mirror] >= own) continue;
     searches.push_back({.shape = shape, .to_check = {{*mirror_group_[*mirror]}}});
   }
-  verifier_.progress.total += searches.size();
   verifier_.run(searches, set, set);
 
   std::map<std::uint32_t, std::vector<const LinkSearch*>> groups;
@@ -186,7 +183,6 @@ void Grouping::link_across_groups(const ShapeSet& set, const Candidates& candida
       searches.push_back({.shape = shape, .to_check = {{candidate.shape}}, .wants_changes = false});
     }
   }
-  verifier_.progress.total += searches.size();
   verifier_.run(searches, set, set);
 
   std::map<std::uint32_t, Link> closest;

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "host/align/affine_fit.h"
 #include "host/align/align.h"
+#include "host/align/icp.h"
 #include "host/align/interrupt.h"
 #include "host/duplicates/mesh_store.h"
 #include "host/duplicates/pairs.h"

@@ -52,32 +52,19 @@ class PairCheck {
  public:
   PairCheck(const CheckedMesh& a, const CheckedMesh& b, const DuplicateRequest& request,
             bool wants_changes)
-      : a_(a),
-        b_(b),
-        target_(a.surface),
-        source_(b.surface),
-        request_(request),
-        wants_changes_(wants_changes),
-        limits_(a.signature, b.signature, request),
-        units_(unit_ratio(a.signature, b.signature, request)),
-        may_be_same_size_(may_be_same_size(a.signature, b.signature, request)),
-        have_common_ridges_(common_ridges(a.signature, b.signature, request) > 0),
-        copies_(target_, source_, {units_, true, limits_.of_copy * a.signature.diameter, slack()}) {
+      : a_(a), b_(b), request_(request), wants_changes_(wants_changes) {
     // The wider search for coarse copies is only for pairs that could be grouped.
     if (!may_be_same_size_ && !request.allow_scaled) limits_.of_search = limits_.tolerance;
   }
 
   std::optional<DuplicatePair> run() {
-    for (const auto stage :
-         {&PairCheck::try_as_revision, &PairCheck::try_as_copy, &PairCheck::rule_out_unrelated,
-          &PairCheck::try_common_fit, &PairCheck::try_as_changed}) {
-      if ((this->*stage)()) break;
-    }
+    if (!try_as_revision() && !try_as_copy() && !is_unrelated() && !try_common_fit())
+      try_as_changed();
     return result_;
   }
 
  private:
-  // Each stage returns whether it has settled the pair, with or without a result.
+  // Each stage but the last returns whether it has settled the pair, with or without a result.
 
   // A pair with common ridges but unlike creases is usually a revision, and has no whole fit.
   bool try_as_revision() {
@@ -100,7 +87,7 @@ class PairCheck {
     return result_.has_value();
   }
 
-  bool rule_out_unrelated() {  // NOLINT(readability-make-member-function-const): as all stages.
+  [[nodiscard]] bool is_unrelated() const {
     return !close_ && !(wants_changes_ && (have_common_ridges_ || has_same_hull()));
   }
 
@@ -122,14 +109,13 @@ class PairCheck {
     return result_.has_value();
   }
 
-  bool try_as_changed() {
+  void try_as_changed() {
     if (!common_) common_ = {close_->transform, shared_area(target_, source_, close_->transform)};
     if (close_ && keeps_a_side(target_, source_, close_->transform, scale_of(close_->transform)))
       close_.reset();
     const bool shares_most = common_->shared >= kLeastShared && common_->transform.scale == units_;
     if ((wants_changes_ || request_.allow_changed) && (close_ || shares_most))
       result_ = changed_pair(*common_);
-    return true;
   }
 
   [[nodiscard]] double tolerance() const { return limits_.tolerance * a_.signature.diameter; }
@@ -292,15 +278,16 @@ class PairCheck {
 
   const CheckedMesh& a_;
   const CheckedMesh& b_;
-  const align::Surface& target_;
-  const align::Surface& source_;
   const DuplicateRequest& request_;
   bool wants_changes_;
-  Limits limits_;
-  double units_;
-  bool may_be_same_size_;
-  bool have_common_ridges_;
-  align::CopyProver copies_;
+  const align::Surface& target_ = a_.surface;
+  const align::Surface& source_ = b_.surface;
+  Limits limits_{a_.signature, b_.signature, request_};
+  double units_ = unit_ratio(a_.signature, b_.signature, request_);
+  bool may_be_same_size_ = may_be_same_size(a_.signature, b_.signature, request_);
+  bool have_common_ridges_ = common_ridges(a_.signature, b_.signature, request_) > 0;
+  align::CopyProver copies_{
+      target_, source_, {units_, true, limits_.of_copy* a_.signature.diameter, slack()}};
   std::optional<ProvedFit> copy_;   // Meshing and rounding explain every gap.
   std::optional<ProvedFit> close_;  // Within the tolerance.
   std::optional<align::CommonFit> common_;

@@ -51,7 +51,6 @@ class CrossMatcher {
     find_shared_files();
     for (std::uint32_t b = 0; b < second.shapes.size(); ++b)
       of_second_[b] = search_from_second(b, candidates.of_second[b]);
-    verifier.progress.total += of_second_.size();
     verifier.run(of_second_, first, second);
     for (const LinkSearch& search : of_second_) list_second(search);
 
@@ -62,7 +61,6 @@ class CrossMatcher {
           !std::ranges::all_of(first.shapes[a].models, is_grouped))
         of_first.push_back(search_from_first(a, candidates.of_first[a]));
     }
-    verifier.progress.total += of_first.size();
     verifier.run(of_first, first, second);
     for (const LinkSearch& search : of_first) list_first(search);
   }

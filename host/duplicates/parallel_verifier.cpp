@@ -23,12 +23,7 @@ constexpr std::uint64_t kLeastTaskWork = 50'000;
 // A task may carry its meshes, at 18 bytes a face.
 constexpr std::uint64_t kMostTaskWork = 4'000'000;
 
-struct ShapeName {
-  Side side;
-  std::uint32_t number;
-
-  auto operator<=>(const ShapeName&) const = default;  // NOLINT(modernize-use-nullptr)
-};
+using ShapeName = std::pair<Side, std::uint32_t>;
 
 // In a fixed order, which is that of a task's meshes.
 std::set<ShapeName> shapes_in(std::span<const LinkSearch> searches) {
@@ -66,6 +61,7 @@ ParallelVerifier::ParallelVerifier(std::span<const Shape* const> involved,
 
 void ParallelVerifier::run(std::span<LinkSearch> searches, const ShapeSet& a, const ShapeSet& b) {
   sets_ = {&a, &b};
+  progress.total = std::max(progress.total, progress.done + searches.size());
   std::uint64_t work = 0;
   for (const LinkSearch& search : searches) work += work_of(search);
   // Less is done here before a worker could answer.
@@ -103,12 +99,12 @@ void ParallelVerifier::hand_out(std::span<LinkSearch> searches, std::uint64_t wo
 void ParallelVerifier::submit(std::span<LinkSearch> tile) {
   Packer task;
   task.put(tile);
-  for (const auto [side, number] : shapes_in(tile))
+  for (const auto& [side, number] : shapes_in(tile))
     task.put(shape_of(side, number).signature, store_.source_of(shape_of(side, number)));
   tasks_->submit(task, [this, tile](Unpacker& result) {
     std::ranges::move(result.get<std::vector<LinkSearch>>(), tile.begin());
     remote_checks_ += result.get<std::uint64_t>();
-    for (const auto [side, number] : shapes_in(tile)) {
+    for (const auto& [side, number] : shapes_in(tile)) {
       const auto cause = result.get<std::string>();
       if (!cause.empty()) store_.mark_unreadable(shape_of(side, number), cause);
     }
@@ -124,7 +120,7 @@ void check_tile(Task& task, Call& call) {
   const auto request = task.shared.get<DuplicateRequest>();
   auto searches = task.input.get<std::vector<LinkSearch>>();
   std::map<ShapeName, Shipped> shapes;
-  for (const ShapeName name : shapes_in(searches)) {
+  for (const ShapeName& name : shapes_in(searches)) {
     Shipped& shape = shapes[name];
     task.input.read(shape.signature, shape.source);
     shape.contents = shape.source.contents;

@@ -1,8 +1,8 @@
-#include "host/duplicates/preference.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
+
+#include "host/duplicates/shape_set.h"
 
 namespace shapedex::duplicates {
 namespace {

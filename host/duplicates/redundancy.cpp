@@ -1,8 +1,7 @@
-#include "host/duplicates/redundancy.h"
-
-#include <algorithm>
+// Which files of the groups could go.
 #include <unordered_set>
 
+#include "host/duplicates/pairs.h"
 #include "host/io/sequences.h"
 #include "host/runtime/on_cpu.h"
 
@@ -83,16 +82,12 @@ std::vector<fs::path> redundant_files(const Index& index, const Duplicates& foun
   return run_call(on_this_cpu(options), [&](Call& call) {
     const std::vector<bool> is_kept = duplicates::unchanged_among(index, kept, call);
     const std::vector<bool> is_there = duplicates::unchanged_among(other, removed, call);
-    const auto identity = [](const fs::path& path) {
-      struct stat status {};
-      return stat(path.c_str(), &status) == 0 ? identity_of(status) : 0;
-    };
     std::vector<fs::path> paths;
     for (std::size_t i = 0; i < kept.size(); ++i) {
       if (!is_kept[kept[i]] || !is_there[removed[i]]) continue;
       fs::path path = duplicates::path_of(other.snapshot(), removed[i]);
       // The kept file may have become a link to this one.
-      if (identity(path) != identity(duplicates::path_of(index.snapshot(), kept[i])))
+      if (identity_of(path) != identity_of(duplicates::path_of(index.snapshot(), kept[i])))
         paths.push_back(std::move(path));
     }
     return paths;

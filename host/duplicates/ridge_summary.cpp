@@ -3,8 +3,8 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 
+#include "host/align/allowance.h"
 #include "host/align/edges.h"
-#include "host/align/precision.h"
 
 namespace shapedex::duplicates {
 namespace {
@@ -25,61 +25,46 @@ void keep_longest(std::vector<float>& lengths, std::size_t most, float length, f
   if (lengths.size() > most) lengths.pop_back();
 }
 
-// About the centre of the area, in its radii.
-class CreaseMoments {
- public:
-  CreaseMoments(const PreparedMesh& mesh, const align::Frame& frame)
-      : mesh_(mesh),
-        centre_((frame.centre - Vector(mesh.origin.data())) / mesh.unit),
-        scale_(mesh.unit / frame.radius()) {}
-
-  // `bend` is the angle between chords, if the crease is one.
-  void add(const Edge& ridge, float bend) {
+// About the centre of the area, in its radii. `bends` has the angle between chords at each vertex.
+void measure_creases(const PreparedMesh& mesh, const align::Frame& frame,
+                     std::span<const Edge> ridges, std::span<const float> bends,
+                     RidgeSummary& summary) {
+  const Vector centre = (frame.centre - Vector(mesh.origin.data())) / mesh.unit;
+  const double scale = mesh.unit / frame.radius();
+  const auto place = [&](std::uint32_t vertex) -> Vector {
+    return scale * (align::vector_of(mesh.vertices[vertex]) - centre);
+  };
+  double length = 0, fourth = 0, error = 0;
+  Vector first = Vector::Zero(), third = Vector::Zero();
+  Matrix second = Matrix::Zero();
+  for (const Edge& ridge : ridges) {
+    if (ridge.angle < kSharpAngle) continue;
     // It fades in, since facets move an angle by some degrees.
-    const double weight = scale_ * ridge.length * std::min(1.0F, 3 * (ridge.angle - kSharpAngle));
+    const double weight = scale * ridge.length * std::min(1.0F, 3 * (ridge.angle - kSharpAngle));
     // Gauss's rule of three points is exact here, however a ridge is divided.
     constexpr double kNode = 0.1127016654;
     for (const double share : {kNode, 0.5, 1 - kNode}) {
       const Vector p = share * place(ridge.from) + (1 - share) * place(ridge.to);
       const double part = weight * (share == 0.5 ? 8.0 / 18 : 5.0 / 18);
-      first_ += part * p;
-      second_.noalias() += part * p * p.transpose();
-      third_ += part * p.squaredNorm() * p;
-      fourth_ += part * p.squaredNorm() * p.squaredNorm();
+      first += part * p;
+      second.noalias() += part * p * p.transpose();
+      third += part * p.squaredNorm() * p;
+      fourth += part * p.squaredNorm() * p.squaredNorm();
     }
-    length_ += weight;
-    error_ += weight * bend * bend / 8;
+    const float bend = std::min(bends[ridge.from], bends[ridge.to]);
+    length += weight;
+    error += weight * bend * bend / 8;
   }
+  if (length == 0) return;
 
-  void write_to(RidgeSummary& summary) const {
-    if (length_ == 0) return;
-    Eigen::SelfAdjointEigenSolver<Matrix> spread;
-    spread.computeDirect(second_ / length_, Eigen::EigenvaluesOnly);
-    const Vector sides = spread.eigenvalues().cwiseMax(0).cwiseSqrt();
-    const std::array numbers{sides[2],
-                             sides[1],
-                             sides[0],
-                             first_.norm() / length_,
-                             third_.norm() / second_.trace(),
-                             std::pow(fourth_ / length_, 0.25),
-                             std::log(length_) / 4};
-    std::ranges::copy(numbers, summary.creases.begin());
-    summary.crease_error = static_cast<float>(error_ / length_);
-  }
-
- private:
-  [[nodiscard]] Vector place(std::uint32_t vertex) const {
-    const auto [x, y, z] = mesh_.vertices[vertex];
-    return scale_ * (Vector(x, y, z) - centre_);
-  }
-
-  const PreparedMesh& mesh_;
-  Vector centre_;
-  double scale_;
-  double length_ = 0, fourth_ = 0, error_ = 0;
-  Vector first_ = Vector::Zero(), third_ = Vector::Zero();
-  Matrix second_ = Matrix::Zero();
-};
+  Eigen::SelfAdjointEigenSolver<Matrix> spread;
+  spread.computeDirect(second / length, Eigen::EigenvaluesOnly);
+  Eigen::Vector<double, 7> numbers;
+  numbers << spread.eigenvalues().cwiseMax(0).cwiseSqrt().reverse(), first.norm() / length,
+      third.norm() / second.trace(), std::pow(fourth / length, 0.25), std::log(length) / 4;
+  std::ranges::copy(numbers, summary.creases.begin());
+  summary.crease_error = static_cast<float>(error / length);
+}
 
 }  // namespace
 
@@ -91,19 +76,16 @@ RidgeSummary::RidgeSummary(const PreparedMesh& mesh, const align::Frame& frame) 
   std::vector<float> bends(mesh.vertices.size());
   std::vector<float> blunt, all;
   for (const Edge& ridge : ridges) {
-    if (ridge.angle >= kSharpAngle) continue;
+    if (ridge.angle >= kSharpAngle) {
+      keep_longest(all, kSharpLengths, ridge.length, rounding);
+      continue;
+    }
     for (const std::uint32_t end : {ridge.from, ridge.to})
       bends[end] = std::max(bends[end], ridge.angle);
     chord_height = std::max(chord_height, ridge.least_height * ridge.angle / 8);
     keep_longest(blunt, kMostLengths, ridge.length, rounding);
   }
-  CreaseMoments moments(mesh, frame);
-  for (const Edge& ridge : ridges) {
-    if (ridge.angle < kSharpAngle) continue;
-    moments.add(ridge, std::min(bends[ridge.from], bends[ridge.to]));
-    keep_longest(all, kSharpLengths, ridge.length, rounding);
-  }
-  moments.write_to(*this);
+  measure_creases(mesh, frame, ridges, bends, *this);
   for (const float length : blunt) {
     if (all.size() < kMostLengths) keep_longest(all, kMostLengths, length, rounding);
   }

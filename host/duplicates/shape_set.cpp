@@ -32,8 +32,6 @@ class ModelVisitor : public FileVisitor {
   bool should_read(Entry& entry) override {
     return entry.kind == FileKind::kArchive || model_of(entry) || !entry.problem.empty();
   }
-  void process(std::span<Item> /*batch*/, kernels::Backend& /*backend*/) final {}
-  void skip(const Entry& /*entry*/, std::string_view /*cause*/, bool /*lasting*/) override {}
 
  protected:
   [[nodiscard]] std::optional<std::uint32_t> model_of(const Entry& entry) const {
@@ -152,10 +150,7 @@ class ShapeSetBuilder final : public ModelVisitor {
       if (const auto cause = causes_.find(own); cause != causes_.end())
         return call.skipped(name, cause->second);
     }
-    struct stat status {};
-    const auto met = stat(snapshot_.roots.path_of(place).c_str(), &status) == 0
-                         ? met_.find(identity_of(status))
-                         : met_.end();
+    const auto met = met_.find(identity_of(snapshot_.roots.path_of(place)));
     if (met == met_.end() || met->second == place) return call.skipped(name, kGone);
     if (!std::ranges::binary_search(snapshot_.listing->names(),
                                     snapshot_.roots.name_of(met->second)) &&
@@ -176,19 +171,15 @@ class ShapeSetBuilder final : public ModelVisitor {
 
 class MeshVisitor final : public ModelVisitor {
  public:
-  using Take = std::function<void(std::uint32_t model, const PreparedMesh&)>;
-
-  MeshVisitor(const Snapshot& snapshot, std::vector<std::uint32_t> models, Take take)
-      : ModelVisitor(snapshot, std::move(models)), take_(std::move(take)) {}
+  using ModelVisitor::ModelVisitor;
 
   bool should_process(const Item& item) override {
     const std::uint32_t model = *model_of(item.entry);
-    if (item.shape_hash == snapshot_.listing->contents()[model]) take_(model, item.mesh);
+    if (item.shape_hash == snapshot_.listing->contents()[model]) take(model, item.mesh);
     return false;
   }
 
- private:
-  Take take_;
+  std::function<void(std::uint32_t model, const PreparedMesh&)> take;
 };
 
 }  // namespace
@@ -223,10 +214,8 @@ void read_shapes(std::span<const Shape* const> shapes, Call& call,
   for (const auto& of_index : by_model) {
     std::vector<std::uint32_t> models;
     for (const auto& [model, shape] : of_index.second) models.push_back(model);
-    MeshVisitor visitor(*of_index.first, std::move(models),
-                        [&](std::uint32_t model, const PreparedMesh& mesh) {
-                          take(*of_index.second.at(model), mesh);
-                        });
+    MeshVisitor visitor(*of_index.first, std::move(models));
+    visitor.take = [&](auto model, const auto& mesh) { take(*of_index.second.at(model), mesh); };
     run_pipeline(visitor.selection(), visitor, call);
   }
 }

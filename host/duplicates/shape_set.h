@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "host/duplicates/signature.h"
@@ -55,5 +56,12 @@ inline bool is_in_archive(const Snapshot& snapshot, std::uint32_t model) {
 /// are unchanged. `take` is called from many threads.
 void read_shapes(std::span<const Shape* const> shapes, Call& call,
                  const std::function<void(const Shape&, const PreparedMesh&)>& take);
+
+/// Puts the preferred files and shapes first, as `DuplicateRequest::prefer` describes. They then
+/// become the representatives, so that every other member is proved against the file that is kept.
+void rank_by_preference(ShapeSet& set, std::span<const std::string> prefer);
+
+/// Throws a UsageError for a glob that no model matches, since a slip would keep the wrong files.
+void check_preferences(const Snapshot& snapshot, std::span<const std::string> prefer);
 
 }  // namespace shapedex::duplicates

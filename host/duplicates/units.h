@@ -33,8 +33,4 @@ inline double inferred_unit(const MeshInfo& a, const MeshInfo& b, double assumed
   return b.metres_per_unit > 0 && unit_ratio(a, b, assumed) == 1 ? b.metres_per_unit : assumed;
 }
 
-inline double millimetres_per_unit(const MeshInfo& a, const MeshInfo& b, double assumed) {
-  return 1000 * inferred_unit(a, b, assumed);
-}
-
 }  // namespace shapedex::duplicates

@@ -10,8 +10,8 @@
 #include "host/io/about_file.h"
 #include "host/io/hash.h"
 #include "host/io/mapped_file.h"
-#include "host/labels/class_numbers.h"
-#include "host/store/same_files.h"
+#include "host/labels/labels.h"
+#include "host/store/snapshot.h"
 #include "shapedex/error.h"
 
 namespace shapedex {

@@ -31,21 +31,13 @@ std::vector<std::uint64_t> identities_of(const BandedRows& rows, const std::stri
   return firsts;
 }
 
-}  // namespace
-
-MatrixGraph::MatrixGraph(const BandedRows& rows, const std::string& source, Call& call)
-    : rows_(&rows),
-      graph_(identities_of(rows, source, call), std::bind_front(&MatrixGraph::find, this),
-             call.engine()) {}
-
-void MatrixGraph::find(std::span<const std::uint32_t> shapes, std::size_t k, const HitSink& sink,
-                       Call& call) const {
-  const Groups& all = graph_.shapes();
-  for (const Range band : pieces({0, shapes.size()}, rows_->band_size)) {
+void find_lists(const BandedRows& rows, const Groups& all, std::span<const std::uint32_t> shapes,
+                std::size_t k, const HitSink& sink, Call& call) {
+  for (const Range band : pieces({0, shapes.size()}, rows.band_size)) {
     std::vector<std::vector<kernels::Hit>> lists(band.size());
     share_out(band.size(), call.threads(), [&](std::size_t i) {
       const std::uint32_t model = all.members(shapes[band.begin + i])[0];
-      std::vector<float> row = rows_->row(model);
+      std::vector<float> row = rows.row(model);
       row[model] = 0;
       std::vector<kernels::Hit> hits(all.size());
       for (std::uint32_t shape = 0; shape < hits.size(); ++shape)
@@ -54,8 +46,17 @@ void MatrixGraph::find(std::span<const std::uint32_t> shapes, std::size_t k, con
       std::partial_sort_copy(hits.begin(), hits.end(), lists[i].begin(), lists[i].end());
     });
     for (std::size_t i = 0; i < band.size(); ++i) sink(band.begin + i, lists[i]);
-    rows_->after_band(band.end);
+    rows.after_band(band.end);
   }
+}
+
+}  // namespace
+
+std::unique_ptr<NeighborGraph> graph_of(const BandedRows& rows, const std::string& source,
+                                        Call& call) {
+  const std::vector<std::uint64_t> identities = identities_of(rows, source, call);
+  return std::make_unique<NeighborGraph>(
+      identities, std::bind_front(find_lists, rows, Groups(identities)), call.engine());
 }
 
 }  // namespace shapedex

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -18,22 +19,9 @@ struct BandedRows {
   std::function<void(std::size_t done)> after_band;
 };
 
-/// Models at distance 0 from each other are copies.
-class MatrixGraph {
- public:
-  /// Throws a DataError, which starts with `source`, for a negative or infinite distance.
-  MatrixGraph(const BandedRows& rows, const std::string& source, Call& call);
-  MatrixGraph(const MatrixGraph&) = delete;
-  MatrixGraph& operator=(const MatrixGraph&) = delete;
-
-  [[nodiscard]] const NeighborGraph& graph() const { return graph_; }
-
- private:
-  void find(std::span<const std::uint32_t> shapes, std::size_t k, const HitSink& sink,
-            Call& call) const;
-
-  const BandedRows* rows_;
-  NeighborGraph graph_;
-};
+/// Models at distance 0 from each other are copies. Throws a DataError, which starts with `source`,
+/// for a negative or infinite distance.
+std::unique_ptr<NeighborGraph> graph_of(const BandedRows& rows, const std::string& source,
+                                        Call& call);
 
 }  // namespace shapedex

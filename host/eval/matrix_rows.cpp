@@ -30,13 +30,12 @@ class FileRows : public RowSource {
           "{}: re-ranking a matrix needs every query to be among its targets", file_.string()));
     }
     const std::size_t size = placement_.columns.size();
-    square_ = {size, band_rows(),
-               [this](std::size_t target) { return distances_from(placement_.columns[target]); },
-               [this, size](std::size_t done) {
-                 drop_pages();
-                 call_->report({"rows", done, size});
-               }};
-    graph_.emplace(square_, file_.string(), *call_);
+    const auto row = [this](std::size_t i) { return distances_from(placement_.columns[i]); };
+    const auto after_band = [this, size](std::size_t done) {
+      drop_pages();
+      call_->report({"rows", done, size});
+    };
+    graph_ = graph_of({size, band_rows(), row, after_band}, file_.string(), *call_);
   }
 
   [[nodiscard]] std::size_t band_rows() const final {
@@ -48,18 +47,14 @@ class FileRows : public RowSource {
     call_->report({"rows", rows.begin, placement_.rows.size()});
   }
 
-  std::vector<Diffusion> diffuse(Range rows) final {
-    return diffuse_from_targets(graph(), placement_.self_columns, rows, *call_);
-  }
-  const NeighborGraph& graph() final { return graph_->graph(); }
+  const NeighborGraph& graph() final { return *graph_; }
 
  protected:
   FileRows(const fs::path& file, ExpectedShape shape, std::size_t bare_columns, Placement placement,
            Call& call)
-      : file_(file),
+      : RowSource(std::move(placement), call),
+        file_(file),
         shape_(std::move(shape)),
-        placement_(std::move(placement)),
-        call_(&call),
         mapped_(file),
         matrix_(about_file(file, [&] {
           return MatrixFile(bytes_of(mapped_.bytes()), readable_matrix_format(file), bare_columns,
@@ -84,14 +79,11 @@ class FileRows : public RowSource {
 
   fs::path file_;
   ExpectedShape shape_;
-  Placement placement_;
-  Call* call_;
   MappedFile mapped_;
   MatrixFile matrix_;
 
  private:
-  BandedRows square_{};
-  std::optional<MatrixGraph> graph_;
+  std::unique_ptr<NeighborGraph> graph_;
 };
 
 class MatrixRows final : public FileRows {
@@ -131,7 +123,7 @@ class MatrixRows final : public FileRows {
   }
 
   void check_orientation() const {
-    std::function<std::vector<float>(std::size_t)> row_of_column;
+    RowOf row_of_column;
     if (shape_.is_one_list)
       row_of_column = [&](std::size_t column) { return stored_row(placement_.columns[column]); };
     const Orientation found = orientation_of(

@@ -31,8 +31,7 @@ struct Votes {
   std::size_t far_above = 0;         // Rows whose diagonal is over twice any other value.
   std::size_t least_is_alike = 0, greatest_is_alike = 0;
 
-  void add(const std::vector<float>& row, std::size_t self,
-           const std::function<std::vector<float>(std::size_t)>& row_of_column) {
+  void add(const std::vector<float>& row, std::size_t self, const RowOf& row_of_column) {
     std::size_t least = self == 0 ? 1 : 0;
     std::size_t greatest = least;
     for (std::size_t i = 0; i < row.size(); ++i) {
@@ -73,9 +72,8 @@ struct Votes {
 
 }  // namespace
 
-Orientation orientation_of(std::span<const std::uint32_t> self_columns,
-                           const std::function<std::vector<float>(std::size_t)>& row,
-                           const std::function<std::vector<float>(std::size_t)>& row_of_column) {
+Orientation orientation_of(std::span<const std::uint32_t> self_columns, const RowOf& row,
+                           const RowOf& row_of_column) {
   std::vector<std::size_t> with_self;
   for (std::size_t i = 0; i < self_columns.size(); ++i) {
     if (self_columns[i] != kNotATarget) with_self.push_back(i);

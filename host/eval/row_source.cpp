@@ -13,8 +13,7 @@ namespace {
 class IndexRows final : public RowSource {
  public:
   IndexRows(const DistanceSource& source, Placement placement, Call& call)
-      : placement_(std::move(placement)),
-        call_(&call),
+      : RowSource(std::move(placement), call),
         queries_(&source.index->snapshot()),
         targets_(source.against ? &source.against->snapshot() : queries_),
         row_slots_(slots_at(queries_->models(), placement_.rows)),
@@ -53,9 +52,8 @@ class IndexRows final : public RowSource {
   }
 
   std::vector<Diffusion> diffuse(Range rows) override {
-    return placement_.are_all_targets()
-               ? diffuse_from_targets(graph(), placement_.self_columns, rows, *call_)
-               : reranker_->diffuse(rows_, rows, *call_);
+    return placement_.are_all_targets() ? RowSource::diffuse(rows)
+                                        : reranker_->diffuse(rows_, rows, *call_);
   }
   const NeighborGraph& graph() override { return reranker_->graph(); }
 
@@ -82,8 +80,6 @@ class IndexRows final : public RowSource {
     return values;
   }
 
-  Placement placement_;
-  Call* call_;
   const Snapshot* queries_;
   const Snapshot* targets_;
   std::vector<Slot> row_slots_, column_slots_;
@@ -100,15 +96,15 @@ class IndexRows final : public RowSource {
 
 }  // namespace
 
-// Runs of consecutive models go together, since the graph shares a run out among the threads.
-std::vector<Diffusion> diffuse_from_targets(const NeighborGraph& graph,
-                                            std::span<const std::uint32_t> self_columns, Range rows,
-                                            Call& call) {
+// For rows that are all among the targets. Runs of consecutive models go together, since the graph
+// shares a run out among the threads.
+std::vector<Diffusion> RowSource::diffuse(Range rows) {
+  const std::span<const std::uint32_t> self_columns = placement_.self_columns;
   std::vector<Diffusion> all;
   for (std::size_t begin = rows.begin, end = begin; begin < rows.end; begin = end) {
     while (end < rows.end && self_columns[end] == self_columns[begin] + (end - begin)) ++end;
     for (Diffusion& one :
-         graph.diffuse_from_models({self_columns[begin], self_columns[end - 1] + 1U}, call))
+         graph().diffuse_from_models({self_columns[begin], self_columns[end - 1] + 1U}, *call_))
       all.push_back(std::move(one));
   }
   return all;

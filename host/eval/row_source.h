@@ -32,14 +32,15 @@ class RowSource {
   [[nodiscard]] virtual std::vector<float> row(std::size_t row) const = 0;
 
   /// These two are for a source that re-ranks.
-  virtual std::vector<Diffusion> diffuse(Range rows) = 0;
+  virtual std::vector<Diffusion> diffuse(Range rows);
   virtual const NeighborGraph& graph() = 0;
-};
 
-/// For rows that are all among the targets.
-std::vector<Diffusion> diffuse_from_targets(const NeighborGraph& graph,
-                                            std::span<const std::uint32_t> self_columns, Range rows,
-                                            Call& call);
+ protected:
+  RowSource(Placement placement, Call& call) : placement_(std::move(placement)), call_(&call) {}
+
+  Placement placement_;
+  Call* call_;
+};
 
 std::unique_ptr<RowSource> open_index_rows(const DistanceSource& source, Placement placement,
                                            Call& call);

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "host/eval/benchmark_sets.h"
-#include "shapedex/error.h"
 
 namespace shapedex {
 

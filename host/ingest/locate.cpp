@@ -6,7 +6,6 @@
 
 #include "host/ingest/drives.h"
 #include "host/ingest/pipeline.h"
-#include "host/ingest/recheck.h"
 
 namespace shapedex {
 namespace {

@@ -9,28 +9,19 @@
 namespace shapedex {
 namespace {
 
-// A part's aliases in the merged index. One folder is one root, whatever each part calls it.
-class Renaming {
- public:
-  Renaming(const std::vector<Root>& part_roots, Catalog& merged) {
-    Roots roots(merged.roots());
-    for (const Root& root : part_roots) {
-      const auto place = roots.place_of(root.path);
-      const std::size_t number =
-          place && place->path.empty() ? place->root : roots.add(root.alias, root.path);
-      merged.put(roots[number]);
-      aliases_[root.alias] = roots[number].alias;
-    }
+// Returns their new aliases. One folder is one root, whatever each part calls it.
+std::map<std::string, std::string> add_roots(const std::vector<Root>& part_roots, Catalog& merged) {
+  std::map<std::string, std::string> aliases;
+  Roots roots(merged.roots());
+  for (const Root& root : part_roots) {
+    const auto place = roots.place_of(root.path);
+    const std::size_t number =
+        place && place->path.empty() ? place->root : roots.add(root.alias, root.path);
+    merged.put(roots[number]);
+    aliases[root.alias] = roots[number].alias;
   }
-
-  std::string operator()(const std::string& name) const {
-    const std::size_t slash = std::min(name.find('/'), name.size());
-    return aliases_.at(name.substr(0, slash)) + name.substr(slash);
-  }
-
- private:
-  std::map<std::string, std::string> aliases_;
-};
+  return aliases;
+}
 
 void add_part(const fs::path& part, IndexWriter& writer, Call& call) {
   const auto still = hold_still(part);
@@ -43,11 +34,14 @@ void add_part(const fs::path& part, IndexWriter& writer, Call& call) {
   }
   std::map<std::uint64_t, Segment> segments;
   for (const SegmentInfo& info : infos) segments.try_emplace(info.id, part, info, fields);
-  writer.with_catalog([&](Catalog& merged) {
+  const auto aliases = writer.with_catalog([&](Catalog& merged) {
     for (const DriveRow& drive : catalog.drives()) merged.put(drive);
+    return add_roots(catalog.roots(), merged);
   });
-  const Renaming renamed =
-      writer.with_catalog([&](Catalog& merged) { return Renaming(catalog.roots(), merged); });
+  const auto renamed = [&](const std::string& name) {
+    const std::size_t slash = std::min(name.find('/'), name.size());
+    return aliases.at(name.substr(0, slash)) + name.substr(slash);
+  };
 
   const std::uint64_t total = catalog.count_models_under("");
   const std::uint64_t between_drops = 1 + call.memory() / 16 / writer.encoder().record_bytes();

@@ -48,9 +48,7 @@ class MeshCache {
   std::atomic<std::uint64_t> misses_ = 0;
 };
 
-/// `run_pipeline`, `update_index` and `calibrate`, with meshes from a cache if there is one.
-PipelineSummary run_pipeline(const Selection& selection, FileVisitor& visitor, Call& call,
-                             MeshCache* cache);
+/// `update_index` and `calibrate`, with meshes from a cache if there is one.
 IndexSummary update_index(const fs::path& folder, const IndexRequest& request,
                           const Options& options, MeshCache* cache);
 Calibration calibrate(const Selection& selection, Recipe start, const Options& options,

@@ -17,12 +17,9 @@ class MissingFiles {
   explicit MissingFiles(const Selection& selection) : selection_(&selection) {}
 
   void meet(std::string_view name) { met_.insert(short_hash(name)); }
-  /// An archive whose members were all met just now.
-  void meet_read_archive(std::string name) { whole_archives_[std::move(name)] = 0; }
-  /// One that was passed over, because all its members are stored with this stamp.
-  void meet_unchanged_archive(std::string name, std::uint64_t stamp) {
-    whole_archives_[std::move(name)] = stamp;
-  }
+  /// With `stamp` 0, all its members were met just now. Otherwise it was passed over, because they
+  /// are all stored with that stamp.
+  void meet_archive(const std::string& name, std::uint64_t stamp) { whole_archives_[name] = stamp; }
 
   /// Follows renames, reports or prunes missing models, and forgets skips that no longer apply.
   void settle(Catalog& catalog, const IndexRequest& request, bool may_prune,

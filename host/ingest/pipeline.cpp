@@ -132,10 +132,6 @@ void parse_item(Item& item, ModelFile file) {
   item.mesh = parse_model(std::move(file));
 }
 
-PipelineSummary run_pipeline(const Selection& selection, FileVisitor& visitor, Call& call) {
-  return run_pipeline(selection, visitor, call, nullptr);
-}
-
 PipelineSummary run_pipeline(const Selection& selection, FileVisitor& visitor, Call& call,
                              MeshCache* cache) {
   return Pipeline(selection, visitor, call, cache).run();

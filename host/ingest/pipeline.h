@@ -15,6 +15,8 @@
 
 namespace shapedex {
 
+class MeshCache;
+
 /// A file on its way through.
 struct Item {
   Entry entry;
@@ -43,9 +45,9 @@ class FileVisitor {
   virtual bool should_read(Entry& /*entry*/) { return true; }
   virtual bool should_parse(const Item& /*item*/) { return true; }
   virtual bool should_process(const Item& /*item*/) { return true; }
-  virtual void process(std::span<Item> batch, kernels::Backend& backend) = 0;
+  virtual void process(std::span<Item> /*batch*/, kernels::Backend& /*backend*/) {}
   /// A lasting cause lies in the file's own bytes, so another try would end the same way.
-  virtual void skip(const Entry& entry, std::string_view cause, bool lasting) = 0;
+  virtual void skip(const Entry& /*entry*/, std::string_view /*cause*/, bool /*lasting*/) {}
   /// Every member has been met, though some may still be on their way.
   virtual void end_archive(const Entry& /*archive*/) {}
   /// Between files, when a thread holds no lock and no mesh: the time for slow housekeeping.
@@ -58,6 +60,7 @@ struct PipelineSummary {
   std::uint64_t triangles = 0;
 };
 
-PipelineSummary run_pipeline(const Selection& selection, FileVisitor& visitor, Call& call);
+PipelineSummary run_pipeline(const Selection& selection, FileVisitor& visitor, Call& call,
+                             MeshCache* cache = nullptr);
 
 }  // namespace shapedex

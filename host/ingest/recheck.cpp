@@ -1,10 +1,9 @@
-#include "host/ingest/recheck.h"
-
 #include <algorithm>
 #include <mutex>
 
 #include "host/descriptor/bodies.h"
 #include "host/ingest/drives.h"
+#include "host/ingest/locate.h"
 #include "host/ingest/pipeline.h"
 #include "host/runtime/stopwatch.h"
 
@@ -33,8 +32,6 @@ class Rechecker final : public FileVisitor {
     catalog_->drop_unchecked(item.shape_hash);
     return false;
   }
-
-  void process(std::span<Item> /*batch*/, kernels::Backend& /*backend*/) override {}
 
   // The run itself reports it.
   void skip(const Entry& entry, std::string_view /*cause*/, bool lasting) override {

@@ -96,7 +96,7 @@ class Updater final : public FileVisitor {
 
   void end_archive(const Entry& archive) override {
     writer_->with_catalog([&](Catalog&) {
-      missing_.meet_read_archive(archive.name());
+      missing_.meet_archive(archive.name(), 0);
       read_archives_.emplace_back(archive.name(), archive_stamp(archive));
     });
   }
@@ -134,12 +134,9 @@ class Updater final : public FileVisitor {
     const Roots& roots = selection_->roots;
     for (const std::string& name : catalog.models_with_inode(entry.inode)) {
       const Place place = roots.place_of_name(name);
-      struct stat status {};
-      if (stat(roots.path_of(place).c_str(), &status) == 0 &&
-          identity_of(status) == entry.identity) {
-        entry.place = place;
-        return true;
-      }
+      if (identity_of(roots.path_of(place)) != entry.identity) continue;
+      entry.place = place;
+      return true;
     }
     return false;
   }
@@ -165,15 +162,13 @@ class Updater final : public FileVisitor {
   bool is_new_archive(Catalog& catalog, const Entry& entry, const std::string& name) {
     if (catalog.archive_stamp(name) != archive_stamp(entry)) return true;
     const std::vector<SkippedRow> skipped = catalog.skipped_under(name);
-    for (const SkippedRow& member : skipped) {
-      if (member.stamp == 0) return true;
-    }
+    if (std::ranges::count(skipped, 0U, &SkippedRow::stamp) > 0) return true;
     for (const SkippedRow& member : skipped) call_->skipped(member.name, member.cause);
     catalog.visit_models_under(name, [&](const ModelRow& member) {
       if (member.stamp == entry.stamp) ++unchanged_;
       return true;
     });
-    missing_.meet_unchanged_archive(name, entry.stamp);
+    missing_.meet_archive(name, entry.stamp);
     return false;
   }
 

@@ -34,6 +34,11 @@ std::uint64_t identity_of(const struct stat& status) {
                  short_hash(bytes_of(std::array<std::uint64_t, 2>{status.st_dev, status.st_ino})));
 }
 
+std::uint64_t identity_of(const fs::path& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 ? identity_of(status) : 0;
+}
+
 std::uint64_t stamp_of(const struct stat& status) {
   // Clocks tick every few milliseconds, but a whole second here may mean two-second time stamps.
   const double settling = status.st_ctim.tv_nsec == 0 ? 2 : 0.02;

@@ -36,6 +36,8 @@ std::uint64_t stamp_of(const struct stat& status);
 /// Equal for the names of one file. With the times, because some network file systems give many
 /// files one inode number.
 std::uint64_t identity_of(const struct stat& status);
+/// 0 if there is no such file.
+std::uint64_t identity_of(const fs::path& path);
 
 /// Visits each mesh and archive of a selection once, however many links lead to it, in an order
 /// that depends on names alone. A link into a root takes its target's name.

@@ -13,20 +13,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// One line of /proc/self/cgroup. Version 2 lists no controllers.
-struct Membership {
-  std::string controllers;
-  fs::path group;
-};
-
-std::vector<Membership> memberships(const fs::path& proc) {
-  std::vector<Membership> all;
+// The controllers and the group of each line of /proc/self/cgroup. Version 2 lists no controllers.
+std::vector<std::pair<std::string, fs::path>> memberships(const fs::path& proc) {
+  std::vector<std::pair<std::string, fs::path>> all;
   std::ifstream file(proc / "cgroup");
-  for (std::string number, controllers, group; std::getline(file, number, ':') &&
-                                               std::getline(file, controllers, ':') &&
-                                               std::getline(file, group);) {
-    all.push_back({controllers, group});
-  }
+  std::string number, controllers, group;
+  while (getline(file, number, ':') && getline(file, controllers, ':') && getline(file, group))
+    all.emplace_back(controllers, group);
   return all;
 }
 
@@ -54,7 +47,7 @@ void tighten(CgroupLimits& limits, const fs::path& group) {
 
 CgroupLimits read_cgroup_limits(const fs::path& proc) {
   CgroupLimits limits;
-  const std::vector<Membership> groups = memberships(proc);
+  const auto groups = memberships(proc);
   std::ifstream mounts(proc / "mountinfo");
   for (std::string line; std::getline(mounts, line);) {
     const std::size_t dash = line.find(" - cgroup");

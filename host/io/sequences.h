@@ -26,6 +26,13 @@ void sort_unique(std::vector<Value>& values, Key key = {}) {
   values.erase(std::unique(values.begin(), values.end(), is_same), values.end());
 }
 
+template <class Value>
+Value take_last(std::vector<Value>& values) {
+  Value last = std::move(values.back());
+  values.pop_back();
+  return last;
+}
+
 /// The value that sorting would put at `rank`. It reorders `values`.
 template <class Value>
 Value nth_smallest(std::vector<Value>& values, std::size_t rank) {

@@ -5,7 +5,7 @@
 #include <charconv>
 
 #include "host/io/text.h"
-#include "host/labels/class_numbers.h"
+#include "host/labels/labels.h"
 #include "shapedex/error.h"
 
 namespace shapedex {

@@ -1,15 +1,14 @@
 // Labels as a spreadsheet saves them: a column of models and a column of classes.
 #include <fmt/core.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <map>
-#include <memory>
 #include <optional>
 
 #include "host/io/csv.h"
 #include "host/io/text.h"
-#include "host/labels/class_numbers.h"
+#include "host/labels/labels.h"
+#include "host/mesh/unicode.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -48,13 +47,6 @@ std::optional<std::size_t> column_titled(const Row& row,
   return std::nullopt;
 }
 
-// An accent can be typed in two ways that look alike. Text that is not UTF-8 stays as it is.
-std::string in_normal_form(const std::string& text) {
-  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> normal(
-      utf8proc_NFKC(reinterpret_cast<const utf8proc_uint8_t*>(text.c_str())), std::free);
-  return normal ? reinterpret_cast<const char*>(normal.get()) : text;
-}
-
 struct Layout {
   std::size_t first_row = 0;
   std::size_t model_column = 0;
@@ -90,8 +82,9 @@ Labels parse_label_table(std::string_view text) {
     if (row.cells.size() <= model_column || row.cells[model_column].empty())
       fail(row.line, "the model's cell is empty");
     labels.models.push_back(row.cells[model_column]);
-    std::string label =
-        row.cells.size() > class_column ? in_normal_form(row.cells[class_column]) : "";
+    std::string label = row.cells.size() > class_column ? row.cells[class_column] : "";
+    // An accent can be typed in two ways that look alike. Text that is not UTF-8 stays as it is.
+    label = in_normal_form(label, NormalForm::kCompatible).value_or(label);
     // How R, spreadsheets and pandas write a missing class, or -1.
     if (label == "NA" || label == "#N/A" || label == "nan" || label == "NaN" || label == "-1.0")
       label.clear();

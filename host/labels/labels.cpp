@@ -8,7 +8,6 @@
 
 #include "host/io/about_file.h"
 #include "host/io/text.h"
-#include "host/labels/class_numbers.h"
 #include "host/mesh/unicode.h"
 #include "shapedex/error.h"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -41,5 +42,24 @@ struct LabelledModels {
 };
 
 LabelledModels labelled_models(std::span<const std::string> names, const LabelSource& source);
+
+/// Numbers class names as they come. An empty one, and the benchmark's "-1", is no class.
+class ClassNumbers {
+ public:
+  std::int32_t operator()(std::string_view name) {
+    if (name.empty() || name == "-1") return kNoClass;
+    return numbers_.try_emplace(std::string(name), numbers_.size()).first->second;
+  }
+
+  /// By number.
+  [[nodiscard]] std::vector<std::string> names() const {
+    std::vector<std::string> names(numbers_.size());
+    for (const auto& [name, number] : numbers_) names[number] = name;
+    return names;
+  }
+
+ private:
+  std::map<std::string, std::int32_t> numbers_;
+};
 
 }  // namespace shapedex

@@ -73,17 +73,10 @@ struct Matched {
 // In a frame of the caller's, given as rows. The places stay in the mesh's own.
 contexts::Model described_in(const Matrix& axes, const PreparedMesh& mesh,
                              contexts::Sampling sampling) {
-  const auto turn = [](const Matrix& by, std::span<kernels::Point> points) {
-    for (kernels::Point& p : points) {
-      const Eigen::Vector3f turned = (by * Vector(p.x, p.y, p.z)).cast<float>();
-      p = {turned.x(), turned.y(), turned.z()};
-    }
-  };
-  std::vector<kernels::Point> vertices = mesh.vertices;
-  turn(axes, vertices);
+  const std::vector<kernels::Point> vertices = align::rotated(mesh.vertices, axes);
   sampling.principal_axes = false;
   contexts::Model model = contexts::describe({vertices, mesh.faces}, sampling);
-  turn(axes.transpose(), model.places);
+  model.places = align::rotated(std::move(model.places), axes.transpose());
   return model;
 }
 
@@ -191,16 +184,6 @@ void fit_affine(const align::Surface& a, const Similarity& similarity, Match& re
   result.affine = align::rows_of(affine);
 }
 
-align::Alignment aligned(const align::Surface& a, const align::Surface& b,
-                         std::span<const Correspondence> pairs, bool distinguish_mirrors) {
-  const std::vector<Similarity> starts = starts_from(pairs, a, b);
-  align::Request request;
-  request.may_mirror = !distinguish_mirrors;
-  request.starts = starts;
-  request.checked = kCheckedPoints;
-  return align::align(a, b, request).value();
-}
-
 }  // namespace
 
 double match_cost(const Mesh& a, const Mesh& b, const MatchRequest& request,
@@ -219,8 +202,10 @@ Match match(const Mesh& a, const Mesh& b, const MatchRequest& request, const Opt
     std::optional<align::Surface> target, source;
     tbb::parallel_invoke([&] { target.emplace(a.prepared()); },
                          [&] { source.emplace(b.prepared()); });
-    const align::Alignment fit =
-        aligned(*target, *source, posed.correspondences, request.distinguish_mirrors);
+    const std::vector<Similarity> starts = starts_from(posed.correspondences, *target, *source);
+    const align::Request search{
+        .may_mirror = !request.distinguish_mirrors, .starts = starts, .checked = kCheckedPoints};
+    const align::Alignment fit = align::align(*target, *source, search).value();
     Matched laid = matcher.under(fit.transform.rotation, target->axes());
 
     Match result{};

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/mesh/packed/finder.h"
 #include "host/mesh/references.h"
 #include "shapedex/error.h"
 
@@ -21,27 +20,13 @@ ModelFile member_file(const std::string& archive, const std::string& member, std
 
 }  // namespace
 
-struct Archive::State {
-  State(const ByteSource& source, std::string_view name)
-      : name(name),
-        walk(source, name),
-        finder(std::make_shared<MemberFinder>(source, this->name, MemberFinder::Use::kOften)) {}
-
-  std::string name;
-  ArchiveWalk walk;
-  std::shared_ptr<MemberFinder> finder;
-  std::optional<ArchiveReader::Entry> current;
-};
-
 Archive::Archive(const std::filesystem::path& root, std::string_view path_below_root)
-    : state_(
-          std::make_unique<State>(ByteSource::of_file(root / path_below_root), path_below_root)) {}
-
-Archive::Archive(Archive&& other) noexcept = default;
-Archive::~Archive() = default;
+    : name_(path_below_root),
+      source_(ByteSource::of_file(root / name_)),
+      finder_(std::make_shared<MemberFinder>(source_, name_, MemberFinder::Use::kOften)) {}
 
 std::optional<Archive::Member> Archive::next() {
-  const auto& entry = state_->current = state_->walk.next();
+  const auto& entry = current_ = walk_.next();
   if (!entry) return std::nullopt;
   // An archive shows up here only if it cannot be entered; reading it gives the cause.
   const bool wanted = kind_of(entry->path) != FileKind::kOther || !entry->has_name;
@@ -50,12 +35,11 @@ std::optional<Archive::Member> Archive::next() {
 }
 
 ModelFile Archive::read() {
-  const std::optional<ArchiveReader::Entry> entry = std::exchange(state_->current, std::nullopt);
+  const std::optional<ArchiveReader::Entry> entry = std::exchange(current_, std::nullopt);
   if (!entry) throw UsageError("an archive's member can be read once, after next() has named it");
-  return member_file(
-      state_->name, entry->path,
-      entry->same_as.empty() ? state_->walk.read() : state_->finder->read(entry->same_as),
-      state_->finder);
+  return member_file(name_, entry->path,
+                     entry->same_as.empty() ? walk_.read() : finder_->read(entry->same_as),
+                     finder_);
 }
 
 ModelFile open_member(const std::filesystem::path& root, std::string_view archive_below_root,

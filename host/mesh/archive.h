@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "host/mesh/model_file.h"
+#include "host/mesh/packed/finder.h"
 
 namespace shapedex {
 
@@ -22,8 +23,6 @@ class Archive {
   };
 
   Archive(const std::filesystem::path& root, std::string_view path_below_root);
-  Archive(Archive&& other) noexcept;
-  ~Archive();
 
   /// Regular files only. Throws a DataError if the archive is damaged.
   std::optional<Member> next();
@@ -32,8 +31,11 @@ class Archive {
   ModelFile read();
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::string name_;
+  ByteSource source_;
+  ArchiveWalk walk_{source_, name_};
+  std::shared_ptr<MemberFinder> finder_;
+  std::optional<ArchiveReader::Entry> current_;
 };
 
 /// The length of the part of a path that names an archive, or npos. A folder may be named like one.

@@ -34,7 +34,7 @@ class EarClipper {
       const std::uint32_t i = best.corner;
       if (best.version != corners_[i].version) continue;
       if (best.rank == kConvex && is_blocked(i)) {
-        queue_.push({kLastResort, std::abs(turn_at(i)), i, best.version});
+        queue_.push({kLastResort, std::abs(std::apply(turn, triangle_at(i))), i, best.version});
       } else if (best.rank == kLastResort && clipped_since_rescan && rescan_budget > left_) {
         // Where a polygon touches itself, a far corner can stop being in the way.
         rescan_budget -= left_;
@@ -75,11 +75,6 @@ class EarClipper {
 
   [[nodiscard]] std::array<FlatPoint, 3> triangle_at(std::uint32_t i) const {
     return {points_[corners_[i].previous], points_[i], points_[corners_[i].next]};
-  }
-
-  [[nodiscard]] double turn_at(std::uint32_t i) const {
-    const auto [a, b, c] = triangle_at(i);
-    return turn(a, b, c);
   }
 
   // Short diagonals go first: they make well-shaped triangles and cheap searches.

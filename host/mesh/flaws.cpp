@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "host/io/sequences.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -18,12 +19,9 @@ bool is_finite(const Vertex& vertex) {
 
 // The same number for all vertices at one place, and a number of its own for one at none.
 std::vector<std::uint32_t> place_numbers(std::span<const Vertex> vertices) {
-  std::vector<std::uint32_t> numbers(vertices.size());
-  std::vector<std::uint32_t> order;
-  for (std::uint32_t i = 0; i < vertices.size(); ++i) {
-    numbers[i] = i;
-    if (is_finite(vertices[i])) order.push_back(i);
-  }
+  std::vector<std::uint32_t> numbers = first_numbers(vertices.size());
+  std::vector<std::uint32_t> order = numbers;
+  std::erase_if(order, [&](std::uint32_t i) { return !is_finite(vertices[i]); });
   std::ranges::sort(order, {}, [&](std::uint32_t i) -> const Vertex& { return vertices[i]; });
   for (std::size_t i = 1; i < order.size(); ++i) {
     if (vertices[order[i]] == vertices[order[i - 1]]) numbers[order[i]] = numbers[order[i - 1]];

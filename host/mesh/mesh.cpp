@@ -1,5 +1,7 @@
 #include "shapedex/mesh.h"
 
+#include <algorithm>
+
 #include "host/mesh/model_file.h"
 #include "shapedex/error.h"
 
@@ -9,15 +11,11 @@ Mesh::Mesh(std::span<const double> vertices, std::span<const std::uint32_t> tria
   if (vertices.size() % 3 != 0 || triangles.size() % 3 != 0) {
     throw UsageError("a mesh needs three coordinates to a vertex and three vertices to a triangle");
   }
-  RawMesh raw;
-  raw.vertices.reserve(vertices.size() / 3);
-  raw.faces.reserve(triangles.size() / 3);
-  for (std::size_t i = 0; i < vertices.size(); i += 3) {
-    raw.vertices.push_back({vertices[i], vertices[i + 1], vertices[i + 2]});
-  }
-  for (std::size_t i = 0; i < triangles.size(); i += 3) {
-    raw.faces.push_back({triangles[i], triangles[i + 1], triangles[i + 2]});
-  }
+  RawMesh raw{std::vector<Vertex>(vertices.size() / 3),
+              std::vector<kernels::Face>(triangles.size() / 3)};
+  std::ranges::copy(std::as_bytes(vertices),
+                    std::as_writable_bytes(std::span(raw.vertices)).data());
+  std::ranges::copy(std::as_bytes(triangles), std::as_writable_bytes(std::span(raw.faces)).data());
   prepared_ = std::make_shared<PreparedMesh>(prepare(std::move(raw)));
 }
 

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "host/io/file.h"
 #include "host/mesh/archive.h"
 #include "host/mesh/byte_source.h"

@@ -8,7 +8,6 @@
 
 #include "host/mesh/flaws.h"
 #include "host/mesh/huge_pages.h"
-#include "host/mesh/rounding.h"
 #include "kernels/math/scalar.h"
 #include "shapedex/error.h"
 
@@ -55,11 +54,6 @@ double keep_faces_with_area(RawMesh& raw, std::span<std::uint32_t> numbers) {
   return total;
 }
 
-struct Box {
-  Vertex low;
-  Vertex high;
-};
-
 void keep_marked_vertices(RawMesh& raw, std::span<const std::uint32_t> numbers) {
   const std::span<Vertex> vertices = raw.vertices;
   std::size_t kept = std::find(numbers.begin(), numbers.end(), kNone) - numbers.begin();
@@ -70,7 +64,7 @@ void keep_marked_vertices(RawMesh& raw, std::span<const std::uint32_t> numbers) 
 }
 
 // Inlined, it would lose its registers to the rest of `prepare`.
-[[gnu::noinline]] Box bounds_of(std::span<const Vertex> vertices) {
+[[gnu::noinline]] std::pair<Vertex, Vertex> bounds_of(std::span<const Vertex> vertices) {
   Vec3 low{vertices[0][0], vertices[0][1], vertices[0][2]};
   Vec3 high = low;
   for (const auto [x, y, z] : vertices) {
@@ -140,6 +134,54 @@ float snapped(double coordinate) {
 bool has_a_normal(const PreparedMesh& mesh, Face face) {
   const auto t = kernels::math::triangle_at<double>(mesh.vertices.data(), face);
   return length(area_normal(t)) > 1e-7 * (length(t.b - t.a) + length(t.c - t.a));
+}
+
+// As shares of the mesh's size. Numbers shorter than the first allows are exact, not rounded;
+// rounding finer than the second is below the curvature's own floor.
+constexpr double kCoarsest = 1e-4;
+constexpr double kFinest = 1e-7;
+constexpr double kFloatRounding = 0x1p-24;
+
+bool fits_float32(std::span<const Vertex> vertices) {
+  constexpr double kNineDigits = 5.1e-9;  // How text formats print a float32.
+  return std::all_of(vertices.begin(), vertices.end(), [](const Vertex& vertex) {
+    return std::all_of(vertex.begin(), vertex.end(), [](double value) {
+      return std::abs(value - static_cast<float>(value)) <= kNineDigits * std::abs(value);
+    });
+  });
+}
+
+// The unit of the last digit of the largest coordinates. Each decade below may have one more.
+double decimal_step(std::span<const Vertex> vertices, double largest, double size, double slack) {
+  const double decade = std::pow(10.0, std::floor(std::log10(largest)));
+  double step = std::pow(10.0, std::ceil(std::log10(2 * kCoarsest * size)));
+  for (const Vertex& vertex : vertices) {
+    for (const double coordinate : vertex) {
+      double value = std::abs(coordinate);
+      if (value < kFinest * size) continue;
+      while (value < decade) value *= 10;
+      while (std::abs(value - std::rint(value / step) * step) > slack * value) {
+        step /= 10;
+        if (step < 2 * kFinest * size) return 0;
+      }
+    }
+  }
+  return step;
+}
+
+// How far saving may have moved a coordinate, judged from the values alone: whether they all fit
+// float32, and how many decimals they have. `low` and `high` bound the vertices.
+double coordinate_rounding(std::span<const Vertex> vertices, const Vertex& low,
+                           const Vertex& high) {
+  double largest = 0;
+  double size = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    largest = std::max({largest, -low[axis], high[axis]});
+    size = std::max(size, high[axis] - low[axis]);
+  }
+  const double binary = fits_float32(vertices) ? kFloatRounding : 0x1p-53;
+  const double decimal = decimal_step(vertices, largest, size, 4 * binary) / 2;
+  return std::min(std::max(binary * largest, decimal), kCoarsest * size);
 }
 
 }  // namespace

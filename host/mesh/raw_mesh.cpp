@@ -39,10 +39,8 @@ class Polygon {
   // unlike rotating, keeps points on a line exactly on it.
   [[nodiscard]] std::vector<FlatPoint> flattened() const {
     const Vertex normal{normal_.x, normal_.y, normal_.z};
-    int up = 0;
-    for (const int axis : {1, 2}) {
-      if (std::abs(normal[axis]) > std::abs(normal[up])) up = axis;
-    }
+    const int up =
+        std::ranges::max({0, 1, 2}, {}, [&](int axis) { return std::abs(normal[axis]); });
     std::vector<FlatPoint> points;
     points.reserve(corners_.size());
     for (const std::uint32_t corner : corners_) {

@@ -26,10 +26,12 @@ std::optional<std::string> decoded(std::string_view bytes, const char* character
 }
 
 std::optional<std::string> in_normal_form(std::string_view text, NormalForm form) {
+  constexpr int kOptions[] = {UTF8PROC_COMPOSE, UTF8PROC_DECOMPOSE,
+                              UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_STABLE};
   utf8proc_uint8_t* result = nullptr;
   const utf8proc_ssize_t size =
       utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
-                   &result, form == NormalForm::kComposed ? UTF8PROC_COMPOSE : UTF8PROC_DECOMPOSE);
+                   &result, utf8proc_option_t(kOptions[static_cast<int>(form)]));
   const std::unique_ptr<void, void (*)(void*)> owner(result, std::free);
   if (size == UTF8PROC_ERROR_NOMEM) throw std::bad_alloc();
   if (size < 0) return std::nullopt;

@@ -10,7 +10,8 @@ namespace shapedex {
 std::optional<std::string> decoded(std::string_view bytes, const char* character_set);
 
 /// Unicode can spell an accented letter as one character (NFC) or, as macOS does, as two (NFD).
-enum class NormalForm { kComposed, kDecomposed };
+/// NFKC also replaces variants of characters, such as ligatures.
+enum class NormalForm { kComposed, kDecomposed, kCompatible };
 
 /// Nothing if the text is not UTF-8.
 std::optional<std::string> in_normal_form(std::string_view text, NormalForm form);

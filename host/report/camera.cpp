@@ -173,11 +173,11 @@ Rotation natural_view(const PreparedMesh& mesh) {
                      upright);
 }
 
-Rotation view_of_copy(const Rotation& original, const std::array<double, 9>& onto_original) {
-  const Axes turn = Eigen::Matrix<double, 3, 3, Eigen::RowMajor>(onto_original.data())
-                        .rowwise()
-                        .normalized()
-                        .cast<float>();
+Rotation view_of_copy(const Rotation& original,
+                      const std::array<std::array<double, 4>, 4>& onto_original) {
+  Axes turn;
+  for (int i = 0; i < 3; ++i)
+    turn.row(i) = Eigen::Vector3d(onto_original[i].data()).normalized().cast<float>();
   Axes view = Axes(original.data()) * turn;
   if (view.determinant() < 0) view.row(0) *= -1;
   return rotation_of(view);

@@ -13,13 +13,9 @@ using Rotation = std::array<float, 9>;
 /// Stands the mesh on what is likely its base, and looks from above a corner.
 Rotation natural_view(const PreparedMesh& mesh);
 
-/// Of the rows of a 4 x 4 matrix.
-inline std::array<double, 9> linear_part(const std::array<std::array<double, 4>, 4>& m) {
-  return {m[0][0], m[0][1], m[0][2], m[1][0], m[1][1], m[1][2], m[2][0], m[2][1], m[2][2]};
-}
-
 /// The view of a copy that shows it like its original. `onto_original` may scale and mirror. A
 /// mirror image stays one.
-Rotation view_of_copy(const Rotation& original, const std::array<double, 9>& onto_original);
+Rotation view_of_copy(const Rotation& original,
+                      const std::array<std::array<double, 4>, 4>& onto_original);
 
 }  // namespace shapedex

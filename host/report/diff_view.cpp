@@ -44,12 +44,9 @@ Json scene_of(const Diff& diff) {
 
 void Report::add_diff(const std::string& title, const std::array<std::string, 2>& names,
                       const Diff& diff) {
-  View view{"diff", title};
-  view.data = Json::object({{"names", Json::list(shown_names({names[0], names[1]}))},
-                            {"scene", scene_of(diff)}})
-                  .text();
-  view.has_3d = true;
-  add(std::make_shared<View>(std::move(view)));
+  View view{.kind = "diff", .title = title, .has_3d = true};
+  add(view.finish(
+      {{"names", Json::list(shown_names({names[0], names[1]}))}, {"scene", scene_of(diff)}}));
 }
 
 }  // namespace shapedex

@@ -1,6 +1,4 @@
 // Pairs of duplicates, gathered by their group and their first model.
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "host/align/interrupt.h"
@@ -87,8 +85,7 @@ void Report::add_duplicates(const std::string& title, const Index& index,
       const std::uint32_t picture =
           pair->kind == CopyKind::kSameBytes ? original : view.add_picture(other, name);
       if (picture != original) {
-        const std::array<double, 9> turn = linear_part(pair->transform);
-        view.pictures.back().onto_original.assign(turn.begin(), turn.end());
+        view.pictures.back().onto_original = pair->transform;
         view.pictures.back().original = original;
       }
       Json& scene = scenes[pair - found.pairs.begin()];
@@ -107,12 +104,10 @@ void Report::add_duplicates(const std::string& title, const Index& index,
          {"first", Json::object(member_of(index.names()[first.a], original, first.file_a))},
          {"copies", Json::list(copies)}}));
   }
-  view.data = Json::object({{"tolerance", tolerance_in_words(request)},
-                            {"isAcross", found.against.has_value()},
-                            {"freed", found.redundant_bytes},
-                            {"groups", Json::list(groups)}})
-                  .text();
-  add(std::make_shared<View>(std::move(view)));
+  add(view.finish({{"tolerance", tolerance_in_words(request)},
+                   {"isAcross", found.against.has_value()},
+                   {"freed", found.redundant_bytes},
+                   {"groups", Json::list(groups)}}));
 }
 
 void Report::add_leaks(const std::string& title, const Index& test, const Index& train,
@@ -128,10 +123,8 @@ void Report::add_leaks(const std::string& title, const Index& test, const Index&
                          {"distance", one.distance},
                          {"next", one.next_distance}});
   };
-  view.data = Json::object({{"summary", leaks.summary(test.size())},
-                            {"suspects", Json::list(leaks.suspects, suspect)}})
-                  .text();
-  add(std::make_shared<View>(std::move(view)));
+  add(view.finish({{"summary", leaks.summary(test.size())},
+                   {"suspects", Json::list(leaks.suspects, suspect)}}));
 }
 
 }  // namespace shapedex

@@ -81,16 +81,14 @@ void Report::add_gallery(const std::string& title, const Gallery& gallery) {
     }
     starts.push_back(matches.size());
   }
-  view.data = Json::object({{"note", gallery.note},
-                            {"targets", gallery.targets.size()},
-                            {"names", Json::list(names)},
-                            {"classNames", Json::list(all.names)},
-                            {"classes", packed(classes)},
-                            {"starts", packed(starts)},
-                            {"matches", packed(matches)},
-                            {"distances", packed(distances)}})
-                  .text();
-  add(std::make_shared<View>(std::move(view)));
+  add(view.finish({{"note", gallery.note},
+                   {"targets", gallery.targets.size()},
+                   {"names", Json::list(names)},
+                   {"classNames", Json::list(all.names)},
+                   {"classes", packed(classes)},
+                   {"starts", packed(starts)},
+                   {"matches", packed(matches)},
+                   {"distances", packed(distances)}}));
 }
 
 }  // namespace shapedex

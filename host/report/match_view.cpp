@@ -10,7 +10,7 @@ void Report::add_match(const std::string& title, const std::array<std::string, 2
   constexpr int kSide = 720;
   const Rotation view_a = natural_view(a.prepared());
   const Projection onto_a(a.prepared(), view_a);
-  const Projection onto_b(b.prepared(), view_of_copy(view_a, linear_part(match.transform)));
+  const Projection onto_b(b.prepared(), view_of_copy(view_a, match.transform));
   View view{"match", title};
   view.add_picture(draw(a.prepared(), onto_a, kSide));
   view.add_picture(draw(b.prepared(), onto_b, kSide));
@@ -19,19 +19,15 @@ void Report::add_match(const std::string& title, const std::array<std::string, 2
     const kernels::Point q = onto_b.of_file_point(pair.b);
     return Json::list(std::array{p.x, p.y, q.x, q.y, static_cast<float>(pair.cost)});
   };
-  const auto row = [](const std::array<double, 4>& values) { return Json::list(values); };
-  const std::vector<std::string> shown = shown_names({names[0], names[1]});
-  view.data = Json::object({{"names", Json::list(shown)},
-                            {"cost", match.cost},
-                            {"scale", match.scale},
-                            {"mirrored", match.mirrored},
-                            {"residual", match.residual},
-                            {"largestResidual", match.largest_residual},
-                            {"transform", Json::list(match.transform, row)},
-                            {"affine", Json::list(match.affine, row)},
-                            {"links", Json::list(match.correspondences, link)}})
-                  .text();
-  add(std::make_shared<View>(std::move(view)));
+  add(view.finish({{"names", Json::list(shown_names({names[0], names[1]}))},
+                   {"cost", match.cost},
+                   {"scale", match.scale},
+                   {"mirrored", match.mirrored},
+                   {"residual", match.residual},
+                   {"largestResidual", match.largest_residual},
+                   {"transform", match.transform},
+                   {"affine", match.affine},
+                   {"links", Json::list(match.correspondences, link)}}));
 }
 
 }  // namespace shapedex

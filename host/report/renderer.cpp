@@ -56,7 +56,10 @@ class RootRenderer final : public FileVisitor {
   void process(std::span<Item> batch, kernels::Backend& /*backend*/) override {
     for (const Item& item : batch) {
       for (const Task& task : tasks_for(item.entry)) {
-        const Rotation view = view_for(task, item.mesh);
+        const auto& onto = task.picture->onto_original;
+        const Rotation view = onto && views_[task.original]
+                                  ? view_of_copy(*views_[task.original], *onto)
+                                  : natural_view(item.mesh);
         (*sink_)(task.number, draw(item.mesh, Projection(item.mesh, view), kSide));
         views_[task.number] = view;
       }
@@ -73,14 +76,6 @@ class RootRenderer final : public FileVisitor {
     const std::string_view path = entry.place.path;
     return {std::ranges::lower_bound(tasks_, path, {}, path_of),
             std::ranges::upper_bound(tasks_, path, {}, path_of)};
-  }
-
-  [[nodiscard]] Rotation view_for(const Task& task, const PreparedMesh& mesh) const {
-    std::array<double, 9> onto{};
-    const std::vector<double>& given = task.picture->onto_original;
-    if (given.size() != onto.size() || !views_[task.original]) return natural_view(mesh);
-    std::ranges::copy(given, onto.begin());
-    return view_of_copy(*views_[task.original], onto);
   }
 
   std::span<const Task> tasks_;
@@ -101,8 +96,7 @@ Renderer::Renderer(std::span<const std::shared_ptr<const View>> views) {
       std::uint32_t number = count_;
       if (!picture.png.empty()) {
         finished_.push_back({&picture, number, 0});
-      } else if (const std::string& root = view->roots[picture.root];
-                 !picture.onto_original.empty()) {
+      } else if (const std::string& root = view->roots[picture.root]; picture.onto_original) {
         copies_[root].push_back({&picture, number, numbers[picture.original]});
       } else {
         number = known[root].try_emplace(picture.path, number).first->second;

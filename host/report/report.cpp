@@ -131,6 +131,11 @@ std::uint32_t View::add_picture(std::string png) {
   return pictures.size() - 1;
 }
 
+std::shared_ptr<const View> View::finish(const Json::Members& members) {
+  data = Json::object(members).text();
+  return std::make_shared<View>(std::move(*this));
+}
+
 Report::Report(std::string title) : title_(std::move(title)) {}
 
 void Report::add_skipped(std::span<const SkippedFile> files) {

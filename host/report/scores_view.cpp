@@ -99,19 +99,15 @@ void Report::add_scores(const std::string& title, std::span<const ScoredMethod> 
                                 })},
          {"map", json_of(own.map, view)}}));
   }
-  view.data = Json::object({{"average", macro ? "macro" : "micro"},
-                            {"measures", Json::list(kMeasures, &Measure::title)},
-                            {"measureNames", Json::list(kMeasures, &Measure::name)},
-                            {"methods", Json::list(entries)}})
-                  .text();
-  add(std::make_shared<View>(std::move(view)));
+  add(view.finish({{"average", macro ? "macro" : "micro"},
+                   {"measures", Json::list(kMeasures, &Measure::title)},
+                   {"measureNames", Json::list(kMeasures, &Measure::name)},
+                   {"methods", Json::list(entries)}}));
 }
 
 void Report::add_plots(const std::string& title, std::span<const Plot> plots) {
   const auto series_json = [](const Plot::Series& series) {
-    return Json::object(
-        {{"name", series.name},
-         {"points", Json::list(series.points, [](const auto& xy) { return Json::list(xy); })}});
+    return Json::object({{"name", series.name}, {"points", Json::list(series.points)}});
   };
   Json data = Json::list(plots, [&](const Plot& plot) {
     return Json::object({{"title", plot.title},

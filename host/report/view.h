@@ -19,8 +19,8 @@ struct Picture {
   std::uint32_t root = 0;  ///< Into `View::roots`.
   std::string path;        ///< Below the root.
   std::string png{};
-  /// If given, a 3 x 3 matrix that lays the model on that of the earlier picture `original`.
-  std::vector<double> onto_original{};
+  /// If given, it lays the model on that of the earlier picture `original`.
+  std::optional<std::array<std::array<double, 4>, 4>> onto_original{};
   std::uint32_t original = 0;
 };
 
@@ -35,6 +35,8 @@ struct View {
   /// Each returns the number by which the data refers to the picture.
   std::uint32_t add_picture(const Index& index, std::string_view model);
   std::uint32_t add_picture(std::string png);
+  /// Moves this view out, with an object as its data.
+  std::shared_ptr<const View> finish(const Json::Members& members);
 };
 
 /// A page is for sending on, so a full path keeps only the last parts that tell it from the others.

@@ -4,7 +4,7 @@
 #include "host/labels/labels.h"
 #include "host/search/matrix_filler.h"
 #include "host/search/partial_matrix.h"
-#include "host/store/same_files.h"
+#include "host/store/snapshot.h"
 
 namespace shapedex {
 namespace {

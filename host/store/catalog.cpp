@@ -54,11 +54,6 @@ std::string end_below(std::string_view name) {
   return name.empty() ? "\xFF\xFF" : std::string(name) + '0';
 }
 
-ModelRow model_of(const Database::Rows& row) {
-  return {std::string(row.text(0)), row.integer(1), row.integer(2),
-          row.integer(3),           row.hash(4),    std::string(row.text(5))};
-}
-
 fs::path existing_catalog(const fs::path& folder) {
   if (!fs::exists(folder)) throw FileError(folder.string() + " does not exist");
   if (!fs::exists(Catalog::path_in(folder)))
@@ -67,7 +62,7 @@ fs::path existing_catalog(const fs::path& folder) {
 }
 
 bool is_blank(Database& database) {
-  return database.integer("SELECT count(*) FROM sqlite_master") == 0;
+  return database.run("SELECT count(*) FROM sqlite_master") == 0;
 }
 
 }  // namespace
@@ -109,10 +104,10 @@ bool Catalog::exists(const fs::path& folder) {
 void Catalog::check_format() {
   if (is_blank(database_))
     throw DataError(folder_.string() + " is an index that holds nothing yet");
-  if (database_.integer("PRAGMA application_id") != kApplicationId) {
+  if (database_.run("PRAGMA application_id") != kApplicationId) {
     throw DataError(folder_.string() + " is not a shapedex index");
   }
-  if (const auto version = database_.integer("PRAGMA user_version"); version != kFormatVersion) {
+  if (const auto version = database_.run("PRAGMA user_version"); version != kFormatVersion) {
     throw DataError(fmt::format("{} has index format {}, which needs a newer shapedex",
                                 folder_.string(), *version));
   }
@@ -123,22 +118,17 @@ void Catalog::commit() { database_.script("COMMIT; BEGIN"); }
 void Catalog::shrink() { database_.script("COMMIT; VACUUM; BEGIN"); }
 
 std::optional<std::string> Catalog::find_damage() {
-  auto rows = database_.rows("PRAGMA integrity_check(1)");
-  rows.next();
-  return rows.text(0) == "ok" ? std::nullopt : std::optional<std::string>(rows.text(0));
+  const auto verdict = database_.run<std::string>("PRAGMA integrity_check(1)");
+  return verdict == "ok" ? std::nullopt : std::optional(verdict.value_or(""));
 }
 
 Recipe Catalog::recipe() {
-  auto rows = database_.rows("SELECT recipe FROM settings");
-  return Recipe::parse(rows.next() ? rows.text(0) : "", "the recipe of " + folder_.string());
+  const auto text = database_.run<std::string>("SELECT recipe FROM settings");
+  return Recipe::parse(text.value_or(""), "the recipe of " + folder_.string());
 }
 
 std::vector<Root> Catalog::roots() {
-  std::vector<Root> roots;
-  for (auto rows = database_.rows("SELECT alias, path FROM roots ORDER BY alias"); rows.next();) {
-    roots.push_back({std::string(rows.text(0)), rows.text(1)});
-  }
-  return roots;
+  return database_.all<Root>("SELECT alias, path FROM roots ORDER BY alias");
 }
 
 void Catalog::put(const Root& root) {
@@ -167,15 +157,12 @@ void Catalog::drop_empty_roots() {
 }
 
 bool Catalog::has_table(std::string_view name) {
-  return database_.integer("SELECT 1 FROM sqlite_master WHERE name = ?", name).has_value();
+  return database_.run("SELECT 1 FROM sqlite_master WHERE name = ?", name).has_value();
 }
 
 std::vector<DriveRow> Catalog::drives() {
-  std::vector<DriveRow> drives;
-  if (!has_table("drives")) return drives;
-  for (auto rows = database_.rows("SELECT folder, id FROM drives"); rows.next();)
-    drives.push_back({rows.text(0), rows.integer(1)});
-  return drives;
+  if (!has_table("drives")) return {};
+  return database_.all<DriveRow>("SELECT folder, id FROM drives");
 }
 
 void Catalog::put(const DriveRow& drive) {
@@ -187,12 +174,7 @@ void Catalog::drop(const DriveRow& drive) {
 }
 
 std::vector<SegmentInfo> Catalog::segments() {
-  std::vector<SegmentInfo> segments;
-  for (auto rows = database_.rows("SELECT id, rows, checksum FROM segments ORDER BY id");
-       rows.next();) {
-    segments.push_back({rows.integer(0), rows.integer(1), rows.integer(2)});
-  }
-  return segments;
+  return database_.all<SegmentInfo>("SELECT id, rows, checksum FROM segments ORDER BY id");
 }
 
 void Catalog::put(const SegmentInfo& segment) {
@@ -202,7 +184,7 @@ void Catalog::put(const SegmentInfo& segment) {
 void Catalog::drop_segment(std::uint64_t id) {
   const Slot first = slot_of(id, 0);
   const Slot end = slot_of(id + 1, 0);
-  if (database_.integer("SELECT 1 FROM models WHERE slot >= ? AND slot < ?", first, end)) {
+  if (database_.run("SELECT 1 FROM models WHERE slot >= ? AND slot < ?", first, end)) {
     database_.run("REPLACE INTO skipped SELECT name, 0, ? FROM models WHERE slot >= ? AND slot < ?",
                   kLostToDamage, first, end);
     database_.run("DELETE FROM models WHERE slot >= ? AND slot < ?", first, end);
@@ -213,25 +195,18 @@ void Catalog::drop_segment(std::uint64_t id) {
 }
 
 std::optional<Slot> Catalog::find_shape(const ContentHash& hash) {
-  return database_.integer("SELECT slot FROM shapes WHERE hash = ?", hash);
+  return database_.run("SELECT slot FROM shapes WHERE hash = ?", hash);
 }
 
 ContentHash Catalog::shape_hash(Slot slot) {
-  auto rows = database_.rows("SELECT hash FROM shapes WHERE slot = ?", slot);
-  if (!rows.next())
-    throw DataError(path_in(folder_).string() + " is damaged: a model has no shape");
-  return rows.hash(0);
+  const auto hash = database_.run<ContentHash>("SELECT hash FROM shapes WHERE slot = ?", slot);
+  if (!hash) throw DataError(path_in(folder_).string() + " is damaged: a model has no shape");
+  return *hash;
 }
 
 std::vector<Slot> Catalog::shapes_in(std::uint64_t segment) {
-  std::vector<Slot> slots;
-  for (auto rows =
-           database_.rows("SELECT slot FROM shapes WHERE slot >= ? AND slot < ? ORDER BY slot",
-                          slot_of(segment, 0), slot_of(segment + 1, 0));
-       rows.next();) {
-    slots.push_back(rows.integer(0));
-  }
-  return slots;
+  return database_.all<Slot>("SELECT slot FROM shapes WHERE slot >= ? AND slot < ? ORDER BY slot",
+                             slot_of(segment, 0), slot_of(segment + 1, 0));
 }
 
 void Catalog::put_shape(Slot slot, const ContentHash& hash) {
@@ -251,17 +226,13 @@ void Catalog::drop_unused_shapes() {
 }
 
 bool Catalog::is_unchecked(const ContentHash& shape) {
-  return !has_table("unchecked") ||
-         database_.integer("SELECT 1 FROM unchecked WHERE hash = ?", shape);
+  return !has_table("unchecked") || database_.run("SELECT 1 FROM unchecked WHERE hash = ?", shape);
 }
 
 bool Catalog::any_unchecked_model(const std::function<bool(const std::string&)>& test) {
-  for (auto rows = database_.rows("SELECT name FROM unchecked CROSS JOIN shapes USING(hash) "
-                                  "CROSS JOIN models USING(slot)");
-       rows.next();) {
-    if (test(std::string(rows.text(0)))) return true;
-  }
-  return false;
+  return !database_.each<std::string>(
+      std::not_fn(test),
+      "SELECT name FROM unchecked CROSS JOIN shapes USING(hash) CROSS JOIN models USING(slot)");
 }
 
 void Catalog::put_unchecked(const ContentHash& shape) {
@@ -278,47 +249,37 @@ void Catalog::outdate(const ContentHash& shape) {
   if (!slot) return;
   database_.run("UPDATE shapes SET hash = randomblob(16) WHERE slot = ?", *slot);
   database_.run("UPDATE models SET stamp = 0 WHERE slot = ?", *slot);
-  for (auto rows = database_.rows("SELECT name FROM models WHERE slot = ?", *slot); rows.next();)
-    forget_archives_above(rows.text(0));
+  for (const auto& name :
+       database_.all<std::string>("SELECT name FROM models WHERE slot = ?", *slot))
+    forget_archives_above(name);
   drop_unchecked(shape);
 }
 
 std::optional<ModelRow> Catalog::find_model(std::string_view name) {
-  auto rows = database_.rows("SELECT * FROM models WHERE name = ?", name);
-  return rows.next() ? std::optional(model_of(rows)) : std::nullopt;
+  return database_.run<ModelRow>("SELECT * FROM models WHERE name = ?", name);
 }
 
 std::vector<std::string> Catalog::models_with_inode(std::uint64_t inode) {
-  std::vector<std::string> names;
-  for (auto rows =
-           database_.rows("SELECT name FROM models WHERE inode = ? AND inode != 0 LIMIT 8", inode);
-       rows.next();) {
-    names.emplace_back(rows.text(0));
-  }
-  return names;
+  return database_.all<std::string>(
+      "SELECT name FROM models WHERE inode = ? AND inode != 0 LIMIT 8", inode);
 }
 
 std::uint64_t Catalog::count_models_under(std::string_view name) {
-  return *database_.integer("SELECT count(*) FROM models WHERE name >= ? AND name < ?",
-                            first_below(name), end_below(name)) +
+  return *database_.run("SELECT count(*) FROM models WHERE name >= ? AND name < ?",
+                        first_below(name), end_below(name)) +
          (find_model(name) ? 1 : 0);
 }
 
 bool Catalog::has_models_under(std::string_view name) {
-  bool found = false;
-  visit_models_under(name, [&](ModelRow&) { return !(found = true); });
-  return found;
+  return find_model(name) || database_.run("SELECT 1 FROM models WHERE name >= ? AND name < ?",
+                                           first_below(name), end_below(name));
 }
 
 void Catalog::visit_models_under(std::string_view name,
                                  const std::function<bool(ModelRow&)>& visit) {
   if (auto model = find_model(name); model && !visit(*model)) return;
-  for (auto rows = database_.rows("SELECT * FROM models WHERE name >= ? AND name < ? ORDER BY name",
-                                  first_below(name), end_below(name));
-       rows.next();) {
-    ModelRow model = model_of(rows);
-    if (!visit(model)) return;
-  }
+  database_.each(visit, "SELECT * FROM models WHERE name >= ? AND name < ? ORDER BY name",
+                 first_below(name), end_below(name));
 }
 
 void Catalog::put(const ModelRow& model) {
@@ -335,14 +296,11 @@ void Catalog::drop_model(std::string_view name) {
 }
 
 bool Catalog::take_newcomer(Slot slot, std::string_view root) {
-  return database_
-      .integer(
-          "UPDATE models SET run = -1 WHERE name = (SELECT name FROM models INDEXED BY "
-          "models_by_slot "
-          "WHERE slot = ? AND run = (SELECT finished_runs FROM settings) AND name >= ? AND name < "
-          "?) RETURNING 1",
-          slot, first_below(root), end_below(root))
-      .has_value();
+  const char* const sql =
+      "UPDATE models SET run = -1 WHERE name = (SELECT name FROM models INDEXED BY models_by_slot "
+      "WHERE slot = ? AND run = (SELECT finished_runs FROM settings) AND name >= ? AND name < ?) "
+      "RETURNING 1";
+  return database_.run(sql, slot, first_below(root), end_below(root)).has_value();
 }
 
 void Catalog::finish_run() {
@@ -351,7 +309,7 @@ void Catalog::finish_run() {
 
 std::optional<std::uint64_t> Catalog::listing_checksum() {
   if (!has_table("listing")) return std::nullopt;
-  return database_.integer("SELECT checksum FROM listing");
+  return database_.run("SELECT checksum FROM listing");
 }
 
 void Catalog::put_listing_checksum(std::uint64_t checksum) {
@@ -360,14 +318,10 @@ void Catalog::put_listing_checksum(std::uint64_t checksum) {
 }
 
 std::vector<SkippedRow> Catalog::skipped_under(std::string_view name) {
-  std::vector<SkippedRow> skipped;
-  for (auto rows = database_.rows("SELECT * FROM skipped WHERE name = ? UNION ALL "
-                                  "SELECT * FROM skipped WHERE name >= ? AND name < ?",
-                                  name, first_below(name), end_below(name));
-       rows.next();) {
-    skipped.push_back({std::string(rows.text(0)), rows.integer(1), std::string(rows.text(2))});
-  }
-  return skipped;
+  return database_.all<SkippedRow>(
+      "SELECT * FROM skipped WHERE name = ? UNION ALL "
+      "SELECT * FROM skipped WHERE name >= ? AND name < ?",
+      name, first_below(name), end_below(name));
 }
 
 void Catalog::put(const SkippedRow& skipped) {
@@ -380,7 +334,7 @@ void Catalog::drop_skipped(std::string_view name) {
 }
 
 std::optional<std::uint64_t> Catalog::archive_stamp(std::string_view name) {
-  return database_.integer("SELECT stamp FROM archives WHERE name = ?", name);
+  return database_.run("SELECT stamp FROM archives WHERE name = ?", name);
 }
 
 void Catalog::forget_archives_above(std::string_view name) {

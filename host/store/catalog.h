@@ -15,6 +15,8 @@
 
 namespace shapedex {
 
+// The members of these rows are in the order of their tables' columns.
+
 struct ModelRow {
   std::string name;
   Slot slot = 0;

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
-#include <algorithm>
-
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -38,13 +36,14 @@ void Database::script(const char* sql) {
   check(sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr));
 }
 
-sqlite3_stmt* Database::prepared(const char* sql) {
-  if (const auto known = statements_.find(sql); known != statements_.end())
-    return known->second.get();
-  sqlite3_stmt* statement = nullptr;
-  check(sqlite3_prepare_v2(connection_.get(), sql, -1, &statement, nullptr));
-  statements_.try_emplace(sql, statement, sqlite3_finalize);
-  return statement;
+// The result resets the statement, which stays prepared.
+Database::Statement Database::start(const char* sql) {
+  Statement& kept = statements_.try_emplace(sql, nullptr, sqlite3_finalize).first->second;
+  if (sqlite3_stmt* statement = nullptr; !kept) {
+    check(sqlite3_prepare_v2(connection_.get(), sql, -1, &statement, nullptr));
+    kept.reset(statement);
+  }
+  return {kept.get(), sqlite3_reset};
 }
 
 void Database::bind(sqlite3_stmt* statement, int position, std::uint64_t value) {
@@ -62,27 +61,23 @@ void Database::bind(sqlite3_stmt* statement, int position, const ContentHash& ha
 }
 // NOLINTEND(performance-no-int-to-ptr)
 
-Database::Rows::~Rows() { sqlite3_reset(statement_); }
-
-bool Database::Rows::next() {
-  const int status = sqlite3_step(statement_);
-  database_->check(status);
+bool Database::step(sqlite3_stmt* statement) const {
+  const int status = sqlite3_step(statement);
+  check(status);
   return status == SQLITE_ROW;
 }
 
-std::uint64_t Database::Rows::integer(int column) const {
-  return sqlite3_column_int64(statement_, column);
+std::string_view Database::bytes_in(sqlite3_stmt* statement, int column) {
+  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement, column));
+  return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement, column))};
 }
 
-std::string_view Database::Rows::text(int column) const {
-  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column));
-  return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column))};
+void Database::read(sqlite3_stmt* statement, int column, std::uint64_t& value) {
+  value = sqlite3_column_int64(statement, column);
 }
 
-ContentHash Database::Rows::hash(int column) const {
-  ContentHash hash{};
-  text(column).copy(reinterpret_cast<char*>(hash.data()), sizeof hash);
-  return hash;
+void Database::read(sqlite3_stmt* statement, int column, ContentHash& hash) {
+  bytes_in(statement, column).copy(reinterpret_cast<char*>(hash.data()), sizeof hash);
 }
 
 }  // namespace shapedex

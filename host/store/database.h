@@ -1,78 +1,89 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 #include "host/io/file.h"
 #include "host/io/hash.h"
+#include "host/io/packet.h"
 
 struct sqlite3;
 struct sqlite3_stmt;
 
 namespace shapedex {
 
-/// A SQLite connection, for one thread at a time.
+/// A SQLite connection, for one thread at a time. A `Row` is a struct whose members take the
+/// columns in order, or else the value of the first column.
 class Database {
  public:
-  /// The rows of a statement. Values last until the next row.
-  class Rows {
-   public:
-    Rows(const Database* database, sqlite3_stmt* statement)
-        : database_(database), statement_(statement) {}
-    Rows(const Rows&) = delete;
-    Rows(Rows&& other) noexcept
-        : database_(other.database_), statement_(std::exchange(other.statement_, nullptr)) {}
-    ~Rows();
-
-    bool next();
-    [[nodiscard]] std::uint64_t integer(int column) const;
-    [[nodiscard]] std::string_view text(int column) const;
-    [[nodiscard]] ContentHash hash(int column) const;
-
-   private:
-    const Database* database_;
-    sqlite3_stmt* statement_;
-  };
-
   Database(fs::path file, bool create);
 
   void script(const char* sql);
 
-  /// `sql` must be a literal: its address finds the prepared statement again.
-  template <class... Values>
-  Rows rows(const char* sql, const Values&... values) {
-    Rows result(this, prepared(sql));
+  /// Gives rows to `visit` until it returns false, and says whether it never did. `sql` must be a
+  /// literal: its address finds the prepared statement again.
+  template <class Row, class... Values>
+  bool each(const std::function<bool(Row&)>& visit, const char* sql, const Values&... values) {
+    const Statement statement = start(sql);
     [[maybe_unused]] int position = 0;
-    (bind(prepared(sql), ++position, values), ...);
-    return result;
+    (bind(statement.get(), ++position, values), ...);
+    while (step(statement.get())) {
+      Row row{};
+      int column = 0;
+      const auto take = [&](auto&... all) { (read(statement.get(), column++, all), ...); };
+      if constexpr (HasMembers<Row>) {
+        std::apply(take, members_of(row));
+      } else {
+        take(row);
+      }
+      if (!visit(row)) return false;
+    }
+    return true;
   }
 
-  template <class... Values>
-  void run(const char* sql, const Values&... values) {
-    rows(sql, values...).next();
+  template <class Row>
+  std::vector<Row> all(const char* sql, const auto&... values) {
+    std::vector<Row> rows;
+    const auto keep = [&](Row& row) {
+      rows.push_back(std::move(row));
+      return true;
+    };
+    each<Row>(keep, sql, values...);
+    return rows;
   }
 
-  template <class... Values>
-  std::optional<std::uint64_t> integer(const char* sql, const Values&... values) {
-    Rows result = rows(sql, values...);
-    return result.next() ? std::optional(result.integer(0)) : std::nullopt;
+  /// Runs a statement as far as its first row, if it has one.
+  template <class Row = std::uint64_t>
+  std::optional<Row> run(const char* sql, const auto&... values) {
+    std::optional<Row> first;
+    each<Row>([&](Row& row) { return !(first = std::move(row)).has_value(); }, sql, values...);
+    return first;
   }
 
  private:
-  sqlite3_stmt* prepared(const char* sql);
+  using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+
+  Statement start(const char* sql);
+  bool step(sqlite3_stmt* statement) const;
   void bind(sqlite3_stmt* statement, int position, std::uint64_t value);
   void bind(sqlite3_stmt* statement, int position, std::string_view text);
   void bind(sqlite3_stmt* statement, int position, const ContentHash& hash);
+  static std::string_view bytes_in(sqlite3_stmt* statement, int column);
+  static void read(sqlite3_stmt* statement, int column, std::uint64_t& value);
+  static void read(sqlite3_stmt* statement, int column, ContentHash& hash);
+  static void read(sqlite3_stmt* statement, int column, auto& text) {
+    text = bytes_in(statement, column);
+  }
   void check(int status) const;
 
   fs::path file_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
-  std::unordered_map<const char*, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>>
-      statements_;
+  std::unordered_map<const char*, Statement> statements_;
 };
 
 }  // namespace shapedex

@@ -1,5 +1,7 @@
 #include "shapedex/index.h"
 
+#include <algorithm>
+
 #include "host/runtime/call.h"
 #include "host/store/catalog.h"
 #include "host/store/snapshot.h"
@@ -23,6 +25,17 @@ Snapshot read_snapshot(const fs::path& folder) {
   return snapshot;
 }
 
+// After a merge, roots may lie inside each other, so any of them may have named the file.
+std::string name_in(const Snapshot& index, const fs::path& file) {
+  for (std::size_t root = 0; root < index.roots.all().size(); ++root) {
+    const fs::path& folder = index.roots[root].path;
+    if (!is_within(file.native(), folder.native())) continue;
+    std::string name = index.roots.name_of({root, file.lexically_relative(folder)});
+    if (std::ranges::binary_search(index.listing->names(), name)) return name;
+  }
+  return "-";
+}
+
 }  // namespace
 
 Index::Index(const fs::path& folder)
@@ -40,5 +53,14 @@ std::span<const std::string> Index::names() const { return snapshot_->listing->n
 const Recipe& Index::recipe() const { return snapshot_->encoder->recipe(); }
 std::span<const Root> Index::roots() const { return snapshot_->roots.all(); }
 std::span<const SkippedFile> Index::skipped() const { return snapshot_->skipped; }
+
+std::vector<std::string> same_files_in(const Snapshot& other, const Snapshot& own,
+                                       std::span<const std::string> names) {
+  std::vector<std::string> found;
+  found.reserve(names.size());
+  for (const std::string& name : names)
+    found.push_back(name_in(other, own.roots.path_of(own.roots.place_of_name(name))));
+  return found;
+}
 
 }  // namespace shapedex

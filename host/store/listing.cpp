@@ -19,15 +19,11 @@ struct Header {
 
 // Where each array starts.
 struct Layout {
-  explicit Layout(std::size_t models)
-      : contents(slots + models * sizeof(Slot)),
-        name_ends(contents + models * sizeof(ContentHash)),
-        names(name_ends + models * sizeof(std::uint64_t)) {}
-
+  std::size_t models;
   std::size_t slots = sizeof(Header);
-  std::size_t contents;
-  std::size_t name_ends;
-  std::size_t names;
+  std::size_t contents = slots + models * sizeof(Slot);
+  std::size_t name_ends = contents + models * sizeof(ContentHash);
+  std::size_t names = name_ends + models * sizeof(std::uint64_t);
 };
 
 fs::path listing_path(const fs::path& index) { return index / "models.list"; }
@@ -50,7 +46,7 @@ std::optional<MappedFile> map_if_current(const fs::path& path, Catalog& catalog)
   MappedFile file(path);
   const std::size_t size = file.bytes().size();
   const Header header = header_of(text_of(file));
-  if (header.checksum != *checksum || header.models > size || Layout(header.models).names > size)
+  if (header.checksum != *checksum || header.models > size || Layout{header.models}.names > size)
     return std::nullopt;
   return file;
 }
@@ -82,7 +78,7 @@ class Section {
 // All but the checksum.
 void serialise(const fs::path& index, Catalog& catalog, const Writer& write) {
   const std::uint64_t models = catalog.count_models_under("");
-  const Layout layout(models);
+  const Layout layout{models};
   write(0, bytes_of(std::array{Header{0, models}}));
   Section slots(write, layout.slots);
   Section contents(write, layout.contents);
@@ -165,14 +161,14 @@ void Listing::require_readable() const {
   if (guard_ && guard_->has_faulted()) refuse_faulted(path_);
 }
 
-std::span<const Slot> Listing::slots() const { return copied(Layout(size_).slots, slots_); }
+std::span<const Slot> Listing::slots() const { return copied(Layout{size_}.slots, slots_); }
 
 std::span<const ContentHash> Listing::contents() const {
-  return copied(Layout(size_).contents, contents_);
+  return copied(Layout{size_}.contents, contents_);
 }
 
 std::string_view Listing::name(std::size_t model) const {
-  const Layout layout(size_);
+  const Layout layout{size_};
   const auto* ends = checked<std::uint64_t>(layout.name_ends);
   const std::uint64_t begin = model == 0 ? 0 : ends[model - 1];
   const std::string_view name = bytes_.substr(layout.names + begin, ends[model] - begin);

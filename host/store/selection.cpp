@@ -7,6 +7,7 @@
 #include <map>
 
 #include "host/io/hash.h"
+#include "host/io/sequences.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -49,12 +50,11 @@ class Resolver {
       add_folder(without_trailing_slash(with_slash), alias);
     }
     std::erase_if(files_, [&](const std::string& file) {
-      return std::any_of(walked_.begin(), walked_.end(),
-                         [&](const auto& folder) { return is_within(file, folder); });
+      return std::ranges::any_of(walked_,
+                                 [&](const auto& folder) { return is_within(file, folder); });
     });
     add_files();
-    std::sort(starts_.begin(), starts_.end());
-    starts_.erase(std::unique(starts_.begin(), starts_.end()), starts_.end());
+    sort_unique(starts_);
     return {std::move(roots_), std::move(starts_), {}};
   }
 
@@ -118,8 +118,7 @@ bool is_within(std::string_view inner, std::string_view outer) {
 }
 
 std::optional<std::size_t> Roots::with_alias(std::string_view alias) const {
-  const auto found = std::find_if(list_.begin(), list_.end(),
-                                  [&](const Root& root) { return root.alias == alias; });
+  const auto found = std::ranges::find(list_, alias, &Root::alias);
   return found == list_.end() ? std::nullopt : std::optional<std::size_t>(found - list_.begin());
 }
 

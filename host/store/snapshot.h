@@ -26,4 +26,9 @@ struct Snapshot {
   [[nodiscard]] ModelList models() const { return {segments, listing->slots()}; }
 };
 
+/// Two indexes may hold one file under different names, or different files under one name. For each
+/// of `names` in `own`, this gives the name of the same file in `other`, or "-" if it is not there.
+std::vector<std::string> same_files_in(const Snapshot& other, const Snapshot& own,
+                                       std::span<const std::string> names);
+
 }  // namespace shapedex

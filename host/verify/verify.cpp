@@ -23,7 +23,6 @@ class Lister final : public FileVisitor {
     names.push_back(entry.name());
     return false;
   }
-  void process(std::span<Item> /*batch*/, kernels::Backend& /*backend*/) override {}
   void skip(const Entry& entry, std::string_view cause, bool /*lasting*/) override {
     call_->skipped(entry.name(), cause);
   }
@@ -66,9 +65,7 @@ std::vector<Check> check_storage(const fs::path& folder) {
   Check check{"index", fmt::format("damaged segments, of {}", segments.size()), 0, 0, ""};
   for (const Damage& damage : find_damage(folder, segments, encoder.fields())) {
     const std::vector<SegmentInfo> now = Catalog(folder).segments();
-    if (std::none_of(now.begin(), now.end(),
-                     [&](const SegmentInfo& one) { return one.id == damage.segment; }))
-      continue;
+    if (std::ranges::count(now, damage.segment, &SegmentInfo::id) == 0) continue;
     ++check.worst;
     check.where += damage.description + "; ";
   }

@@ -29,18 +29,12 @@ std::optional<std::endian> read_byte_order(Tokenizer& text) {
 }
 
 Element read_element(Tokenizer& text) {
-  Element element;
-  if (skip_field(text, "vertex")) {
-    element.role = Element::kVertices;
-  } else if (skip_field(text, "face")) {
-    element.role = Element::kFaces;
-  } else if (skip_field(text, "tristrips")) {
-    element.role = Element::kStrips;
-  } else {
-    text.word();
-  }
-  element.count = text.count();
-  return element;
+  const Element::Role role = skip_field(text, "vertex")      ? Element::kVertices
+                             : skip_field(text, "face")      ? Element::kFaces
+                             : skip_field(text, "tristrips") ? Element::kStrips
+                                                             : Element::kUnused;
+  if (role == Element::kUnused) text.word();
+  return {role, text.count(), {}};
 }
 
 Property read_property(Tokenizer& text, Element::Role owner) {

@@ -7,7 +7,6 @@
 
 #include "host/mesh/flaws.h"
 #include "host/mesh/references.h"
-#include "shapedex/error.h"
 
 namespace shapedex::gltf {
 

@@ -2,9 +2,9 @@
 // morph weights applied, and no animation.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <memory>
 
+#include "host/io/sequences.h"
 #include "host/mesh/gltf/primitive.h"
 #include "host/mesh/readers.h"
 #include "shapedex/error.h"
@@ -65,11 +65,7 @@ Transform transform_of(const Value& node) {
 
 class SceneReader {
  public:
-  explicit SceneReader(Asset& asset)
-      : asset_(asset),
-        document_(asset.document),
-        nodes_(document_.all("nodes")),
-        parents_(nodes_.size(), kNoParent) {
+  explicit SceneReader(Asset& asset) : asset_(asset) {
     for (std::uint32_t i = 0; i < nodes_.size(); ++i) {
       for (const Value& child : nodes_[i].at("children").items()) {
         parents_[child.index(nodes_.size())] = i;
@@ -95,8 +91,7 @@ class SceneReader {
       }
     }
     while (!unfilled_.empty()) {
-      const std::uint32_t node = unfilled_.back();
-      unfilled_.pop_back();
+      const std::uint32_t node = take_last(unfilled_);
       fill(groups_.at(node), nodes_[node]);
     }
     RawMesh mesh = std::move(scene_).flatten();
@@ -209,9 +204,9 @@ class SceneReader {
   }
 
   Asset& asset_;
-  Document& document_;
-  const std::vector<Value>& nodes_;
-  std::vector<std::uint32_t> parents_;
+  Document& document_ = asset_.document;
+  const std::vector<Value>& nodes_ = document_.all("nodes");
+  std::vector<std::uint32_t> parents_ = std::vector(nodes_.size(), kNoParent);
   Scene scene_;
   std::map<std::uint32_t, Scene::Node> groups_;
   std::vector<std::uint32_t> unfilled_;

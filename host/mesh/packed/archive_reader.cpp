@@ -21,18 +21,11 @@ constexpr std::size_t kBlockBytes = 1 << 16;
 constexpr std::size_t kZipHeaderBytes = 30;
 
 // libarchive turns names into the thread's character set, and loses those that do not fit it.
-class Utf8Names {
- public:
-  Utf8Names() {
-    static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    previous_ = uselocale(utf8);
-  }
-  Utf8Names(const Utf8Names&) = delete;
-  ~Utf8Names() { uselocale(previous_); }
-
- private:
-  locale_t previous_;
-};
+// So that is UTF-8 for as long as the result lives.
+[[nodiscard]] std::unique_ptr<std::remove_pointer_t<locale_t>, locale_t (*)(locale_t)> use_utf8() {
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  return {uselocale(utf8), uselocale};
+}
 
 [[noreturn]] void refuse_expansion() {
   throw DataError(
@@ -75,7 +68,7 @@ ArchiveReader::ArchiveReader(ByteSource source, std::string_view name)
 }
 
 void ArchiveReader::open() {
-  const Utf8Names utf8;
+  const auto utf8 = use_utf8();
   position_ = 0;
   archive_.reset(archive_read_new());
   archive* const handle = archive_.get();
@@ -128,7 +121,7 @@ void ArchiveReader::open() {
 
 // An error ends libarchive's work for good, so a new reader goes to where the last one was.
 void ArchiveReader::reopen(bool unpack_all) {
-  const Utf8Names utf8;
+  const auto utf8 = use_utf8();
   open();
   archive_entry* header = nullptr;
   std::vector<char> block(unpack_all ? kBlockBytes : 0);
@@ -246,7 +239,7 @@ void ArchiveReader::check_end() {
 }
 
 std::optional<ArchiveReader::Entry> ArchiveReader::next() {
-  const Utf8Names utf8;
+  const auto utf8 = use_utf8();
   fault_ = {};
   for (archive_entry* header = nullptr;;) {
     if (unpacked_ > kFreeArchiveBytes + kMaxExpansion * source_.size) refuse_expansion();

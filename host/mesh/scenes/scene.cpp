@@ -19,12 +19,6 @@ void check_total(std::uint64_t total, std::uint64_t limit, std::string_view what
     throw DataError(fmt::format("with its instances it has over {} {}, the limit", limit, what));
 }
 
-void check_depth(std::size_t depth) {
-  if (depth > kMaxNesting) {
-    throw DataError(fmt::format("its nodes are nested over {} deep, the limit", kMaxNesting));
-  }
-}
-
 // Every instance would repeat unused vertices, without counting towards the limit.
 void drop_unused_vertices(RawMesh& mesh) {
   if (mesh.vertices.size() <= mesh.faces.size()) return;
@@ -76,7 +70,8 @@ void Scene::cut_out(Node parent, Node child, const Transform& transform) {
 const Scene::Totals& Scene::measure(Node node, std::size_t depth) {
   Entry& entry = entries_[node];
   if (entry.state == Entry::kOpen) throw DataError("a node of its scene contains itself");
-  check_depth(depth + entry.totals.depth);
+  if (depth + entry.totals.depth > kMaxNesting)
+    throw DataError(fmt::format("its nodes are nested over {} deep, the limit", kMaxNesting));
   if (entry.state == Entry::kMeasured) return entry.totals;
   entry.state = Entry::kOpen;
   for (const Placement& placed : entry.children) {

@@ -10,8 +10,6 @@
 namespace shapedex::solids {
 namespace {
 
-using Plane = Eigen::Hyperplane<double, 3>;
-
 [[noreturn]] void refuse_complexity() {
   throw DataError("its negative volumes cross its parts too often to be subtracted, the limit");
 }
@@ -66,10 +64,6 @@ void WorkLimit::spend(std::uint64_t steps) {
   if (steps > left_) refuse_complexity();
   left_ -= steps;
 }
-
-struct Partition::Sides {
-  std::vector<Segment> front, back;
-};
 
 Partition::Partition(const Triangle& triangle, double tolerance, WorkLimit& work)
     : triangle_(triangle),
@@ -150,7 +144,7 @@ Partition::Sides Partition::sort_cuts(const std::vector<Segment>& cuts, const Pl
 }
 
 // Halves the cuts across the direction in which they are spread most.
-Partition::Plane Partition::median_plane(const std::vector<Segment>& cuts) const {
+Plane Partition::median_plane(const std::vector<Segment>& cuts) const {
   const Point first = edges_[0].normal();
   const Point second = normal_.cross(first);
   std::array<std::vector<double>, 2> places;

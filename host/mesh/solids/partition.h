@@ -9,6 +9,7 @@
 namespace shapedex::solids {
 
 using Point = Eigen::Vector3d;
+using Plane = Eigen::Hyperplane<double, 3>;
 using Triangle = std::array<Point, 3>;
 using Polygon = std::vector<Point>;  ///< Flat and convex.
 
@@ -44,9 +45,10 @@ class Partition {
               const std::function<void(const Polygon&, int label)>& take) &&;
 
  private:
-  using Plane = Eigen::Hyperplane<double, 3>;
   using Segment = std::array<Point, 2>;
-  struct Sides;
+  struct Sides {
+    std::vector<Segment> front, back;
+  };
   static constexpr int kMixed = INT32_MIN;
 
   void add_cut(const Point& from, const Point& to);

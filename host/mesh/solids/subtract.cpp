@@ -34,12 +34,7 @@ double tolerance_for(const Eigen::AlignedBox3d& solid) {
 
 class Subtraction {
  public:
-  explicit Subtraction(std::span<const Operand> operands)
-      : operands_(operands),
-        work_(steps_allowed(operands)),
-        solids_(operands, false, work_),
-        negatives_(operands, true, work_),
-        tolerance_(tolerance_for(solids_.bounds())) {}
+  explicit Subtraction(std::span<const Operand> operands) : operands_(operands) {}
 
   RawMesh run() && {
     if (solids_.bounds().isEmpty()) return {};
@@ -120,10 +115,10 @@ class Subtraction {
   }
 
   std::span<const Operand> operands_;
-  WorkLimit work_;
-  VolumeTree solids_;
-  VolumeTree negatives_;
-  double tolerance_;
+  WorkLimit work_{steps_allowed(operands_)};
+  VolumeTree solids_{operands_, false, work_};
+  VolumeTree negatives_{operands_, true, work_};
+  double tolerance_ = tolerance_for(solids_.bounds());
   RawMesh out_;
 };
 

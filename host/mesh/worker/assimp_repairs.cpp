@@ -34,9 +34,9 @@ void repair_collada(std::string& text) {
 double check_x3d(std::string_view text) {
   double metres = 1;
   const auto open = [&](const XmlTag& tag) {
-    if (tag.name() == "unit" && tag.find("category") == "length") {
+    if (tag.name == "unit" && tag.find("category") == "length") {
       tag.read_numbers("conversionFactor", {&metres, 1});
-    } else if (tag.name().starts_with("Nurbs") && tag.name().ends_with("Surface")) {
+    } else if (tag.name.starts_with("Nurbs") && tag.name.ends_with("Surface")) {
       throw DataError("NURBS surfaces cannot be read");
     }
   };

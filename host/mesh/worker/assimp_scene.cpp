@@ -7,7 +7,6 @@
 #include "host/mesh/prepare.h"
 #include "host/mesh/scenes/scene.h"
 #include "host/mesh/worker/importers.h"
-#include "shapedex/error.h"
 
 namespace shapedex {
 namespace {

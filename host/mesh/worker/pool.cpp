@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "host/io/sequences.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -26,10 +27,7 @@ bool comes_from_outside(int signal) {
 std::unique_ptr<WorkerProcess> WorkerPool::take_idle() {
   const std::lock_guard lock(mutex_);
   std::erase_if(idle_, [](const auto& worker) { return !worker->is_ours(); });
-  if (idle_.empty()) return nullptr;
-  std::unique_ptr<WorkerProcess> worker = std::move(idle_.back());
-  idle_.pop_back();
-  return worker;
+  return idle_.empty() ? nullptr : take_last(idle_);
 }
 
 // `size` grows by that of each companion. One that cannot be read fails the model, because it

@@ -2,7 +2,6 @@
 // object in a part of its own. A role belongs to each use of an object, and not to its mesh.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
@@ -15,7 +14,6 @@
 #include "host/mesh/references.h"
 #include "host/mesh/scenes/scene.h"
 #include "host/mesh/xml/slicer_config.h"
-#include "host/mesh/xml/units.h"
 #include "host/mesh/xml/xml_reader.h"
 
 namespace shapedex {
@@ -29,7 +27,7 @@ std::string part_key(std::string_view name) {
 void check_required_extensions(const XmlTag& model) {
   for (Tokenizer prefixes(model.find("requiredextensions").value_or("")); prefixes.find_word();) {
     const std::string_view prefix = prefixes.word();
-    const std::string_view uri = model.namespaces().uri_of(prefix);
+    const std::string_view uri = model.namespaces.uri_of(prefix);
     if (uri.empty()) throw DataError(fmt::format("its extension {} is not declared", prefix));
     if (uri.find("/production/") == uri.npos && uri.find("/material/") == uri.npos) {
       throw DataError(fmt::format("it requires the 3MF extension {}, which cannot be read", uri));
@@ -116,7 +114,7 @@ class PackageReader {
   }
 
   void note_metadata(const XmlTag& tag) {
-    if (tag.name() == "Relationship" && tag.find("Type").value_or("").ends_with("/3dmodel")) {
+    if (tag.name == "Relationship" && tag.find("Type").value_or("").ends_with("/3dmodel")) {
       root_part_ = part_key(tag.text("Target"));
     }
     config_.note(tag);
@@ -152,8 +150,8 @@ class PackageReader {
   }
 
   void open(const XmlTag& tag) {
-    const std::string_view name = tag.name();
-    if (tag.is_foreign()) return open_extension(tag);
+    const std::string_view name = tag.name;
+    if (tag.is_foreign) return open_extension(tag);
     if (mesh_ && name == "triangle") {
       mesh_->add_checked({tag.whole("v1"), tag.whole("v2"), tag.whole("v3")});
     } else if (mesh_ && name == "vertex") {
@@ -189,7 +187,7 @@ class PackageReader {
   }
 
   void open_extension(const XmlTag& tag) {
-    const std::string_view name = tag.name();
+    const std::string_view name = tag.name;
     if (name == "beamlattice" || name == "booleanshape" || name == "displacementmesh" ||
         name == "levelset") {
       throw DataError(fmt::format("3MF's <{}> cannot be read", name));

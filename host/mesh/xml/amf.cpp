@@ -14,7 +14,6 @@
 #include "host/mesh/packed/archive_reader.h"
 #include "host/mesh/readers.h"
 #include "host/mesh/xml/roles.h"
-#include "host/mesh/xml/units.h"
 #include "host/mesh/xml/xml_reader.h"
 #include "shapedex/error.h"
 
@@ -95,9 +94,9 @@ class AmfReader {
   };
 
   void open(const XmlTag& tag) {
-    if (tag.is_foreign()) return;
+    if (tag.is_foreign) return;
     text_.clear();
-    const std::string_view name = tag.name();
+    const std::string_view name = tag.name;
     if (name == "amf") {
       metres_per_unit_ = metres_in(tag.find("unit").value_or("millimeter"));
     } else if (metres_per_unit_ == 0) {

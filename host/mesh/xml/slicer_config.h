@@ -16,14 +16,50 @@ class SlicerConfig {
   static constexpr const char* kBambuPart = "metadata/model_settings.config";
 
   /// Takes the tags of those parts.
-  void note(const XmlTag& tag);
-  void close(std::string_view name);
+  void note(const XmlTag& tag) {
+    if (tag.is_foreign) return;
+    if (tag.name == "object") {
+      object_ = tag.whole("id");
+    } else if (tag.name == "volume" && tag.find("firstid")) {
+      const Volume volume{tag.whole("firstid"), tag.whole("lastid") + std::size_t{1}};
+      role_ = &volumes_[object_].emplace_back(volume).role;
+    } else if (tag.name == "part") {
+      auto& [in_order, first_with_mesh] = components_[object_];
+      first_with_mesh.emplace(tag.whole("id"), in_order.size());
+      const Role role = role_named(tag.find("subtype").value_or(""));
+      role_ = &in_order.emplace_back(tag.whole("id"), role).second;
+    } else if (tag.name == "metadata" && role_ != nullptr) {
+      const std::string_view key = tag.find("key").value_or("");
+      const std::string_view value = tag.find("value").value_or("");
+      // Old files have only the flag. In later ones the type follows it.
+      if (key == "modifier" && value == "1" && *role_ == Role::kSolid) *role_ = Role::kIgnored;
+      if (key == "volume_type" || key == "part_type") *role_ = role_named(value);
+    }
+  }
+
+  void close(std::string_view name) {
+    if (name == "volume" || name == "part") role_ = nullptr;
+  }
 
   [[nodiscard]] bool has_component_roles() const { return !components_.empty(); }
-  [[nodiscard]] std::vector<Volume> volumes_of(std::uint32_t object) const;
+  [[nodiscard]] std::vector<Volume> volumes_of(std::uint32_t object) const {
+    const auto found = volumes_.find(object);
+    return found == volumes_.end() ? std::vector<Volume>() : found->second;
+  }
+
   /// For the component at `position` in `object`, which refers to the object `mesh`.
+  /// By position where the lists agree, and else by the mesh, as the slicers do.
   [[nodiscard]] std::optional<Role> role_of(std::uint32_t object, std::size_t position,
-                                            std::uint32_t mesh) const;
+                                            std::uint32_t mesh) const {
+    const auto found = components_.find(object);
+    if (found == components_.end()) return std::nullopt;
+    const auto& [in_order, first_with_mesh] = found->second;
+    if (position < in_order.size() && in_order[position].first == mesh)
+      return in_order[position].second;
+    const auto first = first_with_mesh.find(mesh);
+    if (first == first_with_mesh.end()) return std::nullopt;
+    return in_order[first->second].second;
+  }
 
  private:
   struct Components {

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
+#include "host/io/text.h"
 #include "host/mesh/bulk/tokenizer.h"
 #include "shapedex/error.h"
 
@@ -71,30 +74,22 @@ std::string_view XmlNamespaces::uri_of(std::string_view prefix) const {
   return found->second.back();
 }
 
-XmlTag::XmlTag(std::string_view name, const char** attributes, const XmlNamespaces& namespaces,
-               bool is_foreign)
-    : name_(without_prefix(name)),
-      prefix_(prefix_of(name)),
-      attributes_(attributes),
-      namespaces_(&namespaces),
-      is_foreign_(is_foreign) {}
-
 std::optional<std::string_view> XmlTag::find(std::string_view attribute) const {
-  for (const char** pair = attributes_; *pair != nullptr; pair += 2) {
+  for (const char** pair = attributes; *pair != nullptr; pair += 2) {
     if (pair[0] == attribute) return pair[1];
   }
-  for (const char** pair = attributes_; *pair != nullptr; pair += 2) {
-    if (prefix_of(pair[0]) == prefix_ && without_prefix(pair[0]) == attribute) return pair[1];
+  for (const char** pair = attributes; *pair != nullptr; pair += 2) {
+    if (prefix_of(pair[0]) == prefix && without_prefix(pair[0]) == attribute) return pair[1];
   }
   return std::nullopt;
 }
 
 std::optional<std::string_view> XmlTag::find_in(std::string_view uri_part,
                                                 std::string_view attribute) const {
-  for (const char** pair = attributes_; *pair != nullptr; pair += 2) {
-    const std::string_view prefix = prefix_of(pair[0]);
-    if (without_prefix(pair[0]) != attribute || prefix == "xmlns") continue;
-    const std::string_view uri = prefix.empty() ? "" : namespaces_->uri_of(prefix);
+  for (const char** pair = attributes; *pair != nullptr; pair += 2) {
+    const std::string_view own = prefix_of(pair[0]);
+    if (without_prefix(pair[0]) != attribute || own == "xmlns") continue;
+    const std::string_view uri = own.empty() ? "" : namespaces.uri_of(own);
     if (uri.empty() || uri.find(uri_part) != std::string_view::npos) return pair[1];
   }
   return std::nullopt;
@@ -102,7 +97,7 @@ std::optional<std::string_view> XmlTag::find_in(std::string_view uri_part,
 
 std::string_view XmlTag::text(std::string_view attribute) const {
   if (const auto value = find(attribute)) return *value;
-  throw DataError(fmt::format("<{}> has no {}", name_, attribute));
+  throw DataError(fmt::format("<{}> has no {}", name, attribute));
 }
 
 template <class Action>
@@ -148,7 +143,7 @@ void XmlReader::open(std::string_view name, const char** attributes) {
     const std::string_view uri = namespaces_.uri_of(prefix);
     if (uri.empty() || uri != namespaces_.uri_of(root_prefix_)) foreign_depth_ = depth_;
   }
-  handlers_.open(XmlTag(name, attributes, namespaces_, foreign_depth_ != 0));
+  handlers_.open({prefix, without_prefix(name), attributes, namespaces_, foreign_depth_ != 0});
 }
 
 void XmlReader::close(std::string_view name) {
@@ -172,6 +167,16 @@ void XmlReader::feed(std::string_view piece, bool is_last) try {
 } catch (const DataError& error) {
   throw DataError(fmt::format("{}line {}: {}", document_.empty() ? "" : document_ + ", ",
                               XML_GetCurrentLineNumber(parser_.get()), error.what()));
+}
+
+double metres_in(std::string_view unit) {
+  constexpr std::pair<std::string_view, double> kUnits[] = {
+      {"micron", 1e-6}, {"millimeter", 1e-3}, {"centimeter", 1e-2}, {"meter", 1},
+      {"inch", 0.0254}, {"foot", 0.3048},     {"feet", 0.3048}};
+  for (const auto& [name, metres] : kUnits) {
+    if (ascii_lower(unit) == name) return metres;
+  }
+  throw DataError("the unit '" + std::string(unit) + "' is unknown");
 }
 
 }  // namespace shapedex

@@ -36,16 +36,13 @@ class XmlNamespaces {
 };
 
 /// An opening tag.
-class XmlTag {
- public:
-  XmlTag(std::string_view name, const char** attributes, const XmlNamespaces& namespaces,
-         bool is_foreign);
-
-  /// Without its prefix.
-  [[nodiscard]] std::string_view name() const { return name_; }
+struct XmlTag {
+  std::string_view prefix, name;
+  const char** attributes;
+  const XmlNamespaces& namespaces;
   /// Whether it, or an element around it, is of another namespace than the document's root.
-  [[nodiscard]] bool is_foreign() const { return is_foreign_; }
-  [[nodiscard]] const XmlNamespaces& namespaces() const { return *namespaces_; }
+  bool is_foreign;
+
   /// One of the element's own attributes. Those of other namespaces may have the same names.
   [[nodiscard]] std::optional<std::string_view> find(std::string_view attribute) const;
   /// An attribute of an extension, whose namespace has `uri_part` in it or is not declared.
@@ -59,13 +56,6 @@ class XmlTag {
   void read_numbers(std::string_view attribute, std::span<double> numbers) const {
     read_xml_numbers(attribute, text(attribute), numbers);
   }
-
- private:
-  std::string_view name_;
-  std::string_view prefix_;
-  const char** attributes_;
-  const XmlNamespaces* namespaces_;
-  bool is_foreign_;
 };
 
 /// Streams a document's tags through Expat, so that a mesh's text is never held whole.
@@ -99,5 +89,8 @@ class XmlReader {
   std::string root_prefix_;
   std::size_t foreign_depth_ = 0;  ///< Of the outermost foreign element that is open, or 0.
 };
+
+/// For the unit names of 3MF and AMF. Throws a DataError for any other.
+double metres_in(std::string_view unit);
 
 }  // namespace shapedex

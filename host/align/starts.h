@@ -1,5 +1,5 @@
-// Rotations worth trying first. A copy has its original's centre and radius, so they are all that
-// a starting transform needs. Each function gives either mirroring ones or none that mirror.
+// Transforms worth trying first. A copy has its original's centre and radius, so a rotation is all
+// that it needs. Each function gives either mirroring ones or none that mirror.
 #pragma once
 
 #include <vector>
@@ -30,5 +30,10 @@ std::vector<AxisPair> sweep_axes(const FramedSurface& target, const FramedSurfac
 /// from it on each other, which is exact for most copies.
 std::vector<Matrix> rotations_about(const AxisPair& axes, const FramedSurface& target,
                                     const FramedSurface& source, bool mirror);
+
+/// Adds transforms that each lay one of the source's long ridges on a ridge of the target that has
+/// its length. Their number grows with `effort`, and they include those nearest to `guide`.
+void add_ridge_matches(const Surface& target, const Surface& source, double scale, bool mirror,
+                       int effort, const Similarity& guide, std::vector<Similarity>& starts);
 
 }  // namespace shapedex::align
