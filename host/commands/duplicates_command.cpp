@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <set>
 
-#include "host/commands/duplicates_table.h"
 #include "host/commands/page.h"
+#include "host/commands/result_tables.h"
 #include "host/duplicates/pairs.h"
 #include "shapedex/leaks.h"
 

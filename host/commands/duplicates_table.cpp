@@ -1,10 +1,10 @@
-#include "host/commands/duplicates_table.h"
-
 #include <fmt/chrono.h>
 #include <utf8proc.h>
 
 #include <algorithm>
 #include <cmath>
+
+#include "host/commands/result_tables.h"
 
 namespace shapedex::commands {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "host/commands/page.h"
-#include "host/commands/score_tables.h"
+#include "host/commands/result_tables.h"
 #include "host/eval/matrix_file.h"
 #include "host/eval/matrix_names.h"
 #include "host/eval/measures.h"

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "host/commands/page.h"
-#include "host/commands/score_tables.h"
+#include "host/commands/result_tables.h"
 
 namespace shapedex::commands {
 namespace {

@@ -1,10 +1,9 @@
-#include "host/commands/score_tables.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "host/commands/result_tables.h"
 #include "host/eval/measures.h"
 
 namespace shapedex::commands {

@@ -107,8 +107,6 @@ class ChannelFitter {
   virtual void fit(Channel& channel, kernels::Backend& backend) const = 0;
 };
 
-/// Throws a DataError unless a channel is within its kind's limits. What is fitted may be missing.
-void check_channel(const Recipe& recipe, const Channel& channel);
 /// Throws a DataError if anything fitted is missing.
 std::unique_ptr<ChannelKind> make_channel(const Recipe& recipe, const Channel& channel,
                                           ChannelPlace place);

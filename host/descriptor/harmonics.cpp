@@ -1,10 +1,10 @@
-#include "host/descriptor/harmonics.h"
-
 #include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
 #include <mutex>
 #include <numbers>
+
+#include "host/descriptor/histogram_key.h"
 
 namespace shapedex {
 namespace {

@@ -4,20 +4,61 @@
 
 #include <algorithm>
 #include <sstream>
+#include <string>
 
-#include "host/descriptor/contexts_toml.h"
+#include "host/descriptor/context_settings.h"
 #include "host/descriptor/features.h"
 #include "host/descriptor/limits.h"
 #include "host/descriptor/scott.h"
 #include "shapedex/error.h"
+#include "shapedex/recipe.h"
 
 namespace shapedex {
 namespace {
 
-using namespace toml_values;
-
 // Rises when the same recipe would give another descriptor.
 constexpr int kAlgorithm = 1;
+
+[[noreturn]] void fail(const toml::node& node, std::string_view cause) {
+  throw DataError(fmt::format("line {}: {}", node.source().begin.line, cause));
+}
+
+const toml::table& table_of(const toml::node& node, std::initializer_list<std::string_view> keys) {
+  if (!node.is_table()) fail(node, "expected a table");
+  for (const auto& [key, value] : *node.as_table()) {
+    if (std::find(keys.begin(), keys.end(), key.str()) == keys.end()) {
+      fail(value,
+           fmt::format("unknown key '{}'; expected one of: {}", key.str(), fmt::join(keys, ", ")));
+    }
+  }
+  return *node.as_table();
+}
+
+template <class T>
+T value_of(const toml::node& node) {
+  const std::optional<T> value =
+      node.is_boolean() != std::is_same_v<T, bool> ? std::nullopt : node.value<T>();
+  if (value) return *value;
+  fail(node, std::is_same_v<T, std::string> ? "expected text in quotes"
+             : std::is_same_v<T, bool>      ? "expected true or false"
+             : std::is_integral_v<T>        ? "expected a whole number"
+                                            : "expected a number");
+}
+
+template <class T>
+T value_or(const toml::table& table, std::string_view key, T fallback) {
+  return table.contains(key) ? value_of<T>(*table.get(key)) : fallback;
+}
+
+const toml::node& required(const toml::table& table, std::string_view key) {
+  if (!table.contains(key)) fail(table, fmt::format("'{}' is missing", key));
+  return *table.get(key);
+}
+
+const toml::array& array_of(const toml::node& node) {
+  if (!node.is_array()) fail(node, "expected a list");
+  return *node.as_array();
+}
 
 // Whether a key, which may hold either word and defaults to the first, holds the second.
 bool is_second(const toml::table& table, std::string_view key, const char* first,
@@ -26,6 +67,79 @@ bool is_second(const toml::table& table, std::string_view key, const char* first
   if (word != first && word != second)
     fail(*table.get(key), fmt::format(R"({} must be "{}" or "{}")", key, first, second));
   return word == second;
+}
+
+using Weights = std::optional<ShapeContexts::Weights>;
+
+template <class T>
+void read(const toml::table& table, std::string_view key, T& value) {
+  value = value_or(table, key, value);
+}
+
+template <class Choice>
+void read(const toml::table& table, std::string_view key, Choice& value,
+          std::span<const std::string_view> words) {
+  if (!table.contains(key)) return;
+  const auto word = std::ranges::find(words, value_of<std::string>(*table.get(key)));
+  if (word == words.end())
+    fail(*table.get(key), fmt::format("{} must be one of: {}", key, fmt::join(words, ", ")));
+  value = static_cast<Choice>(word - words.begin());
+}
+
+template <class T, std::size_t kCount>
+void read(const toml::table& table, std::string_view key, std::array<T, kCount>& values) {
+  if (!table.contains(key)) return;
+  const toml::array* list = table.get(key)->as_array();
+  if (list == nullptr || list->size() != kCount)
+    fail(*table.get(key), fmt::format("{} takes a list of {} numbers", key, kCount));
+  for (std::size_t i = 0; i < kCount; ++i) values[i] = value_of<T>((*list)[i]);
+}
+
+void read(const toml::table& table, std::string_view key, Weights& weights) {
+  if (!table.contains(key)) return;
+  weights.reset();
+  if (table[key] != "auto") read(table, key, weights.emplace());
+}
+
+std::string text_of(const Weights& weights) {
+  return weights ? fmt::format("[{}]", fmt::join(*weights, ", ")) : R"("auto")";
+}
+
+ShapeContexts contexts_of(const toml::node& node) {
+  const toml::table& table =
+      table_of(node, {"samples", "seed", "shells", "log_base", "reach", "sectors", "frame", "alpha",
+                      "beta", "gamma", "matching", "outlier_cost", "softness", "representatives",
+                      "weight", "with_channels"});
+  ShapeContexts c;
+  read(table, "samples", c.samples);
+  read(table, "seed", c.seed);
+  read(table, "shells", c.shells);
+  read(table, "log_base", c.log_base);
+  read(table, "reach", c.reach);
+  read(table, "sectors", c.sectors);
+  read(table, "frame", c.frame, kFrameNames);
+  read(table, "alpha", c.alpha);
+  read(table, "beta", c.beta);
+  read(table, "gamma", c.gamma);
+  read(table, "matching", c.matching, kMatchingNames);
+  read(table, "outlier_cost", c.outlier_cost);
+  read(table, "softness", c.softness);
+  read(table, "representatives", c.representatives);
+  read(table, "weight", c.weight);
+  read(table, "with_channels", c.with_channels);
+  return c;
+}
+
+// With every key, so that an index does not depend on a release's defaults.
+std::string contexts_text(const ShapeContexts& c) {
+  return fmt::format(
+      "\n[contexts]\nsamples = {}\nseed = {}\nshells = {}\nlog_base = {}\nreach = {}\n"
+      "sectors = [{}]\nframe = \"{}\"\nalpha = {}\nbeta = {}\ngamma = {}\nmatching = \"{}\"\n"
+      "outlier_cost = {}\nsoftness = {}\nrepresentatives = {}\nweight = {}\nwith_channels = {}\n",
+      c.samples, c.seed, c.shells, c.log_base, c.reach, fmt::join(c.sectors, ", "),
+      kFrameNames.at(static_cast<std::size_t>(c.frame)), text_of(c.alpha), text_of(c.beta),
+      text_of(c.gamma), kMatchingNames.at(static_cast<std::size_t>(c.matching)), c.outlier_cost,
+      c.softness, c.representatives, c.weight, c.with_channels);
 }
 
 Feature feature_of(const toml::node& node) {

@@ -7,7 +7,6 @@
 #include "host/align/interrupt.h"
 #include "host/duplicates/units.h"
 #include "host/runtime/call.h"
-#include "host/runtime/on_cpu.h"
 #include "host/runtime/workers.h"
 
 namespace shapedex {

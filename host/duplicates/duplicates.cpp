@@ -9,7 +9,7 @@
 #include "host/duplicates/pairs.h"
 #include "host/duplicates/shape_set.h"
 #include "host/io/sequences.h"
-#include "host/runtime/on_cpu.h"
+#include "host/runtime/call.h"
 #include "host/search/comparison.h"
 
 namespace shapedex {

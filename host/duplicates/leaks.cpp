@@ -12,7 +12,7 @@
 #include "host/duplicates/pairs.h"
 #include "host/io/csv.h"
 #include "host/io/output_folder.h"
-#include "host/runtime/on_cpu.h"
+#include "host/runtime/call.h"
 #include "host/runtime/workers.h"
 #include "shapedex/search.h"
 

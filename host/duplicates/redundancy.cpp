@@ -3,7 +3,7 @@
 
 #include "host/duplicates/pairs.h"
 #include "host/io/sequences.h"
-#include "host/runtime/on_cpu.h"
+#include "host/runtime/call.h"
 
 namespace shapedex {
 namespace duplicates {

@@ -54,7 +54,7 @@ class Packer {
         for (const auto& element : value) put(element);
       }
     } else {
-      static_assert(std::is_trivially_copyable_v<T>);
+      static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>);
       append(&value, sizeof value);
     }
   }
@@ -103,7 +103,7 @@ class Unpacker {
         for (auto& element : value) read(element);
       }
     } else {
-      static_assert(std::is_trivially_copyable_v<T>);
+      static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>);
       take(&value, sizeof value);
     }
   }

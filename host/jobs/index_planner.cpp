@@ -1,10 +1,9 @@
-#include "host/jobs/index_planner.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "host/io/text.h"
+#include "host/jobs/step_reader.h"
 
 namespace shapedex::jobs {
 

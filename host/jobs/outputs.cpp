@@ -1,10 +1,10 @@
-#include "host/jobs/outputs.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
 #include <iterator>
+
+#include "host/jobs/step_reader.h"
 
 namespace shapedex::jobs {
 namespace {

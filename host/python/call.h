@@ -4,16 +4,36 @@
 #include <atomic>
 #include <functional>
 #include <future>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "host/python/keywords.h"
-#include "host/python/session.h"
+#include "host/python/bindings.h"
+#include "shapedex/cluster.h"
+#include "shapedex/searcher.h"
 
 namespace shapedex::python {
+
+/// An engine, and what has been prepared on it.
+struct KeptEngine {
+  Searcher searcher(const Index& index, const Metric& metric);
+  /// Those used longest ago, until no more than `bytes` of the budget are reserved.
+  void drop_searchers(std::size_t spared, std::uint64_t bytes);
+
+  std::uint64_t key;
+  Worker worker;
+  std::list<std::pair<std::uint64_t, Searcher>> searchers{};  ///< The last used comes first.
+};
+
+struct Session {
+  /// For the options' threads, memory and GPU. It replaces those for any others.
+  std::shared_ptr<KeptEngine> engine_for(const Options& options);
+
+  std::vector<std::shared_ptr<KeptEngine>> engines;
+};
 
 /// The work runs on another thread, without the GIL. The caller's thread stays behind to handle
 /// signals, which Python does only on its main thread, and to make the callbacks.

@@ -1,7 +1,6 @@
-#include "host/python/keywords.h"
-
 #include <fmt/format.h>
 
+#include "host/python/bindings.h"
 #include "host/python/values.h"
 
 namespace shapedex::python {

@@ -1,4 +1,4 @@
-#include "host/python/keywords.h"
+#include "host/python/bindings.h"
 
 NB_MODULE(_core, module) {
   using namespace shapedex::python;

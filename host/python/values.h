@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "host/io/packet.h"
-#include "host/python/keywords.h"
+#include "host/python/bindings.h"
 #include "shapedex/arrays.h"
 #include "shapedex/job.h"
 

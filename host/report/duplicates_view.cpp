@@ -7,7 +7,7 @@
 #include "host/io/sequences.h"
 #include "host/report/camera.h"
 #include "host/report/view.h"
-#include "host/runtime/on_cpu.h"
+#include "host/runtime/call.h"
 #include "host/runtime/workers.h"
 #include "shapedex/leaks.h"
 

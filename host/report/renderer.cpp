@@ -7,7 +7,7 @@
 #include "host/io/sequences.h"
 #include "host/mesh/archive.h"
 #include "host/report/rasteriser.h"
-#include "host/runtime/on_cpu.h"
+#include "host/runtime/call.h"
 
 namespace shapedex {
 namespace {

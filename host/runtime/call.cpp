@@ -60,8 +60,7 @@ kernels::Backend& Call::backend(double core_seconds) {
       try {
         backend_ = &gpu();
         if (device() == Device::kAuto) {
-          gpu_or_cpu_ = with_cpu_for_large_meshes(*backend_, cpu(),
-                                                  [this](std::string_view text) { note(text); });
+          gpu_or_cpu_ = std::make_unique<GpuOrCpu>(*backend_, *this);
           backend_ = gpu_or_cpu_.get();
         }
       } catch (const DeviceError& error) {

@@ -12,6 +12,7 @@
 #include "kernels/backend.h"
 #include "shapedex/engine.h"
 #include "shapedex/error.h"
+#include "shapedex/options.h"
 #include "shapedex/search.h"
 
 namespace shapedex {
@@ -21,6 +22,18 @@ bool has_gpu();
 /// The engine that they name, or a new one.
 inline Engine engine_of(const Options& options) {
   return options.engine != nullptr ? *options.engine : Engine(options);
+}
+
+/// For work that no GPU does, so that it neither starts one nor fails for the lack of one.
+inline Options on_cpu(Options options) {
+  options.device = Device::kCpu;
+  return options;
+}
+
+/// Without workers, too.
+inline Options on_this_cpu(Options options) {
+  options.cluster = nullptr;
+  return on_cpu(std::move(options));
 }
 
 /// One public call: its share of an engine, the device that it chose and the caller's callbacks.

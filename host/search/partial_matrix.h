@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "host/search/comparison.h"
+#include "host/search/matrix_filler.h"
 #include "host/search/matrix_format.h"
-#include "host/search/matrix_store.h"
 
 namespace shapedex {
 

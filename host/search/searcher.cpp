@@ -6,9 +6,9 @@
 namespace shapedex {
 
 struct Searcher::State {
-  State(Index searched, const Metric& metric, const Engine& runs_on)
+  State(Index searched, const Metric& metric, Engine runs_on)
       : index(std::move(searched)),
-        engine(runs_on),
+        engine(std::move(runs_on)),
         models({*index.snapshot().encoder, metric, index.snapshot().models(),
                 Call({.device = Device::kCpu, .engine = &engine})}) {}
 

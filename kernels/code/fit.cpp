@@ -218,7 +218,7 @@ PackedBasis Fitter::fit(std::size_t values) const {
   const std::lock_guard lock(mutex_);
   const std::size_t size = folding_.orbits();
   // One empty density counts too. It keeps the mean away from a lone model, whose code would be 0.
-  const double count = static_cast<double>((count_ + 1) * cycles_of(symmetry_));
+  const auto count = static_cast<double>((count_ + 1) * cycles_of(symmetry_));
   const VectorXd mean = Totals::Map(totals_.data(), size, 1).cast<double>() / (count * kFixedPoint);
   std::vector<MatrixXd> covariances;
   for (std::size_t kind = 0; kind < folding_.kinds(); ++kind) {

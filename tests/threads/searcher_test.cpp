@@ -33,7 +33,7 @@ class Searching : public ::testing::Test {
       const Collection other(3, 40, 2);
       std::vector<Mesh> all;
       for (const auto& entry : fs::recursive_directory_iterator(other.meshes())) {
-        if (entry.is_regular_file()) all.push_back(Mesh(entry.path()));
+        if (entry.is_regular_file()) all.emplace_back(entry.path());
       }
       return all;
     }();

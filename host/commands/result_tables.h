@@ -1,9 +1,10 @@
-// What `eval --show` prints.
+// The tables that `eval` and `duplicates` print.
 #pragma once
 
 #include <span>
 
 #include "host/commands/table.h"
+#include "shapedex/duplicates.h"
 #include "shapedex/report.h"
 
 namespace shapedex::commands {
@@ -21,5 +22,11 @@ struct ScoreLayout {
 
 void print_scores(const ScoreLayout& layout, Format format, std::span<const ScoredMethod> methods,
                   Console& console);
+
+/// A row to a pair; but for a terminal, a line to a file, within 120 columns.
+void print_pairs(Console& console, Format format, const Index& index, const Duplicates& found);
+
+/// Such as "1.25 MB".
+std::string size_text(std::uint64_t bytes);
 
 }  // namespace shapedex::commands
