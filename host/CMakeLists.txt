@@ -15,7 +15,7 @@ add_compile_definitions(SHAPEDEX_VERSION="${PROJECT_VERSION}")
 add_library(shapedex_include INTERFACE)
 target_include_directories(shapedex_include INTERFACE include)
 
-shapedex_folder(host/io USES nlohmann_json::nlohmann_json ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
+shapedex_folder(host/io USES nlohmann_json::nlohmann_json ${NETTLE_LIBRARY} ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(shapedex_io SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(shapedex_io PUBLIC fmt::fmt)
 

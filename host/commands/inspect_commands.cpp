@@ -58,7 +58,11 @@ void print_index_info(Console& console, const Index& index, Format format) {
   Table roots(console, format, {"root", "folder"});
   for (const auto& [alias, path] : index.roots()) roots.add({alias, path.native()});
   roots.finish();
-  console.print("\n" + index.recipe().toml());
+  Recipe shown = index.recipe();
+  for (Channel& channel : shown.channels) {
+    if (!channel.projection.empty()) channel.projection = {"... --format json has all of it"};
+  }
+  console.print("\n" + shown.toml());
   if (index.skipped().empty()) return;
   console.print("\n");
   Table skipped(console, format, {"skipped", "cause"});

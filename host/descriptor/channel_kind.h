@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "host/descriptor/aligned_mean.h"
 #include "host/descriptor/mesh_batch.h"
 #include "host/segments/model_list.h"
 #include "shapedex/recipe.h"
@@ -43,12 +44,25 @@ struct ComparisonCheck {
   std::function<void(const std::string& subject, const std::string& test, double limit,
                      double value, std::size_t a, std::size_t b)>
       record;
+
+  /// For every model with every model.
+  struct Answers {
+    std::vector<float> distances;
+    std::vector<std::vector<kernels::Hit>> nearest;
+  };
+  /// Records where a tuned back end's answers differ from those of the reference, and returns
+  /// those.
+  Answers compare(const std::string& test,
+                  const std::function<Answers(kernels::Backend&)>& ask) const;
 };
+
+class ChannelKind;
 
 /// Where a channel comes among those of its recipe.
 struct ChannelPlace {
-  std::size_t first_field;
+  std::size_t first_field, first_byte;
   std::size_t grid;  ///< How many channels before it have one.
+  std::span<const std::shared_ptr<const ChannelKind>> earlier;  ///< Only while it is being made.
 };
 
 /// One channel of a recipe, ready to work with. Immutable.
@@ -70,7 +84,7 @@ class ChannelKind {
   [[nodiscard]] virtual std::unique_ptr<KeyPart> key() const { return nullptr; }
   /// Sets its own among a record's `fields` to the mean of some models, each turned towards the
   /// others as far as the metric allows.
-  virtual void average(const Metric& metric, const ModelList& members,
+  virtual void average(const Distance& distance, const ModelList& members,
                        std::span<std::string> fields,
                        const std::function<void()>& after_each_member) const = 0;
 
@@ -80,13 +94,21 @@ class ChannelKind {
     return {};
   }
   [[nodiscard]] virtual std::vector<std::size_t> shape() const { return {}; }
+  /// How the transforms act on one pose of them. Just one, or none, if they do not.
+  [[nodiscard]] virtual Moves moves() const { return {}; }
 
   /// For each mesh. Empty if every back end stores the same bits.
   [[nodiscard]] virtual std::vector<ExactValues> exact_values(MeshBatch& /*batch*/) const {
     return {};
   }
+  /// With no transform, in the closer pose, and whatever the channel's weight.
+  [[nodiscard]] virtual double plain_distance(const ExactValues& /*a*/,
+                                              const ExactValues& /*b*/) const {
+    return 0;
+  }
   /// How far apart two back ends' values of one mesh are, and how far rounding may put them.
   struct Disagreement {
+    const char* test;
     double value, limit;
   };
   [[nodiscard]] virtual Disagreement disagreement(const ExactValues& /*a*/,
@@ -101,8 +123,11 @@ class ChannelFitter {
  public:
   virtual ~ChannelFitter() = default;
 
-  /// From several threads at once. The result does not depend on the order.
-  virtual void add(MeshBatch& batch) = 0;
+  /// A density that it needs summed, if any.
+  [[nodiscard]] virtual const kernels::Grid* grid() const { return nullptr; }
+  /// `grid` is the place of that in the descriptions. From several threads at once. The result does
+  /// not depend on the order.
+  virtual void add(MeshBatch& batch, std::size_t grid) = 0;
   /// After at least one mesh.
   virtual void fit(Channel& channel, kernels::Backend& backend) const = 0;
 };

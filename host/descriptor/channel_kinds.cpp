@@ -4,6 +4,7 @@
 #include <set>
 
 #include "host/descriptor/channel_kind.h"
+#include "host/descriptor/code.h"
 #include "host/descriptor/context_settings.h"
 #include "host/descriptor/density.h"
 #include "host/descriptor/limits.h"
@@ -17,6 +18,7 @@ namespace {
 // Calls `use` with a null pointer to the channel's class.
 template <class Use>
 auto with_kind_of(const Channel& channel, const Use& use) {
+  if (channel.values != 0 || !channel.projection.empty()) return use(static_cast<Code*>(nullptr));
   if (channel.shapemes != 0 || !channel.codebook.empty())
     return use(static_cast<Shapemes*>(nullptr));
   return use(static_cast<Density*>(nullptr));

@@ -110,10 +110,7 @@ class ContextTerm final : public Term {
         pairs[i] = pairing.with(columns.at(wanted[i].column));
       });
     });
-    std::vector<float> found = tile.backend.contexts().distances(matcher_, {clouds, pairs});
-    tile.rows.require_readable();
-    tile.columns.require_readable();
-    return found;
+    return tile.backend.contexts().distances(matcher_, {clouds, pairs});
   }
 
   Metric metric_;
@@ -149,7 +146,7 @@ void Contexts::encode(MeshBatch& batch, std::span<Record> records) const {
 
 void Contexts::add_to(Distance& distance) const { distance.term<ContextTerm>().add(*this); }
 
-void Contexts::average(const Metric& /*metric*/, const ModelList& /*members*/,
+void Contexts::average(const Distance& /*distance*/, const ModelList& /*members*/,
                        std::span<std::string> /*fields*/,
                        const std::function<void()>& /*after_each_member*/) const {
   throw UsageError("shape contexts have no mean: choose channels to average");

@@ -21,7 +21,7 @@ class Contexts final : public ChannelKind {
   void encode(MeshBatch& batch, std::span<Record> records) const override;
   [[nodiscard]] bool stands_alone() const override { return !settings_.with_channels; }
   void add_to(Distance& distance) const override;
-  void average(const Metric& metric, const ModelList& members, std::span<std::string> fields,
+  void average(const Distance& distance, const ModelList& members, std::span<std::string> fields,
                const std::function<void()>& after_each_member) const override;
   void check_comparison(const ComparisonCheck& check) const override;
 

@@ -98,7 +98,7 @@ std::vector<std::vector<double>> Density::sums(MeshBatch& batch) const {
   std::vector<kernels::GaussianSums> all;
   for (std::size_t i = 0; i < batch.size(); ++i) {
     if (!is_per_mesh(channel())) {
-      all.push_back(batch.description(i).sums[place().grid]);
+      all.push_back(batch.description(i).sums[grid_number()]);
       continue;
     }
     const kernels::Sources& sources = batch.sources(kernels::Origin::kTriangles, i);

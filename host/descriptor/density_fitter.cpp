@@ -58,7 +58,7 @@ class DensityFitter final : public ChannelFitter {
  public:
   explicit DensityFitter(Channel channel) : channel_(std::move(channel)) {}
 
-  void add(MeshBatch& batch) override {
+  void add(MeshBatch& batch, std::size_t /*grid*/) override {
     for (std::size_t i = 0; i < batch.size(); ++i) {
       const kernels::Sources& sources = batch.sources(origin_of(channel_), i);
       add(sources, channel_.surface == SurfaceKind::kVisible

@@ -14,6 +14,11 @@ void add_values(std::span<float> sums, std::span<const float> more) {
   std::ranges::transform(sums, more, sums.begin(), std::plus());
 }
 
+void require_readable(const Tile& tile) {
+  tile.rows.require_readable();
+  tile.columns.require_readable();
+}
+
 }  // namespace
 
 // In the recipe's order whatever the request's, since the order of a float sum shows in its bits.
@@ -115,18 +120,29 @@ void Distance::fill(const Tile& tile, std::span<float> out) const {
     add_values(out, more);
   }
   if (is_first) std::ranges::fill(out, 0);
+  require_readable(tile);
 }
 
 std::vector<float> Distance::of_pairs(const Tile& tile, std::span<const ModelPair> pairs) const {
   std::vector<float> values(pairs.size());
   for (const auto& term : terms_) add_values(values, term->of_pairs(tile, pairs));
+  require_readable(tile);
   return values;
+}
+
+std::optional<kernels::SearchResult> Distance::nearest_others(const Tile& tile, std::size_t k,
+                                                              float radius) const {
+  auto found = terms_.size() == 1 ? terms_[0]->nearest_others(tile, k, radius) : std::nullopt;
+  require_readable(tile);
+  return found;
 }
 
 kernels::SearchResult Distance::nearest(const Tile& tile, std::size_t k,
                                         std::span<const float> limits) const {
-  if (auto found = terms_.size() == 1 ? terms_[0]->nearest(tile, k, limits) : std::nullopt)
+  if (auto found = terms_.size() == 1 ? terms_[0]->nearest(tile, k, limits) : std::nullopt) {
+    require_readable(tile);
     return std::move(*found);
+  }
   std::vector<float> values(tile.rows.size() * tile.columns.size());
   fill(tile, values);
   return nearest_in(values, k, limits);

@@ -28,7 +28,7 @@ struct Tile {
   ModelList rows, columns;
   kernels::Backend& backend;
   Call& call;
-  /// A slow term tells it how many pairs it has just matched, about once a second.
+  /// A long call tells it how many pairs it has just matched, about once a second.
   std::function<void(std::size_t pairs)> matched = [](std::size_t) {};
 };
 
@@ -37,7 +37,7 @@ struct ModelPair {
 };
 
 /// What some channels add to a distance. Its const functions may be called from several threads at
-/// once. They check all that they read of the models, and every device gives the same bits.
+/// once. They check the sums of all that they read, and every device gives the same bits.
 class Term {
  public:
   struct Costs {
@@ -67,6 +67,12 @@ class Term {
       const Tile& /*tile*/, std::size_t /*k*/, std::span<const float> /*limits*/) const {
     return std::nullopt;
   }
+  /// The same for rows that are the columns, each leaving itself out, if it can use each pair
+  /// twice.
+  [[nodiscard]] virtual std::optional<kernels::SearchResult> nearest_others(
+      const Tile& /*tile*/, std::size_t /*k*/, float /*radius*/) const {
+    return std::nullopt;
+  }
 };
 
 /// Its functions are those of a Term, for the sum of all. The encoder must outlive it.
@@ -78,13 +84,19 @@ class Distance {
   [[nodiscard]] const Metric& metric() const { return metric_; }
   [[nodiscard]] std::span<const ChannelKind* const> channels() const { return channels_; }
 
+  /// Null if it has no such term.
+  template <class SomeTerm>
+  [[nodiscard]] SomeTerm* find() const {
+    for (const auto& term : terms_) {
+      if (auto* const found = dynamic_cast<SomeTerm*>(term.get())) return found;
+    }
+    return nullptr;
+  }
   /// For a channel to add itself to. Channels that ask for one class share it.
   template <class SomeTerm>
   SomeTerm& term() {
-    for (const auto& term : terms_) {
-      if (auto* const found = dynamic_cast<SomeTerm*>(term.get())) return *found;
-    }
-    return static_cast<SomeTerm&>(*terms_.emplace_back(std::make_unique<SomeTerm>(metric_)));
+    if (find<SomeTerm>() == nullptr) terms_.push_back(std::make_unique<SomeTerm>(metric_));
+    return *find<SomeTerm>();
   }
 
   [[nodiscard]] Term::Costs costs() const;
@@ -104,6 +116,8 @@ class Distance {
                                             std::span<const ModelPair> pairs) const;
   [[nodiscard]] kernels::SearchResult nearest(const Tile& tile, std::size_t k,
                                               std::span<const float> limits) const;
+  [[nodiscard]] std::optional<kernels::SearchResult> nearest_others(const Tile& tile, std::size_t k,
+                                                                    float radius) const;
 
  private:
   Metric metric_;

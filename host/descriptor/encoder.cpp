@@ -33,13 +33,13 @@ Encoder::Encoder(Recipe recipe)
     : recipe_(std::move(recipe)), fields_{{"pose", sizeof(PoseRecord)}} {
   check_limits(recipe_);
   for (const Channel& channel : recipe_.channels)
-    add(make_channel(recipe_, channel, {fields_.size(), grids_.size()}));
+    add(make_channel(recipe_, channel, {fields_.size(), record_bytes_, grids_.size(), channels_}));
   if (recipe_.contexts) add(std::make_unique<Contexts>(*recipe_.contexts, fields_.size()));
-  for (const Field& field : fields_) record_bytes_ += field.bytes;
 }
 
 void Encoder::add(std::unique_ptr<ChannelKind> channel) {
-  for (Field& field : channel->fields()) fields_.push_back(std::move(field));
+  for (Field& field : channel->fields())
+    record_bytes_ += fields_.emplace_back(std::move(field)).bytes;
   if (const kernels::Grid* grid = channel->grid()) grids_.push_back(*grid);
   channels_.push_back(std::move(channel));
 }

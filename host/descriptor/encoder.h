@@ -39,7 +39,7 @@ class Encoder {
   std::vector<std::shared_ptr<const ChannelKind>> channels_;
   std::vector<kernels::Grid> grids_;
   std::vector<Field> fields_;
-  std::size_t record_bytes_ = 0;
+  std::size_t record_bytes_ = sizeof(PoseRecord);
 };
 
 }  // namespace shapedex

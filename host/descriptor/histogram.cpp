@@ -15,7 +15,8 @@ Histogram::Histogram(Channel channel, kernels::Symmetry symmetry, double toleran
       symmetry_(std::move(symmetry)),
       bound_(symmetry_),
       tolerance_(tolerance),
-      place_(place) {}
+      field_(place.first_field),
+      grid_number_(place.grid) {}
 
 float Histogram::unit() const {
   return static_cast<float>(channel_.weight / kernels::fixed_point_scale(symmetry_.bins));
@@ -57,12 +58,21 @@ void Histogram::encode(MeshBatch& batch, std::span<Record> records) const {
 
 void Histogram::add_to(Distance& distance) const { distance.term<L1Term>().add(*this); }
 
-void Histogram::average(const Metric& metric, const ModelList& members,
+void Histogram::average(const Distance& distance, const ModelList& members,
                         std::span<std::string> fields,
                         const std::function<void()>& after_each_member) const {
-  L1Term term(metric);
+  L1Term term(distance.metric());
   term.add(*this);
-  const std::vector<std::uint16_t> mean = term.aligned_mean(members, after_each_member);
+  Moves transforms = moves();
+  transforms.resize(term.transforms());
+  std::vector<std::uint16_t> mean;
+  for (std::size_t pose = 0; pose < symmetry_.poses; ++pose) {
+    const auto member = [&](std::size_t i) { return term.as_compared(members, i, pose); };
+    const std::vector<std::uint16_t> one_pose =
+        AlignedMean<std::uint16_t, 1>{transforms, members.size(), member, kernels::to_fixed_point}
+            .find(after_each_member);
+    mean.insert(mean.end(), one_pose.begin(), one_pose.end());
+  }
   fields[field()] = bytes_of(mean);
   fields[bound_field()] = bytes_of(bound_.of(mean));
 }
@@ -81,6 +91,19 @@ std::vector<std::size_t> Histogram::shape() const {
   return {symmetry_.bins};
 }
 
+Moves Histogram::moves() const {
+  Moves all(symmetry_.transforms());
+  for (std::size_t t = 0; t < all.size(); ++t) {
+    for (const std::uint16_t bin : symmetry_.permutation(t)) all[t].push_back({bin, 1});
+  }
+  return all;
+}
+
+double Histogram::plain_distance(const ExactValues& a, const ExactValues& b) const {
+  return kernels::reference::invariant_l1(
+      kernels::Symmetry::identity(symmetry_.bins, symmetry_.poses), a.data(), b.data());
+}
+
 std::vector<ExactValues> Histogram::exact_values(MeshBatch& batch) const {
   std::vector<ExactValues> all = sums(batch);
   for (ExactValues& one : all) one = shares(std::move(one));
@@ -96,7 +119,7 @@ ChannelKind::Disagreement Histogram::disagreement(const ExactValues& a,
   double worst = 0;
   for (std::size_t first = 0; first < a.size(); first += one_pose.bins)
     worst = std::max(worst, kernels::reference::invariant_l1(one_pose, &a[first], &b[first]));
-  return {worst, tolerance_};
+  return {"whole descriptor against float64 (L1)", worst, tolerance_};
 }
 
 void Histogram::check_comparison(const ComparisonCheck& check) const {
@@ -105,25 +128,15 @@ void Histogram::check_comparison(const ComparisonCheck& check) const {
   for (std::size_t i = 0; i < count; ++i) models[i] = stored(check.models, i).data();
   const auto step = static_cast<float>(1 / kernels::fixed_point_scale(symmetry_.bins));
   const std::array channels{kernels::MatchChannel{&symmetry_, step, models, models}};
-  std::vector<float> expected(count * count);
-  check.reference.distances(channels, expected);
-
   const std::vector<float> limits(count, 2);
-  const kernels::Search search{channels, channels, 3, limits};
-  const auto expected_hits = check.reference.nearest(search).hits;
-  std::vector<float> found(expected.size());
-  for (kernels::Backend* backend : check.tuned) {
-    const auto hits = backend->nearest(search).hits;
-    for (std::size_t row = 0; row < count; ++row) {
-      check.record(backend->name(), "searches that differ from brute force", 0,
-                   hits[row] == expected_hits[row] ? 0 : 1, row, expected_hits[row].back().column);
-    }
-    backend->distances(channels, found);
-    for (std::size_t pair = 0; pair < found.size(); ++pair) {
-      check.record(backend->name(), "distances against the 48-fold loop", 0,
-                   std::abs(found[pair] - expected[pair]), pair / count, pair % count);
-    }
-  }
+  const auto ask = [&](kernels::Backend& backend) {
+    ComparisonCheck::Answers found{std::vector<float>(count * count),
+                                   backend.nearest({channels, channels, 3, limits}).hits};
+    backend.distances(channels, found.distances);
+    return found;
+  };
+  const std::vector<float> expected =
+      check.compare("distances against the 48-fold loop", ask).distances;
 
   constexpr double kStorageTolerance = 0.003;  // At 1,024 bins or fewer.
   const double limit =

@@ -11,7 +11,7 @@ class Histogram : public ChannelKind {
   [[nodiscard]] const Channel& channel() const { return channel_; }
   /// Under all of its transforms.
   [[nodiscard]] const kernels::Symmetry& symmetry() const { return symmetry_; }
-  [[nodiscard]] std::size_t field() const { return place_.first_field; }
+  [[nodiscard]] std::size_t field() const { return field_; }
   /// Empty for a channel that is its own bound.
   [[nodiscard]] std::size_t bound_field() const { return field() + 1; }
   [[nodiscard]] std::size_t bound_bins() const { return bound_.bins(); }
@@ -27,11 +27,13 @@ class Histogram : public ChannelKind {
   [[nodiscard]] std::vector<Field> fields() const final;
   void encode(MeshBatch& batch, std::span<Record> records) const final;
   void add_to(Distance& distance) const final;
-  void average(const Metric& metric, const ModelList& members, std::span<std::string> fields,
+  void average(const Distance& distance, const ModelList& members, std::span<std::string> fields,
                const std::function<void()>& after_each_member) const final;
   [[nodiscard]] std::vector<float> values(const ModelList& models, std::size_t model) const final;
   [[nodiscard]] std::vector<std::size_t> shape() const final;
   [[nodiscard]] std::vector<ExactValues> exact_values(MeshBatch& batch) const final;
+  [[nodiscard]] Moves moves() const final;
+  [[nodiscard]] double plain_distance(const ExactValues& a, const ExactValues& b) const final;
   [[nodiscard]] Disagreement disagreement(const ExactValues& a, const ExactValues& b) const final;
   void check_comparison(const ComparisonCheck& check) const final;
 
@@ -39,7 +41,7 @@ class Histogram : public ChannelKind {
   /// `tolerance` is how far apart, in L1, rounding may put two back ends' shares.
   Histogram(Channel channel, kernels::Symmetry symmetry, double tolerance, ChannelPlace place);
 
-  [[nodiscard]] ChannelPlace place() const { return place_; }
+  [[nodiscard]] std::size_t grid_number() const { return grid_number_; }
 
  private:
   /// For each mesh, pose by pose.
@@ -49,7 +51,7 @@ class Histogram : public ChannelKind {
   kernels::Symmetry symmetry_;
   kernels::BoundKey bound_;
   double tolerance_;
-  ChannelPlace place_;
+  std::size_t field_, grid_number_;
 };
 
 }  // namespace shapedex

@@ -147,11 +147,21 @@ L1Term::List L1Term::list(const Part& part, const ModelList& models) const {
   return list;
 }
 
+std::vector<std::uint16_t> L1Term::as_compared(const ModelList& models, std::size_t model,
+                                               std::size_t pose) const {
+  const Part& part = *exact_.front();
+  const ModelList one = part_of(models, {model, model + 1});
+  one.check(part.field);
+  const List values = list(part, one);
+  const std::uint16_t* first = values.pointers[0] + pose * part.symmetry.bins;
+  std::vector<std::uint16_t> copy(first, first + part.symmetry.bins);
+  one.require_readable();
+  return copy;
+}
+
 void L1Term::fill(const Tile& tile, std::span<float> out) const {
   Operands operands(*this, tile, true);
   tile.backend.distances(operands.of(exact_), out);
-  tile.rows.require_readable();
-  tile.columns.require_readable();
 }
 
 std::optional<kernels::SearchResult> L1Term::nearest(const Tile& tile, std::size_t k,
@@ -167,12 +177,8 @@ std::optional<kernels::SearchResult> L1Term::nearest(const Tile& tile, std::size
       part_of(tile.columns, {first, first + count}).check(parts[part]->field);
     };
   };
-  kernels::SearchResult found = cpu == nullptr
-                                    ? tile.backend.nearest(search)
-                                    : cpu->checked_nearest(search, {check(exact_), check(bounds_)});
-  tile.rows.require_readable();
-  tile.columns.require_readable();
-  return found;
+  return cpu == nullptr ? tile.backend.nearest(search)
+                        : cpu->checked_nearest(search, {check(exact_), check(bounds_)});
 }
 
 }  // namespace shapedex

@@ -25,10 +25,10 @@ class L1Term final : public Term {
   [[nodiscard]] std::optional<kernels::SearchResult> nearest(
       const Tile& tile, std::size_t k, std::span<const float> limits) const override;
 
-  /// Of its first histogram. Before a pose is averaged, each member takes the transform that brings
-  /// it nearest to the mean.
-  [[nodiscard]] std::vector<std::uint16_t> aligned_mean(
-      const ModelList& members, const std::function<void()>& after_each_member) const;
+  /// These two are of its first histogram.
+  [[nodiscard]] std::size_t transforms() const { return exact_.front()->symmetry.transforms(); }
+  [[nodiscard]] std::vector<std::uint16_t> as_compared(const ModelList& models, std::size_t model,
+                                                       std::size_t pose) const;
 
  private:
   // A pointer to each model's values.

@@ -2,6 +2,8 @@
 
 #include <tbb/parallel_for.h>
 
+#include "kernels/reference/codes.h"
+
 namespace shapedex {
 namespace {
 
@@ -11,6 +13,7 @@ void describe_instead(const StandIn& stand_in, std::span<const kernels::Grid> gr
   const PreparedMesh& mesh = stand_in.mesh;
   kernels::Description found = std::move(backend.describe(std::array{mesh.view()}, grids)[0]);
   description.sums = std::move(found.sums);
+  description.codes = std::move(found.codes);
   kernels::Pose& pose = description.pose;
   pose.axes = found.pose.axes;
   if (stand_in.has_moved_bodies) return;  // The model's size and place are still its own.
@@ -22,16 +25,22 @@ void describe_instead(const StandIn& stand_in, std::span<const kernels::Grid> gr
 // All meshes that mark no pixel would otherwise share one uniform density.
 void replace_blank_images(const kernels::MeshView& mesh, std::span<const kernels::Grid> grids,
                           kernels::Backend& backend, kernels::Description& description) {
+  const auto is_set = [](auto value) { return value != 0; };
   std::vector<std::size_t> visible;
   for (std::size_t g = 0; g < grids.size(); ++g) {
     if (grids[g].origin() != kernels::Origin::kVisible) continue;
-    if (std::ranges::any_of(description.sums[g], [](double sum) { return sum != 0; })) return;
+    if (std::ranges::any_of(description.sums[g], is_set) ||
+        std::ranges::any_of(description.codes[g], is_set))
+      return;
     visible.push_back(g);
   }
   if (visible.empty()) return;
   const PreparedMesh beads = as_beads(mesh);
   auto found = backend.describe(std::array{beads.view()}, grids);
-  for (const std::size_t g : visible) description.sums[g] = std::move(found[0].sums[g]);
+  for (const std::size_t g : visible) {
+    description.sums[g] = std::move(found[0].sums[g]);
+    description.codes[g] = std::move(found[0].codes[g]);
+  }
 }
 
 }  // namespace
@@ -40,9 +49,11 @@ MeshBatch::MeshBatch(kernels::Backend& backend, const kernels::Sources& sources,
                      std::span<const kernels::Grid> grids)
     : backend_(&backend), meshes_(1), descriptions_(1) {
   for (const kernels::Grid& grid : grids) {
-    descriptions_[0].sums.push_back(grid.origin() == kernels::Origin::kTriangles
-                                        ? backend.gaussian_sums({&sources, 1}, grid)[0]
-                                        : kernels::GaussianSums());
+    kernels::GaussianSums& sums = descriptions_[0].sums.emplace_back();
+    kernels::Code& code = descriptions_[0].codes.emplace_back();
+    if (grid.origin() != kernels::Origin::kTriangles) continue;
+    sums = backend.gaussian_sums({&sources, 1}, grid)[0];
+    if (grid.projection() != nullptr) code = kernels::reference::code_of(grid, sums);
   }
 }
 

@@ -24,6 +24,15 @@ constexpr Preset kPresets[] = {
 
 constexpr MarkPlace kMark{"# ", ""};
 
+// An index may hold what was once the default under that name.
+std::string label_of(const Recipe& recipe) {
+  for (const Preset& preset : kPresets) {
+    if (preset.name != recipe.name && Recipe::preset(preset.name) == recipe)
+      return fmt::format("'{}' (the same as the preset '{}')", recipe.name, preset.name);
+  }
+  return fmt::format("'{}'", recipe.name);
+}
+
 }  // namespace
 
 std::size_t target_count(const Axis& axis) {
@@ -49,8 +58,8 @@ std::string difference(const Recipe& a, const Recipe& b) {
   const std::string part = a.channels == b.channels
                                ? "their shape contexts"
                                : "channel " + (in_a != a.channels.end() ? in_a : in_b)->name;
-  return fmt::format("'{}' and '{}' differ in {}; `shapedex info` shows an index's recipe", a.name,
-                     b.name, part);
+  return fmt::format("{} and {} differ in {}; `shapedex info` shows an index's recipe", label_of(a),
+                     label_of(b), part);
 }
 
 std::vector<std::string> Recipe::preset_names() {

@@ -215,8 +215,8 @@ Recipe recipe_of(const toml::table& document) {
   const toml::array none;
   const bool has_channels = document.contains("channel") || !recipe.contexts;
   for (const toml::node& node : has_channels ? array_of(required(document, "channel")) : none) {
-    const auto& table = table_of(
-        node, {"name", "weight", "surface", "square_root", "axes", "shapemes", "codebook"});
+    const auto& table = table_of(node, {"name", "weight", "surface", "square_root", "axes",
+                                        "shapemes", "codebook", "values", "projection"});
     Channel channel{
         value_of<std::string>(required(table, "name")), value_or(table, "weight", 1.0), {}};
     if (is_second(table, "surface", "triangles", "visible"))
@@ -224,6 +224,8 @@ Recipe recipe_of(const toml::table& document) {
     channel.square_root = value_or(table, "square_root", false);
     channel.shapemes = value_or(table, "shapemes", 0);
     channel.codebook = lines_of(table, "codebook");
+    channel.values = value_or(table, "values", 0);
+    channel.projection = lines_of(table, "projection");
     const bool has_axes = table.contains("axes") || !table.contains("shapemes");
     for (const toml::node& axis : has_axes ? array_of(required(table, "axes")) : none)
       channel.axes.push_back(axis_of(axis));
@@ -280,10 +282,11 @@ std::string Recipe::toml() const {
     if (channel.square_root) text += "square_root = true\n";
     if (channel.shapemes > 0) text += fmt::format("shapemes = {}\n", channel.shapemes);
     text += lines_text("codebook", channel.codebook);
+    if (channel.values > 0) text += fmt::format("values = {}\n", channel.values);
     if (channel.axes.empty()) continue;
     text += "axes = [\n";
     for (const Axis& axis : channel.axes) text += fmt::format("  {{ {} }},\n", axis_text(axis));
-    text += "]\n";
+    text += "]\n" + lines_text("projection", channel.projection);
   }
   return text;
 }

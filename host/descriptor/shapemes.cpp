@@ -57,7 +57,7 @@ class CodebookFitter final : public ChannelFitter {
     memory_.add(2 * kMostCounts * sizeof(std::uint16_t), "fitting shapemes");
   }
 
-  void add(MeshBatch& batch) override {
+  void add(MeshBatch& batch, std::size_t /*grid*/) override {
     for (const contexts::Model& model : batch.samples(sampling_of(settings_))) {
       const std::lock_guard lock(mutex_);
       clouds_.emplace(short_hash(bytes_of(model.samples)), model.samples);

@@ -81,17 +81,6 @@ kernels::Sources turned(kernels::Sources sources, double degrees, shapes::Random
   return sources;
 }
 
-// In the closer pose.
-double l1(std::span<const double> a, std::span<const double> b, std::size_t bins) {
-  double least = HUGE_VAL;
-  for (std::size_t pose = 0; pose < a.size(); pose += bins) {
-    double sum = 0;
-    for (std::size_t bin = pose; bin < pose + bins; ++bin) sum += std::abs(a[bin] - b[bin]);
-    least = std::min(least, sum);
-  }
-  return least;
-}
-
 class Experiment {
  public:
   Experiment(const Recipe& recipe, const SensitivityRequest& request, Options options, Call& call)
@@ -131,7 +120,7 @@ class Experiment {
         is(Nuisance::kRotation) ? values_of(turned(sources_, level, random)) : values_of(copy);
     std::vector<double> all;
     for (const std::size_t c : channels_)
-      all.push_back(l1(values_[c], values[c], encoder_.channel(c).shape().back()));
+      all.push_back(encoder_.channel(c).plain_distance(values_[c], values[c]));
     if (!matches()) return all;
     // As in the paper, a copy has samples of its own.
     MatchRequest pair;

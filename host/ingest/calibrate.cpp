@@ -10,13 +10,18 @@ namespace {
 class Calibrator final : public FileVisitor {
  public:
   Calibrator(Recipe recipe, Call& call) : recipe_(std::move(recipe)), call_(&call) {
-    for (const Channel& channel : recipe_.channels)
-      fitters_.push_back(make_fitter(recipe_, channel, call));
+    for (const Channel& channel : recipe_.channels) {
+      const kernels::Grid* grid =
+          fitters_.emplace_back(make_fitter(recipe_, channel, call))->grid();
+      if (grid != nullptr) grids_.push_back(*grid);
+    }
   }
 
   void process(std::span<Item> items, kernels::Backend& backend) override {
     MeshBatch batch(backend, views_of(meshes_of(items)));
-    for (const auto& fitter : fitters_) fitter->add(batch);
+    if (!grids_.empty()) batch.describe(grids_);
+    std::size_t grid = 0;
+    for (const auto& fitter : fitters_) fitter->add(batch, fitter->grid() != nullptr ? grid++ : 0);
     models_ += batch.size();
   }
 
@@ -36,6 +41,7 @@ class Calibrator final : public FileVisitor {
   Recipe recipe_;
   Call* call_;
   std::vector<std::unique_ptr<ChannelFitter>> fitters_;
+  std::vector<kernels::Grid> grids_;
   std::atomic<std::size_t> models_ = 0;
 };
 

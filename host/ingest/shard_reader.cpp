@@ -107,11 +107,14 @@ void read_shard(Task& task, const ProductMaker& make, Call& call) {
 }
 
 void describe_shard(Task& task, Call& call) {
-  const Encoder encoder(Recipe::parse(task.shared.get<std::string>(), "a task"));
+  const auto recipe = task.shared.get<std::string>();
+  const auto encoder = task.cache.get<Encoder>(Packer().put(recipe).hash(), [&] {
+    return std::make_shared<Encoder>(Recipe::parse(recipe, "a task"));
+  });
   read_shard(
       task,
       [&](std::span<Item> batch, kernels::Backend& backend) {
-        return encoder.describe(backend, meshes_of(batch));
+        return encoder->describe(backend, meshes_of(batch));
       },
       call);
 }

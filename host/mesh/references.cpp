@@ -1,11 +1,10 @@
 #include "host/mesh/references.h"
 
-#include <nettle/base64.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
 
+#include "host/io/base64.h"
 #include "host/io/file.h"
 #include "shapedex/error.h"
 
@@ -45,17 +44,9 @@ std::string data_uri_bytes(std::string_view uri) {
   if (comma == std::string_view::npos || !uri.substr(0, comma).ends_with(";base64")) {
     throw DataError("a buffer's data URI is not base64");
   }
-  // Exporters write too little padding or too much, and it carries no data.
-  const std::string_view text = uri.substr(0, uri.find_last_not_of("=\r\n") + 1).substr(comma + 1);
-  std::size_t size = BASE64_DECODE_LENGTH(text.size());
-  std::string bytes(size, '\0');
-  base64_decode_ctx decoder{};
-  base64_decode_init(&decoder);
-  if (base64_decode_update(&decoder, &size, reinterpret_cast<std::uint8_t*>(bytes.data()),
-                           text.size(), text.data()) == 0)
-    throw DataError("a buffer's base64 text is damaged");
-  bytes.resize(size);
-  return bytes;
+  std::optional<std::string> bytes = from_base64(uri.substr(comma + 1));
+  if (!bytes) throw DataError("a buffer's base64 text is damaged");
+  return std::move(*bytes);
 }
 
 }  // namespace shapedex

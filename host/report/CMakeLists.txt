@@ -32,5 +32,5 @@ constexpr std::string_view kTail = R"page(<script>
 
 # In the folder's unit, GCC makes a fifth more instructions of its loops.
 set_source_files_properties(rasteriser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-shapedex_folder(host/report USES PNG::PNG ${NETTLE_LIBRARY})
+shapedex_folder(host/report USES PNG::PNG)
 target_include_directories(shapedex_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

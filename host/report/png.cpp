@@ -1,6 +1,5 @@
 #include "host/report/png.h"
 
-#include <nettle/base64.h>
 #include <png.h>
 
 #include <array>
@@ -41,12 +40,6 @@ std::string shaded_png(std::span<const std::uint8_t> pixels, std::size_t width) 
                                 kPalette.data()) == 0)
     throw Error(std::string("cannot make a PNG: ") + image.message);
   return bytes.substr(0, size);
-}
-
-std::string base64(std::string_view bytes) {
-  std::string text(BASE64_ENCODE_RAW_LENGTH(bytes.size()), '\0');
-  base64_encode_raw(text.data(), bytes.size(), reinterpret_cast<const std::uint8_t*>(bytes.data()));
-  return text;
 }
 
 }  // namespace shapedex

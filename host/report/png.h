@@ -14,6 +14,4 @@ inline constexpr int kShades = 64;
 /// Pixels run from 0, a dark blue, to kShades - 1, white.
 std::string shaded_png(std::span<const std::uint8_t> pixels, std::size_t width);
 
-std::string base64(std::string_view bytes);
-
 }  // namespace shapedex

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "host/io/base64.h"
 #include "host/io/hash.h"
 #include "host/io/json_text.h"
 #include "host/report/png.h"

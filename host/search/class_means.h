@@ -23,7 +23,7 @@ inline Record class_mean(const Encoder& encoder, const Distance& distance, const
   for (const Field& field : encoder.fields()) fields.emplace_back(field.bytes, '\0');
   fields[kPoseField] = bytes_of(std::array{mean_pose(distance.metric(), members)});
   for (const ChannelKind* channel : distance.channels())
-    channel->average(distance.metric(), members, fields, after_each_member);
+    channel->average(distance, members, fields, after_each_member);
   Record record;
   for (const std::string& field : fields) record += field;
   return record;

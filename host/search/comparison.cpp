@@ -88,7 +88,7 @@ Tile Comparison::tile(Range rows, Range columns) const {
       rows_.size() * (shortlisted_ ? shortlisted_->size() : columns_.size());
   return {part_of(rows_, rows), part_of(columns_.models, columns), *backend_, *call_,
           [this, total](std::size_t pairs) {
-            call_->report({"matches", std::min<std::uint64_t>(matched_ += pairs, total), total});
+            call_->report({"pairs", std::min<std::uint64_t>(matched_ += pairs, total), total});
           }};
 }
 
@@ -160,6 +160,21 @@ void Comparison::add_nearest(Range rows, Range columns, std::size_t k, float rad
                   summary);
   } else {
     for (const Range half : halves(columns)) add_nearest(rows, half, k, radius, hits, summary);
+  }
+}
+
+std::optional<kernels::SearchResult> Comparison::all_nearest(std::size_t k, float radius) const {
+  try {
+    auto found =
+        columns_.distance->nearest_others(tile({0, rows_.size()}, {0, rows_.size()}), k, radius);
+    for (std::uint32_t row = 0; found && row < rows_.size(); ++row) {
+      found->hits[row].push_back({0, row});
+      kernels::keep_nearest(found->hits[row], k);
+    }
+    return found;
+  } catch (const kernels::OutOfDeviceMemory&) {
+    columns_.distance->leave_device();
+    return std::nullopt;
   }
 }
 

@@ -71,6 +71,10 @@ class Comparison {
   void add_nearest(Range rows, Range columns, std::size_t k, float radius,
                    std::span<std::vector<kernels::Hit>> hits, SearchSummary& summary) const;
 
+  /// For a symmetric comparison, each row's nearest with itself, if the distance can use each pair
+  /// twice and the device has room.
+  [[nodiscard]] std::optional<kernels::SearchResult> all_nearest(std::size_t k, float radius) const;
+
   /// Calls `work(i)` for each i below `count`, as many at once as the back end likes.
   void overlap(std::size_t count, const std::function<void(std::size_t)>& work) const;
 

@@ -64,6 +64,15 @@ Descriptors descriptors_of(const Encoder& encoder, const ModelList& models, Call
   return all;
 }
 
+void write_transforms(const Moves& moves, const std::string& file, OutputFolder& folder) {
+  if (moves.size() < 2) return;
+  OutputFile out(folder.staged(file));
+  out.write(NpyHeader{"<i4", {moves.size(), moves[0].size(), 2}}.bytes());
+  for (const auto& transform : moves) out.write(bytes_of(transform));
+  out.commit();
+  folder.add(file);
+}
+
 void write_files(const Snapshot& snapshot, OutputFolder& folder, Call& call) {
   const Recipe& recipe = snapshot.encoder->recipe();
   OutputFile names(folder.staged("names.txt"));
@@ -109,6 +118,8 @@ void write_files(const Snapshot& snapshot, OutputFolder& folder, Call& call) {
         "channel_" + recipe.channels[c].name + ".npy",
         {"<f4", channel_shape(*snapshot.encoder, c, models.size())},
         [&](std::size_t model) { return snapshot.encoder->channel(c).values(models, model); });
+    write_transforms(snapshot.encoder->channel(c).moves(),
+                     "transforms_" + recipe.channels[c].name + ".npy", folder);
   }
 }
 

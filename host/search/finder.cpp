@@ -68,6 +68,14 @@ SearchSummary Finder::find_exactly(ModelList rows, std::size_t k, float radius, 
                                    Call& call) const {
   columns_.pages->before_tiles(call);
   const Comparison comparison(rows, columns_, kPrunedWorkShare, call);
+  const bool has_room_for_all =
+      columns_.pages->fits() && rows.size() * (3 * k * sizeof(Hit) + 64) <= call.memory() / 2;
+  if (const auto all = comparison.is_symmetric() && has_room_for_all
+                           ? comparison.all_nearest(k, radius)
+                           : std::nullopt) {
+    for (std::size_t row = 0; row < rows.size(); ++row) sink(row, all->hits[row]);
+    return {rows.size() * rows.size(), all->refined};
+  }
   // A quarter of the memory for hits, which are held about four times over, and the rest for a
   // tile.
   const std::uint64_t memory = comparison.tile_memory();

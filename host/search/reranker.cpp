@@ -42,8 +42,11 @@ Reranker::Reranker(const Columns& columns, bool approximate)
           models_.slots,
           [this](std::span<const std::uint32_t> some, std::size_t k, const HitSink& sink,
                  Call& call) {
-            const std::vector<Slot> slots = slots_at(finder_.columns().models, some);
-            finder_.find({models_.segments, slots}, k, kAnyDistance, sink, call);
+            const ModelList& all = finder_.columns().models;
+            const std::vector<Slot> slots = slots_at(all, some);
+            // The very same list lets a search use the symmetry.
+            finder_.find(some.size() == all.size() ? all : ModelList{all.segments, slots}, k,
+                         kAnyDistance, sink, call);
           },
           columns.engine),
       shape_slots_(distinct_slots(models_, graph_.shapes())),

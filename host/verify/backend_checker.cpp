@@ -74,8 +74,8 @@ void BackendChecker::add(const std::string& name, const PreparedMesh& mesh) {
     MeshBatch batch = encoder_->measure(*backend, views);
     for (std::size_t c = 0; c < exact.size(); ++c) {
       for (const ExactValues& found : encoder_->channel(c).exact_values(batch)) {
-        const auto [value, limit] = encoder_->channel(c).disagreement(found, exact[c][0]);
-        record(backend->name(), "whole descriptor against float64 (L1)", limit, value, name);
+        const auto [test, value, limit] = encoder_->channel(c).disagreement(found, exact[c][0]);
+        record(backend->name(), test, limit, value, name);
       }
     }
   }

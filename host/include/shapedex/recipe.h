@@ -54,6 +54,10 @@ struct Channel {
   /// many shapemes, which `calibrate` puts in the codebook.
   int shapemes = 0;
   std::vector<std::string> codebook{};
+  /// Above 0, the density is stored as a compact code of at most this many bytes in each pose, by a
+  /// projection that `calibrate` fits. Its weight is then its share of a squared distance.
+  int values = 0;
+  std::vector<std::string> projection{};
 
   /// In one pose.
   [[nodiscard]] std::size_t bins() const;
@@ -93,7 +97,7 @@ struct Calibration {
 };
 
 /// Refits the ranges of R, D, H and I, every bandwidth and every codebook to the meshes in some
-/// files and folders.
+/// files and folders. Of a compact code it refits only the projection.
 Calibration calibrate(std::span<const std::filesystem::path> paths, Recipe start,
                       const Options& options = {});
 

@@ -1,18 +1,21 @@
-"""Refits the codebook of the preset `shape-context` in place, on random assemblies of boxes.
+"""Refits, in place, the projections of the preset `default` and the codebook of `shape-context`.
 
-Their parts vary more than those of the demo's families, and they belong to no one.
+Both are fitted to generated shapes, which belong to no one: the first to lifelike ones, and the
+second to random assemblies of boxes, whose parts vary more than those of the demo's families.
 """
 
 import itertools
 import math
 import random
+import re
 import subprocess
 import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PRESET = ROOT / "configs/presets/shape-context.toml"
-MODELS = 1024
+FITTED = re.compile(r"^(?:codebook|projection) = \[\n.*?^\]\n", re.MULTILINE | re.DOTALL)
+ASSEMBLIES = 1024
+LIFELIKE_SHAPES = 10000
 # Corners are numbered by their signs along x, y and z, as bits.
 QUADS = ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
 
@@ -62,15 +65,25 @@ def obj_text(corners: list[Point]) -> str:
     return "\n".join(lines) + "\n"
 
 
+def refit(name: str, folder: str) -> None:
+    """Replaces only the fitted lists, so that the preset keeps its comments."""
+    preset = ROOT / f"configs/presets/{name}.toml"
+    command = [str(ROOT / "build/shapedex"), "calibrate", folder, "--device=cpu"]
+    output = subprocess.check_output([*command, "--config", str(preset)], text=True)
+    fitted = iter(FITTED.findall(output))
+    preset.write_text(FITTED.sub(lambda _: next(fitted), preset.read_text()))
+
+
 def main() -> None:
     rng = random.Random(1)
     with tempfile.TemporaryDirectory() as folder:
-        for number in range(MODELS):
+        for number in range(ASSEMBLIES):
             Path(folder, f"{number}.obj").write_text(obj_text(assembly(rng)))
-        command = [str(ROOT / "build/shapedex"), "calibrate", folder, "--config", str(PRESET)]
-        fitted = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    head, key, _ = PRESET.read_text().partition("codebook = [")
-    PRESET.write_text(head + key + fitted.partition(key)[2])
+        refit("shape-context", folder)
+    with tempfile.TemporaryDirectory() as folder:
+        generator = str(ROOT / "build/shapedex-shapes")
+        subprocess.run([generator, "--unrelated", folder, str(LIFELIKE_SHAPES)], check=True)
+        refit("default", folder)
 
 
 if __name__ == "__main__":
