@@ -24,12 +24,13 @@ class IndexRows final : public RowSource {
                   ? columns_
                   : ModelList{queries_->segments, row_slots_}),
         comparison_(rows_, Columns(*queries_->encoder, source.metric, columns_, call), 1, call),
-        tiles_(pieces({0, columns_.size()}, comparison_.tile_edge())) {
+        tiles_(pieces({0, columns_.size()}, comparison_.tile_edge(comparison_.hints().calls))) {
     if (source.metric.rerank) reranker_.emplace(comparison_.columns(), false);
   }
 
   [[nodiscard]] std::size_t band_rows() const override {
-    return std::min(comparison_.tile_edge(), reranker_ ? Reranker::band_rows(*call_) : SIZE_MAX);
+    return std::min(comparison_.tile_edge(comparison_.hints().calls),
+                    reranker_ ? Reranker::band_rows(*call_) : SIZE_MAX);
   }
 
   void load(Range rows) override {

@@ -92,9 +92,10 @@ Tile Comparison::tile(Range rows, Range columns) const {
           }};
 }
 
-std::size_t Comparison::tile_edge() const {
+std::size_t Comparison::tile_edge(std::size_t at_once) const {
+  const std::uint64_t memory = tile_memory_ * hints_.calls / at_once;
   std::size_t edge = 4 * hints_.search_rows;
-  while (edge > 1 && 2 * edge * (model_bytes() + edge * sizeof(float)) > tile_memory_) edge /= 2;
+  while (edge > 1 && 2 * edge * (model_bytes() + edge * sizeof(float)) > memory) edge /= 2;
   return edge;
 }
 

@@ -62,8 +62,8 @@ class Comparison {
   /// What each of `hints().calls` concurrent tiles may use, and what a model in one costs.
   [[nodiscard]] std::uint64_t tile_memory() const { return tile_memory_; }
   [[nodiscard]] std::uint64_t model_bytes() const { return columns_.distance->costs().model_bytes; }
-  /// The side of the largest worthwhile square tile that fits.
-  [[nodiscard]] std::size_t tile_edge() const;
+  /// The side of the largest worthwhile square tile, of which so many fit at once.
+  [[nodiscard]] std::size_t tile_edge(std::size_t at_once) const;
 
   /// [row][column]
   [[nodiscard]] std::vector<float> distances(Range rows, Range columns) const;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "host/runtime/workers.h"
 #include "host/search/tile_tasks.h"
 
 namespace shapedex {
@@ -27,11 +28,14 @@ void MatrixFiller::fill(MatrixStore& store) {
 }
 
 void MatrixFiller::fill_here(MatrixStore& store) {
-  const std::size_t edge = comparison_.tile_edge();
+  // Writing a tile can take as long as computing it, so the next ones are computed meanwhile.
+  const std::size_t at_once =
+      std::max<std::size_t>(comparison_.hints().calls, std::min(call_->threads(), 4U));
+  const std::size_t edge = comparison_.tile_edge(at_once);
   for (const Range band : bands(edge)) {
     begin_band(band);
     const std::vector<Range> tiles = tiles_of(band, edge);
-    comparison_.overlap(tiles.size(), [&](std::size_t i) {
+    share_out(tiles.size(), at_once, [&](std::size_t i) {
       call_->report(progress());
       put(band, tiles[i], comparison_.distances(band, tiles[i]), store);
     });
@@ -88,7 +92,8 @@ void MatrixFiller::put(Range band, Range columns, std::vector<float> tile, Matri
 }
 
 void MatrixFiller::end_band(Range band, MatrixStore& store) {
-  constexpr double kSecondsBetweenMarks = 2;
+  // A mark waits for the disk, and has it write pages that are only partly filled.
+  constexpr double kSecondsBetweenMarks = 10;
   finished_rows_ = band.end;
   if (since_mark_.seconds() < kSecondsBetweenMarks) return;
   store.mark_finished(finished_rows_);

@@ -129,7 +129,7 @@ TEST_P(Backend, PrunedSearchEqualsBruteForceTiesIncluded) {
 }
 
 TEST_P(Backend, PrunedSearchEqualsBruteForceAtThePresetsSizes) {
-  for (const char* preset : {"paper", "default"}) {
+  for (const char* preset : {"paper", "visible"}) {
     const Encoder encoder(Recipe::preset(preset));
     const Models models(encoder, 7, 7);
     const Problem problem(encoder, models, models);

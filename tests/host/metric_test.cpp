@@ -40,7 +40,8 @@ RawMesh scaled(const RawMesh& mesh, double x, double y, double z) {
 
 TEST(Metric, TellsMirrorImagesFromTurnedCopiesWhateverThePosesHandedness) {
   constexpr std::size_t kEach = 3;
-  for (const Recipe& recipe : {Recipe::preset("paper"), Recipe::standard()}) {
+  for (const Recipe& recipe :
+       {Recipe::preset("paper"), Recipe::preset("visible"), Recipe::standard()}) {
     for (const std::uint64_t seed : {1, 2}) {
       shapes::Random random(seed);
       const RawMesh shape = shapes::blob(seed, 600);

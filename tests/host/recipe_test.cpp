@@ -49,7 +49,7 @@ TEST(Recipe, MistakesAreNamed) {
 }
 
 TEST(Recipe, TheDefaultFitsIn16KiB) {
-  EXPECT_LE(Encoder(Recipe::standard()).record_bytes(), 16384);
+  EXPECT_LE(Encoder(Recipe::preset("visible")).record_bytes(), 16384);
 }
 
 TEST(Recipe, APositionMustBeCentred) {

@@ -61,7 +61,8 @@ TEST(ReleasedIndex, OnlyItsScatteredMeshesAreDescribedAgainAndOnlyOnce) {
   }
 }
 
-// Twelve shapes, indexed with a preset by the first release, and the neighbours that it listed.
+// Twelve shapes, indexed with a preset by the first release, and the neighbours that it listed. The
+// index "code" has a small compact code, from the first release that had those.
 class ReleasedPreset : public ::testing::TestWithParam<std::string> {
  protected:
   static constexpr std::uint32_t kModels = 12;
@@ -98,6 +99,9 @@ TEST_P(ReleasedPreset, OpensWholeWithTheSameNeighboursAndDistances) {
   EXPECT_EQ(old.size(), kModels);
   EXPECT_TRUE(old.skipped().empty());
   EXPECT_EQ(old.recipe().name, GetParam());
+  if (GetParam() != "code") {
+    EXPECT_EQ(old.recipe(), Recipe::preset(GetParam() == "default" ? "visible" : GetParam()));
+  }
   EXPECT_EQ(all_neighbors(old, {.k = 3}), released_neighbors(old));
 }
 
@@ -109,8 +113,9 @@ TEST_P(ReleasedPreset, DescribesItsMeshesAsItDidThen) {
   const auto check = [&](std::size_t model, std::span<const Neighbor> found) {
     ASSERT_EQ(found.size(), 1);
     EXPECT_EQ(found[0].model, model);
-    // Another instruction set may round a few bins the other way.
-    EXPECT_LE(found[0].distance, 0.002 * released[model][0].first) << old.name(model);
+    // Another instruction set may round a few bins, or a byte of a code, the other way.
+    EXPECT_LE(found[0].distance, GetParam() == "code" ? 0.01 : 0.002 * released[model][0].first)
+        << old.name(model);
   };
   EXPECT_GT(query(old, meshes, {.k = 1}, check).pairs, 0);
 }
@@ -139,7 +144,7 @@ TEST_P(ReleasedPreset, TakesANewModelAndDropsItAgain) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Format1, ReleasedPreset,
-                         ::testing::Values("default", "paper", "shape-context"));
+                         ::testing::Values("default", "paper", "shape-context", "code"));
 
 }  // namespace
 }  // namespace shapedex::testing

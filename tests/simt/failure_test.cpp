@@ -112,6 +112,26 @@ TEST(EmulatedMachine, ASearcherTestsEachGpuOnceAndUploadsItsIndexOnce) {
   EXPECT_EQ(simt::usage().live_bytes, 0);
 }
 
+TEST(EmulatedMachine, CodesGiveTheSameAnswersOnGpusAsOnTheCpu) {
+  const Collection collection(20, 30);
+  const Index index = collection.index();
+  const Index again(collection / "db.idx");
+  simt::reset({.devices = 2});
+  {
+    const Engine engine(on_gpu);
+    const Options gpu{.engine = &engine};
+    const Options cpu{.device = Device::kCpu};
+    for (const Metric& metric :
+         {Metric(),
+          Metric{.channels = {"O", "H"}, .distinguish_mirrors = true, .size_weight = 0.1}}) {
+      const Search search{.k = 3, .metric = metric};
+      EXPECT_EQ(all_neighbors(index, search, gpu), all_neighbors(index, search, cpu));
+      EXPECT_EQ(all_neighbors(again, search, gpu, index), all_neighbors(again, search, cpu, index));
+    }
+  }
+  EXPECT_EQ(simt::usage().live_bytes, 0);
+}
+
 TEST(EmulatedMachine, AFullGpuMatchesShapeContextsInSmallerBatches) {
   namespace contexts = kernels::contexts;
   const Batch batch({shapes::blob(1, 100)});
