@@ -1,14 +1,12 @@
 #include "bench/codes.h"
 
 #include <benchmark/benchmark.h>
-#include <tbb/blocked_range.h>
-#include <tbb/parallel_reduce.h>
 
-#include <cstring>
 #include <limits>
 #include <map>
 #include <random>
 
+#include "bench/read_bytes.h"
 #include "kernels/code/random.h"
 #include "kernels/cpu/codes.h"
 
@@ -67,18 +65,10 @@ void code_query(State& state, const BackendPointer& backend) {
   state.SetBytesProcessed(state.iterations() * state.range(0) * kCodeSizes.record_bytes());
 }
 
-// What one query cannot beat: the C library's search for a byte that no record holds.
 void read_codes(State& state) {
   const std::int8_t* const bytes = random_codes(state.range(0)).models().records.front();
   const std::size_t size = state.range(0) * kCodeSizes.record_bytes();
-  const auto is_in = [&](const tbb::blocked_range<std::size_t>& part, bool is_found) {
-    return std::memchr(bytes + part.begin(), -128, part.size()) != nullptr || is_found;
-  };
-  while (state.KeepRunning()) {
-    if (tbb::parallel_reduce(tbb::blocked_range<std::size_t>(0, size, 1 << 20), false, is_in,
-                             std::logical_or()))
-      state.SkipWithError("the search stopped early");
-  }
+  while (state.KeepRunning()) read_once({reinterpret_cast<const char*>(bytes), size});
   state.SetBytesProcessed(state.iterations() * size);
 }
 

@@ -8,8 +8,8 @@
 
 namespace shapedex::bench {
 
-/// About those of the `default` preset: 704 bytes.
-inline constexpr kernels::code::Sizes kCodeSizes{{28, 28, 1, 15, 3, 15, 0, 6}, 128};
+/// Those of the `default` preset: 768 bytes.
+inline constexpr kernels::code::Sizes kCodeSizes{{26, 30, 2, 15, 4, 15, 0, 4}, 192};
 
 /// Registers them with Google Benchmark.
 void add_code_benchmarks(const std::shared_ptr<kernels::Backend>& backend, bool is_gpu);

@@ -13,7 +13,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from report import print_table
+from report import print_table, shown
 from runner import BUILD, Outcome, Word, fresh, generate, run, run_tool, seconds_of
 
 TRIANGLES = 500
@@ -38,10 +38,6 @@ def best(*words: Word, seconds: float = 1) -> Outcome:
         fresh("new")
         outcomes.append(run(*words))
     return min(outcomes, key=seconds_of)
-
-
-def shown(seconds: float) -> str:
-    return f"{1000 * seconds:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 
 
 def collection(models: int) -> tuple[str, str, list[Path]]:
@@ -171,7 +167,7 @@ def psb(arguments: argparse.Namespace) -> None:
         next(b for b in report["benchmarks"] if b["aggregate_name"] == "best")["real_time"] / 1000
     )
     rows = [["Assimp loads and triangulates, one thread", shown(assimp), ""]]
-    for preset in ("paper", "default"):
+    for preset in ("paper", "visible", "default"):
         for name, more in (("one thread", ["--threads=1"]), ("all threads", [])):
             done = best("index", arguments.psb, "-o", "new", "--preset", preset, *more, seconds=3)
             rows.append(

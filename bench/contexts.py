@@ -83,7 +83,7 @@ def variants(psb: Path) -> Rows:
 
 
 def pruning(psb: Path) -> Rows:
-    index = indexed(psb, preset("shape-context") + channels_of("paper") + channels_of("default"))
+    index = indexed(psb, preset("shape-context") + channels_of("paper") + channels_of("visible"))
     classes = read_classes(psb / "classification/train.cla")
 
     def nearest(*options: str) -> tuple[dict[str, list[str]], str]:
@@ -116,11 +116,13 @@ def pruning(psb: Path) -> Rows:
 
 
 def refining(psb: Path) -> Rows:
-    rows = [scores(psb, "default", indexed(psb, preset("default")))]
-    for keys, size in (("", "10"), ("", "10%"), ("with_channels = true\nweight = 0.25", "10%")):
-        index = indexed(psb, f"{preset('default')}\n[contexts]\n{keys}")
-        how = "with a quarter of the cost added" if keys else "ranked by shape contexts"
-        rows.append(scores(psb, f"its nearest {size} {how}", index, "--shortlist", size))
+    rows = []
+    for name in ("visible", "default"):
+        rows.append(scores(psb, name, indexed(psb, preset(name))))
+        for keys, size in (("", "10"), ("", "10%"), ("with_channels = true\nweight = 0.25", "10%")):
+            index = indexed(psb, f"{preset(name)}\n[contexts]\n{keys}")
+            how = "with a quarter of the cost added" if keys else "ranked by shape contexts"
+            rows.append(scores(psb, f"  its nearest {size} {how}", index, "--shortlist", size))
     return rows
 
 

@@ -42,7 +42,7 @@ void gaussian_sum(State& state, const BackendPointer& backend) {
 }
 
 // Items are triangles.
-void describe(State& state, const BackendPointer& backend, const char* preset) {
+void describe(State& state, const BackendPointer& backend, const std::string& preset) {
   const Encoder encoder(Recipe::preset(preset));
   const std::vector<PreparedMesh> meshes = varied_meshes(state.range(0), 7000);
   std::vector<kernels::MeshView> views;
@@ -127,9 +127,11 @@ void add_backend(const BackendPointer& backend, bool is_gpu, bool is_widest) {
       ->ArgNames({"meshes", "channels"})
       ->Args({200, 0})
       ->Args({200, 3});
-  add("describe_default/" + backend->name(), describe, backend, "default")
-      ->ArgNames({"meshes", "channels"})
-      ->Args({200, 4});
+  for (const std::string preset : {"visible", "default"}) {
+    add("describe_" + preset + "/" + backend->name(), describe, backend, preset)
+        ->ArgNames({"meshes", "channels"})
+        ->Args({200, std::ssize(Recipe::preset(preset).channels)});
+  }
   auto* matrices =
       add("inv_l1/" + backend->name(), inv_l1, backend)->ArgName("models")->Arg(kModels);
   if (is_widest) matrices->Arg(kManyModels);

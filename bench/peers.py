@@ -27,6 +27,12 @@ def is_installed(module: str) -> bool:
     return importlib.util.find_spec(module) is not None
 
 
+def limit_threads(count: int) -> None:
+    """Each library reads these as it loads."""
+    for variable in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ[variable] = str(count)
+
+
 def run_ours(program: Path, *words: str) -> Rates:
     """Each benchmark's most items a second."""
     report = json.loads(subprocess.check_output([program, *words, "--benchmark_format=json"]))
@@ -143,9 +149,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--rows", type=int, default=500, help="of 20,000, for peers; at most 1,000")
     arguments = parser.parse_args()
-    # Read by each library as it loads.
-    for variable in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-        os.environ[variable] = str(arguments.threads)
+    limit_threads(arguments.threads)
 
     with tempfile.TemporaryDirectory() as inputs:
         run = partial(run_ours, arguments.program.resolve(), f"--threads={arguments.threads}")

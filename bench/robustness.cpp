@@ -19,8 +19,8 @@ namespace {
 using shapes::Random;
 using Edit = std::function<RawMesh(const RawMesh&, Random&)>;
 
-// Of the median distance to the nearest other model. Closer than this, two models are twins.
-constexpr double kTwin = 0.03;
+// Of the median distance to the nearest other model. Closer than this, two models count as one.
+constexpr double kSameModel = 0.03;
 // A copy that has lost or gained more area than this is no longer the same shape.
 constexpr double kAreaChange = 0.1;
 
@@ -59,7 +59,7 @@ class Trial {
     for (std::size_t i = 0; i < size(); ++i) {
       const float* row = &distances[i * size()];
       const std::size_t first = std::min_element(row, row + size()) - row;
-      const double is_found = among_originals_[i * size() + first] <= kTwin * unit_ ? 1 : 0;
+      const double is_found = among_originals_[i * size() + first] <= kSameModel * unit_ ? 1 : 0;
       const PoseRecord before = pose_of({originals_, slots_}, i);
       const PoseRecord after = pose_of({{&copies, 1}, slots_}, i);
       const double is_intact = std::abs(after.area / before.area - 1) <= kAreaChange ? 1 : 0;

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,16 +36,22 @@ def require(holds: object, claim: str) -> None:
         raise SystemExit(f"Not so: {claim}")
 
 
-def run(*words: Word, program: str = "shapedex", status: int = 0) -> Outcome:
+def run(*words: Word, program: str = "shapedex", status: int = 0, out: str = "") -> Outcome:
+    """`out` names a file for output that is too large to hold."""
     # GNU time, because a child of this process would start with our own peak memory.
-    with tempfile.NamedTemporaryFile("r") as usage:
+    with (
+        tempfile.NamedTemporaryFile("r") as usage,
+        open(out, "w") if out else nullcontext(subprocess.PIPE) as stdout,
+    ):
         command = ["/usr/bin/time", "-q", "-f%U %S %M", "-o", usage.name, BUILD / program, *words]
         start = time.perf_counter()
-        done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            list(map(str, command)), stdout=stdout, stderr=subprocess.PIPE, text=True, check=False
+        )
         seconds = time.perf_counter() - start
         require(done.returncode == status, f"{words} ends with {status}\n{done.stderr}")
         user, system, peak = map(float, usage.read().split())
-        return Outcome(seconds, user + system, peak / 1024, done.stdout, done.stderr)
+        return Outcome(seconds, user + system, peak / 1024, done.stdout or "", done.stderr)
 
 
 def run_tool(*words: Word) -> Outcome:

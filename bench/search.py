@@ -193,7 +193,7 @@ def key(arguments: argparse.Namespace) -> Rows:
     keys = np.load("gears.arrays/keys.npy")
     apart = np.linalg.norm(keys[:count, None] - keys[count:], axis=2)
     ranks = 1 + (apart < np.diag(apart)[:, None]).sum(1)
-    result = f"its twin's key is nearest for {np.mean(ranks == 1):.1%}; at worst rank {ranks.max()}"
+    result = f"its copy's key is nearest for {np.mean(ranks == 1):.1%}; at worst rank {ranks.max()}"
     return [[f"{count} turned gears, {keys.shape[1]} values", result]]
 
 

@@ -17,10 +17,12 @@ int main(int argc, char** argv) try {
                                                                {"library", library_main},
                                                                {"plant", plant_main},
                                                                {"readers", readers_main},
+                                                               {"resample", resample_main},
                                                                {"robustness", robustness_main},
+                                                               {"searcher", searcher_main},
                                                                {"write-model", write_model_main}};
   if (argc > 1 && tools.contains(argv[1])) return tools.at(argv[1])(argc - 1, argv + 1);
-  return usage("bend|contexts|library|plant|readers|robustness|write-model ...");
+  return usage("bend|contexts|library|plant|readers|resample|robustness|searcher|write-model ...");
 } catch (const std::exception& error) {
   std::fprintf(stderr, "error: %s\n", error.what());
   return 1;

@@ -9,7 +9,9 @@ int contexts_main(int argc, char** argv);
 int library_main(int argc, char** argv);
 int plant_main(int argc, char** argv);
 int readers_main(int argc, char** argv);
+int resample_main(int argc, char** argv);
 int robustness_main(int argc, char** argv);
+int searcher_main(int argc, char** argv);
 int write_model_main(int argc, char** argv);
 
 /// Prints how to call a tool, and returns the status for a wrong call.
