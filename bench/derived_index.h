@@ -15,6 +15,10 @@ inline void write_derived_index(const Recipe& recipe, std::size_t count,
                                 const fs::path& all_path, const fs::path& sample_path, Call& call) {
   IndexWriter all(all_path, recipe, call);
   IndexWriter sample(sample_path, recipe, call);
+  for (IndexWriter* writer : {&all, &sample})
+    writer->with_catalog([&](Catalog& catalog) {
+      catalog.put(Root{"derived", fs::absolute(all_path)});
+    });
   // Odd, so that it does not keep meeting the same few of a round number of originals.
   const std::size_t sample_step = count / 500 | 1;
   tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) {

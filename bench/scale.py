@@ -155,6 +155,7 @@ def require_brute_force(matrix_file: str, found: str, skip_self: bool) -> None:
 
 
 def search(arguments: argparse.Namespace) -> Rows:
+    """Among near relatives. A bound saves work only for densities, as of `paper` and `visible`."""
     if arguments.psb is None:
         return [["search", "not run: give --psb"]]
     run("index", arguments.psb, "-o", "psb.idx", "--preset", arguments.preset)
@@ -163,7 +164,7 @@ def search(arguments: argparse.Namespace) -> Rows:
     require_brute_force("psb.npy", plain.out, skip_self=True)
 
     if not Path("bent.idx").exists():
-        run_tool("bend", "psb.idx", 100_000, "bent.idx", "sample.idx")
+        run_tool("bend", "psb.idx", arguments.bent, "bent.idx", "sample.idx")
     brute = run("matrix", "sample.idx", "--against", "bent.idx", "-o", "sample.npy")
     pruned = run("neighbors", "sample.idx", "--against", "bent.idx", "--format", "csv")
     require_brute_force("sample.npy", pruned.out, skip_self=False)
@@ -181,16 +182,17 @@ def search(arguments: argparse.Namespace) -> Rows:
         ]
         single.append([min(run(*words).seconds for _ in range(3)) for words in both])
     one, scan = np.mean(single, axis=0)
-    half_scan = brute.seconds * 100_000 / 500 / 2
+    sampled, models = models_in("sample.idx"), models_in("bent.idx")
+    half_scan = brute.seconds * models / sampled / 2
     return [
         ["top 10, the originals", f"{plain}; {plain.err.splitlines()[-1]}"],
-        ["all distances, 500 x 100000 bent", str(brute)],
+        [f"all distances, {sampled} x {models} bent", str(brute)],
         ["top 10, the same", f"{pruned}; {brute.seconds / pruned.seconds:.1f}x faster"],
         ["  in 128M", str(small)],
         ["one query", f"{one:.3f} s; {one / scan:.2f} of all its distances' {scan:.3f} s"],
-        ["top 10, all 100000", f"{every}; {every.err.splitlines()[-1]}"],
+        [f"top 10, all {models}", f"{every}; {every.err.splitlines()[-1]}"],
         [
-            "  half a matrix, scaled from 500 rows",
+            f"  half a matrix, scaled from {sampled} rows",
             f"{half_scan:.0f} s; {half_scan / every.seconds:.1f}x",
         ],
     ]
@@ -206,6 +208,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="for generated files, which are kept for reuse")
     parser.add_argument("--psb", type=os.path.abspath, help="the benchmark's db folder")
     parser.add_argument("--preset", default="paper", help="keep a folder for each")
+    parser.add_argument("--bent", type=int, default=100_000, help="models for `search`")
     parser.add_argument("--only", choices=PARTS, nargs="+", default=list(PARTS))
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)

@@ -118,7 +118,7 @@ def recall(exact: Outcome, found: Outcome) -> str:
 
 
 def bent(arguments: argparse.Namespace, count: int) -> tuple[str, str]:
-    """An index of stretched and bent copies of the benchmark's models, and one of 500 of them."""
+    """An index of stretched and bent copies of the benchmark's models, and one of about 500."""
     names = f"bent{count}.idx", f"sample{count}.idx"
     if not Path(names[0]).exists():
         run_tool("bend", indexed(arguments), count, *names)
