@@ -37,7 +37,7 @@ std::vector<Plot> plots_of(std::span<const Profile> profiles) {
         plot =
             plots.insert(plot, {title,
                                 std::string(x_label),
-                                is_cost ? "Cost of matching the original" : "L1 from the original",
+                                is_cost ? "Cost of matching the original" : "Distance from the original",
                                 {}});
       }
       if (plot->series.empty() || plot->series.back().name != profile.name)

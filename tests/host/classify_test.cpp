@@ -38,7 +38,7 @@ TEST(Classify, EveryMethodLabelsNewShapes) {
 
 TEST(Classify, TheMeanOfOneShapeUnderManyTransformsIsThatShape) {
   const Collection folder(1, 200);
-  const Index index = folder.index();
+  const Index index = folder.index(Recipe::preset("visible"));
   const Encoder& encoder = *index.snapshot().encoder;
   const Record original = contents(folder / "db.idx").begin()->second;
   std::vector<Record> records;

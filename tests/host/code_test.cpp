@@ -166,7 +166,9 @@ TEST(CompactCode, TheMeanOfTurnedAndMirroredCopiesIsThatShape) {
 }
 
 TEST(CompactCode, VerifyHoldsItToTheLoopAndToFloat64) {
-  const Collection folder(3, 100);
+  const Collection folder(0, 0);
+  for (int seed = 1; seed <= 3; ++seed)
+    folder.write(fmt::format("models/{}.off", seed), shapes::off_text(shapes::blob(seed, 100)));
   folder.index();
   std::vector<std::string> tests;
   for (const Check& check : verify_index(folder / "db.idx", 3).checks) {

@@ -47,6 +47,8 @@ class Damaged : public ::testing::Test {
 };
 
 TEST_F(Damaged, AQueryChecksAllThatItReadsAndLittleElse) {
+  fs::remove_all(db);
+  collection.index(Recipe::preset("visible"));  // A search of codes reads them all.
   // One mesh and eight take different kernels.
   const std::pair<std::size_t, Search> cases[] = {
       {1, {.k = 1}},

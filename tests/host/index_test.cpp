@@ -426,10 +426,11 @@ TEST_F(Indexing, AModelChangesWithItsCompanions) {
 TEST_F(Indexing, ExportHoldsDensitiesPosesAndNames) {
   RawMesh box;
   shapes::add_box(box, {10, 20, 30}, {1, 4, 2}, 1);
-  update({.paths = {folder.write("one/box.off", shapes::off_text(box))}});
+  const Recipe visible = Recipe::preset("visible");
+  update({.paths = {folder.write("one/box.off", shapes::off_text(box))}, .recipe = visible});
   for (int time = 0; time < 2; ++time) Index(db).export_to(folder / "arrays");
   EXPECT_EQ(read_file(folder / "arrays/names.txt"), "one/box.off\n");
-  EXPECT_EQ(Recipe::read(folder / "arrays/recipe.toml"), Recipe::standard());
+  EXPECT_EQ(Recipe::read(folder / "arrays/recipe.toml"), visible);
 
   const std::string poses = read_file(folder / "arrays/poses.npy");
   std::string_view rest = poses;

@@ -46,7 +46,7 @@ TEST(ReleasedIndex, OnlyItsScatteredMeshesAreDescribedAgainAndOnlyOnce) {
   merge_indexes(std::array{folder / "old.idx"}, folder / "merged.idx");
   let_files_settle();
   const IndexRequest request{.paths = {folder / "scattered"}};
-  update_index(folder / "new.idx", request);
+  update_index(folder / "new.idx", {.paths = request.paths, .recipe = Recipe::preset("visible")});
   const auto expected = contents(folder / "new.idx");
   const auto before = contents(folder / "old.idx");
 

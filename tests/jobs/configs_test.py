@@ -97,9 +97,11 @@ class ConfigsTest(Workshop):
     def test_psb_train(self) -> None:
         self.run_on_psb("psb-train")
         self.assert_scores("paper", 8)
-        default = self.assert_scores("presets", 4)[2]
+        _, _, visible, _, default, _ = self.assert_scores("presets", 6)
         ablation = {(row["channels"], row["fold"]): row for row in self.rows("out/ablation.csv")}
-        self.assertEqual(ablation["N,O,L,I", "0/1"]["dcg"], default["dcg"])
+        self.assertEqual(ablation["N,O,L,I", "0/1"]["dcg"], visible["dcg"])
+        channels = {(row["channels"], row["fold"]): row for row in self.rows("out/channels.csv")}
+        self.assertEqual(channels["N,O,L,H,I", "0/1"]["dcg"], default["dcg"])
         self.assertEqual(ablation["N", "1/2"]["queries"], "6")
 
     def test_per_mesh_bandwidth(self) -> None:

@@ -26,10 +26,11 @@ struct Shortlist {
   std::vector<std::string> by{};
 };
 
-/// The weighted sum of L1 over channels, and of the cost of shape contexts.
+/// The sum of the distance between compact codes, the weighted L1 of other channels, and the cost of
+/// shape contexts.
 struct Metric {
   std::vector<std::string> channels;  ///< "contexts" is one too. None for the recipe's choice.
-  bool invariant = true;              ///< Inv-L1: each channel takes its best of 48 transforms.
+  bool invariant = true;              ///< Takes the best of 48 transforms, as Inv-L1 does.
   /// Takes only the 24 rotations, so that a left and a right bracket differ.
   bool distinguish_mirrors = false;
   /// Added for each doubling between two models' mean radii, in metres.
