@@ -221,7 +221,8 @@ OptionList search_options(Search& search) {
 }
 
 Option approximate_option(Search& search) {
-  return flag("approximate", "Compare only models with near keys: for large collections",
+  return flag("approximate",
+              "Compare only models that are likely to be near: for large collections",
               search.approximate);
 }
 

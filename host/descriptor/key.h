@@ -18,7 +18,6 @@ class InvariantKey {
   explicit InvariantKey(const Encoder& encoder, Metric metric = {});
 
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] bool has_channels() const { return !parts_.empty(); }
   /// A length that keys stay well within.
   [[nodiscard]] double reach() const { return reach_; }
   [[nodiscard]] std::vector<float> of(const ModelList& models, std::size_t model) const;

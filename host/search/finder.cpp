@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "host/runtime/workers.h"
+#include <bit>
+
+#include "host/io/sequences.h"
 #include "host/search/shortlist.h"
 #include "host/search/tile_tasks.h"
 
@@ -11,7 +13,12 @@ namespace {
 
 using kernels::Hit;
 
-std::size_t candidates_for(std::size_t k) { return 64 + 3 * k; }
+// Of a sample. The promise is 0.97, and the samples below give standard errors near 0.003.
+constexpr double kSampleRecall = 0.98;
+std::size_t samples_for(std::size_t k) { return std::max<std::size_t>(384, 3072 / (k + 1)); }
+
+// Exact search compares about half of the pairs, and in better tiles.
+constexpr double kMostPairShare = 0.35;
 
 struct Band {
   std::vector<std::vector<Hit>> hits;
@@ -25,14 +32,10 @@ void add_to(SearchSummary& total, const SearchSummary& part) {
 
 }  // namespace
 
-Finder::Finder(Columns columns, bool approximate)
-    : columns_(std::move(columns)), approximate_(approximate) {
-  if (columns_.metric().shortlist) {
-    shortlister_ = std::make_unique<Finder>(shortlisting_columns(columns_), approximate);
-    shortlister_->is_shortlister_ = true;
-  } else if (approximate && !InvariantKey(*columns_.encoder, columns_.metric()).has_channels()) {
-    throw UsageError("approximate search needs a channel to make its keys from");
-  }
+Finder::Finder(Columns columns) : columns_(std::move(columns)) {
+  if (!columns_.metric().shortlist) return;
+  shortlister_ = std::make_unique<Finder>(shortlisting_columns(columns_));
+  shortlister_->is_shortlister_ = true;
 }
 
 bool Finder::goes_to_workers(const ModelList& rows, const Call& call) const {
@@ -40,26 +43,19 @@ bool Finder::goes_to_workers(const ModelList& rows, const Call& call) const {
          is_on_disk(columns_.models);
 }
 
-bool Finder::goes_by_keys(std::size_t k) const {
-  return approximate_ && candidates_for(std::min(k, columns_.size())) < columns_.size();
+const CellIndex& Finder::cells(Call& call) const {
+  return cells_.get(call, [&] { return CellIndex(columns_, call); });
 }
 
-const KeyIndex& Finder::keys(Call& call) const {
-  return keys_.get(call, [&] {
-    return KeyIndex(InvariantKey(*columns_.encoder, columns_.metric()), columns_.models,
-                    *columns_.pages, call);
-  });
-}
-
-void Finder::find(ModelList rows, std::size_t k, float radius, const HitSink& sink,
-                  Call& call) const {
+void Finder::find(ModelList rows, std::size_t k, float radius, const HitSink& sink, Call& call,
+                  Probing probing) const {
   k = std::clamp<std::size_t>(columns_.size(), 1, k);
   const SearchSummary found =
       goes_to_workers(rows, call)
-          ? find_on_workers(rows, columns_, {k, radius, approximate_}, sink, call)
-      : shortlister_    ? find_by_shortlist(rows, k, radius, sink, call)
-      : goes_by_keys(k) ? find_by_keys(rows, k, radius, sink, call)
-                        : find_exactly(rows, k, radius, sink, call);
+          ? find_on_workers(rows, columns_, {k, radius, probing}, sink, call)
+      : shortlister_       ? find_by_shortlist(rows, k, radius, sink, call, probing)
+      : probing.is_exact() ? find_exactly(rows, k, radius, sink, call)
+                           : find_in_cells(rows, k, radius, sink, call, probing);
   // The search that makes a shortlist is not one of the distances that were asked for.
   if (!is_shortlister_) add_to(call.searched, found);
 }
@@ -118,29 +114,31 @@ SearchSummary Finder::find_exactly(ModelList rows, std::size_t k, float radius, 
   return summary;
 }
 
-SearchSummary Finder::find_by_keys(ModelList rows, std::size_t k, float radius, const HitSink& sink,
-                                   Call& call) const {
-  keys(call);  // With all threads, before they each have a row.
-  const std::size_t band_rows = std::clamp<std::size_t>(
-      call.memory() / 16 / (k * sizeof(Hit) + columns_.encoder->record_bytes()), 1, 4096);
-  std::atomic<std::uint64_t> refined = 0;
-  for (const Range band : pieces({0, rows.size()}, band_rows)) {
-    std::vector<std::vector<Hit>> hits(band.size());
-    share_out(band.size(), call.threads(), [&](std::size_t i) {
-      const std::size_t row = band.begin + i;
-      kernels::SearchResult found = nearest_by_keys(part_of(rows, {row, row + 1}), k, radius, call);
-      hits[i] = std::move(found.hits[0]);
-      refined += found.refined;
-      call.report({"models", row, rows.size()});
-    });
-    for (std::size_t i = 0; i < band.size(); ++i) sink(band.begin + i, hits[i]);
-    columns_.pages->after_band(rows);
+SearchSummary Finder::find_in_cells(ModelList rows, std::size_t k, float radius,
+                                    const HitSink& sink, Call& call, Probing probing) const {
+  SearchSummary summary{rows.size() * columns_.size(), 0};
+  for (const Range band : pieces({0, rows.size()}, cells(call).band_rows(k, probing, call))) {
+    kernels::SearchResult found = cells(call).search(rows, band, k, probing, call);
+    summary.refined += found.refined;
+    std::vector<std::uint32_t> short_rows = first_numbers(band.size());
+    std::erase_if(short_rows, [&](std::uint32_t row) { return found.hits[row].size() == k; });
+    const auto complete = [&](std::size_t i, std::span<const Hit> hits) {
+      found.hits[short_rows[i]].assign(hits.begin(), hits.end());
+    };
+    if (!short_rows.empty()) {
+      const std::vector<Slot> slots = slots_at(part_of(rows, band), short_rows);
+      summary.refined += find_exactly({rows.segments, slots}, k, radius, complete, call).refined;
+    }
+    for (std::size_t i = 0; i < band.size(); ++i) {
+      std::erase_if(found.hits[i], [&](const Hit& hit) { return hit.distance > radius; });
+      sink(band.begin + i, found.hits[i]);
+    }
   }
-  return {rows.size() * columns_.size(), refined};
+  return summary;
 }
 
 SearchSummary Finder::find_by_shortlist(ModelList rows, std::size_t k, float radius,
-                                        const HitSink& sink, Call& call) const {
+                                        const HitSink& sink, Call& call, Probing probing) const {
   const std::size_t size = shortlist_size(*columns_.metric().shortlist, rows, columns_.models);
   SearchSummary summary{rows.size() * columns_.size(), 0};
   const Tile tile{rows, columns_.models, call.backend(0), call, [&](std::size_t pairs) {
@@ -163,54 +161,8 @@ SearchSummary Finder::find_by_shortlist(ModelList rows, std::size_t k, float rad
     }
     listed.clear();
   };
-  shortlister_->find(rows, size, kAnyDistance, take, call);
+  shortlister_->find(rows, size, kAnyDistance, take, call, probing);
   return summary;
-}
-
-// Where the key ranks well, the hits come early among the candidates. Where some come late, more
-// are likely to lie beyond, and the search widens.
-kernels::SearchResult Finder::nearest_by_keys(ModelList row, std::size_t k, float radius,
-                                              Call& call) const {
-  constexpr int kMostRounds = 3;
-  constexpr std::size_t kWidening = 3;
-  kernels::SearchResult all{{{}}};
-  const std::vector<Hit>& hits = all.hits[0];
-  const KeyIndex::Point point = keys(call).point_of(row, 0);
-  std::vector<std::uint32_t> tried;
-  std::size_t count = candidates_for(k);
-  for (int round = 0; round < kMostRounds; ++round, count *= kWidening) {
-    const std::vector<std::uint32_t> by_key = keys(call).candidates(point, count);
-    std::vector<std::uint32_t> fresh = by_key;
-    std::sort(fresh.begin(), fresh.end());  // So that ties rank by name.
-    std::erase_if(fresh, [&](std::uint32_t column) {
-      return std::binary_search(tried.begin(), tried.end(), column);
-    });
-    if (fresh.empty()) break;
-    for (const Range some : pieces({0, fresh.size()}, columns_.pages->stride()))
-      add_nearest(row, std::span(fresh).subspan(some.begin, some.size()), k, radius, all, call);
-
-    const auto late_part = std::span(by_key).last(by_key.size() * 2 / 3);
-    const auto late = std::count_if(hits.begin(), hits.end(), [&](const Hit& hit) {
-      return std::find(late_part.begin(), late_part.end(), hit.column) != late_part.end();
-    });
-    if (static_cast<std::size_t>(late) <= k / 16) break;
-    const auto middle = tried.insert(tried.end(), fresh.begin(), fresh.end());
-    std::inplace_merge(tried.begin(), middle, tried.end());
-  }
-  return all;
-}
-
-void Finder::add_nearest(ModelList row, std::span<const std::uint32_t> columns, std::size_t k,
-                         float radius, kernels::SearchResult& so_far, Call& call) const {
-  std::vector<Hit>& hits = so_far.hits[0];
-  const float limit = hits.size() == k ? hits.back().distance : radius;
-  const std::vector<Slot> slots = slots_at(columns_.models, columns);
-  const kernels::SearchResult found = columns_.distance->nearest(
-      {row, {columns_.models.segments, slots}, call.cpu(), call}, k, {&limit, 1});
-  columns_.pages->after_reading(columns.size(), call);
-  for (const auto [distance, place] : found.hits[0]) hits.push_back({distance, columns[place]});
-  kernels::keep_nearest(hits, k);
-  so_far.refined += found.refined;
 }
 
 std::vector<float> Finder::distances(ModelList row, std::span<const std::uint32_t> columns,
@@ -226,38 +178,75 @@ std::vector<float> Finder::distances(ModelList row, std::span<const std::uint32_
   return values;
 }
 
-void Finder::note_recall(ModelList rows, std::size_t k, float radius, bool skip_first,
-                         Call& call) const {
-  if (approximate_ && goes_to_workers(rows, call))
-    return note_recall_on_workers(rows, columns_, {k, radius, true}, skip_first, call);
+// Setting up compares every column with the sample and with the pivots.
+bool Finder::repays_sample(std::size_t rows, std::size_t k) const {
+  return rows > 2 * (samples_for(k) + CellIndex::pivots_for(columns_.size()));
+}
+
+Probing Finder::probing_for(ModelList rows, std::size_t k, Call& call, bool may_be_mutual) const {
   if (shortlister_) {
     const std::size_t size = shortlist_size(*columns_.metric().shortlist, rows, columns_.models);
-    return shortlister_->note_recall(rows, size, kAnyDistance, skip_first, call);
+    return shortlister_->probing_for(rows, size, call, false);
   }
-  if (rows.size() == 0 || !goes_by_keys(k)) return;
-  // Enough for about two digits, at a cost that grows only with the columns.
-  const std::vector<Slot> slots = spread_slots(rows, 128);
-  const std::size_t samples = slots.size();
-  const ModelList sample{rows.segments, slots};
+  k = std::clamp<std::size_t>(columns_.size(), 1, k);
+  if (is_on_disk(rows) || repays_sample(rows.size(), k)) {
+    const bool is_self = is_same_list(rows, columns_.models);
+    const bool is_mutual = may_be_mutual && is_self && columns_.distance->is_symmetric();
+    return measure(rows, {k, is_self, is_mutual}, call);
+  }
+  // A few meshes are no sample, so the columns stand in for them. Shapes of another kind need more:
+  // up to 1.16 for the top 10, among the generated collections and the Princeton benchmark.
+  constexpr float kOutsiderRatio = 1.2F;
+  constexpr std::size_t kLeastTop = 64;  // One measurement then serves most queries.
+  const std::size_t power = std::bit_width(std::max(k, kLeastTop) - 1);
+  return for_meshes_[power].get(call, [&] {
+    return measure(columns_.models, {(std::size_t{1} << power) + 1, true, false, kOutsiderRatio},
+                   call);
+  });
+}
 
-  std::vector<std::vector<Hit>> approximate;
-  find_by_keys(sample, k, radius, collect_into(approximate), call);
-  const std::size_t first = skip_first ? 1 : 0;
-  std::size_t wanted = 0;
-  std::size_t found = 0;
-  find_exactly(
-      sample, k, radius,
-      [&](std::size_t row, std::span<const Hit> hits) {
-        if (hits.size() <= first) return;
-        wanted += hits.size() - first;
-        for (std::size_t i = first; i < approximate[row].size(); ++i)
-          found += approximate[row][i].distance <= hits.back().distance ? 1 : 0;
-      },
-      call);
-  if (wanted == 0) return;
-  call.note(fmt::format("recall of the top {}: {:.3f}, against exact search for {} of the queries",
-                        k - first, static_cast<double>(found) / static_cast<double>(wanted),
-                        samples));
+Probing Finder::measure(ModelList rows, const RecallGoal& goal, Call& call) const {
+  const std::size_t skipped = goal.skips_self && goal.k > 1 ? 1 : 0;
+  const std::size_t top = goal.k - skipped;
+  const auto exactly = [&] {
+    call.note(fmt::format("recall of the top {}: 1, since exact search is about as quick", top));
+    return Probing();
+  };
+  const double most_pairs = kMostPairShare * static_cast<double>(columns_.size());
+  const auto least_pairs = static_cast<double>(CellIndex::pivots_for(columns_.size()) + 2 * goal.k);
+  if (!repays_sample(rows.size(), top) || least_pairs > most_pairs) return exactly();
+  if (goes_to_workers(rows, call)) return measure_on_workers(rows, columns_, goal, call);
+
+  const CellIndex& index = cells(call);
+  const std::vector<Slot> slots = slots_at(rows, sample_of(rows.size(), samples_for(top), 2));
+  const ModelList sample{rows.segments, slots};
+  std::vector<float> ratios;
+  const auto take = [&](std::size_t row, std::span<const Hit> hits) {
+    constexpr std::size_t kMostRanks = 64;
+    std::vector<std::uint32_t> nearest;
+    for (const std::uint32_t rank : sample_of(top, kMostRanks, row))
+      nearest.push_back(hits[skipped + rank].column);
+    std::ranges::copy(
+        index.ratios_to_find(part_of(sample, {row, row + 1}), nearest, goal.is_mutual, call),
+        std::back_inserter(ratios));
+    call.report({"recall checks", row, sample.size()});
+  };
+  find_exactly(sample, goal.k, kAnyDistance, take, call);
+
+  const auto wanted = static_cast<double>(ratios.size());
+  const Probing probing{
+      std::max(goal.least_ratio,
+               nth_smallest(ratios, static_cast<std::size_t>(kSampleRecall * wanted))),
+      goal.is_mutual};
+  if (probing.is_exact() ||
+      static_cast<double>(index.pairs_for(sample, goal.k, probing.ratio, call)) >
+          most_pairs * static_cast<double>(sample.size()))
+    return exactly();
+  const auto found = std::ranges::count_if(ratios, [&](float one) { return one <= probing.ratio; });
+  call.note(fmt::format("recall of the top {}: {:.3f}, against exact search for {} of the {}", top,
+                        static_cast<double>(found) / wanted, sample.size(),
+                        goal.skips_self ? "searched models" : "queries"));
+  return probing;
 }
 
 }  // namespace shapedex

@@ -1,7 +1,7 @@
 // The nearest models of one list, by plain distance, for any queries.
 #pragma once
 
-#include <atomic>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -10,8 +10,8 @@
 #include <span>
 #include <vector>
 
+#include "host/search/cell_index.h"
 #include "host/search/comparison.h"
-#include "host/search/key_index.h"
 
 namespace shapedex {
 
@@ -29,47 +29,53 @@ inline HitSink collect_into(std::vector<std::vector<kernels::Hit>>& lists) {
   };
 }
 
+/// What an approximate search is to be fit for.
+struct RecallGoal {
+  std::size_t k;
+  bool skips_self;  ///< Each row's nearest is itself, and does not count.
+  bool is_mutual;
+  float least_ratio = 1;
+};
+
 /// It keeps what it prepares, and several calls may use it at once.
 class Finder {
  public:
-  /// If `approximate`, only models with near keys are compared, on the CPU.
-  Finder(Columns columns, bool approximate);
+  explicit Finder(Columns columns);
 
   [[nodiscard]] const Columns& columns() const { return columns_; }
 
   /// Each row's `k` nearest columns within `radius`, a band of rows at a time. Models of indexes
   /// are searched by the call's task runner, if it has one. Adds to `call.searched`.
-  void find(ModelList rows, std::size_t k, float radius, const HitSink& sink, Call& call) const;
+  void find(ModelList rows, std::size_t k, float radius, const HitSink& sink, Call& call,
+            Probing probing = {}) const;
 
   /// From one model to a few columns.
   std::vector<float> distances(ModelList row, std::span<const std::uint32_t> columns,
                                Call& call) const;
 
-  /// If it is approximate, tells the call what share of the `k` nearest it finds for a sample of
-  /// the rows. With `skip_first`, each row's nearest is itself and does not count.
-  void note_recall(ModelList rows, std::size_t k, float radius, bool skip_first, Call& call) const;
+  /// For an approximate search of these rows or any part of them. It may be mutual only if `find`
+  /// will be given parts of this very list. A note tells the recall.
+  Probing probing_for(ModelList rows, std::size_t k, Call& call, bool may_be_mutual = true) const;
+  /// The narrowest that finds enough for a sample of the rows, or exact if that is about as quick.
+  Probing measure(ModelList rows, const RecallGoal& goal, Call& call) const;
 
  private:
   [[nodiscard]] bool goes_to_workers(const ModelList& rows, const Call& call) const;
-  [[nodiscard]] bool goes_by_keys(std::size_t k) const;
-  const KeyIndex& keys(Call& call) const;
+  [[nodiscard]] bool repays_sample(std::size_t rows, std::size_t k) const;
+  const CellIndex& cells(Call& call) const;
 
   SearchSummary find_exactly(ModelList rows, std::size_t k, float radius, const HitSink& sink,
                              Call& call) const;
-  SearchSummary find_by_keys(ModelList rows, std::size_t k, float radius, const HitSink& sink,
-                             Call& call) const;
+  SearchSummary find_in_cells(ModelList rows, std::size_t k, float radius, const HitSink& sink,
+                              Call& call, Probing probing) const;
   SearchSummary find_by_shortlist(ModelList rows, std::size_t k, float radius, const HitSink& sink,
-                                  Call& call) const;
-  kernels::SearchResult nearest_by_keys(ModelList row, std::size_t k, float radius,
-                                        Call& call) const;
-  void add_nearest(ModelList row, std::span<const std::uint32_t> columns, std::size_t k,
-                   float radius, kernels::SearchResult& so_far, Call& call) const;
+                                  Call& call, Probing probing) const;
 
   Columns columns_;
-  bool approximate_;
   bool is_shortlister_ = false;
   std::unique_ptr<Finder> shortlister_;
-  Lazy<KeyIndex> keys_;
+  Lazy<CellIndex> cells_;
+  std::array<Lazy<Probing>, 33> for_meshes_;  // For a k up to each power of 2.
 };
 
 }  // namespace shapedex

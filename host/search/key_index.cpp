@@ -63,8 +63,7 @@ KeyIndex::KeyIndex(InvariantKey key, const ModelList& models, PageBudget& pages,
   constexpr std::uint64_t kShardBytes = 3 << 20;
   const std::size_t shards =
       std::clamp<std::size_t>(models.size() / kLeastShardSize, 1, kMostShards);
-  memory_.add(models.size() * model_bytes + shards * kShardBytes, "approximate search");
-  call.count(&SetUpCounts::key_graphs);
+  memory_.add(models.size() * model_bytes + shards * kShardBytes, "the graphs of keys");
 
   std::vector<std::int16_t> points(models.size() * width_);
   std::vector<std::uint64_t> hashes(models.size());

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "host/search/tile_tasks.h"
-
 namespace shapedex {
 
 HeldModels describe_meshes(const Encoder& encoder, std::span<const Mesh> meshes, Call& call) {
@@ -33,18 +31,13 @@ const Reranker& ListSearcher::reranker(bool approximate, Call& call) const {
   return rerankers_[approximate ? 1 : 0].get(call, [&] { return Reranker(columns_, approximate); });
 }
 
-const Finder& ListSearcher::finder(bool approximate, Call& call) const {
-  if (columns_.metric().rerank) return reranker(approximate, call).finder();
-  return finders_[approximate ? 1 : 0].get(call, [&] { return Finder(columns_, approximate); });
-}
-
 void ListSearcher::search(ModelList rows, const Nearest& nearest, const NeighborSink& sink,
                           Call& call, bool skip_self) const {
   if (nearest.k == 0) throw UsageError("k must be at least 1");
   if (!(nearest.radius >= 0)) throw UsageError("a radius must be 0 or more");
   if (nearest.approximate && nearest.k == SIZE_MAX)
     throw UsageError("approximate search needs a k, even with a radius");
-  choose_device(nearest.approximate ? 0 : rows.size(), call);
+  choose_device(rows.size(), call);
   const std::size_t k =
       std::clamp<std::size_t>(columns_.size(), 1, nearest.k) + (skip_self ? 1 : 0);
 
@@ -58,17 +51,11 @@ void ListSearcher::search(ModelList rows, const Nearest& nearest, const Neighbor
     sink(row, neighbors);
   };
   const auto turn = columns_.pages->take_turn(call);
-  const Finder& plain = finder(nearest.approximate, call);
-  const bool reranks = columns_.metric().rerank;
-  if (reranks) {
-    reranker(nearest.approximate, call).find(rows, k, nearest.radius, pass_on, call);
-  } else {
-    plain.find(rows, k, nearest.radius, pass_on, call);
-  }
-  // For a few meshes it would take longer than an exact search.
-  if (!nearest.approximate || (has_measured_recall_.exchange(true) && !is_on_disk(rows))) return;
-  plain.note_recall(rows, reranks ? Region::kSeeds + (skip_self ? 1 : 0) : k,
-                    reranks ? kAnyDistance : nearest.radius, skip_self, call);
+  if (columns_.metric().rerank)
+    return reranker(nearest.approximate, call).find(rows, k, nearest.radius, pass_on, call);
+  const Finder& finder = finder_.get(call, [&] { return Finder(columns_); });
+  finder.find(rows, k, nearest.radius, pass_on, call,
+              nearest.approximate ? finder.probing_for(rows, k, call) : Probing());
 }
 
 void ListSearcher::search(std::span<const Mesh> meshes, const Nearest& nearest,
@@ -81,11 +68,14 @@ void ListSearcher::prepare(bool approximate, Call& call) const {
   if (columns_.size() == 0) return;
   const auto turn = columns_.pages->take_turn(call);
   if (columns_.metric().rerank) {
-    choose_device(approximate ? 0 : columns_.size(), call);
+    choose_device(columns_.size(), call);
     reranker(approximate, call).graph().prepare_for_outsiders(call);
   }
+  // One of the models, as if it came from a mesh.
+  const Slot slot = columns_.models.slots[0];
+  const std::array record{columns_.models.segments[segment_of(slot)].record(row_of(slot))};
   search(
-      part_of(columns_.models, {0, 1}), {.k = 1, .approximate = approximate},
+      HeldModels(columns_.encoder->fields(), record).models(), {.k = 1, .approximate = approximate},
       [](std::size_t, std::span<const Neighbor>) {}, call);
 }
 

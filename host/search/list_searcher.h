@@ -25,14 +25,11 @@ class ListSearcher {
 
  private:
   void choose_device(std::size_t rows, Call& call) const;
-  const Finder& finder(bool approximate, Call& call) const;
   const Reranker& reranker(bool approximate, Call& call) const;
 
   Columns columns_;
-  // Exact, then approximate.
-  std::array<Lazy<Finder>, 2> finders_;
-  std::array<Lazy<Reranker>, 2> rerankers_;
-  mutable std::atomic<bool> has_measured_recall_ = false;
+  Lazy<Finder> finder_;
+  std::array<Lazy<Reranker>, 2> rerankers_;  // Exact, then approximate.
 };
 
 }  // namespace shapedex

@@ -41,33 +41,45 @@ Reranker::Reranker(const Columns& columns, bool approximate)
       graph_(
           models_.slots,
           [this](std::span<const std::uint32_t> some, std::size_t k, const HitSink& sink,
-                 Call& call) {
-            const ModelList& all = finder_.columns().models;
-            const std::vector<Slot> slots = slots_at(all, some);
-            // The very same list lets a search use the symmetry.
-            finder_.find(some.size() == all.size() ? all : ModelList{all.segments, slots}, k,
-                         kAnyDistance, sink, call);
-          },
+                 Call& call) { find_lists(some, k, sink, call); },
           columns.engine),
       shape_slots_(distinct_slots(models_, graph_.shapes())),
-      finder_(columns.with(columns.metric(), {models_.segments, shape_slots_}), approximate) {}
+      finder_(columns.with(columns.metric(), {models_.segments, shape_slots_})),
+      approximate_(approximate) {}
+
+void Reranker::find_lists(std::span<const std::uint32_t> shapes, std::size_t k, const HitSink& sink,
+                          Call& call) const {
+  const ModelList& all = finder_.columns().models;
+  Probing probing;
+  if (approximate_) {
+    // Links are found a few at a time, and must come out the same however many those are.
+    probing = k > Region::kLinks + 1
+                  ? finder_.probing_for(all, k, call)
+                  : for_links_.get(call, [&] { return finder_.probing_for(all, k, call, false); });
+  }
+  const std::vector<Slot> slots = slots_at(all, shapes);
+  // The very same list lets a search use the symmetry.
+  finder_.find(shapes.size() == all.size() ? all : ModelList{all.segments, slots}, k, kAnyDistance,
+               sink, call, probing);
+}
 
 std::size_t Reranker::band_rows(const Call& call) {
   return std::min<std::size_t>(call.memory() / 16 / NeighborGraph::kDiffusionBytes, 8192);
 }
 
 std::vector<std::vector<Hit>> Reranker::plain_hits(ModelList rows, std::size_t k, float radius,
-                                                   Call& call) const {
+                                                   Call& call, Probing probing) const {
   std::vector<std::vector<Hit>> lists;
-  finder_.find(rows, k, radius, collect_into(lists), call);
+  finder_.find(rows, k, radius, collect_into(lists), call, probing);
   return lists;
 }
 
-std::vector<Diffusion> Reranker::diffuse(ModelList rows, Range band, Call& call) const {
+std::vector<Diffusion> Reranker::diffuse(ModelList rows, Range band, Call& call,
+                                         Probing probing) const {
   if (is_same_list(rows, models_)) return graph_.diffuse_from_models(band, call);
   const ModelList queries = part_of(rows, band);
   return graph_.diffuse_from_outsiders(
-      plain_hits(queries, Region::kSeeds + 1, kAnyDistance, call),
+      plain_hits(queries, Region::kSeeds + 1, kAnyDistance, call, probing),
       [&](std::size_t query, std::span<const std::uint32_t> some) {
         return finder_.distances(part_of(queries, {query, query + 1}), some, call);
       },
@@ -114,10 +126,14 @@ void Reranker::find(ModelList rows, std::size_t k, float radius, const HitSink& 
   k = std::clamp<std::size_t>(models_.size(), 1, k);
   const std::size_t band_size =
       std::clamp<std::size_t>(call.memory() / 16 / (k * sizeof(Hit)), 1, band_rows(call));
+  const bool searches_rows = k > Region::kSeeds || !is_same_list(rows, models_);
+  const Probing probing = approximate_ && searches_rows
+                              ? finder_.probing_for(rows, std::max(k, Region::kSeeds + 1), call)
+                              : Probing();
   for (const Range band : pieces({0, rows.size()}, band_size)) {
-    const std::vector<Diffusion> diffusions = diffuse(rows, band, call);
+    const std::vector<Diffusion> diffusions = diffuse(rows, band, call, probing);
     std::vector<std::vector<Hit>> hits(band.size());
-    if (k > Region::kSeeds) hits = plain_hits(part_of(rows, band), k, radius, call);
+    if (k > Region::kSeeds) hits = plain_hits(part_of(rows, band), k, radius, call, probing);
     share_out(band.size(), call.threads(), [&](std::size_t i) {
       hits[i] = nearest_shapes(part_of(rows, {band.begin + i, band.begin + i + 1}), diffusions[i],
                                std::move(hits[i]), k, radius, call);

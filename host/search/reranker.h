@@ -18,18 +18,18 @@ class Reranker {
 
   /// The most rows to diffuse at once.
   static std::size_t band_rows(const Call& call);
-  std::vector<Diffusion> diffuse(ModelList rows, Range band, Call& call) const;
+  std::vector<Diffusion> diffuse(ModelList rows, Range band, Call& call,
+                                 Probing probing = {}) const;
   [[nodiscard]] const NeighborGraph& graph() const { return graph_; }
 
   /// What sorting each row of the re-ranked matrix would give.
   void find(ModelList rows, std::size_t k, float radius, const HitSink& sink, Call& call) const;
 
-  /// Its columns are the distinct shapes.
-  [[nodiscard]] const Finder& finder() const { return finder_; }
-
  private:
+  void find_lists(std::span<const std::uint32_t> shapes, std::size_t k, const HitSink& sink,
+                  Call& call) const;
   std::vector<std::vector<kernels::Hit>> plain_hits(ModelList rows, std::size_t k, float radius,
-                                                    Call& call) const;
+                                                    Call& call, Probing probing) const;
   std::vector<kernels::Hit> nearest_shapes(ModelList row, const Diffusion& diffusion,
                                            std::vector<kernels::Hit> known, std::size_t k,
                                            float radius, Call& call) const;
@@ -37,7 +37,9 @@ class Reranker {
   ModelList models_;
   NeighborGraph graph_;
   std::vector<Slot> shape_slots_;
-  Finder finder_;
+  Finder finder_;  // Its columns are the distinct shapes.
+  bool approximate_;
+  Lazy<Probing> for_links_;
 };
 
 }  // namespace shapedex

@@ -54,7 +54,7 @@ void ShortlistedTiles::find_last_places(Call& call) {
   const std::lock_guard lock(mutex_);
   if (!last_places_.empty()) return;
   std::vector<Hit> found;
-  Finder(rough_.columns(), false)
+  Finder(rough_.columns())
       .find(
           rough_.rows(), size_, kAnyDistance,
           [&](std::size_t, std::span<const Hit> hits) { found.push_back(hits.back()); }, call);

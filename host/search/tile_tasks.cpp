@@ -74,7 +74,7 @@ struct ReceivedColumns {
   Encoder encoder;
   ReceivedList list;
   Columns columns;
-  Lazy<Finder> by_keys{};
+  Lazy<Finder> whole{};
 };
 
 // The models of a task, whose input starts with its ranges of rows and columns.
@@ -96,8 +96,8 @@ class ReceivedTile {
   }
   [[nodiscard]] Columns columns() const { return kept_->columns.part(columns_); }
   /// An approximate tile has all of the columns.
-  [[nodiscard]] const Finder& by_keys() const {
-    return kept_->by_keys.get(*call_, [&] { return Finder(kept_->columns, true); });
+  [[nodiscard]] const Finder& whole() const {
+    return kept_->whole.get(*call_, [&] { return Finder(kept_->columns); });
   }
 
  private:
@@ -124,7 +124,7 @@ struct TileSize {
 
 // Rows are cut first, because a row that meets all columns prunes best. But a task reads all of its
 // columns, which few rows do not repay.
-TileSize search_tile_size(std::size_t rows, const Columns& columns, const Nearest& nearest,
+TileSize search_tile_size(std::size_t rows, const Columns& columns, const TileSearch& nearest,
                           const Call& call) {
   constexpr std::size_t kFewRows = 64;
   constexpr std::size_t kManyRows = 4096;
@@ -133,12 +133,12 @@ TileSize search_tile_size(std::size_t rows, const Columns& columns, const Neares
   const std::size_t fitting =
       std::max<std::size_t>(call.memory() / 8 / (nearest.k * sizeof(kernels::Hit)),
                             std::isfinite(nearest.radius) ? kFewRows : 1);
-  // A worker that keeps nothing builds the graphs of keys anew for every task.
+  // Each mutual task meets all columns with all pivots, as does any on a worker that keeps nothing.
+  const bool is_exact = nearest.probing.is_exact();
   const std::size_t height = std::min(
-      nearest.approximate ? ceiling_of(rows, std::max<std::size_t>(call.runner()->workers(), 1))
-                          : wanted,
+      is_exact ? wanted : ceiling_of(rows, std::max<std::size_t>(call.runner()->workers(), 1)),
       fitting);
-  if (nearest.approximate || columns.metric().shortlist) return {height, columns.size()};
+  if (!is_exact || columns.metric().shortlist) return {height, columns.size()};
   const std::size_t tasks =
       tasks_for(columns.core_seconds(kPrunedWorkShare * static_cast<double>(rows)), call);
   return {height, ceiling_of(columns.size(), ceiling_of(tasks, ceiling_of(rows, height)))};
@@ -159,7 +159,7 @@ bool is_on_disk(const ModelList& models) {
   return std::ranges::all_of(models.segments, [](const Segment& s) { return !!s.origin(); });
 }
 
-SearchSummary find_on_workers(ModelList rows, const Columns& columns, const Nearest& nearest,
+SearchSummary find_on_workers(ModelList rows, const Columns& columns, const TileSearch& nearest,
                               const HitSink& sink, Call& call) {
   const auto [height, width] = search_tile_size(rows.size(), columns, nearest, call);
   const auto tasks = start_tiles(TaskKind::kSearch, rows, columns, call);
@@ -184,27 +184,28 @@ SearchSummary find_on_workers(ModelList rows, const Columns& columns, const Near
 
 void search_tile(Task& task, Call& call) {
   const ReceivedTile tile(task, call);
-  const auto [k, radius, approximate] = task.input.get<Nearest>();
-  const Finder exact(tile.columns(), false);
+  const auto [k, radius, probing] = task.input.get<TileSearch>();
+  const Finder part(tile.columns());
   HitLists lists;
-  (approximate ? tile.by_keys() : exact).find(tile.rows(), k, radius, collect_into(lists), call);
+  (probing.is_exact() ? part : tile.whole())
+      .find(tile.rows(), k, radius, collect_into(lists), call, probing);
   task.result.put(lists, call.searched.refined);
 }
 
-// The worker's note is all that comes back.
-void note_recall_on_workers(ModelList rows, const Columns& columns, const Nearest& nearest,
-                            bool skip_first, Call& call) {
+Probing measure_on_workers(ModelList rows, const Columns& columns, const RecallGoal& goal,
+                           Call& call) {
   const auto tasks = start_tiles(TaskKind::kRecall, rows, columns, call);
   tasks->progress = {"recall checks", 0, 1};
-  tasks->submit(Packer().put(Range{0, rows.size()}, Range{0, columns.size()}, nearest, skip_first),
-                [](Unpacker&) {});
+  Probing probing;
+  tasks->submit(Packer().put(Range{0, rows.size()}, Range{0, columns.size()}, goal),
+                [&](Unpacker& result) { result.read(probing); });
   tasks->finish();
+  return probing;
 }
 
 void measure_recall(Task& task, Call& call) {
   const ReceivedTile tile(task, call);
-  const auto nearest = task.input.get<Nearest>();
-  tile.by_keys().note_recall(tile.rows(), nearest.k, nearest.radius, task.input.get<bool>(), call);
+  task.result.put(tile.whole().measure(tile.rows(), task.input.get<RecallGoal>(), call));
 }
 
 RemoteTiles::RemoteTiles(ModelList rows, const Columns& columns, Call& call)

@@ -4,18 +4,23 @@
 
 #include "host/runtime/tasks.h"
 #include "host/search/finder.h"
-#include "shapedex/searcher.h"
 
 namespace shapedex {
 
 /// Whether a worker could map them.
 bool is_on_disk(const ModelList& models);
 
-/// As `Finder::find` and `Finder::note_recall`.
-SearchSummary find_on_workers(ModelList rows, const Columns& columns, const Nearest& nearest,
+struct TileSearch {
+  std::size_t k;
+  float radius;
+  Probing probing;
+};
+
+/// As `Finder::find` and `Finder::measure`.
+SearchSummary find_on_workers(ModelList rows, const Columns& columns, const TileSearch& nearest,
                               const HitSink& sink, Call& call);
-void note_recall_on_workers(ModelList rows, const Columns& columns, const Nearest& nearest,
-                            bool skip_first, Call& call);
+Probing measure_on_workers(ModelList rows, const Columns& columns, const RecallGoal& goal,
+                           Call& call);
 
 /// Plain distances.
 class RemoteTiles {

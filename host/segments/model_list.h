@@ -86,14 +86,6 @@ inline std::vector<Slot> slots_at(const ModelList& models, std::span<const std::
   return slots;
 }
 
-/// At most `count`, evenly spread.
-inline std::vector<Slot> spread_slots(const ModelList& models, std::size_t count) {
-  std::vector<Slot> slots(std::min(count, models.size()));
-  for (std::size_t i = 0; i < slots.size(); ++i)
-    slots[i] = models.slots[i * models.size() / slots.size()];
-  return slots;
-}
-
 /// A model's pose and size in its file's coordinates. Indexes store it as it is laid out here.
 struct PoseRecord {
   std::array<double, 3> centre;

@@ -252,7 +252,7 @@ TEST(ContextSearch, AShortlistRefinesOnlyTheNearestByItsChannels) {
   EXPECT_EQ(matrix_of(collection, {.shortlist = {{.share = 1}}}), exact);
 }
 
-TEST(ContextSearch, ShortlistsSpanTilesAndTakeApproximateKeys) {
+TEST(ContextSearch, ShortlistsSpanTilesAndMayBeApproximate) {
   const Collection collection(1100, 20);
   const Index index = collection.index(mixed_recipe(collection));
   Search search{.k = 3, .metric = {.shortlist = {{8, 0, {"words"}}}}};
@@ -277,7 +277,6 @@ TEST(ContextSearch, RefusesWhatCannotBe) {
   refuses(index, {.metric = {.shortlist = Shortlist{}}}, "at least one model");
   refuses(index, {.metric = {.rerank = true, .shortlist = {{2}}}}, "takes no shortlist");
   refuses(index, {.metric = {.shortlist = {{2, 0, {"R"}}}}}, "no channel 'R'");
-  refuses(index, {.approximate = true}, "needs a channel");
   EXPECT_THAT([&] { Classifier(index, {.method = ClassifyBy::kClassMeans}); },
               throws<UsageError>("no mean"));
   const Collection plain(12, 60);

@@ -135,7 +135,7 @@ def test_an_approximate_search_tells_its_recall(client, index, caplog):
         index.neighbors(2, approximate=True)
         index.neighbors(2, approximate=True, cluster=client)
     here, there = (text for text in caplog.messages if "recall" in text)
-    assert there == "on a worker: " + here
+    assert there.removeprefix("on a worker: ") == here
 
 
 @pytest.mark.parametrize("options", [{}, {"rerank": True}, {"distinguish_mirrors": True}])

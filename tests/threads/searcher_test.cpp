@@ -28,6 +28,12 @@ class Searching : public ::testing::Test {
     static const Index index = folder().index(small_recipe());
     return index;
   }
+  // Enough that an approximate search is not simply exact.
+  static const Index& large() {
+    static const Collection collection(1500, 12);
+    static const Index index = collection.index(small_recipe());
+    return index;
+  }
   static const std::vector<Mesh>& queries() {
     static const std::vector<Mesh> meshes = [] {
       const Collection other(3, 40, 2);
@@ -69,11 +75,11 @@ class Searching : public ::testing::Test {
 TEST_F(Searching, ASecondQueryDoesNoSetUp) {
   for (const bool rerank : {false, true}) {
     for (const bool approximate : {false, true}) {
-      const Searcher searcher(index(), {.rerank = rerank});
+      const Searcher searcher(approximate ? large() : index(), {.rerank = rerank});
       const Ranking first = ask(searcher, 0, {.approximate = approximate});
       const SetUpCounts counts = searcher.engine().counts();
       EXPECT_EQ(counts.back_ends, 1);
-      EXPECT_EQ(counts.key_graphs, approximate ? 1 : 0);
+      EXPECT_EQ(counts.cell_indexes, approximate ? 1 : 0);
       EXPECT_EQ(counts.neighbor_lists > 0, rerank);
       EXPECT_GT(counts.descriptor_lists, 0);
       EXPECT_EQ(ask(searcher, 0, {.approximate = approximate}), first);
@@ -83,11 +89,14 @@ TEST_F(Searching, ASecondQueryDoesNoSetUp) {
 }
 
 TEST_F(Searching, AfterPreparingNoQueryDoesAny) {
-  const Searcher searcher(index(), {.rerank = true});
+  const Searcher searcher(large(), {.rerank = true});
   searcher.prepare(true);
   const SetUpCounts counts = searcher.engine().counts();
-  EXPECT_EQ(counts.neighbor_lists, index().size());
-  for (std::size_t i = 0; i < queries().size(); ++i) ask(searcher, i, {.approximate = true});
+  EXPECT_EQ(counts.neighbor_lists, large().size());
+  Ranking last;
+  for (std::size_t i = 0; i < queries().size(); ++i) last = ask(searcher, i, {.approximate = true});
+  EXPECT_EQ(last,
+            ask(Searcher(large(), {.rerank = true}), queries().size() - 1, {.approximate = true}));
   EXPECT_EQ(searcher.engine().counts(), counts);
 }
 
@@ -95,16 +104,16 @@ TEST_F(Searching, ThreadsGetTheAnswersOfAFreshSearchAndSetUpOnce) {
   for (const Metric& metric :
        {Metric{.distinguish_mirrors = true, .size_weight = 0.1}, Metric{.rerank = true}}) {
     std::vector<Ranking> expected;
-    for (std::size_t i = 0; i < 2 * queries().size(); ++i)
-      expected.push_back(ask(Searcher(index(), metric), i / 2, {.approximate = i % 2 == 1}));
+    for (std::size_t i = 0; i < queries().size(); ++i)
+      expected.push_back(ask(Searcher(index(), metric), i));
     const Ranking all = all_neighbors(index(), {.k = 3, .metric = metric});
 
     const Searcher searcher(index(), metric);
     at_once(searcher.engine(), [&](unsigned thread) {
       for (std::size_t turn = 0; turn < expected.size(); ++turn) {
-        const std::size_t i = (turn + 2 * thread) % expected.size();
-        EXPECT_EQ(ask(searcher, i / 2, {.approximate = i % 2 == 1}), expected[i]) << i;
-        if (turn != 2) continue;
+        const std::size_t i = (turn + thread) % expected.size();
+        EXPECT_EQ(ask(searcher, i), expected[i]) << i;
+        if (turn != 1) continue;
         Ranking found;
         searcher.neighbors({.k = 3}, into(found));
         EXPECT_EQ(found, all);
@@ -112,8 +121,26 @@ TEST_F(Searching, ThreadsGetTheAnswersOfAFreshSearchAndSetUpOnce) {
     });
     const SetUpCounts counts = searcher.engine().counts();
     EXPECT_EQ(counts.back_ends, 1);
-    EXPECT_EQ(counts.key_graphs, 1);
     EXPECT_EQ(counts.page_drops, 0);
+  }
+}
+
+TEST_F(Searching, ThreadsShareTheCellsOfApproximateSearch) {
+  const Nearest nearest{.approximate = true};
+  for (const Metric& metric :
+       {Metric{.distinguish_mirrors = true, .size_weight = 0.1}, Metric{.rerank = true}}) {
+    const Searcher alone(large(), metric);
+    std::vector<Ranking> expected;
+    for (std::size_t i = 0; i < queries().size(); ++i) expected.push_back(ask(alone, i, nearest));
+
+    const Searcher searcher(large(), metric);
+    at_once(searcher.engine(), [&](unsigned thread) {
+      for (std::size_t turn = 0; turn < expected.size(); ++turn) {
+        const std::size_t i = (turn + thread + 1) % expected.size();
+        EXPECT_EQ(ask(searcher, i, nearest), expected[i]) << i;
+      }
+    });
+    EXPECT_EQ(searcher.engine().counts().cell_indexes, 1);
   }
 }
 
@@ -144,11 +171,11 @@ TEST_F(Searching, SearchesOfAnIndexBeyondTheBudgetTakeTurns) {
 
 TEST_F(Searching, ACancelledSetUpLeavesTheSearcherWhole) {
   const Nearest nearest{.approximate = true};
-  const Searcher searcher(index(), {.rerank = true});
+  const Searcher searcher(large(), {.rerank = true});
   const Options cancels{.progress = [](const Progress&) { return false; }};
   Ranking unused;
   EXPECT_THROW(searcher.neighbors(nearest, into(unused), cancels), Cancelled);
-  EXPECT_EQ(ask(searcher, 1, nearest), ask(Searcher(index(), {.rerank = true}), 1, nearest));
+  EXPECT_EQ(ask(searcher, 1, nearest), ask(Searcher(large(), {.rerank = true}), 1, nearest));
 }
 
 // Runs each task at once, on one worker.
@@ -178,14 +205,14 @@ class OneWorker final : public Cluster {
 
 TEST_F(Searching, AWorkerSetsUpOnceForAllOfItsTasks) {
   const Search search{.approximate = true};
-  const Ranking expected = all_neighbors(index(), search);
+  const Ranking expected = all_neighbors(large(), search);
   const Worker worker;
   at_once(worker.engine(), [&](unsigned) {
     OneWorker cluster(worker);
-    EXPECT_EQ(all_neighbors(index(), search, {.cluster = &cluster}), expected);
+    EXPECT_EQ(all_neighbors(large(), search, {.cluster = &cluster}), expected);
   });
   EXPECT_EQ(worker.engine().counts().back_ends, 1);
-  EXPECT_EQ(worker.engine().counts().key_graphs, 1);
+  EXPECT_EQ(worker.engine().counts().cell_indexes, 1);
 }
 
 TEST_F(Searching, AClassifierKeepsItsGraph) {

@@ -12,7 +12,7 @@ struct SetUpCounts {
   std::uint64_t back_ends = 0;
   std::uint64_t gpu_tests = 0;
   std::uint64_t descriptor_lists = 0;  ///< Of an index, laid out for a device.
-  std::uint64_t key_graphs = 0;        ///< For approximate search.
+  std::uint64_t cell_indexes = 0;      ///< For approximate search.
   std::uint64_t neighbor_lists = 0;    ///< For re-ranking, one to a shape.
   std::uint64_t page_drops = 0;        ///< Of an index that is too large for the budget.
 

@@ -50,9 +50,8 @@ struct Search {
   std::size_t k = 10;
   float radius = std::numeric_limits<float>::infinity();
   Metric metric;
-  /// Compares only models with near rotation-invariant keys, and may miss a few neighbours.
-  /// Building the keys' index repays only many queries. A note gives the recall on a sample of
-  /// them.
+  /// Compares only models that are likely to be near, and may miss a few neighbours. A note gives
+  /// the recall on a sample. Its set-up repays only many queries.
   bool approximate = false;
 };
 

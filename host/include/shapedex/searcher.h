@@ -20,9 +20,9 @@ inline Nearest nearest_of(const Search& search) {
 }
 
 /// An index under one metric. It keeps what a search prepares, such as copies on a GPU and the
-/// graphs of approximate search and re-ranking, so only the first search pays for them. Answers do
-/// not depend on earlier searches. Any number of threads may search at once; they take turns only
-/// if the index is too large for the engine's memory. Copies share their data.
+/// cells of approximate search and the graph of re-ranking, so only the first search pays for them.
+/// Answers do not depend on earlier searches. Any number of threads may search at once; they take
+/// turns only if the index is too large for the engine's memory. Copies share their data.
 ///
 /// Searches run on its engine. Of their options, the device, the callbacks and the cluster count.
 class Searcher {
@@ -33,7 +33,8 @@ class Searcher {
   [[nodiscard]] const Index& index() const;
   [[nodiscard]] const Engine& engine() const;
 
-  /// Only the first approximate query measures the recall, since that takes an exact search.
+  /// The first approximate query sets the search's width from a sample of the index, as does the
+  /// first to pass each of k = 64, 128, 256 and so on. Thousands of meshes are sampled themselves.
   SearchSummary query(std::span<const Mesh> meshes, const Nearest& nearest,
                       const NeighborSink& sink, const Options& options = {}) const;
   /// Every model as a query, among the others.
