@@ -34,11 +34,11 @@ std::vector<Plot> plots_of(std::span<const Profile> profiles) {
       auto plot = std::ranges::find_if(
           plots, [&](const Plot& one) { return one.title == title && one.x_label == x_label; });
       if (plot == plots.end()) {
-        plot =
-            plots.insert(plot, {title,
-                                std::string(x_label),
-                                is_cost ? "Cost of matching the original" : "Distance from the original",
-                                {}});
+        plot = plots.insert(
+            plot, {title,
+                   std::string(x_label),
+                   is_cost ? "Cost of matching the original" : "Distance from the original",
+                   {}});
       }
       if (plot->series.empty() || plot->series.back().name != profile.name)
         plot->series.push_back({profile.name, {}});

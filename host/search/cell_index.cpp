@@ -20,6 +20,24 @@ constexpr float kNoLimit = std::numeric_limits<float>::infinity();
 // The nearest pivot would give a poor scale: it may be the query itself, or a close relative.
 constexpr std::size_t kScalePivot = 4;
 
+constexpr std::size_t kTileAspect = 16;
+
+// Cells with the same probers share a tile, or a lone query would spend half its time starting
+// them.
+std::vector<std::vector<std::uint32_t>> cells_probed_alike(
+    const std::vector<std::vector<std::uint32_t>>& probers) {
+  constexpr std::size_t kMostCells = 12;
+  std::vector<std::vector<std::uint32_t>> groups;
+  for (std::uint32_t cell = 0; cell < probers.size(); ++cell) {
+    if (probers[cell].empty()) continue;
+    if (groups.empty() || groups.back().size() == kMostCells ||
+        probers[groups.back()[0]] != probers[cell])
+      groups.emplace_back();
+    groups.back().push_back(cell);
+  }
+  return groups;
+}
+
 // A tile of a slow term takes minutes, and can be cancelled meanwhile.
 Tile cell_tile(ModelList rows, ModelList columns, const Progress& progress, Call& call) {
   return {rows, columns, call.cpu(), call,
@@ -104,10 +122,9 @@ class CellIndex::Lists {
   std::array<std::mutex, 251> mutexes_;
 };
 
-CellIndex::Places CellIndex::Cell::members(std::size_t k) const {
-  Places all = others;
-  std::copy_n(copies.begin(), std::min(k, copies.size()), std::back_inserter(all));
-  return all;
+void CellIndex::Cell::add_members(std::size_t k, Places& members) const {
+  std::ranges::copy(others, std::back_inserter(members));
+  std::copy_n(copies.begin(), std::min(k, copies.size()), std::back_inserter(members));
 }
 
 // More would speed up collections without structure, but every query meets each pivot twice.
@@ -263,8 +280,11 @@ std::vector<float> CellIndex::ratios_to_find(ModelList row, std::span<const std:
 std::uint64_t CellIndex::pairs_for(ModelList rows, std::size_t k, float ratio, Call& call) const {
   const auto by_cell = probers(rows, {0, rows.size()}, ratio, {"recall checks"}, call);
   std::uint64_t pairs = rows.size() * cells_.size();
-  for (std::size_t cell = 0; cell < cells_.size(); ++cell)
-    pairs += by_cell[cell].size() * cells_[cell].members(k).size();
+  for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
+    Places members;
+    cells_[cell].add_members(k, members);
+    pairs += by_cell[cell].size() * members.size();
+  }
   return pairs;
 }
 
@@ -273,7 +293,7 @@ void CellIndex::compare(ModelList rows, std::span<const std::uint32_t> probers,
                         const Progress& progress, Call& call) const {
   std::vector<float> values;
   with_columns(members, call, [&](ModelList cell) {
-    for (const Range range : pieces({0, probers.size()}, 16 * piece_size(call))) {
+    for (const Range range : pieces({0, probers.size()}, kTileAspect * piece_size(call))) {
       const auto some = probers.subspan(range.begin, range.size());
       const std::vector<Slot> slots = slots_at(rows, some);
       const ModelList queries{rows.segments, slots};
@@ -312,16 +332,20 @@ kernels::SearchResult CellIndex::search(ModelList rows, Range band, std::size_t 
   for (std::size_t r = 0; r < ranges.size(); ++r) {
     const auto by_cell = probers(queries, ranges[r], probing.ratio, progress_at(r, 0), call);
     pairs += ranges[r].size() * cells_.size();
-    share_out(cells_.size(), call.threads(), [&](std::size_t cell) {
-      if (by_cell[cell].empty()) return;
-      Places members = cells_[cell].members(k);
+    const std::vector<Places> groups = cells_probed_alike(by_cell);
+    share_out(groups.size(), call.threads(), [&](std::size_t g) {
+      const Places& probers = by_cell[groups[g][0]];
+      Places members;
+      for (const std::uint32_t cell : groups[g]) cells_[cell].add_members(k, members);
       if (!lists.has(ranges[r].begin))
         std::erase_if(members, [&](std::uint32_t member) { return !lists.has(member); });
-      for (const Range some : pieces({0, members.size()}, piece_size(call))) {
-        compare(queries, by_cell[cell], std::span(members).subspan(some.begin, some.size()), lists,
-                progress_at(r, cell), call);
+      const bool are_long_side = probers.size() <= piece_size(call) && columns_.pages->fits();
+      for (const Range some :
+           pieces({0, members.size()}, piece_size(call) * (are_long_side ? kTileAspect : 1))) {
+        compare(queries, probers, std::span(members).subspan(some.begin, some.size()), lists,
+                progress_at(r, groups[g][0]), call);
       }
-      pairs += by_cell[cell].size() * members.size();
+      pairs += probers.size() * members.size();
     });
     columns_.pages->after_band(queries);
   }

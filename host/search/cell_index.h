@@ -1,7 +1,6 @@
 // Approximate search. Some of the models are pivots, every model lies in the cell of its nearest
 // pivot, and a query is compared with the cells whose pivots are near it. All of that goes by the
-// true distance, in tiles: a graph compares a quarter as many pairs, but at five times the cost
-// each.
+// true distance, in tiles. A graph would compare fewer pairs, but at five times the cost.
 #pragma once
 
 #include <cstddef>
@@ -61,7 +60,7 @@ class CellIndex {
     Places copies;
     Places others;
 
-    [[nodiscard]] Places members(std::size_t k) const;
+    void add_members(std::size_t k, Places& members) const;
   };
 
   [[nodiscard]] std::size_t piece_size(const Call& call) const;

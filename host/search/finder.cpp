@@ -13,8 +13,7 @@ namespace {
 
 using kernels::Hit;
 
-// Of a sample. The promise is 0.97, and the samples below give standard errors near 0.003.
-constexpr double kSampleRecall = 0.98;
+// Rows with few neighbours each tell less.
 std::size_t samples_for(std::size_t k) { return std::max<std::size_t>(384, 3072 / (k + 1)); }
 
 // Exact search compares about half of the pairs, and in better tiles.
@@ -183,20 +182,21 @@ bool Finder::repays_sample(std::size_t rows, std::size_t k) const {
   return rows > 2 * (samples_for(k) + CellIndex::pivots_for(columns_.size()));
 }
 
-Probing Finder::probing_for(ModelList rows, std::size_t k, Call& call, bool may_be_mutual) const {
+Probing Finder::probing_for(ModelList rows, std::size_t k, Call& call) const {
   if (shortlister_) {
     const std::size_t size = shortlist_size(*columns_.metric().shortlist, rows, columns_.models);
-    return shortlister_->probing_for(rows, size, call, false);
+    return shortlister_->probing_for(rows, size, call);
   }
   k = std::clamp<std::size_t>(columns_.size(), 1, k);
   if (is_on_disk(rows) || repays_sample(rows.size(), k)) {
     const bool is_self = is_same_list(rows, columns_.models);
-    const bool is_mutual = may_be_mutual && is_self && columns_.distance->is_symmetric();
+    // Under a shortlist, a worker's rows are never its columns.
+    const bool is_mutual = !is_shortlister_ && is_self && columns_.distance->is_symmetric();
     return measure(rows, {k, is_self, is_mutual}, call);
   }
   // A few meshes are no sample, so the columns stand in for them. Shapes of another kind need more:
-  // up to 1.16 for the top 10, among the generated collections and the Princeton benchmark.
-  constexpr float kOutsiderRatio = 1.2F;
+  // among the generated collections and the Princeton benchmark, up to this for the top 10.
+  constexpr float kOutsiderRatio = 1.16F;
   constexpr std::size_t kLeastTop = 64;  // One measurement then serves most queries.
   const std::size_t power = std::bit_width(std::max(k, kLeastTop) - 1);
   return for_meshes_[power].get(call, [&] {
@@ -236,7 +236,7 @@ Probing Finder::measure(ModelList rows, const RecallGoal& goal, Call& call) cons
   const auto wanted = static_cast<double>(ratios.size());
   const Probing probing{
       std::max(goal.least_ratio,
-               nth_smallest(ratios, static_cast<std::size_t>(kSampleRecall * wanted))),
+               nth_smallest(ratios, static_cast<std::size_t>(goal.recall * wanted))),
       goal.is_mutual};
   if (probing.is_exact() ||
       static_cast<double>(index.pairs_for(sample, goal.k, probing.ratio, call)) >

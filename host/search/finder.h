@@ -35,6 +35,7 @@ struct RecallGoal {
   bool skips_self;  ///< Each row's nearest is itself, and does not count.
   bool is_mutual;
   float least_ratio = 1;
+  double recall = 0.98;  ///< On a sample, whose standard error is about 0.003. The promise is 0.97.
 };
 
 /// It keeps what it prepares, and several calls may use it at once.
@@ -53,9 +54,9 @@ class Finder {
   std::vector<float> distances(ModelList row, std::span<const std::uint32_t> columns,
                                Call& call) const;
 
-  /// For an approximate search of these rows or any part of them. It may be mutual only if `find`
-  /// will be given parts of this very list. A note tells the recall.
-  Probing probing_for(ModelList rows, std::size_t k, Call& call, bool may_be_mutual = true) const;
+  /// For an approximate search of these rows, whole or in parts made by `part_of`. A note tells the
+  /// recall.
+  Probing probing_for(ModelList rows, std::size_t k, Call& call) const;
   /// The narrowest that finds enough for a sample of the rows, or exact if that is about as quick.
   Probing measure(ModelList rows, const RecallGoal& goal, Call& call) const;
 

@@ -52,10 +52,14 @@ void Reranker::find_lists(std::span<const std::uint32_t> shapes, std::size_t k, 
   const ModelList& all = finder_.columns().models;
   Probing probing;
   if (approximate_) {
-    // Links are found a few at a time, and must come out the same however many those are.
-    probing = k > Region::kLinks + 1
-                  ? finder_.probing_for(all, k, call)
-                  : for_links_.get(call, [&] { return finder_.probing_for(all, k, call, false); });
+    // Each neighbour that is missed changes a few rankings.
+    constexpr double kListRecall = 0.995;
+    const auto measure = [&](bool is_mutual) {
+      return finder_.measure(all, {k, true, is_mutual, 1, kListRecall}, call);
+    };
+    // Links are found a few at a time and must not depend on which, so they cannot be mutual.
+    probing = k > Region::kLinks + 1 ? measure(finder_.columns().distance->is_symmetric())
+                                     : for_links_.get(call, [&] { return measure(false); });
   }
   const std::vector<Slot> slots = slots_at(all, shapes);
   // The very same list lets a search use the symmetry.

@@ -26,8 +26,8 @@ struct Shortlist {
   std::vector<std::string> by{};
 };
 
-/// The sum of the distance between compact codes, the weighted L1 of other channels, and the cost of
-/// shape contexts.
+/// The sum of the distance between compact codes, the weighted L1 of other channels, and the cost
+/// of shape contexts.
 struct Metric {
   std::vector<std::string> channels;  ///< "contexts" is one too. None for the recipe's choice.
   bool invariant = true;              ///< Takes the best of 48 transforms, as Inv-L1 does.

@@ -31,7 +31,8 @@ struct SensitivityRequest {
 struct Variation {
   std::string channel;  ///< Or "contexts".
   double level;
-  /// The mean over the trials of the unweighted distance from the original, or of the cost of matching.
+  /// The mean over the trials of the unweighted distance from the original, or of the cost of
+  /// matching.
   double distance;
 };
 
