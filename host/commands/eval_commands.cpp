@@ -1,4 +1,4 @@
-// Commands that judge retrieval.
+// Commands that score retrieval.
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -39,8 +39,8 @@ class Polygon {
   // unlike rotating, keeps points on a line exactly on it.
   [[nodiscard]] std::vector<FlatPoint> flattened() const {
     const Vertex normal{normal_.x, normal_.y, normal_.z};
-    const int up =
-        std::ranges::max({0, 1, 2}, {}, [&](int axis) { return std::abs(normal[axis]); });
+    const int up = std::max(
+        {0, 1, 2}, [&](int a, int b) { return std::abs(normal[a]) < std::abs(normal[b]); });
     std::vector<FlatPoint> points;
     points.reserve(corners_.size());
     for (const std::uint32_t corner : corners_) {

@@ -115,7 +115,7 @@ def test_a_second_query_does_no_set_up(index, models, options):
     own.query(chair, **options | {"metric": "l1"})
     own.neighbors(approximate=True, **options)
     (counts,) = set_ups(own)
-    assert sum(counts) >= 4
+    assert sum(counts) >= 3  # A back end, and a list of codes for each metric.
     assert list(own.query(chair, **options)) == first
     own.query(chair, k=3, **options | {"metric": "l1"})
     own.neighbors(approximate=True, **options)
