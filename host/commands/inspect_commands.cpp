@@ -2,29 +2,80 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "host/commands/command.h"
 #include "host/io/about_file.h"
+#include "host/mesh/parts.h"
+#include "host/mesh/size.h"
 #include "shapedex/verify.h"
 
 namespace shapedex::commands {
 namespace {
 
-void print_mesh_info(Console& console, const MeshInfo& info, Format format) {
+Json volume_json(const Size& size) { return size.volume > 0 ? Json(size.volume) : Json(); }
+Cell volume_cell(const Size& size) {
+  return size.volume > 0 ? Cell(size.volume) : Cell(std::string_view());
+}
+
+void print_mesh_json(Console& console, const ParsedModel& model) {
+  const auto part_json = [](const PreparedPart& part) {
+    const Size size = size_of(part.mesh);
+    return Json::object({{"label", part.label},
+                         {"count", part.count},
+                         {"centre", part.centre},
+                         {"triangles", part.mesh.info.triangles},
+                         {"area", size.area},
+                         {"sides", size.sides},
+                         {"volume", volume_json(size)}});
+  };
+  const MeshInfo& info = model.whole.info;
+  const Size size = size_of(model.whole);
+  print_object(console,
+               {{"triangles", info.triangles},
+                {"area", info.area},
+                {"extent", info.extent},
+                {"zero_area_triangles", info.zero_area_triangles},
+                {"metres_per_unit", info.metres_per_unit > 0 ? Json(info.metres_per_unit) : Json()},
+                {"points", info.points},
+                {"sides", size.sides},
+                {"volume", volume_json(size)},
+                {"parts", Json::list(model.parts, part_json)}});
+}
+
+void print_parts(Console& console, std::span<const PreparedPart> parts) {
+  Table table(console, Format::kTable,
+              {"part", "count", "triangles", "length", "width", "height", "volume", "centre"});
+  for (const PreparedPart& part : parts) {
+    const Size size = size_of(part.mesh);
+    table.add({part.label, std::uint64_t{part.count}, part.mesh.info.triangles, size.sides[0],
+               size.sides[1], size.sides[2], volume_cell(size),
+               fmt::format("{:.6g}", fmt::join(part.centre, " "))});
+  }
+  table.finish();
+}
+
+void print_mesh_info(Console& console, const ParsedModel& model, Format format) {
+  if (format == Format::kJson) return print_mesh_json(console, model);
+  const MeshInfo& info = model.whole.info;
+  const Size size = size_of(model.whole);
   const auto [x, y, z] = info.extent;
   const std::string unit = info.metres_per_unit > 0 ? fmt::format("{}", info.metres_per_unit) : "";
-  if (format == Format::kJson) {
-    print_object(console, {{"triangles", info.triangles},
-                           {"area", info.area},
-                           {"extent", info.extent},
-                           {"zero_area_triangles", info.zero_area_triangles},
-                           {"metres_per_unit", unit.empty() ? Json() : Json::raw(unit)}});
-  } else {
-    Table::print_record(console, format,
-                        {"triangles", "area", "extent_x", "extent_y", "extent_z",
-                         "zero_area_triangles", "metres_per_unit"},
-                        {info.triangles, info.area, x, y, z, info.zero_area_triangles, unit});
+  std::vector<std::string_view> columns{"triangles",      "area",     "extent_x",
+                                        "extent_y",       "extent_z", "zero_area_triangles",
+                                        "metres_per_unit"};
+  std::vector<Cell> row{info.triangles, info.area, x, y, z, info.zero_area_triangles, unit};
+  if (format == Format::kTable) {  // One line would be too wide for a terminal.
+    Table::print_record(console, format, std::exchange(columns, {}), std::exchange(row, {}));
+    console.print("\n");
   }
+  columns.insert(columns.end(), {"length", "width", "height", "volume", "points", "parts"});
+  row.insert(row.end(), {size.sides[0], size.sides[1], size.sides[2], volume_cell(size),
+                         info.points, std::uint64_t{model.parts.size()}});
+  Table::print_record(console, format, columns, row);
+  if (format == Format::kCsv || model.parts.empty()) return;
+  console.print("\n");
+  print_parts(console, model.parts);
 }
 
 void print_index_json(Console& console, const Index& index) {
@@ -84,8 +135,8 @@ struct InfoCommand final : Command {
       print_index_info(console, Index(target), format);
       return kDone;
     }
-    const Mesh mesh = about_file(target, [&] { return Mesh(target); });
-    print_mesh_info(console, mesh.info(), format);
+    const auto parse = [&] { return parse_with_parts(open_lone_model(target)); };
+    print_mesh_info(console, about_file(target, parse), format);
     return kDone;
   }
 };

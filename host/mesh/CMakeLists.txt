@@ -2,6 +2,7 @@ find_package(assimp REQUIRED)
 find_package(draco REQUIRED)
 find_package(EXPAT REQUIRED)
 find_package(LibArchive REQUIRED)
+find_package(liblzf REQUIRED)
 find_package(meshoptimizer REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(Threads REQUIRED)
@@ -10,8 +11,8 @@ find_package(ZLIB REQUIRED)
 # Only the worker program loads Assimp, Draco and meshoptimizer.
 set(worker_only "worker/(assimp.*|draco|main|meshopt)\\.cpp$")
 shapedex_folder(host/mesh EXCEPT ${worker_only} USES
-  Eigen3::Eigen EXPAT::EXPAT FastFloat::fast_float LibArchive::LibArchive simdjson::simdjson
-  Threads::Threads ${UTF8PROC_LIBRARY} ZLIB::ZLIB)
+  Eigen3::Eigen EXPAT::EXPAT FastFloat::fast_float LibArchive::LibArchive liblzf::liblzf
+  simdjson::simdjson Threads::Threads ${UTF8PROC_LIBRARY} ZLIB::ZLIB)
 
 shapedex_glob(sources ${CMAKE_CURRENT_SOURCE_DIR} cpp "")
 list(FILTER sources INCLUDE REGEX ${worker_only})

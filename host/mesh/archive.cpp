@@ -21,8 +21,11 @@ ModelFile member_file(const std::string& archive, const std::string& member, std
 }  // namespace
 
 Archive::Archive(const std::filesystem::path& root, std::string_view path_below_root)
-    : name_(path_below_root),
-      source_(ByteSource::of_file(root / name_)),
+    : Archive(std::string(path_below_root), ByteSource::of_file(root / path_below_root)) {}
+
+Archive::Archive(std::string name, ByteSource source)
+    : name_(std::move(name)),
+      source_(std::move(source)),
       finder_(std::make_shared<MemberFinder>(source_, name_, MemberFinder::Use::kOften)) {}
 
 std::optional<Archive::Member> Archive::next() {

@@ -23,6 +23,7 @@ class Archive {
   };
 
   Archive(const std::filesystem::path& root, std::string_view path_below_root);
+  Archive(std::string name, ByteSource source);
 
   /// Regular files only. Throws a DataError if the archive is damaged.
   std::optional<Member> next();

@@ -13,6 +13,9 @@ constexpr Format kFormats[] = {
     {".stl .stla .stlb ", "STL", Reader::kStl},
     {".obj ", "OBJ", Reader::kObj},
     {".ply ", "PLY", Reader::kPly},
+    {".pcd ", "PCD", Reader::kPcd},
+    {".xyzn .xyzrgb ", "XYZ", Reader::kXyz},
+    {".xyz .pts .asc ", "XYZ", Reader::kXyz, true},
     {".glb .gltf .vrm ", "glTF", Reader::kGltf},
     {".3mf ", "3MF", Reader::k3mf},
     {".amf ", "AMF", Reader::kAmf},
@@ -46,7 +49,7 @@ constexpr Format kFormats[] = {
     {".m3d .a3d ", "a Model 3D (M3D) file", Reader::kNone},
     {".irr .irrmesh ", "an Irrlicht scene", Reader::kNone},
     {".vtk .vtp .vtu ", "a VTK data set", Reader::kNone},
-    {".pcd .las .laz .e57 .xyz .splat ", "a point cloud", Reader::kNone},
+    {".las .laz .e57 .ptx .splat ", "a point cloud", Reader::kNone},
     {".bvh .csm ", "motion capture data", Reader::kNone},
 };
 

@@ -43,8 +43,7 @@ std::string find_companion(const fs::path& root, std::string_view model,
   return path;
 }
 
-ModelFile only_model_in(const fs::path& folder, const std::string& name) {
-  Archive archive(folder, name);
+ModelFile only_model_of(Archive&& archive) {
   std::optional<ModelFile> model;
   while (const auto member = archive.next()) {
     if (member->kind != FileKind::kMesh) continue;
@@ -55,19 +54,7 @@ ModelFile only_model_in(const fs::path& folder, const std::string& name) {
   return std::move(*model);
 }
 
-}  // namespace
-
-std::size_t archive_length(const fs::path& root, std::string_view path) {
-  std::size_t slash = path.find('/');
-  for (std::error_code absent; slash != std::string_view::npos; slash = path.find('/', slash + 1)) {
-    const std::string_view part = path.substr(0, slash);
-    if (packing_of(part) != Packing::kNone && fs::is_regular_file(root / part, absent)) break;
-  }
-  return slash;
-}
-
-ModelFile open_model(const fs::path& root, std::string_view path_below_root) {
-  const std::string name(path_below_root);
+ModelFile open_file(const fs::path& root, const std::string& name) {
   if (const std::size_t length = archive_length(root, name); length != std::string::npos) {
     return open_member(root, name.substr(0, length), name.substr(length + 1));
   }
@@ -82,14 +69,63 @@ ModelFile open_model(const fs::path& root, std::string_view path_below_root) {
           }};
 }
 
+// Opens the file that has the whole name or, if there is none, the one before its label.
+template <class Open>
+ModelFile open_file_or_part(const fs::path& root, const std::string& name, const Open& open) {
+  const std::string file(without_label(name));
+  if (file.size() == name.size()) return open(name);
+  if (std::error_code absent; fs::exists(fs::symlink_status(root / name, absent)))
+    return open(name);
+  // Only looking through an archive tells whether it has a member of that name.
+  if (format_of(name) != nullptr && archive_length(root, name) != std::string::npos) {
+    try {
+      return open(name);
+    } catch (const DataError& error) {
+      if (!std::string_view(error.what()).starts_with(kNoSuchMember)) throw;
+    }
+  }
+  ModelFile model = open(file);
+  model.part = name.substr(file.size() + 1);
+  return model;
+}
+
+}  // namespace
+
+std::string_view without_label(std::string_view path) {
+  const std::size_t mark = path.rfind('#');
+  if (mark == path.npos || mark + 1 == path.size() || path.find('/', mark) != path.npos)
+    return path;
+  const std::string_view file = path.substr(0, mark);
+  return format_of(file) != nullptr || packing_of(file) != Packing::kNone ? file : path;
+}
+
+std::size_t archive_length(const fs::path& root, std::string_view path) {
+  std::size_t slash = path.find('/');
+  for (std::error_code absent; slash != std::string_view::npos; slash = path.find('/', slash + 1)) {
+    const std::string_view part = path.substr(0, slash);
+    if (packing_of(part) != Packing::kNone && fs::is_regular_file(root / part, absent)) break;
+  }
+  return slash;
+}
+
+ModelFile open_model(const fs::path& root, std::string_view path_below_root) {
+  return open_file_or_part(root, std::string(path_below_root),
+                           [&](const std::string& name) { return open_file(root, name); });
+}
+
 ModelFile open_lone_model(const fs::path& path) {
   const std::string& whole = path.native();
   const fs::path file = whole.substr(0, archive_length({}, whole));
   const std::string name = file.filename().string() + whole.substr(file.native().size());
-  if (file == path && packing_of(name) != Packing::kNone) {
-    return only_model_in(file.parent_path(), name);
-  }
-  return open_model(file.parent_path(), name);
+  const fs::path folder = file.parent_path();
+  return open_file_or_part(folder, name, [&](const std::string& chosen) {
+    const bool is_archive = file == path && packing_of(chosen) != Packing::kNone;
+    return is_archive ? only_model_of(Archive(folder, chosen)) : open_file(folder, chosen);
+  });
+}
+
+ModelFile only_model_in(std::string name, std::string bytes) {
+  return only_model_of(Archive(std::move(name), ByteSource::of_string(std::move(bytes))));
 }
 
 }  // namespace shapedex

@@ -3,6 +3,8 @@
 #include "host/mesh/flaws.h"
 #include "host/mesh/formats.h"
 #include "host/mesh/model_file.h"
+#include "host/mesh/parts.h"
+#include "host/mesh/parts/recent_parts.h"
 #include "host/mesh/readers.h"
 #include "host/mesh/unicode.h"
 #include "host/mesh/worker/pool.h"
@@ -25,6 +27,7 @@ constexpr std::uint64_t kWorkerBytes = 16 << 20;
 constexpr ReaderTraits kReaders[] = {
     {read_off, kBufferBytes, 5},  {read_stl, kBufferBytes, 4},
     {read_obj, kBufferBytes, 5},  {read_ply, kBufferBytes, 5},
+    {read_pcd, kBufferBytes, 8},  {read_xyz, kBufferBytes, 5},
     {nullptr, kBufferBytes, 20},  // glTF
     {read_3mf, kBufferBytes, 20}, {read_amf, kBufferBytes, 20},
     {nullptr, kWorkerBytes, 400},  // Draco
@@ -32,6 +35,15 @@ constexpr ReaderTraits kReaders[] = {
     {nullptr, kBufferBytes, 1},    // None
 };
 static_assert(std::size(kReaders) == static_cast<int>(Reader::kNone) + 1);
+
+template <class Prepare>
+auto read_and_prepare(ModelFile& file, const Prepare& prepare_raw) try {
+  RawMesh raw = read_model(file);
+  std::string().swap(file.bytes);
+  return prepare_raw(std::move(raw));
+} catch (const std::bad_alloc&) {
+  throw FileError("there is not enough memory to read it");
+}
 
 }  // namespace
 
@@ -42,7 +54,7 @@ RawMesh read_model(ModelFile& file) {
   refuse_placeholder(file.bytes);
   const bool is_packed =
       file.bytes.starts_with("\x1F\x8B\x08") || file.bytes.starts_with("PK\x03\x04");
-  if (is_packed && has_ending(file.name, ".off .stl .obj .ply .gltf .glb ")) {
+  if (is_packed && has_ending(file.name, ".off .stl .obj .ply .pcd .xyz .pts .gltf .glb ")) {
     throw DataError("the file is compressed; add .gz or .zip to its name, as the case may be");
   }
   if (const auto read = kReaders[static_cast<int>(format->reader)].read) return read(file.bytes);
@@ -63,12 +75,14 @@ std::uint64_t parsing_bytes(std::string_view name, std::uint64_t file_size) {
   return reader.fixed_bytes + reader.bytes_per_file_byte * file_size;
 }
 
-PreparedMesh parse_model(ModelFile file) try {
-  RawMesh raw = read_model(file);
-  std::string().swap(file.bytes);
-  return prepare(std::move(raw));
-} catch (const std::bad_alloc&) {
-  throw FileError("there is not enough memory to read it");
+PreparedMesh parse_model(ModelFile file) {
+  if (!file.part.empty()) return parse_part(std::move(file));
+  return read_and_prepare(file, [](RawMesh raw) { return prepare(std::move(raw)); });
+}
+
+ParsedModel parse_with_parts(ModelFile file) {
+  if (!file.part.empty()) return {parse_part(std::move(file)), {}};
+  return read_and_prepare(file, prepare_with_parts);
 }
 
 }  // namespace shapedex

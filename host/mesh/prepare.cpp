@@ -112,6 +112,19 @@ void weld(std::vector<Point>& all_points, std::span<std::uint32_t> numbers) {
   all_points.resize(kept);
 }
 
+// `vertices` has one for each marked entry of `numbers`.
+std::vector<Vertex> first_of_welded(std::vector<Vertex> vertices,
+                                    std::span<const std::uint32_t> numbers) {
+  std::size_t kept = 0;
+  std::size_t next = 0;
+  for (const std::uint32_t number : numbers) {
+    if (number == kept) vertices[kept++] = vertices[next];
+    next += number != kNone ? 1 : 0;
+  }
+  vertices.resize(kept);
+  return vertices;
+}
+
 // Drops the faces that welding has collapsed.
 void renumber(std::vector<Face>& faces, std::span<const std::uint32_t> numbers) {
   auto kept = faces.begin();
@@ -191,7 +204,7 @@ void refuse_faceless(bool has_points_or_lines) {
                                       : "it holds no geometry");
 }
 
-PreparedMesh prepare(RawMesh raw) {
+PreparedMesh prepare(RawMesh raw, std::vector<Vertex>* unrounded) {
   check(raw);
   drop_stray_faces(raw);
   PreparedMesh mesh;
@@ -223,8 +236,9 @@ PreparedMesh prepare(RawMesh raw) {
         const auto at = [&](int axis) { return snapped((vertex[axis] - origin[axis]) * scale); };
         return Point{at(0), at(1), at(2)};
       });
-  std::vector<Vertex>().swap(raw.vertices);
+  if (unrounded == nullptr) std::vector<Vertex>().swap(raw.vertices);
   weld(mesh.vertices, numbers);
+  if (unrounded != nullptr) *unrounded = first_of_welded(std::move(raw.vertices), numbers);
   mesh.faces = std::move(raw.faces);
   if (mesh.vertices.size() < numbers.size()) renumber(mesh.faces, numbers);
   if (std::none_of(mesh.faces.begin(), mesh.faces.end(),

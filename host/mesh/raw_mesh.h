@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "host/mesh/reader_limits.h"
@@ -13,11 +14,22 @@ namespace shapedex {
 
 using Vertex = std::array<double, 3>;
 
-/// What a reader makes of a file: its own coordinates, unwelded and unchecked.
+/// An object of a scene, with those of its instances that have one size and handedness.
+struct RawObject {
+  std::string name;  ///< As the file has it, or empty.
+  /// The faces of the first instance.
+  std::uint32_t first_face = 0;
+  std::uint32_t end_face = 0;
+  std::uint32_t count = 1;
+};
+
+/// What a reader makes of a file: its own coordinates, unwelded and unchecked. Vertices without
+/// any face are a point cloud.
 struct RawMesh {
   std::vector<Vertex> vertices;
   std::vector<kernels::Face> faces;
   double metres_per_unit = 0;
+  std::vector<RawObject> objects{};
 
   /// Cuts a polygon of existing vertices, convex or not, into faces. Points and lines add none.
   void add_polygon(std::span<const std::uint32_t> corners) {

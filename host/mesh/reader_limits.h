@@ -22,6 +22,9 @@ inline constexpr std::size_t kMaxSceneNodes = kMaxSceneTriangles / 5;
 /// Of scene nodes, JSON values and XML elements.
 inline constexpr std::size_t kMaxNesting = 1000;
 
+/// Of a file with more different parts, the largest are taken.
+inline constexpr std::size_t kMaxParts = 500;
+
 inline constexpr std::size_t kMaxArchiveNesting = 3;
 inline constexpr std::uint64_t kMaxInnerArchiveBytes = std::uint64_t{1} << 30;
 /// Mesh text packs about 5 to 1, and the most regular 50 to 1; a run of zeros packs 1000 to 1.

@@ -19,6 +19,8 @@ RawMesh read_off(std::string_view bytes);
 RawMesh read_stl(std::string_view bytes);
 RawMesh read_obj(std::string_view bytes);
 RawMesh read_ply(std::string_view bytes);
+RawMesh read_pcd(std::string_view bytes);
+RawMesh read_xyz(std::string_view bytes);  ///< And PTS.
 RawMesh read_3mf(std::string_view bytes);
 RawMesh read_amf(std::string_view bytes);
 /// None for glTF 1, and for compressed geometry if `codecs` is null.

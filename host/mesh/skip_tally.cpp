@@ -13,10 +13,11 @@ struct CauseKind {
 
 // The first that matches counts.
 constexpr CauseKind kCauseKinds[] = {
+    {"it has no part '|", "no such part", "name a part that `info` lists"},
     {"Git LFS pointer|", "Git LFS pointer", "run `git lfs pull`"},
     {"git-annex pointer|", "git-annex pointer", "run `git annex get`"},
     {"is a web page|is empty|", "web page or empty file", "download it again"},
-    {"point cloud|", "point cloud", "reconstruct a surface from it"},
+    {"point cloud|", "point cloud in another format", "save it as PLY, PCD or XYZ"},
     {"it is a drawing|", "drawing of lines", "extrude it, or leave it out with --exclude"},
     {"no geometry|zero area|too thin|leave no surface|", "no surface",
      "export it with its model, or leave it out with --exclude"},

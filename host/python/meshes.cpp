@@ -19,6 +19,23 @@ Mesh make_mesh(const Triples<double>& vertices, const Triples<std::uint32_t>& fa
   });
 }
 
+Mesh make_cloud(const Triples<double>& points) {
+  return without_gil([&] { return Mesh::from_points({points.data(), points.size()}); });
+}
+
+nb::tuple size_of_mesh(const Mesh& mesh) {
+  const Size size = without_gil([&] { return mesh.size(); });
+  return nb::make_tuple(python_of(size.sides), size.volume);
+}
+
+nb::list parts_of_file(const std::filesystem::path& file) {
+  nb::list parts;
+  for (Part& part : without_gil([&] { return about_file(file, [&] { return read_parts(file); }); }))
+    parts.append(nb::make_tuple(nb::str(part.label.c_str()), part.count, python_of(part.centre),
+                                std::move(part.mesh)));
+  return parts;
+}
+
 nb::object python_descriptors(Descriptors found, const Recipe& recipe) {
   nb::dict channels;
   for (std::size_t i = 0; i < found.channels.size(); ++i)
@@ -63,12 +80,15 @@ nb::object match_meshes(const Mesh& a, const Mesh& b, const nb::kwargs& given) {
 void bind_meshes(nb::module_& module) {
   nb::class_<MeshInfo>(module, "MeshInfo")
       .def_ro("triangles", &MeshInfo::triangles)
+      .def_ro("points", &MeshInfo::points)
       .def_ro("area", &MeshInfo::area)
       .def_ro("extent", &MeshInfo::extent)
       .def_ro("metres_per_unit", &MeshInfo::metres_per_unit);
-  nb::class_<Mesh>(module, "Mesh").def("info", &Mesh::info);
+  nb::class_<Mesh>(module, "Mesh").def("info", &Mesh::info).def("size", size_of_mesh);
   module.def("read_mesh", read_mesh);
   module.def("make_mesh", make_mesh);
+  module.def("make_cloud", make_cloud);
+  module.def("read_parts", parts_of_file);
   module.def("describe", describe_meshes);
   module.def("descriptors", descriptors_of);
   module.def("match", match_meshes);

@@ -140,18 +140,19 @@ TEST_F(Cli, ListsChooseFiles) {
 TEST_F(Cli, SkippedFilesAreTalliedByCauseWithAFewOfEachNamed) {
   for (int i = 0; i < 12; ++i) folder.write("models/part" + std::to_string(i) + ".step", "ISO");
   folder.write("models/plan.obj", "v 0 0 0\nv 1 0 0\nl 1 2\n");
-  folder.write("models/scan.obj", "v 0 0 0\n");
-  folder.write("models/scan.pcd", "points");
+  folder.write("models/scan.e57", "points");
+  folder.write("models/scan.las", "points");
   folder.write("models/large.stl", "version https://git-lfs.github.com/spec/v1\n");
   let_files_settle();
   for (int pass = 0; pass < 2; ++pass) {
     const Outcome outcome = run({"index", "models", "-o", "db"});
     EXPECT_EQ(outcome.status, 3);
-    EXPECT_THAT(outcome.err, HasSubstr("files skipped, by cause:\n"
-                                       "  12  STEP CAD model: export a mesh, such as STL or 3MF\n"
-                                       "   2  point cloud: reconstruct a surface from it\n"
-                                       "   1  Git LFS pointer: run `git lfs pull`\n"
-                                       "   1  drawing of lines: extrude it"));
+    EXPECT_THAT(outcome.err,
+                HasSubstr("files skipped, by cause:\n"
+                          "  12  STEP CAD model: export a mesh, such as STL or 3MF\n"
+                          "   2  point cloud in another format: save it as PLY, PCD or XYZ\n"
+                          "   1  Git LFS pointer: run `git lfs pull`\n"
+                          "   1  drawing of lines: extrude it"));
     EXPECT_THAT(outcome.err, HasSubstr("7 of them are not named above; `shapedex info db`"));
     int named = 0;
     for (std::size_t at = 0; (at = outcome.err.find("skipped models/", at)) != std::string::npos;

@@ -370,7 +370,7 @@ def test_match_recovers_a_similarity_as_the_command_does(models, tmp_path):
         ((CORNERS * 0, FACES), DataError, "zero area"),
         ((CORNERS, FACES[:0]), DataError, "no (faces|triangles)"),
         (None, TypeError, "not NoneType"),
-        (CORNERS, TypeError, "not ndarray"),
+        (FACES, TypeError, "not ndarray"),
         ("absent.stl", FileError, "absent.stl"),
         (__file__, DataError, "test_api.py"),
     ],
@@ -484,3 +484,21 @@ def test_every_option_of_the_command_is_a_typed_keyword():
     typed = shapedex.options.MetricOptions.__annotations__
     assert typed.keys() - {"progress", "shortlist_share"} == names - arguments
     assert typed["metric"] == Literal["inv-l1", "l1"] | None
+
+
+def test_a_files_parts_are_read_and_measured(tmp_path):
+    corners = np.array([[0, 0, 0], [4, 0, 0], [0, 3, 0], [0, 0, 2]])
+    faces = np.array([[1, 3, 2], [1, 2, 4], [2, 3, 4], [3, 1, 4]])
+    bodies = [corners, corners + 10, 2 * corners + 20]
+    lines = [f"v {x} {y} {z}" for body in bodies for x, y, z in body]
+    lines += [f"f {a} {b} {c}" for i in range(3) for a, b, c in faces + 4 * i]
+    plate = tmp_path / "plate.obj"
+    plate.write_text("\n".join(lines))
+    large, small = shapedex.read_parts(plate)
+    assert large[:3] == ("1", 1, (24, 23, 22))
+    assert (small.label, small.copies) == ("2", 2)
+    assert small.mesh.sides == pytest.approx((4, 3, 2), rel=1e-5)
+    assert shapedex.Mesh(f"{plate}#1").volume == pytest.approx(32)
+    assert shapedex.Mesh(corners, faces[:3] - 1).volume is None
+    with pytest.raises(shapedex.DataError, match="its parts are '1', '2'"):
+        shapedex.Mesh(f"{plate}#3")

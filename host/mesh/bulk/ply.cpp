@@ -1,4 +1,4 @@
-// Stanford's PLY, as text or in either byte order: polygons and triangle strips.
+// Stanford's PLY, as text or in either byte order: polygons, triangle strips or bare points.
 #include <algorithm>
 
 #include "host/mesh/bulk/binary_reader.h"
@@ -212,8 +212,7 @@ RawMesh read_ply(std::string_view bytes) {
   const auto has = [&](Element::Role role) {
     return std::ranges::count(header.elements, role, &Element::role) > 0;
   };
-  if (!has(Element::kFaces) && !has(Element::kStrips))
-    header.has_edges ? refuse_drawing() : refuse_faceless(has(Element::kVertices));
+  if (!has(Element::kFaces) && !has(Element::kStrips) && header.has_edges) refuse_drawing();
   if (header.byte_order) {
     return read_data(BinaryData{BinaryReader(bytes, text.offset(), *header.byte_order)}, header);
   }

@@ -92,8 +92,13 @@ class SceneReader {
     }
     while (!unfilled_.empty()) {
       const std::uint32_t node = take_last(unfilled_);
-      fill(groups_.at(node), nodes_[node]);
+      fill(node);
     }
+    // A mesh is named after the first of its nodes that has a name, and otherwise has its own.
+    for (const auto& [node, shape] : shapes_)
+      scene_.mark_object(shape, nodes_[node].at("name").text_or_empty());
+    for (const auto& [key, shape] : meshes_)
+      scene_.mark_object(shape, std::get<0>(key)->at("name").text_or_empty());
     RawMesh mesh = std::move(scene_).flatten();
     mesh.metres_per_unit = 1;
     return mesh;
@@ -111,7 +116,9 @@ class SceneReader {
     scene_.place(parent, groups_[node], transform_of(nodes_[node]));
   }
 
-  void fill(Scene::Node group, const Value& node) {
+  void fill(std::uint32_t number) {
+    const Scene::Node group = groups_.at(number);
+    const Value& node = nodes_[number];
     for (const Value& child : node.at("children").items()) place(group, child.whole());
     if (!node.at("mesh")) return;
     const Value& mesh = document_.find("meshes", node.at("mesh"));
@@ -119,7 +126,7 @@ class SceneReader {
     if (node.at("skin") && has_joints(mesh)) pose.joints = &joints_of(node.at("skin"));
     // Joints take a mesh into the world; its node's transform does not count.
     const Scene::Node parent = pose.joints != nullptr ? Scene::kRoot : group;
-    const Scene::Node shape = mesh_group(mesh, pose);
+    const Scene::Node shape = shapes_[number] = mesh_group(mesh, pose);
     if (const Value instances = node.extension("EXT_mesh_gpu_instancing").at("attributes")) {
       place_instances(parent, shape, instances);
     } else {
@@ -209,6 +216,7 @@ class SceneReader {
   std::vector<std::uint32_t> parents_ = std::vector(nodes_.size(), kNoParent);
   Scene scene_;
   std::map<std::uint32_t, Scene::Node> groups_;
+  std::map<std::uint32_t, Scene::Node> shapes_;
   std::vector<std::uint32_t> unfilled_;
   std::map<std::tuple<const Value*, const void*, std::vector<double>>, Scene::Node> meshes_;
   std::map<std::uint32_t, Transform> world_;

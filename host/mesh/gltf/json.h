@@ -35,6 +35,10 @@ class Value {
   /// Leaves `numbers` alone if the array is missing.
   void read_into(std::span<double> numbers) const;
   [[nodiscard]] std::string_view text() const;
+  /// For a value that the shape does not depend on.
+  [[nodiscard]] std::string_view text_or_empty() const {
+    return element_ && element_->is_string() ? text() : std::string_view();
+  }
   [[nodiscard]] bool is_object() const { return element_ && element_->is_object(); }
   [[nodiscard]] bool flag_or(bool otherwise) const;
 

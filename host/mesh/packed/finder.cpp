@@ -56,7 +56,7 @@ std::string MemberFinder::find(const std::string& path) {
       if (entry->path == path) throw;
     }
   }
-  throw DataError("the archive holds no file " + path);
+  throw DataError(std::string(kNoSuchMember) + path);
 }
 
 void MemberFinder::keep(const std::string& path, const std::string& bytes) {

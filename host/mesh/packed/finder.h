@@ -8,6 +8,9 @@
 
 namespace shapedex {
 
+/// How the DataError for a path that is not in the archive begins.
+inline constexpr std::string_view kNoSuchMember = "the archive holds no file ";
+
 /// Reads members by name, for any thread. A compressed tar can only be read from its start, but
 /// models ask for their buffers in roughly the stored order. So each request resumes the pass that
 /// the last one made, and the buffers that it passed most recently are cached.

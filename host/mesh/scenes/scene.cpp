@@ -14,6 +14,8 @@
 namespace shapedex {
 namespace {
 
+constexpr std::size_t kLongestObjectName = 256;  // Each of a million sizes of a node has a copy.
+
 void check_total(std::uint64_t total, std::uint64_t limit, std::string_view what) {
   if (total > limit)
     throw DataError(fmt::format("with its instances it has over {} {}, the limit", limit, what));
@@ -65,6 +67,12 @@ void Scene::place_many(Node parent, Node child, std::uint32_t copies,
 void Scene::cut_out(Node parent, Node child, const Transform& transform) {
   place(parent, child, transform);
   entries_[parent].children.back().is_negative = entries_[parent].has_cuts = has_cuts_ = true;
+  mark_object(parent, {});  // Its children merge, and so cannot be objects.
+}
+
+void Scene::mark_object(Node node, std::string_view name) {
+  entries_[node].is_object = true;
+  if (!name.empty()) names_.try_emplace(node, name);
 }
 
 const Scene::Totals& Scene::measure(Node node, std::size_t depth) {
@@ -110,7 +118,40 @@ RawMesh Scene::apply_cuts(const std::vector<Placement>& children) {
   return subtract(std::move(operands));
 }
 
+void Scene::note_instance(Node node, const Transform& transform, std::size_t first_face,
+                          std::size_t end_face) {
+  // Turning changes none of these. Instances that rounding parts here meet again in parts.cpp.
+  const Eigen::Matrix3d squares = transform.linear().transpose() * transform.linear();
+  const double size = squares.trace();
+  if (end_face == first_face || !std::isnormal(size)) return;
+  const auto rounded = [](double value) { return std::floor(value * 1e5 + 0.43); };
+  const auto share = [&](int i, int j) { return rounded(squares(i, j) / size); };
+  const double handedness = transform.linear().determinant() < 0 ? -1 : 1;
+  const auto [known, is_new] =
+      object_numbers_.try_emplace({node,
+                                   {rounded(std::log(size)), handedness, share(0, 0), share(1, 1),
+                                    share(0, 1), share(1, 2), share(0, 2)}},
+                                  objects_.size());
+  if (is_new) {
+    const auto name = names_.find(node);
+    objects_.push_back({name != names_.end() ? name->second.substr(0, kLongestObjectName) : "",
+                        static_cast<std::uint32_t>(first_face),
+                        static_cast<std::uint32_t>(end_face), 0});
+  }
+  ++objects_[known->second].count;
+}
+
 void Scene::emit(Node node, const Transform& transform, std::uint64_t all_faces, RawMesh& out) {
+  const bool was_in_object = is_in_object_;
+  const std::size_t first_face = out.faces.size();
+  is_in_object_ = was_in_object || entries_[node].is_object;
+  emit_contents(node, transform, all_faces, out);
+  if (is_in_object_ && !was_in_object) note_instance(node, transform, first_face, out.faces.size());
+  is_in_object_ = was_in_object;
+}
+
+void Scene::emit_contents(Node node, const Transform& transform, std::uint64_t all_faces,
+                          RawMesh& out) {
   Entry& entry = entries_[node];
   if (std::exchange(entry.has_cuts, false)) {
     entry.mesh = apply_cuts(std::exchange(entry.children, {}));
@@ -157,6 +198,7 @@ RawMesh Scene::flatten() && {
   RawMesh out;
   emit(kRoot, Transform::Identity(), triangles, out);
   if (out.faces.empty() && has_cuts_) throw DataError("its negative volumes leave no surface");
+  out.objects = std::move(objects_);
   return out;
 }
 

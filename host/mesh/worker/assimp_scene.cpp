@@ -90,11 +90,24 @@ RawMesh flatten_assimp_scene(const aiScene& source, std::string_view name) {
     const bool is_in_world = needs_bones && pose_by_bones(*mesh, world, copy);
     meshes.emplace_back(scene.add_mesh(std::move(copy)), is_in_world);
   }
+  // Assimp splits an object into a mesh for each material, so a node's meshes belong together.
+  std::map<std::vector<unsigned>, Scene::Node> objects;
   for (const auto& [node, transform] : nodes) {
-    for (const unsigned number : std::span(node->mMeshes, node->mNumMeshes)) {
-      const auto [mesh, is_in_world] = meshes.at(number);
-      scene.place(Scene::kRoot, mesh, is_in_world ? Transform::Identity() : transform);
+    const std::vector<unsigned> numbers(node->mMeshes, node->mMeshes + node->mNumMeshes);
+    if (numbers.empty()) continue;
+    const bool is_posed =
+        std::ranges::any_of(numbers, [&](unsigned number) { return meshes.at(number).second; });
+    const auto [object, is_new] = objects.try_emplace(numbers);
+    if (is_new || is_posed) {
+      object->second = scene.add_group();
+      for (const unsigned number : numbers) {
+        const auto [mesh, is_in_world] = meshes.at(number);
+        scene.place(object->second, mesh,
+                    is_posed && !is_in_world ? transform : Transform::Identity());
+      }
     }
+    scene.mark_object(object->second, node->mName.C_Str());
+    scene.place(Scene::kRoot, object->second, is_posed ? Transform::Identity() : transform);
   }
   return std::move(scene).flatten();
 }

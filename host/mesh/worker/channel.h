@@ -4,7 +4,8 @@
 //   library: kImport         WorkerLimits, then kBytes with the name and kBytes with the model
 //   worker:  kReference      a companion it needs, any number of times
 //   library:   kBytes        its bytes; if it cannot be read, the worker is stopped
-//   worker:  kMesh           metres per unit, then kBytes with vertices and kBytes with faces;
+//   worker:  kMesh           metres per unit, then kBytes each with the vertices, the faces, the
+//                            objects as SentObject, and all their names;
 //            or kRefusal     why not
 #pragma once
 
@@ -31,6 +32,11 @@ struct WorkerLimits {
   }
 };
 
+/// A RawObject, with the length of its name.
+struct SentObject {
+  std::uint32_t name_bytes, first_face, end_face, count;
+};
+
 class WorkerChannel {
  public:
   enum class Kind : std::uint64_t { kHello, kImport, kReference, kMesh, kRefusal, kBytes };
@@ -47,7 +53,7 @@ class WorkerChannel {
   };
   struct TimedOut : std::exception {};
 
-  static constexpr std::uint64_t kVersion = 1;
+  static constexpr std::uint64_t kVersion = 2;
   static constexpr int kWorkerDescriptor = 3;
 
   explicit WorkerChannel(int descriptor) : descriptor_(descriptor) {}

@@ -22,6 +22,22 @@ bool comes_from_outside(int signal) {
          signal == SIGKILL;
 }
 
+std::vector<RawObject> receive_objects(const WorkerChannel& channel, std::size_t faces) {
+  const auto sent =
+      channel.receive<std::vector<SentObject>>(channel.receive_head(), Kind::kBytes, faces);
+  const auto names = channel.receive<std::string>(channel.receive_head(), Kind::kBytes,
+                                                  sent.size() * kLongestMessage);
+  std::vector<RawObject> objects;
+  std::size_t used = 0;
+  for (const auto& [name_bytes, first_face, end_face, count] : sent) {
+    if (name_bytes > names.size() - used || first_face > end_face || end_face > faces)
+      throw WorkerChannel::Broken();
+    objects.push_back({names.substr(used, name_bytes), first_face, end_face, count});
+    used += name_bytes;
+  }
+  return objects;
+}
+
 }  // namespace
 
 std::unique_ptr<WorkerProcess> WorkerPool::take_idle() {
@@ -59,6 +75,7 @@ RawMesh WorkerPool::request_import(const WorkerChannel& channel, const ModelFile
       channel.receive<decltype(mesh.vertices)>(channel.receive_head(), Kind::kBytes, kMaxVertices);
   mesh.faces =
       channel.receive<decltype(mesh.faces)>(channel.receive_head(), Kind::kBytes, kMaxTriangles);
+  mesh.objects = receive_objects(channel, mesh.faces.size());
   return mesh;
 }
 

@@ -49,6 +49,17 @@ double set_processor_timer(double seconds) {
   return before.it_value.tv_sec + before.it_value.tv_usec / 1e6;
 }
 
+void send_objects(const WorkerChannel& channel, std::span<const RawObject> objects) {
+  std::vector<SentObject> sent;
+  std::string names;
+  for (const auto& [name, first_face, end_face, count] : objects) {
+    sent.push_back({static_cast<std::uint32_t>(name.size()), first_face, end_face, count});
+    names += name;
+  }
+  channel.send(Kind::kBytes, sent);
+  channel.send(Kind::kBytes, names);
+}
+
 void answer_request(const WorkerChannel& channel, RawMesh (*import)(ModelFile&)) {
   const auto limits = channel.receive_value<WorkerLimits>(channel.receive_head(), Kind::kImport);
   std::uint64_t size = 0;
@@ -71,6 +82,7 @@ void answer_request(const WorkerChannel& channel, RawMesh (*import)(ModelFile&))
     channel.send_value(Kind::kMesh, mesh.metres_per_unit);
     channel.send(Kind::kBytes, mesh.vertices);
     channel.send(Kind::kBytes, mesh.faces);
+    send_objects(channel, mesh.objects);
   } catch (const std::bad_alloc&) {
     channel.send(Kind::kRefusal, fmt::format("importing it takes over {} MiB of memory, the limit",
                                              limits.bytes_for(size) >> 20));

@@ -77,7 +77,10 @@ class PackageReader {
       if (object.is_defined) continue;
       throw DataError(fmt::format("object {} of {} is used but missing", id.second, id.first));
     }
-    for (const auto& [id, object] : objects_) place(object.components, object.node, id.first);
+    for (const auto& [id, object] : objects_) {
+      place(object.components, object.node, id.first);
+      mark_if_part(id, object);
+    }
     place(items_, Scene::kRoot, root_part_);
     RawMesh mesh = std::move(scene_).flatten();
     mesh.metres_per_unit = metres_.at(root_part_);
@@ -95,6 +98,7 @@ class PackageReader {
 
   struct Object {
     Scene::Node node = 0;
+    std::string name;
     bool is_defined = false;
     Role role = Role::kSolid;
     std::vector<Reference> components;
@@ -141,6 +145,19 @@ class PackageReader {
                              : scene_.cut_out(parent, target.node, transform);
       }
     }
+  }
+
+  // What a slicer lists as one object is one part. Other programs' components form assemblies,
+  // whose parts are the meshes, or the named objects that hold just one.
+  void mark_if_part(const ObjectId& id, const Object& object) {
+    const auto listed = id.first == root_part_ ? config_.name_of(id.second) : std::nullopt;
+    const Object* only =
+        object.components.size() == 1 ? &objects_.at(object.components[0].target) : nullptr;
+    const bool is_wrapper =
+        only != nullptr && only->components.empty() && only->name.empty() && !object.name.empty();
+    if (!listed && !is_wrapper && !object.components.empty()) return;
+    scene_.mark_object(object.node, listed.value_or(""));
+    scene_.mark_object(object.node, object.name);
   }
 
   Object& object(const ObjectId& id) {
@@ -203,6 +220,7 @@ class PackageReader {
     if (std::exchange(object_->is_defined, true)) {
       throw DataError(fmt::format("object {} is defined twice", object_id_));
     }
+    object_->name = tag.find("name").value_or("");
     const std::string_view type = tag.find("type").value_or("model");
     if (type == "other" || type.ends_with("support")) object_->role = Role::kIgnored;
     is_cura_helper_ = false;

@@ -106,11 +106,14 @@ class AmfReader {
       Items& items = name == "object" ? objects_ : constellations_;
       if (!items.emplace(tag.text("id"), Item{owner_}).second)
         throw DataError("an id is used twice");
+      is_in_object_ = name == "object";
+      if (is_in_object_) scene_.mark_object(owner_, {});
     } else if (name == "instance") {
       instances_.push_back({owner_, std::string(tag.text("objectid")), {}});
       is_in_instance_ = true;
     } else if (name == "volume") {
       volume_ = {mesh_.faces.size()};
+      is_in_volume_ = true;
     } else if (name == "metadata") {
       metadata_type_ = ascii_lower(tag.find("type").value_or(""));
     } else if (name == "coordinates" || name == "triangle") {
@@ -134,6 +137,9 @@ class AmfReader {
     } else if (name == "volume") {
       volume_.end = mesh_.faces.size();
       volumes_.push_back(volume_);
+      is_in_volume_ = false;
+    } else if (name == "object") {
+      is_in_object_ = false;
     } else if (name == "mesh") {
       place_volumes(scene_, owner_, std::exchange(mesh_, {}), std::exchange(volumes_, {}));
     } else if (name == "metadata") {
@@ -146,6 +152,8 @@ class AmfReader {
   }
 
   void apply_metadata() {
+    if (metadata_type_ == "name" && is_in_object_ && !is_in_volume_)
+      scene_.mark_object(owner_, text_);
     Tokenizer text(text_);
     text.find_word();
     const std::string_view word = text.word();
@@ -170,6 +178,8 @@ class AmfReader {
   std::string text_;
   std::string metadata_type_;
   Scene::Node owner_ = Scene::kRoot;
+  bool is_in_object_ = false;
+  bool is_in_volume_ = false;
   bool is_in_instance_ = false;
   Volume volume_;
   std::vector<Volume> volumes_;

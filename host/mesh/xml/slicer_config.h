@@ -7,7 +7,7 @@
 
 namespace shapedex {
 
-/// The roles that a slicer notes beside a 3MF's model, for the objects of its root part.
+/// The names and roles that a slicer notes beside a 3MF's model, for the objects of its root part.
 /// PrusaSlicer keeps an object's volumes as runs of its triangles. Bambu Studio and OrcaSlicer keep
 /// them as its components, several of which may share one mesh.
 class SlicerConfig {
@@ -20,6 +20,7 @@ class SlicerConfig {
     if (tag.is_foreign) return;
     if (tag.name == "object") {
       object_ = tag.whole("id");
+      name_ = &names_[object_];
     } else if (tag.name == "volume" && tag.find("firstid")) {
       const Volume volume{tag.whole("firstid"), tag.whole("lastid") + std::size_t{1}};
       role_ = &volumes_[object_].emplace_back(volume).role;
@@ -28,7 +29,9 @@ class SlicerConfig {
       first_with_mesh.emplace(tag.whole("id"), in_order.size());
       const Role role = role_named(tag.find("subtype").value_or(""));
       role_ = &in_order.emplace_back(tag.whole("id"), role).second;
-    } else if (tag.name == "metadata" && role_ != nullptr) {
+    } else if (tag.name == "metadata" && role_ == nullptr) {
+      if (name_ != nullptr && tag.find("key") == "name") *name_ = tag.find("value").value_or("");
+    } else if (tag.name == "metadata") {
       const std::string_view key = tag.find("key").value_or("");
       const std::string_view value = tag.find("value").value_or("");
       // Old files have only the flag. In later ones the type follows it.
@@ -39,6 +42,13 @@ class SlicerConfig {
 
   void close(std::string_view name) {
     if (name == "volume" || name == "part") role_ = nullptr;
+    if (name == "object") name_ = nullptr;
+  }
+
+  /// Nothing for an object that the slicer does not list.
+  [[nodiscard]] std::optional<std::string> name_of(std::uint32_t object) const {
+    const auto found = names_.find(object);
+    return found == names_.end() ? std::nullopt : std::optional(found->second);
   }
 
   [[nodiscard]] bool has_component_roles() const { return !components_.empty(); }
@@ -69,8 +79,10 @@ class SlicerConfig {
 
   std::map<std::uint32_t, std::vector<Volume>> volumes_;
   std::map<std::uint32_t, Components> components_;
+  std::map<std::uint32_t, std::string> names_;
   std::uint32_t object_ = 0;
-  Role* role_ = nullptr;  ///< Of the volume or part that is open.
+  std::string* name_ = nullptr;  ///< Of the object that is open.
+  Role* role_ = nullptr;         ///< Of the volume or part that is open.
 };
 
 }  // namespace shapedex

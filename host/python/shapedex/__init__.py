@@ -25,7 +25,7 @@ from .duplicates import (
 from .errors import Cancelled, ClusterError, DataError, DeviceError, Error, FileError, UsageError
 from .index import Index, evaluate, rank
 from .jobs import JobSummary, JobTask, run
-from .mesh import Mesh, MeshLike
+from .mesh import Mesh, MeshLike, Part, read_parts
 from .options import Progress
 from .results import (
     Descriptor,
@@ -69,6 +69,7 @@ __all__ = [
     "Mesh",
     "MeshLike",
     "Neighbors",
+    "Part",
     "Prediction",
     "Progress",
     "QueryScores",
@@ -84,5 +85,6 @@ __all__ = [
     "match",
     "presets",
     "rank",
+    "read_parts",
     "run",
 ]

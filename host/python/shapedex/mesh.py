@@ -6,7 +6,8 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeGuard
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, TypeGuard
 
 from . import _core
 from .errors import DataError, UsageError
@@ -28,20 +29,38 @@ class HasTriangles(Protocol):
     def faces(self) -> Any: ...
 
 
+class PointArray(Protocol):
+    """A NumPy array with a row for each point."""
+
+    @property
+    def ndim(self) -> int: ...
+
+    def __array__(self) -> Any: ...
+
+
 class Mesh:
     """An immutable surface, ready to be described. Making one saves reading a file twice.
 
     Takes a path, an object with `.vertices` and `.faces`, or those two arrays: n x 3 coordinates,
-    and m x 3 vertex numbers counted from 0.
+    and m x 3 vertex numbers counted from 0. A point cloud is a path, or an array of n x 3
+    coordinates, which further columns such as normals may follow.
     """
 
     def __init__(self, source: MeshLike | ArrayLike, faces: ArrayLike | None = None) -> None:
-        self._handle: _core.Mesh = _handle_of(source if faces is None else (source, faces))
+        if faces is None and (isinstance(source, list) or getattr(source, "ndim", 0) == 2):
+            self._handle: _core.Mesh = _from_points(source)
+        else:
+            self._handle = _handle_of(source if faces is None else (source, faces))
 
     @property
     def triangles(self) -> int:
         """Their number, after polygons are cut up."""
         return self._handle.info().triangles
+
+    @property
+    def points(self) -> int:
+        """Their number in a point cloud, and 0 for a mesh."""
+        return self._handle.info().points
 
     @property
     def area(self) -> float:
@@ -54,28 +73,73 @@ class Mesh:
         x, y, z = self._handle.info().extent
         return x, y, z
 
+    @cached_property
+    def _size(self) -> tuple[tuple[float, float, float], float]:
+        (length, width, height), volume = self._handle.size()
+        return (length, width, height), volume
+
+    @property
+    def sides(self) -> tuple[float, float, float]:
+        """Those of the oriented box, longest first."""
+        return self._size[0]
+
+    @property
+    def volume(self) -> float | None:
+        """None unless the surface is closed."""
+        return self._size[1] or None
+
     @property
     def metres_per_unit(self) -> float | None:
         """None unless a file declared it."""
         return self._handle.info().metres_per_unit or None
 
     def __repr__(self) -> str:
+        if self.points:
+            return f"<shapedex.Mesh of {self.points} points>"
         return f"<shapedex.Mesh of {self.triangles} triangles>"
 
 
-MeshLike: TypeAlias = Mesh | AnyPath | HasTriangles | tuple[Any, Any]
-"""A Mesh, a path, an object with `.vertices` and `.faces`, or the pair (vertices, faces)."""
+class Part(NamedTuple):
+    """An object of a scene or a connected body, with its identical copies."""
+
+    label: str
+    """What follows the '#' in its name."""
+    copies: int
+    centre: tuple[float, float, float]
+    """Of the first copy's bounding box."""
+    mesh: Mesh
+    """The first copy, in the file's coordinates and unit."""
+
+
+def read_parts(path: AnyPath) -> list[Part]:
+    """The parts of a file, largest first. A file of one body has none."""
+    return [
+        Part(label, copies, centre, Mesh(handle))
+        for label, copies, centre, handle in _core.read_parts(os.fsdecode(path))
+    ]
+
+
+MeshLike: TypeAlias = Mesh | AnyPath | HasTriangles | tuple[Any, Any] | PointArray
+"""A Mesh, a path, an object with `.vertices` and `.faces`, (vertices, faces), or points."""
 
 
 def _has_triangles(source: object) -> TypeGuard[HasTriangles]:
     return hasattr(source, "vertices") and hasattr(source, "faces")
 
 
+def _is_points(source: object) -> TypeGuard[PointArray]:
+    """Integers are more likely to be faces that have lost their vertices."""
+    kind = getattr(getattr(source, "dtype", None), "kind", None)
+    return kind == "f" and getattr(source, "ndim", 0) == 2
+
+
 def is_one_mesh(source: object) -> TypeGuard[MeshLike]:
     """Tells a mesh from several, even when those are a tuple of two."""
-    if isinstance(source, tuple) and len(source) == 2 and not is_one_mesh(source[0]):
+    if isinstance(source, tuple) and len(source) == 2:
+        return _is_points(source[0]) or not is_one_mesh(source[0])
+    if isinstance(source, Mesh | str | bytes | os.PathLike):
         return True
-    return isinstance(source, Mesh | str | bytes | os.PathLike) or _has_triangles(source)
+    return _has_triangles(source) or _is_points(source)
 
 
 def _triples(values: ArrayLike, name: str, kinds: str, expected: str) -> NDArray[Any]:
@@ -106,7 +170,18 @@ def _from_arrays(vertices: ArrayLike, faces: ArrayLike) -> _core.Mesh:
     )
 
 
+def _from_points(source: Any) -> _core.Mesh:
+    import numpy as np
+
+    if isinstance(source, np.ndarray) and source.ndim == 2 and len(source) > source.shape[1]:
+        source = source[:, :3]
+    points = _triples(source, "points", "fiu", "real numbers")
+    return _core.make_cloud(points.astype("float64", "C", copy=False))
+
+
 def _handle_of(source: object) -> _core.Mesh:
+    if isinstance(source, _core.Mesh):
+        return source
     if isinstance(source, Mesh):
         return source._handle
     if isinstance(source, str | bytes | os.PathLike):
@@ -115,9 +190,11 @@ def _handle_of(source: object) -> _core.Mesh:
         return _from_arrays(source.vertices, source.faces)
     if isinstance(source, tuple) and len(source) == 2:
         return _from_arrays(*source)
+    if _is_points(source):
+        return _from_points(source)
     raise TypeError(
-        "a mesh is a path, an object with .vertices and .faces, or the tuple (vertices, faces), "
-        f"not {type(source).__name__}"
+        "a mesh is a path, an object with .vertices and .faces, the tuple (vertices, faces), "
+        f"or an array of points, not {type(source).__name__}"
     )
 
 
@@ -150,5 +227,7 @@ def groups_of(
             yield group
             group, triangles = [], 0
         group.append(handle)
-        triangles += max(handle.info().triangles, 256)  # A descriptor takes room too.
+        triangles += max(
+            handle.info().triangles, handle.info().points, 256
+        )  # A descriptor takes room too.
     yield group
