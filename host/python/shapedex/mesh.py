@@ -43,14 +43,11 @@ class Mesh:
 
     Takes a path, an object with `.vertices` and `.faces`, or those two arrays: n x 3 coordinates,
     and m x 3 vertex numbers counted from 0. A point cloud is a path, or an array of n x 3
-    coordinates, which further columns such as normals may follow.
+    floats, which further columns such as normals may follow.
     """
 
     def __init__(self, source: MeshLike | ArrayLike, faces: ArrayLike | None = None) -> None:
-        if faces is None and (isinstance(source, list) or getattr(source, "ndim", 0) == 2):
-            self._handle: _core.Mesh = _from_points(source)
-        else:
-            self._handle = _handle_of(source if faces is None else (source, faces))
+        self._handle: _core.Mesh = _handle_of(source if faces is None else (source, faces))
 
     @property
     def triangles(self) -> int:
@@ -170,12 +167,10 @@ def _from_arrays(vertices: ArrayLike, faces: ArrayLike) -> _core.Mesh:
     )
 
 
-def _from_points(source: Any) -> _core.Mesh:
-    import numpy as np
-
-    if isinstance(source, np.ndarray) and source.ndim == 2 and len(source) > source.shape[1]:
-        source = source[:, :3]
-    points = _triples(source, "points", "fiu", "real numbers")
+def _from_points(source: PointArray) -> _core.Mesh:
+    rows = source.__array__()
+    # A wide array is more likely to have a column for each point, and is refused.
+    points = _triples(rows[:, :3] if len(rows) > rows.shape[1] else rows, "points", "f", "floats")
     return _core.make_cloud(points.astype("float64", "C", copy=False))
 
 
@@ -194,7 +189,7 @@ def _handle_of(source: object) -> _core.Mesh:
         return _from_points(source)
     raise TypeError(
         "a mesh is a path, an object with .vertices and .faces, the tuple (vertices, faces), "
-        f"or an array of points, not {type(source).__name__}"
+        f"or an array of floats, not {type(source).__name__}"
     )
 
 
