@@ -26,7 +26,7 @@ inline void write_derived_index(const Recipe& recipe, std::size_t count,
     const ModelRow model{fmt::format("derived/{:07}", i), 0, 0, 0, {}, ""};
     for (IndexWriter* writer : {&all, &sample}) {
       if (writer == &sample && i % sample_step != 0) continue;
-      if (!writer->add(model, {i, 0})) writer->add_shape({i, 0}, record);
+      if (!writer->add(model, {i, 0})) writer->add_shape({i, 0}, {{record}});
       writer->commit_if_due();
     }
   });

@@ -95,6 +95,18 @@ def many_files(arguments: argparse.Namespace) -> Rows:
     return rows
 
 
+def serial_work(arguments: argparse.Namespace) -> Rows:
+    """What bounds a machine with many cores, and that too many threads do no harm."""
+    generate("100k", 100_000, 1000)
+    words = ["index", "100k", "--preset", arguments.preset, "--device", "cpu", "-o"]
+    rows = [
+        [f"index with --threads {threads}", str(run(*words, fresh("s.idx"), "--threads", threads))]
+        for threads in (2, 16)
+    ]
+    print(run_tool("serial-work", "100k", fresh("s.idx"), arguments.preset).out)
+    return rows
+
+
 def huge_mesh(arguments: argparse.Namespace) -> Rows:
     if not Path("huge.ply").exists():
         side = 3164
@@ -199,7 +211,8 @@ def search(arguments: argparse.Namespace) -> Rows:
 
 
 PARTS: dict[str, Callable[[argparse.Namespace], Rows]] = {
-    part.__name__: part for part in (interruptions, many_files, huge_mesh, huge_matrix, search)
+    part.__name__: part
+    for part in (interruptions, many_files, serial_work, huge_mesh, huge_matrix, search)
 }
 
 

@@ -20,9 +20,12 @@ int main(int argc, char** argv) try {
                                                                {"resample", resample_main},
                                                                {"robustness", robustness_main},
                                                                {"searcher", searcher_main},
+                                                               {"serial-work", serial_work_main},
                                                                {"write-model", write_model_main}};
   if (argc > 1 && tools.contains(argv[1])) return tools.at(argv[1])(argc - 1, argv + 1);
-  return usage("bend|contexts|library|plant|readers|resample|robustness|searcher|write-model ...");
+  return usage(
+      "bend|contexts|library|plant|readers|resample|robustness|searcher|serial-work|write-model "
+      "...");
 } catch (const std::exception& error) {
   std::fprintf(stderr, "error: %s\n", error.what());
   return 1;

@@ -19,7 +19,8 @@ namespace {
 void tell(const IndexSummary& summary, const fs::path& index, double seconds, Console& console) {
   std::string counts;
   for (const auto& [count, what] :
-       {std::pair{summary.described, "described"},
+       {std::pair{summary.parts, "parts"},
+        {summary.described, "described"},
         {summary.unchanged, "unchanged"},
         {summary.copies - std::min(summary.renamed, summary.copies), "with known contents"},
         {summary.renamed, "renamed"},

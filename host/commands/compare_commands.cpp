@@ -1,37 +1,38 @@
 // Commands that compare models.
 #include <fmt/format.h>
 
-#include <variant>
-
+#include "host/commands/neighbor_table.h"
 #include "host/commands/page.h"
 #include "host/mesh/model_file.h"
 #include "host/runtime/call.h"
 #include "host/runtime/workers.h"
+#include "host/search/comparison.h"
 #include "host/search/matrix_format.h"
 #include "shapedex/searcher.h"
 
 namespace shapedex::commands {
 namespace {
 
-Table neighbor_table(Console& console, Format format) {
-  return {console, format, {"query", "rank", "match", "distance"}};
-}
+// What one file gives to ask about.
+struct QueryFile {
+  std::vector<std::pair<std::string, Mesh>> meshes;  // By name.
+  std::string cause;                                 // If there are none.
+};
 
-NeighborSink printer(Table& table, Gallery* gallery, std::span<const std::string> queries,
-                     const Index& matches) {
-  return [&table, gallery, queries, &matches](std::size_t query, std::span<const Neighbor> found) {
-    std::uint64_t rank = 0;
-    for (const auto [distance, model] : found)
-      table.add({queries[query], ++rank, matches.name(model), distance});
-    if (gallery != nullptr) gallery->add(found);
-  };
+// A file of one body stands for itself.
+QueryFile read_query_file(const fs::path& path, bool by_parts) try {
+  QueryFile file;
+  for (Part& part : by_parts ? read_parts(path) : std::vector<Part>())
+    file.meshes.emplace_back(path.string() + '#' + part.label, std::move(part.mesh));
+  if (file.meshes.empty()) file.meshes.emplace_back(path.string(), Mesh(path));
+  return file;
+} catch (const Error& error) {
+  return {{}, error.what()};
 }
-
-using MeshOrCause = std::variant<std::string, Mesh>;
 
 // Reads on all threads as many of the first files as fit in `bytes`, and at least one.
-std::vector<MeshOrCause> read_some(std::span<const std::filesystem::path> paths,
-                                   std::uint64_t bytes, const Options& options) {
+std::vector<QueryFile> read_some(std::span<const std::filesystem::path> paths, bool by_parts,
+                                 std::uint64_t bytes, const Options& options) {
   std::size_t count = 0;
   for (std::uint64_t total = 0; count < paths.size(); ++count) {
     std::error_code unknown;
@@ -40,37 +41,32 @@ std::vector<MeshOrCause> read_some(std::span<const std::filesystem::path> paths,
     total += unknown ? bytes / 4 : parsing_bytes(paths[count].native(), size);
     if (count > 0 && total > bytes) break;
   }
-  std::vector<MeshOrCause> found(count);
+  std::vector<QueryFile> found(count);
   run_call({.device = Device::kCpu, .threads = options.threads, .engine = options.engine},
            [&](Call& call) {
-             share_out(count, call.threads(), [&](std::size_t i) {
-               try {
-                 found[i] = Mesh(paths[i]);
-               } catch (const Error& error) {
-                 found[i] = error.what();
-               }
-             });
+             share_out(count, call.threads(),
+                       [&](std::size_t i) { found[i] = read_query_file(paths[i], by_parts); });
            });
   return found;
 }
 
 // Reads the mesh files a group at a time, so that a long list stays within the memory, and hands
 // each group to `work(meshes, names)`, which fills the table. Returns the exit status.
-template <class Work>
-int tabulate_meshes(std::span<const fs::path> paths, const Options& options, Table& table,
-                    const Work& work) {
+int tabulate_meshes(std::span<const fs::path> paths, bool by_parts, const Options& options,
+                    auto& table, const auto& work) {
   const std::uint64_t memory = options.memory > 0 ? options.memory : std::uint64_t{1} << 30;
   std::size_t skipped = 0;
   std::vector<Mesh> meshes;
   std::vector<std::string> names;
   std::uint64_t triangles = 0;
   for (std::span rest = paths; !rest.empty();) {
-    for (MeshOrCause& one : read_some(rest, memory / 4, options)) {
-      if (Mesh* mesh = std::get_if<Mesh>(&one)) {
-        triangles += meshes.emplace_back(std::move(*mesh)).info().triangles;
-        names.push_back(rest.front().string());
-      } else {
-        options.skipped(rest.front().string(), std::get<std::string>(one));
+    for (QueryFile& file : read_some(rest, by_parts, memory / 4, options)) {
+      for (auto& [name, mesh] : file.meshes) {
+        triangles += meshes.emplace_back(std::move(mesh)).info().triangles;
+        names.push_back(std::move(name));
+      }
+      if (file.meshes.empty()) {
+        options.skipped(rest.front().string(), file.cause);
         ++skipped;
       }
       rest = rest.subspan(1);
@@ -86,13 +82,51 @@ int tabulate_meshes(std::span<const fs::path> paths, const Options& options, Tab
   return skipped > 0 ? kSomeSkipped : kDone;
 }
 
+bool has_copies(const Searcher& searcher) {
+  const Index& index = searcher.index();
+  for (std::uint32_t model = 0; model < index.size() + index.part_count(); ++model) {
+    if (searcher.copies_of(model).size() > 1) return true;
+  }
+  return false;
+}
+
 struct SearchCommand : Command {
   std::string collection;
   Search search;
+  bool sizes = false;
+  bool shows_copies = false;
 
   OptionList shared_options() {
-    return {search_options(search), page_options(), metric_options(search.metric),
+    return {search_options(search),
+            flag("sizes", "Add each match's sides, area and volume to CSV and JSON", sizes),
+            flag("show-copies", "Give each exact copy a place of its own on the page", shows_copies)
+                .excluding("fold-copies")
+                .changing(Option::kPresentation),
+            page_options(),
+            search_metric_options(search.metric),
             device_options(options)};
+  }
+
+  [[nodiscard]] NeighborTable::Layout layout() const {
+    return {format, sizes, search.metric.assumed_metres_per_unit};
+  }
+
+  // Runs `find(nearest, sink)` for the table and for the gallery, which may be null. A page folds
+  // copies even if the table does not, which then takes a second search.
+  void search_for(Gallery* gallery, const NeighborSink& print, const Searcher& searcher,
+                  const std::function<void(const Nearest&, const NeighborSink&)>& find) const {
+    Nearest nearest = nearest_of(search);
+    const bool is_apart =
+        gallery != nullptr && !nearest.fold_copies && !shows_copies && has_copies(searcher);
+    const auto show = [&](std::size_t /*query*/, std::span<const Neighbor> found) {
+      gallery->add(found);
+    };
+    find(nearest, [&](std::size_t query, std::span<const Neighbor> found) {
+      print(query, found);
+      if (gallery != nullptr && !is_apart) show(query, found);
+    });
+    nearest.fold_copies = true;
+    if (is_apart) find(nearest, show);
   }
 
   Forecast forecast(const TaskInputs& inputs) const override {
@@ -105,10 +139,12 @@ struct SearchCommand : Command {
 
 struct QueryCommand final : SearchCommand {
   std::vector<fs::path> paths;
+  bool by_parts = false;
 
   OptionList declare() override {
     return {index_argument(collection),
-            paths_argument("meshes", "MESH", "Mesh files", paths).required(), shared_options()};
+            paths_argument("meshes", "MESH", "Mesh files", paths).required(),
+            query_parts_option(by_parts), shared_options()};
   }
 
   int run(Console& console) override {
@@ -116,12 +152,15 @@ struct QueryCommand final : SearchCommand {
     Page page(*this);
     const Searcher searcher(index, search.metric, engine_of(options));
     Gallery gallery{index};
-    Table table = neighbor_table(console, format);
-    const int status =
-        tabulate_meshes(paths, options, table, [&](const auto& meshes, const auto& names) {
-          searcher.query(meshes, nearest_of(search),
-                         printer(table, page.is_wanted() ? &gallery : nullptr, names, index),
-                         options);
+    NeighborTable table(console, layout(), searcher, nearest_of(search));
+    const int status = tabulate_meshes(
+        paths, by_parts, options, table, [&](const auto& meshes, const auto& names) {
+          search_for(
+              page.is_wanted() ? &gallery : nullptr,
+              [&](std::size_t query, auto found) { table.add(names[query], found); }, searcher,
+              [&](const Nearest& nearest, const NeighborSink& sink) {
+                searcher.query(meshes, nearest, sink, options);
+              });
           for (std::size_t i = 0; page.is_wanted() && i < meshes.size(); ++i)
             gallery.outsiders.push_back({names[i], thumbnail(meshes[i])});
         });
@@ -147,13 +186,23 @@ struct NeighborsCommand final : SearchCommand {
     Page page(*this);
     Gallery gallery{other.value_or(index)};
     if (other) gallery.queries = index;
-    Table table = neighbor_table(console, format);
-    const auto [pairs, refined] = neighbors(
-        index, other, search,
-        printer(table, page.is_wanted() ? &gallery : nullptr, index.names(), gallery.targets),
-        options);
+    if (other) require_same_recipe(index, *other);
+    const Searcher searcher(gallery.targets, search.metric, engine_of(options));
+    NeighborTable table(console, layout(), searcher, nearest_of(search));
+    const auto print = [&](std::size_t query, std::span<const Neighbor> found) {
+      table.add(index.name(query), found,
+                other ? std::nullopt : std::optional<std::uint32_t>(query));
+    };
+    SearchSummary searched;
+    search_for(page.is_wanted() ? &gallery : nullptr, print, searcher,
+               [&](const Nearest& nearest, const NeighborSink& sink) {
+                 searched = other ? searcher.neighbors_of(index, nearest, sink, options)
+                                  : searcher.neighbors(nearest, sink, options);
+               });
     table.finish();
-    if (pairs > 0) {
+    // The page has a row for each whole file.
+    gallery.neighbors.resize(std::min(gallery.neighbors.size(), index.size()));
+    if (const auto [pairs, refined] = searched; pairs > 0) {
       console.say(fmt::format("{} pairs, {:.2f}% refined", abbreviated(static_cast<double>(pairs)),
                               100 * static_cast<double>(refined) / static_cast<double>(pairs)));
     }
@@ -238,7 +287,7 @@ struct ClassifyCommand final : Command {
       }
     };
     if (paths.size() > 1 || !Index::exists(paths[0]))
-      return tabulate_meshes(paths, options, table, add_rows);
+      return tabulate_meshes(paths, false, options, table, add_rows);
     const Index queries(paths[0]);
     add_rows(queries, queries.names());
     table.finish();

@@ -95,6 +95,7 @@ void print_index_json(Console& console, const Index& index) {
                                     {"toml", own.toml()}});
   print_object(console, {{"models", index.size()},
                          {"skipped", index.skipped().size()},
+                         {"parts", index.has_parts() ? Json(index.part_count()) : Json()},
                          {"recipe", recipe},
                          {"roots", Json::list(index.roots(), root_json)},
                          {"skipped_files", Json::list(index.skipped(), skipped_json)}});
@@ -105,6 +106,7 @@ void print_index_info(Console& console, const Index& index, Format format) {
   Table::print_record(console, format, {"models", "skipped", "recipe"},
                       {index.size(), index.skipped().size(), index.recipe().name});
   if (format == Format::kCsv) return;
+  if (index.has_parts()) console.print(fmt::format("\nwith {} parts\n", index.part_count()));
   console.print("\n");
   Table roots(console, format, {"root", "folder"});
   for (const auto& [alias, path] : index.roots()) roots.add({alias, path.native()});

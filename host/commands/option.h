@@ -20,9 +20,9 @@ enum Front { kCommandLine = 1, kJobs = 2, kPython = 4 };
 /// It is bound to the request that it sets, which must outlive it.
 struct Option {
   using Setter = std::function<void(const std::string&)>;
-  /// Every front gives a value as text: a flag as "true" or "false", a part as "I/N", and weights
-  /// as "X,Y,Z" or "auto".
-  enum Type { kFlag, kWhole, kNumber, kText, kWord, kPart, kWeights };
+  /// Every front gives a value as text: a flag as "true" or "false", a part as "I/N", weights as
+  /// "X,Y,Z" or "auto", and a box as "XxYxZ".
+  enum Type { kFlag, kWhole, kNumber, kText, kWord, kPart, kWeights, kBox };
   /// A list is repeated too, and commas separate its values.
   enum Form { kSingle, kRepeated, kList };
   /// What a value stands for. A job finds files and tracks their changes by it.

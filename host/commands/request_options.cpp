@@ -61,6 +61,47 @@ OptionList shortlist_options(std::optional<Shortlist>& shortlist) {
           .needing("shortlist")};
 }
 
+// "200x200x180", in millimetres.
+std::array<double, 3> box_of(std::string text) {
+  text = ascii_lower(text);
+  if (text.ends_with("mm")) text.resize(text.size() - 2);
+  for (std::size_t sign = 0; (sign = text.find("×")) != std::string::npos;)
+    text.replace(sign, std::string_view("×").size(), "x");
+  if (text.find('x') == std::string::npos) std::ranges::replace(text, ',', 'x');
+  if (std::ranges::count(text, 'x') != 2)
+    throw UsageError("expected three sides in millimetres, such as 200x200x180");
+  std::array<double, 3> sides{};
+  std::string_view rest = text;
+  for (double& side : sides) {
+    const std::size_t end = std::min(rest.find('x'), rest.size());
+    side = number_of(trimmed(rest.substr(0, end)), 1e-9, HUGE_VAL);
+    rest.remove_prefix(std::min(end + 1, rest.size()));
+  }
+  return sides;
+}
+
+OptionList filter_options(Filter& filter) {
+  const auto set_share = [&](const std::string& share) {
+    try {
+      filter.size_within = share.ends_with('%')
+                               ? number_of(trimmed(share.substr(0, share.size() - 1)), 0, 1e4) / 100
+                               : number_of(share, 0, 1);
+    } catch (const UsageError&) {
+      throw UsageError("expected a share such as 10% or 0.1");
+    }
+  };
+  return {
+      text("under", "PATH", "Find only models in this folder; may be repeated", filter.under)
+          .in_python("Find only models in these folders, given as paths or as the starts of names"),
+      text("exclude", "GLOB", "Leave out the models that match; may be repeated", filter.exclude)
+          .in_python("Globs for a name, a path or one part of it"),
+      Option{"size-within", "SHARE",
+             "Find only models whose sides are this close to the query's: 10%", Option::kNumber,
+             set_share},
+      Option{"fits", "XxYxZ", "Find only models that fit in this box, in millimetres: 200x200x180",
+             Option::kBox, [&](const std::string& box) { filter.fits = box_of(box); }}};
+}
+
 // A share of the diameter, or a length.
 OptionList tolerance_options(DuplicateRequest& request) {
   constexpr double kLeastShare = 1e-4, kMostShare = 0.1, kLeastMm = 1e-3, kMostMm = 1e6;
@@ -188,7 +229,9 @@ OptionList index_options(IndexRequest& request) {
       text("alias", "NAME",
            "Start this folder's model names with NAME, or point a known NAME at it", request.alias),
       part_of("shard", "Take part I of N, for `merge`; count from 0 or from 1", request.shard,
-              request.shards)};
+              request.shards),
+      flag("parts", "Also describe the parts of assemblies and plates; an index remembers this",
+           request.parts)};
 }
 
 OptionList metric_options(Metric& metric) {
@@ -208,6 +251,12 @@ OptionList metric_options(Metric& metric) {
           shortlist_options(metric.shortlist)};
 }
 
+OptionList search_metric_options(Metric& metric) {
+  OptionList options = metric_options(metric);
+  std::ranges::find(options, "assume-unit", &Option::name)->needs.clear();
+  return options;
+}
+
 OptionList search_options(Search& search) {
   // A radius lifts the usual limit on their number, so it comes before k.
   const auto set_radius = [&](const std::string& radius) {
@@ -217,7 +266,12 @@ OptionList search_options(Search& search) {
   return {
       Option{"radius", "R", "All neighbours within this distance, or with -k the nearest of them",
              Option::kNumber, set_radius},
-      whole("k", "How many neighbours (default: 10)", search.k, 1)};
+      whole("k", "How many neighbours (default: 10)", search.k, 1), filter_options(search.filter),
+      flag("fold-copies", "List exact copies as one match, with their number", search.fold_copies)};
+}
+
+Option query_parts_option(bool& by_parts) {
+  return flag("parts", "Ask about each part of an assembly or a plate", by_parts);
 }
 
 Option approximate_option(Search& search) {

@@ -34,7 +34,10 @@ OptionList recipe_options(std::optional<Recipe>& recipe);
 OptionList index_options(IndexRequest& request);  ///< Without the paths and the recipe.
 
 OptionList metric_options(Metric& metric);
+/// For searches, whose sizes and filters use the assumed unit too.
+OptionList search_metric_options(Metric& metric);
 OptionList search_options(Search& search);  ///< Without the metric and the next one.
+Option query_parts_option(bool& by_parts);
 Option approximate_option(Search& search);
 Option rows_option(MatrixRequest& request);
 OptionList label_options(LabelSource& labels);

@@ -17,6 +17,10 @@ class Calibrator final : public FileVisitor {
     }
   }
 
+  [[nodiscard]] double describing_seconds(std::uint64_t bytes) const override {
+    return shapedex::describing_seconds(recipe_, bytes);
+  }
+
   void process(std::span<Item> items, kernels::Backend& backend) override {
     MeshBatch batch(backend, views_of(meshes_of(items)));
     if (!grids_.empty()) batch.describe(grids_);

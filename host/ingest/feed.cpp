@@ -3,13 +3,16 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "host/runtime/stopwatch.h"
+#include "host/runtime/workers.h"
 
 namespace shapedex {
 namespace {
 
 // How far ahead of the threads the disk works, so that they seldom wait for it.
 constexpr std::size_t kFilesAhead = 32;
+// A batch takes a few milliseconds at most, so that threads end together.
+constexpr std::size_t kMostFilesInBatch = 8;
+constexpr std::uint64_t kMostBytesInBatch = 256 << 10;
 
 // Only a hint: the real read reports any trouble.
 void prefetch(const fs::path& file) {
@@ -56,17 +59,15 @@ Feed::Feed(const Selection& selection, FileVisitor& visitor, Call& call, MemoryG
 
 double Feed::estimate_work() {
   constexpr std::size_t kMostAhead = 20'000;
-  constexpr double kSecondsPerFile = 2e-5;
-  constexpr double kSecondsPerByte = 2e-9;
-  double seconds = 0;
-  while (call_->device() == Device::kAuto && !call_->repays_gpu(seconds)) {
-    if (queue_.size() == kMostAhead) return 10 * seconds;  // No end in sight.
-    std::optional<Entry> entry = next_wanted();
-    if (!entry) break;
-    seconds += kSecondsPerFile + kSecondsPerByte * static_cast<double>(entry->size);
-    queue_.push_back({std::move(*entry), nullptr});
-  }
-  return seconds;
+  if (call_->device() != Device::kAuto) return 0;
+  const auto walk_ahead = [this] {
+    Lock lock(mutex_);
+    while (!is_stopped_ && !has_walk_ended_ && queue_.size() < kMostAhead &&
+           !call_->repays_gpu(queued_seconds_) && (queue_.empty() || queued_seconds_ > 0))
+      walk_on(lock);
+  };
+  run_workers(call_->threads(), walk_ahead, [this] { stop(); });
+  return queue_.size() < kMostAhead ? queued_seconds_ : 10 * queued_seconds_;  // No end in sight.
 }
 
 void Feed::report(std::uint64_t triangles) {
@@ -89,36 +90,59 @@ bool Feed::is_wanted(Entry& entry) {
   return false;
 }
 
-std::optional<Entry> Feed::next_wanted() {
-  while (!is_stopped_) {
-    std::optional<Entry> entry = walker_.next();
-    if (!entry) break;
-    ++walked_;
-    if (is_wanted(*entry)) return entry;
+// Gives up the lock meanwhile. After an exception, the caller must `stop`.
+void Feed::walk_on(Lock& lock) {
+  ++walking_;
+  lock.unlock();
+  std::vector<Entry> entries = walker_.next_batch();
+  std::vector<Source> wanted;
+  double seconds = 0;
+  for (Entry& entry : entries) {
+    if (!is_wanted(entry)) continue;
+    seconds += visitor_->describing_seconds(entry.size);
+    wanted.push_back({std::move(entry)});
   }
-  files_ = walked_;
-  return std::nullopt;
+  lock.lock();
+  std::ranges::move(wanted, std::back_inserter(queue_));
+  queued_seconds_ += seconds;
+  walked_ += entries.size();
+  has_walk_ended_ = has_walk_ended_ || entries.empty();
+  if (--walking_ == 0 && has_walk_ended_) files_ = walked_;
+  changed_.notify_all();
 }
 
-std::optional<Feed::Source> Feed::take() {
-  std::unique_lock lock(mutex_);
-  while (queue_.size() <= kFilesAhead) {
-    std::optional<Entry> entry = next_wanted();
-    if (!entry) break;
-    queue_.push_back({std::move(*entry), nullptr});
+void Feed::take(Batch& batch) {
+  const std::size_t threads = call_->threads();
+  const std::size_t enough = kFilesAhead + kMostFilesInBatch * threads;
+  Lock lock(mutex_);
+  while (!is_stopped_) {
+    if (!has_walk_ended_ && (queue_.empty() || queue_.size() + kFilesAhead * walking_ < enough)) {
+      walk_on(lock);
+    } else if (queue_.empty() && walking_ + archives_out_ > 0) {
+      changed_.wait(lock);
+    } else {
+      break;
+    }
   }
-  changed_.wait(lock, [&] { return is_stopped_ || !queue_.empty() || archives_out_ == 0; });
-  if (is_stopped_ || queue_.empty()) return std::nullopt;
-  Source source = std::move(queue_.front());
-  queue_.pop_front();
-  if (source.entry.kind == FileKind::kArchive) ++archives_out_;
-  if (queue_.size() < kFilesAhead) return source;
-  Source& later = queue_[kFilesAhead - 1];
-  if (std::exchange(later.is_prefetched, true) || later.entry.size == 0) return source;
-  const fs::path path = selection_->roots.path_of(later.entry.place);
+  if (is_stopped_ || queue_.empty()) return;
+
+  const std::size_t most = std::min(queue_.size() / threads, kMostFilesInBatch);
+  const auto is_archive = [](const Source& one) { return one.entry.kind == FileKind::kArchive; };
+  std::uint64_t bytes = 0;
+  do {
+    bytes += batch.emplace_back(std::move(queue_.front())).entry.size;
+    queue_.pop_front();
+  } while (batch.size() < most && !is_archive(batch[0]) && !is_archive(queue_[0]) &&
+           bytes + queue_[0].entry.size <= kMostBytesInBatch);
+  if (is_archive(batch[0])) ++archives_out_;
+
+  std::vector<Place> ahead;
+  prefetched_ -= std::min(prefetched_, batch.size());
+  for (; prefetched_ < std::min(queue_.size(), kFilesAhead); ++prefetched_) {
+    if (queue_[prefetched_].entry.size > 0) ahead.push_back(queue_[prefetched_].entry.place);
+  }
   lock.unlock();
-  prefetch(path);
-  return source;
+  for (const Place& place : ahead) prefetch(selection_->roots.path_of(place));
 }
 
 template <class Read>
@@ -170,22 +194,27 @@ std::optional<Feed::Loaded> Feed::load_member(Source& source, StageTimes& times)
   return load(std::move(entry), times, [&](const Entry&) { return source.archive->read(); });
 }
 
-std::optional<Feed::Loaded> Feed::next(StageTimes& times) {
+std::optional<Feed::Loaded> Feed::next(Batch& batch, StageTimes& times) {
   for (;;) {
     const Stopwatch watch;
-    std::optional<Source> source = take();
+    if (batch.empty()) take(batch);
     times.walk += watch.seconds();
-    if (!source) return std::nullopt;
-    if (source->entry.kind == FileKind::kMesh) {
-      auto loaded = load(std::move(source->entry), times, [](const Entry& entry) {
+    if (batch.empty() || is_stopped_) return std::nullopt;
+    Source source = std::move(batch.front());
+    batch.pop_front();
+    if (source.entry.kind == FileKind::kMesh) {
+      auto loaded = load(std::move(source.entry), times, [](const Entry& entry) {
         return open_model(entry.root_path(), entry.place.path);
       });
       if (loaded) return loaded;
       continue;
     }
-    auto loaded = load_member(*source, times);
+    auto loaded = load_member(source, times);
     const std::lock_guard lock(mutex_);
-    if (source->archive) queue_.push_front(std::move(*source));
+    if (source.archive) {
+      queue_.push_front(std::move(source));
+      ++prefetched_;
+    }
     --archives_out_;
     changed_.notify_all();
     if (loaded) return loaded;

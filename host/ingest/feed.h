@@ -42,32 +42,37 @@ class Feed {
     ModelFile file;
   };
 
+  /// An archive is out of the queue while a thread unpacks its next member.
+  struct Source {
+    Entry entry;
+    std::unique_ptr<Archive> archive{};
+    std::uint64_t members = 0;  ///< So far.
+  };
+
+  /// The files that one thread has been given.
+  using Batch = std::deque<Source>;
+
   Feed(const Selection& selection, FileVisitor& visitor, Call& call, MemoryGate& gate);
 
   /// Walks ahead until it is clear whether a GPU would pay, and returns the core-seconds of
-  /// describing that it expects. For one thread, before `next`.
+  /// describing that it expects. Before any `next`.
   double estimate_work();
 
   /// Waits for memory. Nothing once the files have run out, or after `stop`.
-  std::optional<Loaded> next(StageTimes& times);
+  std::optional<Loaded> next(Batch& batch, StageTimes& times);
   void stop();
 
   /// Throws Cancelled if the caller says so.
   void report(std::uint64_t triangles);
   [[nodiscard]] std::uint64_t other_files() const { return walker_.other_files() + other_members_; }
+  [[nodiscard]] double locked_seconds() { return walker_.locked_seconds() + mutex_.seconds(); }
 
  private:
-  // An archive is out of the queue while a thread unpacks its next member.
-  struct Source {
-    Entry entry;
-    std::unique_ptr<Archive> archive;
-    std::uint64_t members = 0;  // So far.
-    bool is_prefetched = false;
-  };
+  using Lock = std::unique_lock<TimedMutex>;
 
-  std::optional<Entry> next_wanted();
+  void walk_on(Lock& lock);
   bool is_wanted(Entry& entry);
-  std::optional<Source> take();
+  void take(Batch& batch);
   std::optional<Loaded> load_member(Source& source, StageTimes& times);
   template <class Read>
   std::optional<Loaded> load(Entry entry, StageTimes& times, const Read& read);
@@ -76,15 +81,19 @@ class Feed {
   FileVisitor* visitor_;
   Call* call_;
   MemoryGate* gate_;
-
-  std::mutex mutex_;
-  std::condition_variable changed_;
   Walker walker_;
-  std::deque<Source> queue_;
-  unsigned archives_out_ = 0;
-  std::atomic<bool> is_stopped_ = false;
 
+  TimedMutex mutex_;  // For everything down to `walked_`.
+  std::condition_variable_any changed_;
+  std::deque<Source> queue_;
+  std::size_t prefetched_ = 0;  // At its front.
+  double queued_seconds_ = 0;   // Of describing all that was ever in it.
+  unsigned walking_ = 0;        // Threads.
+  bool has_walk_ended_ = false;
+  unsigned archives_out_ = 0;
   std::uint64_t walked_ = 0;
+
+  std::atomic<bool> is_stopped_ = false;
   std::atomic<std::uint64_t> files_ = 0;  // 0 until a walk has ended.
   std::atomic<std::uint64_t> members_ = 0;
   std::atomic<unsigned> long_archives_ = 0;  // While one is open, the total is not known.

@@ -21,9 +21,10 @@ Location locate(const IndexRequest& request, Catalog& catalog, Call& call);
 bool join_inner_roots(Catalog& catalog, const Roots& roots, const Place& folder,
                       const std::function<bool(const std::string&)>& should_join);
 
-/// The first release described scattered meshes without a stand-in (see bodies.h), and nothing that
-/// it stored tells which they are. This reads each of its shapes in the selection once more, and
-/// has the run that follows describe just those again. It commits as it goes.
+/// Format 1 stored no sizes. Its first release also described scattered meshes without a stand-in
+/// (see bodies.h), and nothing that it stored tells which they are. This reads each such shape in
+/// the selection once more, stores its size, and has the run that follows describe just the
+/// scattered ones again. It commits as it goes.
 void recheck_early_shapes(Catalog& catalog, const Selection& selection, Call& call);
 
 }  // namespace shapedex

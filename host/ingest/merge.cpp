@@ -48,18 +48,19 @@ void add_part(const fs::path& part, IndexWriter& writer, Call& call) {
   std::uint64_t done = 0;
   catalog.visit_models_under("", [&](ModelRow& model) {
     model.name = renamed(model.name);
-    const ContentHash shape = catalog.shape_hash(model.slot);
+    const ShapeRow shape = catalog.shape(model.slot);
     writer.with_catalog([&](Catalog& merged) {
       const auto known = merged.find_model(model.name);
-      if (!known || merged.shape_hash(known->slot) == shape) return;
+      if (!known || merged.shape(known->slot).hash == shape.hash) return;
       throw DataError(
           fmt::format("{} has other contents in {}; bring both indexes up to date first",
                       model.name, part.string()));
     });
-    if (!writer.add(model, shape)) {
-      if (catalog.is_unchecked(shape))
-        writer.with_catalog([&](Catalog& merged) { merged.put_unchecked(shape); });
-      writer.add_shape(shape, segments.at(segment_of(model.slot)).record(row_of(model.slot)));
+    if (!writer.add(model, shape.hash)) {
+      StoredShape stored{{}, shape.size, catalog.parts_of(shape)};
+      for (Slot slot = shape.slot; slot <= shape.slot + shape.parts; ++slot)
+        stored.records.push_back(segments.at(segment_of(slot)).record(row_of(slot)));
+      writer.add_shape(shape.hash, std::move(stored));
     }
     writer.commit_if_due();
     if (++done % between_drops == 0) {
@@ -90,7 +91,16 @@ std::uint64_t merge_indexes(std::span<const fs::path> parts, const fs::path& fol
                                      parts[0].string(), part.string()));
       }
     }
-    IndexWriter writer(folder, recipe, call);
+    const bool has_parts = Catalog(parts[0]).has_parts();
+    std::vector<fs::path> all(parts.begin(), parts.end());
+    if (Catalog::exists(folder)) all.push_back(folder);
+    for (const fs::path& other : all) {
+      if (Catalog(other).has_parts() != has_parts) {
+        throw UsageError(fmt::format("only one of {} and {} was made with --parts",
+                                     parts[0].string(), other.string()));
+      }
+    }
+    IndexWriter writer(folder, recipe, call, has_parts);
     for (const fs::path& part : parts) {
       if (!fs::equivalent(part, folder)) add_part(part, writer, call);
     }

@@ -1,5 +1,8 @@
 #include "host/ingest/missing_files.h"
 
+#include <algorithm>
+#include <unordered_set>
+
 #include "host/ingest/drives.h"
 #include "host/mesh/model_file.h"
 
@@ -7,6 +10,21 @@ namespace shapedex {
 
 std::uint64_t skip_stamp(std::uint64_t stamp) {
   return stamp == 0 ? 0 : stamp + std::uint64_t{2} * kReaderVersion;
+}
+
+void MissingFiles::meet(std::string_view name) {
+  const std::uint64_t hash = short_hash(name);
+  const std::lock_guard lock(mutex_);
+  met_.push_back(hash);
+}
+
+void MissingFiles::meet_archive(const std::string& name, std::uint64_t stamp) {
+  const std::lock_guard lock(mutex_);
+  whole_archives_[name] = stamp;
+}
+
+bool MissingFiles::has_met(std::string_view name) const {
+  return std::ranges::binary_search(met_, short_hash(name));
 }
 
 // The names under which this run looked: its folders, the roots inside them, and in each root the
@@ -34,7 +52,7 @@ std::vector<std::string> MissingFiles::scopes() const {
 }
 
 bool MissingFiles::is_gone(const std::string& name, std::uint64_t stamp) const {
-  if (met_.contains(short_hash(name))) return false;
+  if (has_met(name)) return false;
   const Place place = selection_->roots.place_of_name(name);
   if (selection_->excludes(place) || !selection_->in_shard(name)) return false;
   bool may_be_member = false;
@@ -55,12 +73,13 @@ bool MissingFiles::is_gone(const std::string& name, std::uint64_t stamp) const {
 bool MissingFiles::is_stale(const SkippedRow& skipped) const {
   if (whole_archives_.contains(skipped.name)) return true;
   // A root that could not be listed is skipped under its bare alias.
-  if (skipped.name.find('/') == std::string::npos) return !met_.contains(short_hash(skipped.name));
+  if (skipped.name.find('/') == std::string::npos) return !has_met(skipped.name);
   return is_gone(skipped.name, skipped.stamp);
 }
 
 void MissingFiles::settle(Catalog& catalog, const IndexRequest& request, bool may_prune,
-                          IndexSummary& summary) const {
+                          IndexSummary& summary) {
+  std::ranges::sort(met_);
   std::unordered_set<std::uint64_t> settled;  // Scopes may overlap.
   Drives drives(catalog, selection_->roots);
   for (const std::string& scope : scopes()) {

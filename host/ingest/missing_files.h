@@ -2,8 +2,9 @@
 
 #include <cstdint>
 #include <map>
+#include <mutex>
 #include <string>
-#include <unordered_set>
+#include <vector>
 
 #include "host/store/catalog.h"
 #include "host/store/selection.h"
@@ -16,22 +17,24 @@ class MissingFiles {
  public:
   explicit MissingFiles(const Selection& selection) : selection_(&selection) {}
 
-  void meet(std::string_view name) { met_.insert(short_hash(name)); }
+  /// This and the next may be called from several threads at once.
+  void meet(std::string_view name);
   /// With `stamp` 0, all its members were met just now. Otherwise it was passed over, because they
   /// are all stored with that stamp.
-  void meet_archive(const std::string& name, std::uint64_t stamp) { whole_archives_[name] = stamp; }
+  void meet_archive(const std::string& name, std::uint64_t stamp);
 
   /// Follows renames, reports or prunes missing models, and forgets skips that no longer apply.
-  void settle(Catalog& catalog, const IndexRequest& request, bool may_prune,
-              IndexSummary& summary) const;
+  void settle(Catalog& catalog, const IndexRequest& request, bool may_prune, IndexSummary& summary);
 
  private:
   [[nodiscard]] std::vector<std::string> scopes() const;
+  [[nodiscard]] bool has_met(std::string_view name) const;
   [[nodiscard]] bool is_gone(const std::string& name, std::uint64_t stamp) const;
   [[nodiscard]] bool is_stale(const SkippedRow& skipped) const;
 
   const Selection* selection_;
-  std::unordered_set<std::uint64_t> met_;
+  std::mutex mutex_;
+  std::vector<std::uint64_t> met_;  // Hashes of names, which `settle` sorts.
   std::map<std::string, std::uint64_t, std::less<>> whole_archives_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/ingest/batcher.h"
 #include "host/ingest/feed.h"
 #include "host/ingest/mesh_cache.h"
 #include "host/io/text.h"
@@ -17,78 +18,64 @@ class Pipeline {
   Pipeline(const Selection& selection, FileVisitor& visitor, Call& call, MeshCache* cache)
       : visitor_(&visitor),
         call_(&call),
-        cache_(cache),
+        cache_(visitor.wants_parts() ? nullptr : cache),
         // The rest is for results that await a commit, the catalogue's cache and lists of names.
-        gate_(call.memory() / 4 * 3, [this] { process(take_batch(0)); }),
+        gate_(call.memory() / 4 * 3, [this] { batcher_->flush(); }),
         feed_(selection, visitor, call, gate_) {}
 
   PipelineSummary run() {
     const Stopwatch watch;
-    expected_seconds_ = feed_.estimate_work();
+    const double expected_seconds = feed_.estimate_work();
     summary_.times.walk = watch.seconds();
+    const auto stop = [this] { feed_.stop(); };
+    batcher_.emplace(*call_, expected_seconds, std::bind_front(&Pipeline::process, this), stop);
     run_workers(
-        call_->threads(), [this] { work(); }, [this] { feed_.stop(); });
+        call_->threads(), [this] { work(); }, stop);
+    batcher_->finish();
     summary_.other_files = feed_.other_files();
+    summary_.locked_seconds = feed_.locked_seconds();
     return summary_;
   }
 
  private:
   void work() {
     StageTimes times;
-    while (auto loaded = feed_.next(times)) {
+    Feed::Batch files;
+    while (auto loaded = feed_.next(files, times)) {
       Item& item = loaded->item;
       if (visitor_->should_parse(item)) {
         const Stopwatch watch;
         const bool is_mesh = survives(*visitor_, item, [&] {
           if (cache_ != nullptr) return cache_->parse(item, std::move(loaded->file));
-          parse_item(item, std::move(loaded->file));
+          parse_item(item, std::move(loaded->file), visitor_->wants_parts());
         });
         times.parse += watch.seconds();
-        if (is_mesh && visitor_->should_process(item)) add_to_batch(std::move(item));
+        if (is_mesh && visitor_->should_process(item)) batcher_->add(std::move(item));
       }
       loaded.reset();
+      if (gate_.has_waiters()) batcher_->flush();
       visitor_->pause();
       feed_.report(0);
     }
-    process(take_batch(0));
+    batcher_->flush();
     const std::lock_guard lock(mutex_);
     summary_.times.walk += times.walk;
     summary_.times.read += times.read;
     summary_.times.parse += times.parse;
   }
 
-  void add_to_batch(Item item) {
-    const std::size_t enough = call_->backend(expected_seconds_).batch_hints().batch_faces;
-    if (item.mesh.faces.size() >= enough) return process(std::span(&item, 1));
-    {
-      const std::lock_guard lock(mutex_);
-      // Its results take as much room, and its tiles as much time, as a few hundred faces.
-      batch_faces_ += std::max<std::size_t>(item.mesh.faces.size(), 512);
-      batch_.push_back(std::move(item));
-    }
-    process(take_batch(gate_.has_waiters() ? 0 : enough));
-  }
-
-  std::vector<Item> take_batch(std::size_t least_faces) {
-    const std::lock_guard lock(mutex_);
-    if (batch_faces_ < least_faces) return {};
-    batch_faces_ = 0;
-    return std::exchange(batch_, {});
-  }
-
-  void process(std::vector<Item>&& batch) { process(std::span(batch)); }
-
-  void process(std::span<Item> batch) {
-    if (batch.empty()) return;
+  void process(std::span<Item> batch, kernels::Backend& backend) {
     std::uint64_t triangles = 0;
     for (const Item& item : batch) triangles += item.mesh.info.triangles;
     const Stopwatch watch;
-    visitor_->process(batch, call_->backend(expected_seconds_));
+    visitor_->process(batch, backend);
     {
       const std::lock_guard lock(mutex_);
       summary_.times.describe += watch.seconds();
       summary_.triangles += triangles;
     }
+    // A GPU's last batches end after every other thread has.
+    if (batch.size() > 1) visitor_->pause();
     feed_.report(triangles);
   }
 
@@ -97,18 +84,22 @@ class Pipeline {
   MeshCache* cache_;
   MemoryGate gate_;
   Feed feed_;
-  double expected_seconds_ = 0;
   std::mutex mutex_;
-  std::vector<Item> batch_;
-  std::size_t batch_faces_ = 0;
   PipelineSummary summary_;
+  std::optional<Batcher> batcher_;
 };
 
 }  // namespace
 
+std::vector<const PreparedMesh*> Item::meshes() const {
+  std::vector<const PreparedMesh*> all{&mesh};
+  for (const PreparedPart& part : parts) all.push_back(&part.mesh);
+  return all;
+}
+
 std::vector<const PreparedMesh*> meshes_of(std::span<const Item> batch) {
   std::vector<const PreparedMesh*> meshes;
-  for (const Item& item : batch) meshes.push_back(&item.mesh);
+  for (const Item& item : batch) std::ranges::copy(item.meshes(), std::back_inserter(meshes));
   return meshes;
 }
 
@@ -120,7 +111,7 @@ ContentHash hash_of(const ModelFile& file) {
   return hash;
 }
 
-void parse_item(Item& item, ModelFile file) {
+void parse_item(Item& item, ModelFile file, bool with_parts) {
   item.shape_hash = item.file_hash;
   file.read_companion = [&item, read = std::move(file.read_companion)](std::string_view reference) {
     item.companions.emplace_back(reference);
@@ -129,7 +120,17 @@ void parse_item(Item& item, ModelFile file) {
     item.shape_hash = content_hash(companion.bytes, short_hash(bytes_of(item.shape_hash)));
     return companion;
   };
-  item.mesh = parse_model(std::move(file));
+  ParsedModel model = with_parts ? parse_with_parts(std::move(file))
+                                 : ParsedModel{parse_model(std::move(file)), {}};
+  item.mesh = std::move(model.whole);
+  item.parts = std::move(model.parts);
+}
+
+// Fitted to small generated shapes and to the Princeton benchmark, with AVX2.
+double describing_seconds(const Recipe& recipe, std::uint64_t bytes) {
+  const bool draws =
+      std::ranges::count(recipe.channels, SurfaceKind::kVisible, &Channel::surface) > 0;
+  return (draws ? 6e-4 : 2e-5) + 3e-9 * static_cast<double>(bytes);
 }
 
 PipelineSummary run_pipeline(const Selection& selection, FileVisitor& visitor, Call& call,

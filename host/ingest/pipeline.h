@@ -10,6 +10,7 @@
 
 #include "host/ingest/walker.h"
 #include "host/io/hash.h"
+#include "host/mesh/parts.h"
 #include "host/runtime/call.h"
 #include "host/runtime/memory_gate.h"
 
@@ -25,8 +26,13 @@ struct Item {
   ContentHash shape_hash{};             ///< Of the file and its companions.
   std::vector<std::string> companions;  ///< Paths below the root.
   PreparedMesh mesh;
+  std::vector<PreparedPart> parts;  ///< If the visitor wants them.
+
+  /// The whole, and then its parts.
+  [[nodiscard]] std::vector<const PreparedMesh*> meshes() const;
 };
 
+/// The `meshes` of each, end to end.
 std::vector<const PreparedMesh*> meshes_of(std::span<const Item> batch);
 
 /// The same bytes under another ending may be another shape, so the ending counts. So does the
@@ -34,12 +40,19 @@ std::vector<const PreparedMesh*> meshes_of(std::span<const Item> batch);
 ContentHash hash_of(const ModelFile& file);
 
 /// Fills in the mesh, the companions and `shape_hash`, given `file_hash`.
-void parse_item(Item& item, ModelFile file);
+void parse_item(Item& item, ModelFile file, bool with_parts = false);
+
+/// About how long one core takes to describe a file of this size,.
+double describing_seconds(const Recipe& recipe, std::uint64_t bytes);
 
 /// Decides how far each file goes. Calls come from many threads at once.
 class FileVisitor {
  public:
   virtual ~FileVisitor() = default;
+
+  [[nodiscard]] virtual bool wants_parts() const { return false; }
+  /// How much of `process` a GPU would take over for a file of this size, for choosing a device.
+  [[nodiscard]] virtual double describing_seconds(std::uint64_t /*bytes*/) const { return 0; }
 
   /// Also asked of archives, and of entries with a problem. It may give the entry another place.
   virtual bool should_read(Entry& /*entry*/) { return true; }
@@ -58,6 +71,7 @@ struct PipelineSummary {
   StageTimes times;
   std::uint64_t other_files = 0;
   std::uint64_t triangles = 0;
+  double locked_seconds = 0;
 };
 
 PipelineSummary run_pipeline(const Selection& selection, FileVisitor& visitor, Call& call,

@@ -5,6 +5,7 @@
 #include "host/ingest/drives.h"
 #include "host/ingest/locate.h"
 #include "host/ingest/pipeline.h"
+#include "host/mesh/size.h"
 #include "host/runtime/stopwatch.h"
 
 namespace shapedex {
@@ -18,7 +19,7 @@ class Rechecker final : public FileVisitor {
     const std::lock_guard lock(mutex_);
     bool is_wanted = false;
     catalog_->visit_models_under(entry.name(), [&](const ModelRow& model) {
-      is_wanted = catalog_->is_unchecked(catalog_->shape_hash(model.slot));
+      is_wanted = catalog_->shape(model.slot).size.area == 0;
       return !is_wanted;
     });
     return is_wanted;
@@ -27,9 +28,14 @@ class Rechecker final : public FileVisitor {
   // A file that has changed since is found by its hash, which is no shape's.
   bool should_process(const Item& item) override {
     const bool is_outdated = may_need_stand_in(item.mesh.view());
+    const Size size = size_of(item.mesh);
     const std::lock_guard lock(mutex_);
-    if (is_outdated && catalog_->is_unchecked(item.shape_hash)) catalog_->outdate(item.shape_hash);
-    catalog_->drop_unchecked(item.shape_hash);
+    const auto model = catalog_->find_model(item.entry.name());
+    if (!model) return false;
+    const ShapeRow shape = catalog_->shape(model->slot);
+    if (shape.hash != item.shape_hash || shape.size.area > 0) return false;
+    catalog_->put_size(shape.slot, size);
+    if (is_outdated) catalog_->outdate(shape.slot);
     return false;
   }
 
@@ -39,7 +45,7 @@ class Rechecker final : public FileVisitor {
     const auto model = catalog_->find_model(entry.name());
     if (!model || !lasting) return;
     // Its copies elsewhere are read again too, since this one can no longer speak for them.
-    catalog_->outdate(catalog_->shape_hash(model->slot));
+    catalog_->outdate(model->slot);
   }
 
   void pause() override {
@@ -56,9 +62,9 @@ class Rechecker final : public FileVisitor {
   Stopwatch since_commit_;
 };
 
-// Models whose files are away stay unchecked, and must not cost every run a second walk.
-bool can_reach_unchecked(Catalog& catalog, const Selection& selection) {
-  return catalog.any_unchecked_model([&](const std::string& name) {
+// Models whose files are away stay unmeasured, and must not cost every run a second walk.
+bool can_reach_unmeasured(Catalog& catalog, const Selection& selection) {
+  return catalog.any_unmeasured_model([&](const std::string& name) {
     const Place place = selection.roots.place_of_name(name);
     const fs::path path = selection.roots.path_of(place);
     if (selection.excludes(place) || !selection.in_shard(name) || !is_on_disk(path)) return false;
@@ -74,8 +80,8 @@ bool can_reach_unchecked(Catalog& catalog, const Selection& selection) {
 }  // namespace
 
 void recheck_early_shapes(Catalog& catalog, const Selection& selection, Call& call) {
-  if (!can_reach_unchecked(catalog, selection)) return;
-  call.note("reading files again, once, to find any that an earlier release described badly");
+  if (!can_reach_unmeasured(catalog, selection)) return;
+  call.note("reading files again, once, for the sizes that an earlier release did not store");
   Rechecker rechecker(catalog);
   run_pipeline(selection, rechecker, call);
   catalog.commit();

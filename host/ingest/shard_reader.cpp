@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 
+#include "host/ingest/describe.h"
 #include "host/ingest/shard_report.h"
 #include "host/ingest/shards.h"
 #include "host/io/output_file.h"
@@ -14,10 +15,16 @@ namespace {
 
 class ShardReader final : public FileVisitor {
  public:
-  ShardReader(const Selection& whole, const Shard& shard, const ProductMaker& make)
-      : whole_(whole), shard_(shard), make_(make) {
+  ShardReader(const Selection& whole, const Shard& shard, const ProductMaker& make,
+              const ShardWork& work)
+      : whole_(whole), shard_(shard), make_(make), work_(work) {
     for (std::size_t file = 0; file < shard.files.size(); ++file)
       numbers_.emplace(shard.files[file].place, file);
+  }
+
+  [[nodiscard]] bool wants_parts() const override { return work_.wants_parts; }
+  [[nodiscard]] double describing_seconds(std::uint64_t bytes) const override {
+    return work_.recipe != nullptr ? shapedex::describing_seconds(*work_.recipe, bytes) : 0;
   }
 
   bool should_read(Entry& entry) override {
@@ -77,6 +84,7 @@ class ShardReader final : public FileVisitor {
   const Selection& whole_;
   const Shard& shard_;
   const ProductMaker& make_;
+  ShardWork work_;
   std::map<Place, std::size_t> numbers_;
   std::mutex mutex_;
   std::vector<Outcome> outcomes_;
@@ -84,7 +92,7 @@ class ShardReader final : public FileVisitor {
 
 }  // namespace
 
-void read_shard(Task& task, const ProductMaker& make, Call& call) {
+void read_shard(Task& task, const ProductMaker& make, Call& call, const ShardWork& work) {
   Selection whole;
   whole.roots = Roots(task.shared.get<std::vector<Root>>());
   task.shared.read(whole.exclude, whole.shard, whole.shards);
@@ -92,7 +100,7 @@ void read_shard(Task& task, const ProductMaker& make, Call& call) {
   Selection own{whole.roots, {}, whole.exclude};
   for (const ShardFile& file : shard.files) own.starts.push_back(file.place);
 
-  ShardReader reader(whole, shard, make);
+  ShardReader reader(whole, shard, make, work);
   const PipelineSummary summary = run_pipeline(own, reader, call);
   const std::vector<Outcome> outcomes = reader.take_outcomes();
   for (const Outcome& outcome : outcomes) {
@@ -107,16 +115,20 @@ void read_shard(Task& task, const ProductMaker& make, Call& call) {
 }
 
 void describe_shard(Task& task, Call& call) {
-  const auto recipe = task.shared.get<std::string>();
+  const auto packed = task.shared.get<std::string>();
+  Unpacker settings(packed);
+  const auto recipe = settings.get<std::string>();
   const auto encoder = task.cache.get<Encoder>(Packer().put(recipe).hash(), [&] {
     return std::make_shared<Encoder>(Recipe::parse(recipe, "a task"));
   });
-  read_shard(
-      task,
-      [&](std::span<Item> batch, kernels::Backend& backend) {
-        return encoder->describe(backend, meshes_of(batch));
-      },
-      call);
+  read_shard(task,
+             [&](std::span<Item> batch, kernels::Backend& backend) {
+               std::vector<std::string> products;
+               for (const StoredShape& shape : describe_items(*encoder, batch, backend))
+                 products.push_back(Packer().put(shape).seal());
+               return products;
+             },
+             call, {&encoder->recipe(), settings.get<bool>()});
 }
 
 }  // namespace shapedex

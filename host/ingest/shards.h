@@ -28,10 +28,16 @@ PipelineSummary run_pipeline_on_workers(const Selection& selection, FileVisitor&
 /// One for each item.
 using ProductMaker = std::function<std::vector<std::string>(std::span<Item>, kernels::Backend&)>;
 
-/// The worker's half, once it has taken the settings.
-void read_shard(Task& task, const ProductMaker& make, Call& call);
+/// What a FileVisitor says of its work.
+struct ShardWork {
+  const Recipe* recipe = nullptr;  ///< If it describes meshes.
+  bool wants_parts = false;
+};
 
-/// The settings are a recipe, and the products its records.
+/// The worker's half, once it has taken the settings.
+void read_shard(Task& task, const ProductMaker& make, Call& call, const ShardWork& work = {});
+
+/// The settings pack a recipe and whether to take parts, and each product a StoredShape.
 void describe_shard(Task& task, Call& call);
 
 }  // namespace shapedex

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include "host/ingest/describe.h"
+#include "host/ingest/known_files.h"
 #include "host/ingest/locate.h"
 #include "host/ingest/mesh_cache.h"
 #include "host/ingest/missing_files.h"
@@ -39,24 +41,33 @@ ModelRow row_of(const Item& item) {
 class Updater final : public FileVisitor {
  public:
   Updater(IndexWriter& writer, const Selection& selection, Call& call)
-      : writer_(&writer), selection_(&selection), call_(&call), missing_(selection) {}
+      : writer_(&writer),
+        selection_(&selection),
+        call_(&call),
+        wants_parts_(writer.with_catalog(std::mem_fn(&Catalog::has_parts))),
+        known_(writer.with_catalog([](Catalog& catalog) { return KnownFiles(catalog); })),
+        missing_(selection) {}
+
+  [[nodiscard]] bool wants_parts() const override { return wants_parts_; }
+  [[nodiscard]] double describing_seconds(std::uint64_t bytes) const override {
+    return shapedex::describing_seconds(writer_->encoder().recipe(), bytes);
+  }
 
   bool should_read(Entry& entry) override {
-    return writer_->with_catalog([&](Catalog& catalog) {
-      std::string name = entry.name();
-      std::optional<ModelRow> model = catalog.find_model(name);
-      if (!model && !entry.is_member && entry.kind == FileKind::kMesh &&
-          take_known_name(catalog, entry)) {
-        name = entry.name();
-        model = catalog.find_model(name);
-      }
-      if (entry.is_gone && catalog.has_models_under(name)) return false;  // Missing, not skipped.
-      missing_.meet(name);
-      if (entry.stamp == 0) return true;
-      if (model) return has_changed(entry, *model);
-      return entry.kind == FileKind::kArchive ? is_new_archive(catalog, entry, name)
-                                              : is_new_file(catalog, entry, name);
-    });
+    std::string name = entry.name();
+    std::optional<KnownFiles::Model> model = known_.model(name);
+    if (!model && !entry.is_member && entry.kind == FileKind::kMesh && take_known_name(entry)) {
+      name = entry.name();
+      model = known_.model(name);
+    }
+    if (entry.is_gone &&
+        writer_->with_catalog([&](Catalog& catalog) { return catalog.has_models_under(name); }))
+      return false;  // Missing, not skipped.
+    missing_.meet(name);
+    if (entry.stamp == 0) return true;
+    if (model) return has_changed(entry, *model);
+    return entry.kind == FileKind::kArchive ? is_new_archive(entry, name)
+                                            : is_new_file(entry, name);
   }
 
   bool should_parse(const Item& item) override {
@@ -68,17 +79,18 @@ class Updater final : public FileVisitor {
   }
 
   void process(std::span<Item> batch, kernels::Backend& backend) override {
-    std::vector<Record> records = writer_->encoder().describe(backend, meshes_of(batch));
+    std::vector<StoredShape> shapes = describe_items(writer_->encoder(), batch, backend);
     for (std::size_t i = 0; i < batch.size(); ++i)
-      writer_->add_shape(batch[i].shape_hash, std::move(records[i]));
+      writer_->add_shape(batch[i].shape_hash, std::move(shapes[i]));
     described_ += batch.size();
   }
 
   RemoteStage on_workers() {
-    return {TaskKind::kDescribe, writer_->encoder().recipe().toml(),
-            [this](const Item& item, Record record) {
+    return {TaskKind::kDescribe,
+            Packer().put(writer_->encoder().recipe().toml(), wants_parts_).seal(),
+            [this](const Item& item, const std::string& packed) {
               if (!should_process(item)) return false;
-              writer_->add_shape(item.shape_hash, std::move(record));
+              writer_->add_shape(item.shape_hash, Unpacker(packed).get<StoredShape>());
               ++described_;
               return true;
             }};
@@ -88,17 +100,14 @@ class Updater final : public FileVisitor {
     const std::string name = entry.name();
     call_->skipped(name, cause);
     // A file that cannot be opened today keeps the descriptor that it has.
-    if (!lasting && writer_->with_catalog(
-                        [&](Catalog& catalog) { return catalog.find_model(name).has_value(); }))
-      return;
+    if (!lasting && known_.model(name)) return;
     writer_->add({name, lasting ? skip_stamp(entry.stamp) : 0, std::string(cause)});
   }
 
   void end_archive(const Entry& archive) override {
-    writer_->with_catalog([&](Catalog&) {
-      missing_.meet_archive(archive.name(), 0);
-      read_archives_.emplace_back(archive.name(), archive_stamp(archive));
-    });
+    missing_.meet_archive(archive.name(), 0);
+    const std::lock_guard lock(mutex_);
+    read_archives_.push_back({archive.name(), archive_stamp(archive)});
   }
 
   void pause() override { writer_->commit_if_due(); }
@@ -119,6 +128,7 @@ class Updater final : public FileVisitor {
       catalog.drop_empty_roots();
       catalog.finish_run();
       summary.models = catalog.count_models_under("");
+      summary.parts = catalog.count_parts();
     });
     return summary;
   }
@@ -130,9 +140,12 @@ class Updater final : public FileVisitor {
   }
 
   // Which of a file's names a walk meets first can change from run to run.
-  bool take_known_name(Catalog& catalog, Entry& entry) const {
+  bool take_known_name(Entry& entry) const {
+    if (!known_.has_inode(entry.inode)) return false;
     const Roots& roots = selection_->roots;
-    for (const std::string& name : catalog.models_with_inode(entry.inode)) {
+    const std::vector<std::string> names = writer_->with_catalog(
+        [&](Catalog& catalog) { return catalog.models_with_inode(entry.inode); });
+    for (const std::string& name : names) {
       const Place place = roots.place_of_name(name);
       if (identity_of(roots.path_of(place)) != entry.identity) continue;
       entry.place = place;
@@ -141,7 +154,7 @@ class Updater final : public FileVisitor {
     return false;
   }
 
-  bool has_changed(const Entry& entry, const ModelRow& model) {
+  bool has_changed(const Entry& entry, const KnownFiles::Model& model) {
     // Its archive is being read again, perhaps for newer readers. The member's hash will tell.
     if (entry.is_member && reading_revision(entry.place.path) > 0) return true;
     if (model.stamp == 0 || model.stamp != stamp_with_companions(entry, model.companions))
@@ -150,26 +163,26 @@ class Updater final : public FileVisitor {
     return false;
   }
 
-  bool is_new_file(Catalog& catalog, const Entry& entry, const std::string& name) {
-    for (const SkippedRow& skipped : catalog.skipped_under(name)) {
-      if (skipped.name != name || skipped.stamp != skip_stamp(entry.stamp)) continue;
-      call_->skipped(name, skipped.cause);
-      return false;
-    }
-    return true;
+  bool is_new_file(const Entry& entry, const std::string& name) {
+    const SkippedRow* const skipped = known_.skipped(name);
+    if (skipped == nullptr || skipped->stamp != skip_stamp(entry.stamp)) return true;
+    call_->skipped(name, skipped->cause);
+    return false;
   }
 
-  bool is_new_archive(Catalog& catalog, const Entry& entry, const std::string& name) {
-    if (catalog.archive_stamp(name) != archive_stamp(entry)) return true;
-    const std::vector<SkippedRow> skipped = catalog.skipped_under(name);
-    if (std::ranges::count(skipped, 0U, &SkippedRow::stamp) > 0) return true;
-    for (const SkippedRow& member : skipped) call_->skipped(member.name, member.cause);
-    catalog.visit_models_under(name, [&](const ModelRow& member) {
-      if (member.stamp == entry.stamp) ++unchanged_;
-      return true;
+  bool is_new_archive(const Entry& entry, const std::string& name) {
+    if (known_.archive_stamp(name) != archive_stamp(entry)) return true;
+    return writer_->with_catalog([&](Catalog& catalog) {
+      const std::vector<SkippedRow> skipped = catalog.skipped_under(name);
+      if (std::ranges::count(skipped, 0U, &SkippedRow::stamp) > 0) return true;
+      for (const SkippedRow& member : skipped) call_->skipped(member.name, member.cause);
+      catalog.visit_models_under(name, [&](const ModelRow& member) {
+        if (member.stamp == entry.stamp) ++unchanged_;
+        return true;
+      });
+      missing_.meet_archive(name, entry.stamp);
+      return false;
     });
-    missing_.meet_archive(name, entry.stamp);
-    return false;
   }
 
   // Another shard, other exclusions or newer readers would take other members.
@@ -182,12 +195,14 @@ class Updater final : public FileVisitor {
   IndexWriter* writer_;
   const Selection* selection_;
   Call* call_;
+  bool wants_parts_;
+  KnownFiles known_;
+  MissingFiles missing_;
   std::atomic<std::uint64_t> described_ = 0;
   std::atomic<std::uint64_t> copies_ = 0;
-  // These change only under the catalogue's lock.
-  std::uint64_t unchanged_ = 0;
-  MissingFiles missing_;
-  std::vector<std::pair<std::string, std::uint64_t>> read_archives_;
+  std::atomic<std::uint64_t> unchanged_ = 0;
+  std::mutex mutex_;
+  std::vector<ArchiveRow> read_archives_;
 };
 
 PipelineSummary run_and_commit(const Selection& selection, Updater& updater, IndexWriter& writer,
@@ -200,7 +215,8 @@ PipelineSummary run_and_commit(const Selection& selection, Updater& updater, Ind
     writer.commit();
     return summary;
   } catch (...) {
-    writer.commit();  // What was finished before an interrupt or a device failure is sound.
+    // What was finished before an interrupt or a device failure is sound.
+    if (!writer.has_failed()) writer.commit();
     throw;
   }
 }
@@ -219,12 +235,15 @@ IndexSummary update_index(const fs::path& folder, const IndexRequest& request,
   return run_call(options, [&](Call& call) {
     if (!fs::exists(folder))
       Selection::of(request.paths);  // A mistyped path leaves no folder behind.
-    IndexWriter writer(folder, request.recipe, call);
+    const double at_start = thread_seconds();
+    IndexWriter writer(folder, request.recipe, call, request.parts);
     const Location location =
         writer.with_catalog([&](Catalog& catalog) { return locate(request, catalog, call); });
     const Selection& selection = location.selection;
     Updater updater(writer, selection, call);
+    const double before_files = thread_seconds();
     const PipelineSummary done = run_and_commit(selection, updater, writer, call, cache);
+    const double after_files = thread_seconds();
 
     IndexSummary summary = updater.finish(request, location.may_prune);
     writer.commit();
@@ -234,7 +253,9 @@ IndexSummary update_index(const fs::path& folder, const IndexRequest& request,
     summary.other_files = done.other_files;
     summary.triangles = done.triangles;
     summary.times = done.times;
-    summary.times.commit = writer.commit_seconds();
+    summary.times.commit = writer.write_seconds() + writer.commit_seconds();
+    summary.serial = {done.locked_seconds, writer.gather_seconds(), writer.commit_seconds(),
+                      before_files - at_start + thread_seconds() - after_files};
     return summary;
   });
 }

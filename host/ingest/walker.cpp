@@ -9,9 +9,16 @@
 #include <memory>
 
 #include "host/io/hash.h"
+#include "host/io/sequences.h"
 
 namespace shapedex {
 namespace {
+
+// Enough that a lock for each step costs nothing, and few enough that one folder keeps all threads
+// busy.
+constexpr std::size_t kNamesPerStep = 64;
+// Bounds the memory, and the work that a folder with several names can waste.
+constexpr std::size_t kMostStepsAhead = 64;
 
 std::uint64_t hash_of(const struct stat& status, std::uint64_t seed) {
   const std::array<std::int64_t, 5> facts{status.st_size, status.st_mtim.tv_sec,
@@ -20,11 +27,10 @@ std::uint64_t hash_of(const struct stat& status, std::uint64_t seed) {
   return short_hash(bytes_of(facts), seed);
 }
 
-Entry with_error(Entry entry) {
+void note_error(Entry& entry) {
   entry.is_gone = errno == ENOENT || errno == ENOTDIR;
   entry.problem = std::generic_category().message(errno);
   entry.kind = FileKind::kMesh;
-  return entry;
 }
 
 }  // namespace
@@ -49,23 +55,105 @@ std::uint64_t stamp_of(const struct stat& status) {
   return std::abs(age) < settling ? 0 : hash_of(status, 0) | 1;
 }
 
-std::optional<Entry> Walker::next() {
-  for (;;) {
-    while (!open_.empty() && open_.back().names.empty()) open_.pop_back();
-    const bool was_named = open_.empty();
-    Entry entry;
-    entry.roots = &selection_->roots;
-    if (was_named) {
-      if (next_start_ == selection_->starts.size()) return std::nullopt;
-      entry.place = selection_->starts[next_start_++];
-    } else {
-      auto& [place, names] = open_.back();
-      entry.place = {place.root,
-                     place.path.empty() ? names.back() : place.path + '/' + names.back()};
-      names.pop_back();
-    }
-    if (auto found = visit(std::move(entry), was_named)) return found;
+Walker::Walker(const Selection& selection) : selection_(&selection) {
+  for (auto start = selection.starts.begin(); start != selection.starts.end();) {
+    Names names{{start->root, ""}, {}, 0};
+    for (; start != selection.starts.end() && start->root == names.folder.root; ++start)
+      names.left.push_back(start->path);
+    std::ranges::reverse(names.left);
+    append_steps(std::move(names), steps_);
   }
+}
+
+void Walker::append_steps(Names names, std::list<Step>& steps) {
+  while (!names.left.empty()) {
+    const auto first =
+        names.left.end() - std::min<std::ptrdiff_t>(kNamesPerStep, names.left.size());
+    steps.push_back({{names.folder,
+                      {std::make_move_iterator(first), std::make_move_iterator(names.left.end())},
+                      names.depth}});
+    names.left.erase(first, names.left.end());
+  }
+}
+
+std::optional<Entry> Walker::next() {
+  if (batch_.empty()) std::ranges::move(next_batch(), std::back_inserter(batch_));
+  if (batch_.empty()) return std::nullopt;
+  Entry entry = std::move(batch_.front());
+  batch_.pop_front();
+  return entry;
+}
+
+std::vector<Entry> Walker::next_batch() {
+  std::unique_lock lock(mutex_);
+  for (;;) {
+    if (std::vector<Entry> entries = take_finished(); !entries.empty() || steps_.empty())
+      return entries;
+    const auto end = std::ranges::next(steps_.begin(), kMostStepsAhead, steps_.end());
+    const auto step = std::ranges::find(steps_.begin(), end, Step::kWaiting, &Step::state);
+    if (step == end) {
+      changed_.wait(lock);
+      continue;
+    }
+    step->state = Step::kBusy;
+    lock.unlock();
+    std::list<Step> rest;
+    try {
+      rest = run(*step);
+    } catch (...) {
+      step->failure = std::current_exception();
+    }
+    lock.lock();
+    steps_.splice(std::next(step), rest);
+    step->state = Step::kDone;
+    changed_.notify_all();
+  }
+}
+
+// Goes into folders as it meets them, and returns what it had no time for.
+std::list<Walker::Step> Walker::run(Step& step) {
+  std::vector<Names> open{{step.names.folder, std::move(step.names.left), step.names.depth}};
+  for (std::size_t visits = 0; visits < kNamesPerStep && !open.empty(); ++visits) {
+    auto& [folder, left, depth] = open.back();
+    const std::string name = take_last(left);
+    std::optional<Found> found =
+        visit({folder.root, folder.path.empty() ? name : folder.path + '/' + name}, depth);
+    if (left.empty()) open.pop_back();
+    if (!found) continue;
+    if (found->kind == Found::kFolder) {
+      if (auto inner = list(*found); inner && !inner->left.empty())
+        open.push_back(std::move(*inner));
+    }
+    step.found.push_back(std::move(*found));
+  }
+  std::list<Step> rest;
+  while (!open.empty()) append_steps(take_last(open), rest);
+  return rest;
+}
+
+std::vector<Entry> Walker::take_finished() {
+  std::vector<Entry> entries;
+  while (entries.empty() && !steps_.empty()) {
+    const Step& first = steps_.front();
+    const bool is_needless = first.state == Step::kWaiting && first.names.depth > deepest_wanted_;
+    if (first.state != Step::kDone && !is_needless) break;
+    Step step = std::move(steps_.front());
+    steps_.pop_front();
+    changed_.notify_all();
+    if (step.failure && step.names.depth <= deepest_wanted_) std::rethrow_exception(step.failure);
+    for (auto& [kind, depth, entry] : step.found) {
+      if (depth > deepest_wanted_) continue;
+      deepest_wanted_ = SIZE_MAX;
+      if (kind == Found::kOtherFile) {
+        ++other_files_;
+      } else if (entry.identity != 0 && !visited_.insert(entry.identity).second) {
+        deepest_wanted_ = depth;
+      } else if (kind == Found::kFile || !entry.problem.empty()) {
+        entries.push_back(std::move(entry));
+      }
+    }
+  }
+  return entries;
 }
 
 bool Walker::passes_over(const Place& place) const {
@@ -73,35 +161,36 @@ bool Walker::passes_over(const Place& place) const {
          ('/' + place.path + '/').find("/.git/") != std::string::npos;
 }
 
-std::optional<Entry> Walker::visit(Entry entry, bool was_named) {
-  if (passes_over(entry.place)) return std::nullopt;
-  entry.kind = kind_of(entry.place.path);
-  const bool is_of_interest = was_named || entry.kind != FileKind::kOther;
-  const std::string path = selection_->roots.path_of(entry.place);
+std::optional<Walker::Found> Walker::visit(const Place& place, std::size_t depth) const {
+  if (passes_over(place)) return std::nullopt;
+  Found found{Found::kFile, depth, {&selection_->roots, place, kind_of(place.path)}};
+  Entry& entry = found.entry;
+  const bool is_of_interest = depth == 0 || entry.kind != FileKind::kOther;
+  const std::string path = selection_->roots.path_of(place);
   struct stat status {};
   if (lstat(path.c_str(), &status) != 0) {
-    return is_of_interest || errno != ENOENT ? std::optional(with_error(std::move(entry)))
-                                             : std::nullopt;
+    if (!is_of_interest && errno == ENOENT) return std::nullopt;
+    note_error(entry);
+    return found;
   }
   if (S_ISLNK(status.st_mode)) {
     if (stat(path.c_str(), &status) != 0) {
-      return is_of_interest ? std::optional(with_error(std::move(entry))) : std::nullopt;
+      if (!is_of_interest) return std::nullopt;
+      note_error(entry);
+      return found;
     }
     take_name_of_target(entry, S_ISDIR(status.st_mode));
   }
-  if (!S_ISDIR(status.st_mode) && !is_of_interest) {
-    ++other_files_;
-    return std::nullopt;
-  }
   entry.identity = identity_of(status);
-  if (!visited_.insert(entry.identity).second) return std::nullopt;
-  if (S_ISDIR(status.st_mode)) return enter(std::move(entry));
-
+  if (S_ISDIR(status.st_mode) || !is_of_interest) {
+    found.kind = S_ISDIR(status.st_mode) ? Found::kFolder : Found::kOtherFile;
+    return found;
+  }
   if (entry.kind == FileKind::kOther) entry.kind = FileKind::kMesh;  // The reader will say why not.
   entry.size = status.st_size;
   entry.stamp = stamp_of(status);
   entry.inode = status.st_ino;
-  return entry;
+  return found;
 }
 
 void Walker::take_name_of_target(Entry& link, bool is_folder) const {
@@ -111,20 +200,26 @@ void Walker::take_name_of_target(Entry& link, bool is_folder) const {
     link.place = *target;
 }
 
-std::optional<Entry> Walker::enter(Entry folder) {
-  const fs::path path = selection_->roots.path_of(folder.place);
+std::optional<Walker::Names> Walker::list(Found& folder) {
+  if (const std::lock_guard lock(mutex_); visited_.contains(folder.entry.identity))
+    return std::nullopt;
+  const fs::path path = selection_->roots.path_of(folder.entry.place);
   const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(path.c_str()), closedir);
-  if (!listing) return with_error(std::move(folder));
   std::vector<std::string> names;
-  for (errno = 0; const dirent* item = readdir(listing.get()); errno = 0) {
-    const std::string_view name = item->d_name;
-    if (name != "." && name != "..") names.emplace_back(name);
+  if (listing) {
+    for (errno = 0; const dirent* item = readdir(listing.get()); errno = 0) {
+      const std::string_view name = item->d_name;
+      if (name != "." && name != "..") names.emplace_back(name);
+    }
   }
-  if (errno != 0) return with_error(std::move(folder));
+  if (errno != 0) {
+    note_error(folder.entry);
+    return std::nullopt;
+  }
   std::sort(names.rbegin(), names.rend());
   // A folder that is a root itself names its own files.
-  open_.push_back({selection_->roots.place_of(path).value_or(folder.place), std::move(names)});
-  return std::nullopt;
+  return Names{selection_->roots.place_of(path).value_or(folder.entry.place), std::move(names),
+               folder.depth + 1};
 }
 
 }  // namespace shapedex

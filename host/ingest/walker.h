@@ -1,12 +1,17 @@
 #pragma once
 
+#include <condition_variable>
 #include <cstdint>
+#include <deque>
+#include <exception>
+#include <list>
 #include <optional>
 #include <string>
 #include <unordered_set>
 #include <vector>
 
 #include "host/mesh/model_file.h"
+#include "host/runtime/stopwatch.h"
 #include "host/store/selection.h"
 
 namespace shapedex {
@@ -23,7 +28,7 @@ struct Entry {
   std::uint64_t identity = 0;  ///< See `identity_of`.
   bool is_member = false;
   bool is_gone = false;
-  std::string problem;  ///< Why it cannot be read, if the walk already knows.
+  std::string problem{};  ///< Why it cannot be read, if the walk already knows.
 
   [[nodiscard]] std::string name() const { return roots->name_of(place); }
   [[nodiscard]] const fs::path& root_path() const { return (*roots)[place.root].path; }
@@ -41,29 +46,58 @@ std::uint64_t identity_of(const fs::path& path);
 
 /// Visits each mesh and archive of a selection once, however many links lead to it, in an order
 /// that depends on names alone. A link into a root takes its target's name.
+///
+/// The walk is cut into steps, which threads take to the disk side by side. What they find is then
+/// gone through in order, so the first name of a file wins whichever step ends first.
 class Walker {
  public:
-  explicit Walker(const Selection& selection) : selection_(&selection) {}
+  explicit Walker(const Selection& selection);
 
+  /// The next few entries, or none at the end. Any number of threads may call it at once.
+  std::vector<Entry> next_batch();
+  /// For one thread.
   std::optional<Entry> next();
-  /// Files so far that are not meshes.
+
+  /// Files that are not meshes. For when the walk has ended.
   [[nodiscard]] std::uint64_t other_files() const { return other_files_; }
+  [[nodiscard]] double locked_seconds() { return mutex_.seconds(); }
 
  private:
-  struct Folder {
-    Place place;
-    std::vector<std::string> names;  // Those left, last first.
+  struct Names {
+    Place folder;
+    std::vector<std::string> left;  // Last first.
+    std::size_t depth;              // 0 for the paths that were named.
   };
 
-  std::optional<Entry> visit(Entry entry, bool was_named);
-  std::optional<Entry> enter(Entry folder);
+  struct Found {
+    enum Kind { kFile, kFolder, kOtherFile } kind;
+    std::size_t depth;
+    Entry entry;
+  };
+
+  struct Step {
+    Names names;
+    enum { kWaiting, kBusy, kDone } state = kWaiting;
+    std::vector<Found> found{};
+    std::exception_ptr failure{};
+  };
+
+  static void append_steps(Names names, std::list<Step>& steps);
+  std::list<Step> run(Step& step);
+  std::optional<Found> visit(const Place& place, std::size_t depth) const;
+  std::optional<Names> list(Found& folder);
+  std::vector<Entry> take_finished();
   void take_name_of_target(Entry& link, bool is_folder) const;
   [[nodiscard]] bool passes_over(const Place& place) const;
 
   const Selection* selection_;
-  std::size_t next_start_ = 0;
-  std::vector<Folder> open_;
+  std::deque<Entry> batch_;  // Of `next`.
+
+  TimedMutex mutex_;
+  std::condition_variable_any changed_;
+  std::list<Step> steps_;  // In the order of the walk.
   std::unordered_set<std::uint64_t> visited_;
+  std::size_t deepest_wanted_ = SIZE_MAX;  // Less while inside a folder that was met before.
   std::uint64_t other_files_ = 0;
 };
 

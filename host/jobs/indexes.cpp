@@ -20,6 +20,7 @@ struct FileSummary {
 std::string definition_of(const IndexRequest& request) {
   std::string text = fmt::format("{}\n{}/{}\n{}\n", request.alias, request.shard, request.shards,
                                  fmt::join(request.exclude, "\n"));
+  if (request.parts) text += "parts\n";
   for (const fs::path& path : request.paths) text += resolved(path).native() + '\0';
   return text;
 }

@@ -17,7 +17,7 @@ std::string contents_hash_of(const fs::path& folder) {
   Catalog catalog(folder);
   ContentHash hash{};
   catalog.visit_models_under("", [&](const ModelRow& model) {
-    const ContentHash shape = catalog.shape_hash(model.slot);
+    const ContentHash shape = catalog.shape(model.slot).hash;
     hash = content_hash(fmt::format("{}{}{}", bytes_of(hash), bytes_of(shape), model.name));
     return true;
   });

@@ -8,11 +8,15 @@ namespace {
 // All queries' lists, end to end.
 class HitLists {
  public:
-  NeighborSink sink() {
-    return [this](std::size_t, std::span<const Neighbor> found) {
+  /// With `are_own`, the queries are the searcher's models.
+  NeighborSink sink(const Searcher& searcher, const Search& search, bool are_own = false) {
+    return [&, are_own](std::size_t query, std::span<const Neighbor> found) {
       for (const auto [distance, model] : found) {
         distances_.push_back(distance);
         models_.push_back(model);
+        if (!search.fold_copies) continue;
+        const std::vector<std::uint32_t> copies = searcher.copies_of(model, search.filter);
+        copies_.push_back(copies.size() - (are_own ? std::ranges::count(copies, query) : 0));
       }
       offsets_.push_back(std::ssize(models_));
     };
@@ -20,25 +24,27 @@ class HitLists {
 
   nb::tuple take() {
     return nb::make_tuple(numpy_of(std::move(offsets_)), numpy_of(std::move(models_)),
-                          numpy_of(std::move(distances_)));
+                          numpy_of(std::move(distances_)),
+                          copies_.empty() ? nb::none() : numpy_of(std::move(copies_)));
   }
 
  private:
   std::vector<std::int64_t> offsets_{0};
-  std::vector<std::uint32_t> models_;
+  std::vector<std::uint32_t> models_, copies_;
   std::vector<float> distances_;
 };
 
 // Groups come from a generator, so that only one of them is in memory.
 nb::tuple query_meshes(const Index& index, const nb::iterable& groups, const nb::kwargs& given) {
   Search search;
-  Call call(given, {commands::search_options(search), commands::metric_options(search.metric)});
+  Call call(given,
+            {commands::search_options(search), commands::search_metric_options(search.metric)});
   const Searcher searcher = call.searcher(index, search.metric);
   HitLists lists;
   for (const nb::handle group : groups) {
     const auto meshes = nb::cast<std::vector<Mesh>>(group);
     call.run([&](const Options& options) {
-      return searcher.query(meshes, nearest_of(search), lists.sink(), options);
+      return searcher.query(meshes, nearest_of(search), lists.sink(searcher, search), options);
     });
   }
   return lists.take();
@@ -48,12 +54,13 @@ nb::tuple find_neighbors(const Index& index, const std::optional<Index>& against
                          const nb::kwargs& given) {
   Search search;
   Call call(given, {commands::search_options(search), commands::approximate_option(search),
-                    commands::metric_options(search.metric)});
+                    commands::search_metric_options(search.metric)});
   const Searcher searcher = call.searcher(against.value_or(index), search.metric);
   HitLists lists;
   call.run([&](const Options& options) {
-    return against ? searcher.neighbors_of(index, nearest_of(search), lists.sink(), options)
-                   : searcher.neighbors(nearest_of(search), lists.sink(), options);
+    const NeighborSink sink = lists.sink(searcher, search, !against);
+    return against ? searcher.neighbors_of(index, nearest_of(search), sink, options)
+                   : searcher.neighbors(nearest_of(search), sink, options);
   });
   return lists.take();
 }

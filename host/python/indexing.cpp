@@ -35,6 +35,24 @@ void export_to(const Index& index, const Path& folder, const nb::kwargs& given) 
   Call(given).run_for_effect([&](const Options& options) { index.export_to(folder, options); });
 }
 
+std::size_t checked(const Index& index, std::size_t model) {
+  if (model >= index.size() + index.part_count()) throw nb::index_error();
+  return model;
+}
+
+nb::object size_of_model(const Index& index, std::size_t model) {
+  const std::optional<Size> size = index.size_of(checked(index, model));
+  if (!size) return nb::none();
+  const auto or_none = [](double value) { return value > 0 ? std::optional(value) : std::nullopt; };
+  return make("Size", size->sides, size->area, or_none(size->volume),
+              or_none(size->metres_per_unit));
+}
+
+nb::object place_of_part(const Index& index, std::size_t model) {
+  const std::optional<PartPlace> part = index.part(checked(index, model));
+  return part ? make("PartPlace", index.name(part->file), part->count, part->centre) : nb::none();
+}
+
 nb::dict roots_of(const Index& index) {
   nb::dict roots;
   for (const auto& [alias, path] : index.roots()) roots[text_of(alias)] = path;
@@ -52,11 +70,11 @@ nb::dict skipped_of(const Index& index) {
 void bind_indexing(nb::module_& module) {
   nb::class_<Index>(module, "Index")
       .def("size", &Index::size)
-      .def("name",
-           [](const Index& index, std::size_t model) {
-             if (model >= index.size()) throw nb::index_error();
-             return text_of(index.name(model));
-           })
+      .def("part_count", &Index::part_count)
+      .def("name", [](const Index& index,
+                      std::size_t model) { return text_of(index.name(checked(index, model))); })
+      .def("size_of", size_of_model)
+      .def("part", place_of_part)
       .def("names", [](const Index& index) { return python_of(index.names()); })
       .def("recipe", [](const Index& index) { return index.recipe().toml(); })
       .def("roots", roots_of)

@@ -23,10 +23,12 @@ std::pair<std::string, std::string> type_of(const Option& option) {
       return {"tuple[int, int]", "two whole numbers, (i, n)"};
     case Option::kWeights:
       return {"Sequence[float] | Literal['auto']", "three numbers or 'auto'"};
+    case Option::kBox:
+      return {"Sequence[float] | str", "three numbers"};
     case Option::kWord:
       return {fmt::format("Literal['{}']", fmt::join(option.words, "', '")), "a string"};
     default:
-      return {"str", "a string"};
+      return {option.value_text == "PATH" ? "str | PathLike[str]" : "str", "a string"};
   }
 }
 
@@ -36,10 +38,14 @@ std::optional<std::string> option_text(const Option& option, nb::handle value) {
     std::filesystem::path path;
     return nb::try_cast(value, path) ? std::optional(path.native()) : std::nullopt;
   }
+  // Such as a folder, which may also be given by the start of a name.
+  if (option.value_text == "PATH" && nb::hasattr(value, "__fspath__"))
+    return nb::cast<std::filesystem::path>(value).native();
   if (nb::isinstance<nb::str>(value)) {
     // Never for a flag: the string "False" is true, and `prune` deletes.
     std::string text = bytes_of_text(nb::str(value));
     const bool fits = option.type == Option::kText || option.type == Option::kWord ||
+                      option.type == Option::kBox ||
                       (option.type == Option::kWeights && text == "auto");
     return fits ? std::optional(std::move(text)) : std::nullopt;
   }
@@ -50,7 +56,8 @@ std::optional<std::string> option_text(const Option& option, nb::handle value) {
     return fmt::format("{}", number);
   if (std::array<std::int64_t, 2> part{}; option.type == Option::kPart && nb::try_cast(value, part))
     return fmt::format("{}/{}", part[0], part[1]);
-  if (std::array<double, 3> xyz{}; option.type == Option::kWeights && nb::try_cast(value, xyz))
+  const bool takes_three = option.type == Option::kWeights || option.type == Option::kBox;
+  if (std::array<double, 3> xyz{}; takes_three && nb::try_cast(value, xyz))
     return fmt::format("{}", fmt::join(xyz, ","));
   return std::nullopt;
 }

@@ -17,7 +17,8 @@ constexpr std::chrono::milliseconds kBetweenReports{100};
 Call::Call(const Options& options) : options_(options), engine_(engine_of(options)) {
   Runtime& runtime = engine_.runtime();
   if (options_.device == Device::kAuto) options_.device = runtime.device;
-  if (needs_gpu()) backend(0);  // Fails before anything is read or written.
+  // Fails before anything is read or written. Starting a GPU that is there can wait.
+  if (needs_gpu() && !has_gpu()) backend(0);
   const std::uint64_t unreserved =
       runtime.memory - std::min(runtime.reserved.load(), runtime.memory / 4 * 3);
   memory_ = std::max(unreserved / ++runtime.calls, kLeastMemory);

@@ -31,6 +31,10 @@ class MemoryGate {
       gate_->changed_.notify_all();
     }
 
+    void shrink_to(std::uint64_t bytes) {
+      if (bytes < bytes_) resize(bytes);
+    }
+
    private:
     MemoryGate* gate_ = nullptr;
     std::uint64_t bytes_ = 0;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <chrono>
+#include <ctime>
+#include <mutex>
 #include <utility>
 
 namespace shapedex {
@@ -20,6 +22,36 @@ class Stopwatch {
  private:
   using Clock = std::chrono::steady_clock;
   Clock::time_point start_ = Clock::now();
+};
+
+/// The processor time that this thread has taken so far.
+inline double thread_seconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
+/// Adds up for how long it is held, which is work that no number of threads can share.
+class TimedMutex {
+ public:
+  void lock() {
+    mutex_.lock();
+    watch_.lap();
+  }
+  void unlock() {
+    seconds_ += watch_.seconds();
+    mutex_.unlock();
+  }
+
+  [[nodiscard]] double seconds() {
+    const std::lock_guard lock(mutex_);
+    return seconds_;
+  }
+
+ private:
+  std::mutex mutex_;
+  Stopwatch watch_;
+  double seconds_ = 0;
 };
 
 }  // namespace shapedex

@@ -21,6 +21,13 @@ HeldModels describe_meshes(const Encoder& encoder, std::span<const Mesh> meshes,
   return {encoder.fields(), records};
 }
 
+void check_nearest(const Nearest& nearest) {
+  if (nearest.k == 0) throw UsageError("k must be at least 1");
+  if (!(nearest.radius >= 0)) throw UsageError("a radius must be 0 or more");
+  if (nearest.approximate && nearest.k == SIZE_MAX)
+    throw UsageError("approximate search needs a k, even with a radius");
+}
+
 // Re-ranking also searches for the neighbours of each shape that a query's region reaches.
 void ListSearcher::choose_device(std::size_t rows, Call& call) const {
   if (columns_.metric().rerank) rows += std::min(rows * Region::kMostMembers, columns_.size());
@@ -33,10 +40,7 @@ const Reranker& ListSearcher::reranker(bool approximate, Call& call) const {
 
 void ListSearcher::search(ModelList rows, const Nearest& nearest, const NeighborSink& sink,
                           Call& call, bool skip_self) const {
-  if (nearest.k == 0) throw UsageError("k must be at least 1");
-  if (!(nearest.radius >= 0)) throw UsageError("a radius must be 0 or more");
-  if (nearest.approximate && nearest.k == SIZE_MAX)
-    throw UsageError("approximate search needs a k, even with a radius");
+  check_nearest(nearest);
   choose_device(rows.size(), call);
   const std::size_t k =
       std::clamp<std::size_t>(columns_.size(), 1, nearest.k) + (skip_self ? 1 : 0);
@@ -62,6 +66,14 @@ void ListSearcher::search(std::span<const Mesh> meshes, const Nearest& nearest,
                           const NeighborSink& sink, Call& call) const {
   choose_device(meshes.size(), call);
   search(describe_meshes(*columns_.encoder, meshes, call).models(), nearest, sink, call);
+}
+
+void ListSearcher::find_discounted(ModelList rows, Range some, bool approximate,
+                                   const Reranker::PairTest& is_wanted, const HitSink& sink,
+                                   Call& call) const {
+  choose_device(some.size(), call);
+  const auto turn = columns_.pages->take_turn(call);
+  reranker(approximate, call).find_discounted(rows, some, is_wanted, sink, call);
 }
 
 void ListSearcher::prepare(bool approximate, Call& call) const {

@@ -148,4 +148,28 @@ void Reranker::find(ModelList rows, std::size_t k, float radius, const HitSink& 
   }
 }
 
+void Reranker::find_discounted(ModelList rows, Range some, const PairTest& is_wanted,
+                               const HitSink& sink, Call& call) const {
+  for (const Range band : pieces(some, band_rows(call))) {
+    const std::vector<Diffusion> diffusions = diffuse(rows, band, call);
+    std::vector<std::vector<Hit>> hits(band.size());
+    share_out(band.size(), call.threads(), [&](std::size_t i) {
+      const std::size_t row = band.begin + i;
+      std::vector<std::uint32_t> shapes;
+      for (const Discount& discount : diffusions[i].discounts) {
+        for (const std::uint32_t model : graph_.shapes().members(discount.shape)) {
+          if (!is_wanted(row, model)) continue;
+          hits[i].push_back({discount.factor, model});
+          shapes.push_back(discount.shape);
+        }
+      }
+      const std::vector<float> plain =
+          finder_.distances(part_of(rows, {row, row + 1}), shapes, call);
+      for (std::size_t hit = 0; hit < plain.size(); ++hit) hits[i][hit].distance *= plain[hit];
+      call.report({"queries", row, rows.size()});
+    });
+    for (std::size_t i = 0; i < band.size(); ++i) sink(band.begin + i, hits[i]);
+  }
+}
+
 }  // namespace shapedex

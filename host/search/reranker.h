@@ -25,6 +25,11 @@ class Reranker {
   /// What sorting each row of the re-ranked matrix would give.
   void find(ModelList rows, std::size_t k, float radius, const HitSink& sink, Call& call) const;
 
+  using PairTest = std::function<bool(std::size_t row, std::uint32_t model)>;
+  /// For some of the rows, the wanted models whose distances shrink, in no order.
+  void find_discounted(ModelList rows, Range some, const PairTest& is_wanted, const HitSink& sink,
+                       Call& call) const;
+
  private:
   void find_lists(std::span<const std::uint32_t> shapes, std::size_t k, const HitSink& sink,
                   Call& call) const;

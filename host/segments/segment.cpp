@@ -145,9 +145,14 @@ fs::path segment_path(const fs::path& index, std::uint64_t id) {
   return segment_folder(index) / fmt::format("{:08}.seg", id);
 }
 
-SegmentInfo write_segment(const fs::path& index, std::uint64_t id, std::span<const Field> fields,
-                          std::span<const Record> records) {
-  const File file(segment_path(index, id), O_WRONLY | O_CREAT | O_EXCL);
+void WrittenSegment::sync() const {
+  file.sync();
+  File(file.path().parent_path(), O_RDONLY).sync();
+}
+
+WrittenSegment write_segment(const fs::path& index, std::uint64_t id, std::span<const Field> fields,
+                             std::span<const Record> records) {
+  File file(segment_path(index, id), O_WRONLY | O_CREAT | O_EXCL);
   StreamingHash checksum;
   std::vector<std::uint32_t> sums;
   std::uint64_t written = 0;
@@ -157,11 +162,9 @@ SegmentInfo write_segment(const fs::path& index, std::uint64_t id, std::span<con
     file.write_at(written, std::as_bytes(std::span(piece)));
     written += piece.size();
   });
-  file.sync();
-  File(segment_folder(index), O_RDONLY).sync();
   const SegmentInfo info{id, records.size(), checksum.value()};
   write_block_sums(index, info, sums);
-  return info;
+  return {info, std::move(file)};
 }
 
 std::vector<Damage> find_damage(const fs::path& index, std::span<const SegmentInfo> segments,

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "host/io/file.h"
 #include "host/io/mapped_file.h"
 
 namespace shapedex {
@@ -39,9 +40,18 @@ struct SegmentInfo {
 fs::path segment_folder(const fs::path& index);
 fs::path segment_path(const fs::path& index, std::uint64_t id);
 
-/// Returns once the file is on the disk. It also writes the sums of its blocks.
-SegmentInfo write_segment(const fs::path& index, std::uint64_t id, std::span<const Field> fields,
-                          std::span<const Record> records);
+/// A segment that is on its way to the disk.
+struct WrittenSegment {
+  SegmentInfo info;
+  File file;
+
+  /// Returns once it is there.
+  void sync() const;
+};
+
+/// It also writes the sums of its blocks.
+WrittenSegment write_segment(const fs::path& index, std::uint64_t id, std::span<const Field> fields,
+                             std::span<const Record> records);
 
 struct Damage {
   std::uint64_t segment;

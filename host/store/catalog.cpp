@@ -8,14 +8,16 @@ namespace shapedex {
 namespace {
 
 constexpr std::uint64_t kApplicationId = 0x53484458;  // "SHDX"
-constexpr std::uint64_t kFormatVersion = 1;
+constexpr std::uint64_t kFormatVersion = 2;
+static_assert(sizeof(Size) == 48, "the index format depends on it");
 
+// A new index starts as format 1 too, and takes the same steps as a stored one.
 constexpr const char* kSchema = R"(
 CREATE TABLE settings(recipe TEXT NOT NULL, finished_runs INTEGER NOT NULL);
 CREATE TABLE fields(position INTEGER PRIMARY KEY, name TEXT NOT NULL, bytes INTEGER NOT NULL);
 CREATE TABLE roots(alias TEXT PRIMARY KEY, path TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE segments(id INTEGER PRIMARY KEY, rows INTEGER NOT NULL, checksum INTEGER NOT NULL);
-CREATE TABLE shapes(slot INTEGER PRIMARY KEY, hash BLOB NOT NULL UNIQUE);
+CREATE TABLE shapes(slot INTEGER PRIMARY KEY, hash BLOB NOT NULL);
 CREATE TABLE models(name TEXT PRIMARY KEY, slot INTEGER NOT NULL, stamp INTEGER NOT NULL,
   inode INTEGER NOT NULL, hash BLOB NOT NULL, companions TEXT NOT NULL, run INTEGER NOT NULL)
   WITHOUT ROWID;
@@ -28,7 +30,6 @@ CREATE TABLE archives(name TEXT PRIMARY KEY, stamp INTEGER NOT NULL) WITHOUT ROW
 
 // Triggers, so that no writer can change what is listed and leave the listing standing.
 constexpr const char* kListingSchema = R"(
-CREATE TABLE IF NOT EXISTS listing(checksum INTEGER NOT NULL);
 CREATE TRIGGER IF NOT EXISTS model_added AFTER INSERT ON models BEGIN DELETE FROM listing; END;
 CREATE TRIGGER IF NOT EXISTS model_dropped AFTER DELETE ON models BEGIN DELETE FROM listing; END;
 CREATE TRIGGER IF NOT EXISTS model_changed AFTER UPDATE OF name, slot, hash, companions ON models
@@ -37,13 +38,28 @@ CREATE TRIGGER IF NOT EXISTS segment_dropped AFTER DELETE ON segments
   BEGIN DELETE FROM listing; END;
 )";
 
-constexpr const char* kDrivesSchema = R"(
+// The table of shapes is made anew to lose its index of hashes: writers keep those in memory, since
+// a commit would otherwise rewrite most of that index's pages.
+constexpr const char* kToFormat2 = R"(
 CREATE TABLE IF NOT EXISTS drives(folder TEXT, id INTEGER, PRIMARY KEY(folder, id)) WITHOUT ROWID;
+DROP TABLE IF EXISTS unchecked;
+CREATE TABLE IF NOT EXISTS listing(checksum INTEGER NOT NULL);
+DELETE FROM listing;
+ALTER TABLE settings ADD COLUMN parts INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE shapes RENAME TO earlier_shapes;
+CREATE TABLE shapes(slot INTEGER PRIMARY KEY, hash BLOB NOT NULL, size BLOB, parts INTEGER NOT NULL);
+INSERT INTO shapes SELECT slot, hash, NULL, 0 FROM earlier_shapes;
+DROP TABLE earlier_shapes;
+CREATE INDEX unmeasured ON shapes(slot) WHERE size IS NULL;
+CREATE TABLE parts(slot INTEGER PRIMARY KEY, position INTEGER NOT NULL, label TEXT NOT NULL,
+  count INTEGER NOT NULL, centre BLOB NOT NULL, size BLOB NOT NULL);
+PRAGMA user_version = 2;
 )";
 
-constexpr const char* kUncheckedSchema = R"(
-CREATE TABLE unchecked(hash BLOB PRIMARY KEY) WITHOUT ROWID;
-INSERT INTO unchecked SELECT hash FROM shapes ORDER BY hash;
+// A reader changes nothing on the disk. These hide the stored tables of the same names.
+constexpr const char* kFormat1AsFormat2 = R"(
+CREATE TEMP VIEW settings AS SELECT *, 0 AS parts FROM main.settings;
+CREATE TEMP VIEW shapes AS SELECT *, NULL AS size, 0 AS parts FROM main.shapes;
 )";
 
 // The names below one lie between these two: '0' follows '/', and no name starts with a slash.
@@ -69,8 +85,9 @@ bool is_blank(Database& database) {
 
 Catalog::Catalog(const fs::path& folder)
     : folder_(folder), database_(existing_catalog(folder), false) {
-  database_.script("BEGIN");
-  check_format();
+  database_.script("PRAGMA temp_store = MEMORY; BEGIN");
+  read_format();
+  if (format_ == 1) database_.script(kFormat1AsFormat2);
 }
 
 Catalog::Catalog(const fs::path& folder, const Encoder& if_new)
@@ -80,18 +97,19 @@ Catalog::Catalog(const fs::path& folder, const Encoder& if_new)
   database_.script("PRAGMA synchronous = EXTRA; PRAGMA cache_size = -8192; BEGIN");
   if (is_blank(database_)) {
     database_.script(kSchema);
-    database_.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
-                                 kApplicationId, kFormatVersion)
-                         .c_str());
+    database_.script(
+        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = 1", kApplicationId).c_str());
     database_.run("INSERT INTO settings VALUES(?, 0)", if_new.recipe().toml());
     for (std::size_t i = 0; i < if_new.fields().size(); ++i) {
       database_.run("INSERT INTO fields VALUES(?, ?, ?)", i, if_new.fields()[i].name,
                     if_new.fields()[i].bytes);
     }
   }
-  check_format();
-  database_.script(kDrivesSchema);
-  if (!has_table("unchecked")) database_.script(kUncheckedSchema);
+  read_format();
+  if (format_ == 1) {
+    database_.script(kToFormat2);
+    format_ = 2;
+  }
 }
 
 bool Catalog::exists(const fs::path& folder) {
@@ -101,15 +119,16 @@ bool Catalog::exists(const fs::path& folder) {
   return !is_blank(database);
 }
 
-void Catalog::check_format() {
+void Catalog::read_format() {
   if (is_blank(database_))
     throw DataError(folder_.string() + " is an index that holds nothing yet");
   if (database_.run("PRAGMA application_id") != kApplicationId) {
     throw DataError(folder_.string() + " is not a shapedex index");
   }
-  if (const auto version = database_.run("PRAGMA user_version"); version != kFormatVersion) {
+  format_ = *database_.run("PRAGMA user_version");
+  if (format_ < 1 || format_ > kFormatVersion) {
     throw DataError(fmt::format("{} has index format {}, which needs a newer shapedex",
-                                folder_.string(), *version));
+                                folder_.string(), format_));
   }
 }
 
@@ -125,6 +144,15 @@ std::optional<std::string> Catalog::find_damage() {
 Recipe Catalog::recipe() {
   const auto text = database_.run<std::string>("SELECT recipe FROM settings");
   return Recipe::parse(text.value_or(""), "the recipe of " + folder_.string());
+}
+
+bool Catalog::has_parts() { return database_.run("SELECT parts FROM settings") == 1; }
+
+void Catalog::start_parts() {
+  if (has_parts()) return;
+  database_.script(
+      "UPDATE settings SET parts = 1; UPDATE shapes SET hash = randomblob(16); "
+      "UPDATE models SET stamp = 0; DELETE FROM archives");
 }
 
 std::vector<Root> Catalog::roots() {
@@ -191,68 +219,85 @@ void Catalog::drop_segment(std::uint64_t id) {
     database_.run("DELETE FROM archives");
   }
   database_.run("DELETE FROM shapes WHERE slot >= ? AND slot < ?", first, end);
+  database_.run("DELETE FROM parts WHERE slot >= ? AND slot < ?", first, end);
   database_.run("DELETE FROM segments WHERE id = ?", id);
 }
 
-std::optional<Slot> Catalog::find_shape(const ContentHash& hash) {
-  return database_.run("SELECT slot FROM shapes WHERE hash = ?", hash);
+ShapeRow Catalog::shape(Slot slot) {
+  const auto shape = database_.run<ShapeRow>("SELECT * FROM shapes WHERE slot = ?", slot);
+  if (!shape) throw DataError(path_in(folder_).string() + " is damaged: a model has no shape");
+  return *shape;
 }
 
-ContentHash Catalog::shape_hash(Slot slot) {
-  const auto hash = database_.run<ContentHash>("SELECT hash FROM shapes WHERE slot = ?", slot);
-  if (!hash) throw DataError(path_in(folder_).string() + " is damaged: a model has no shape");
-  return *hash;
+std::vector<ShapeRow> Catalog::shapes_in(std::uint64_t segment) {
+  return database_.all<ShapeRow>("SELECT * FROM shapes WHERE slot >= ? AND slot < ? ORDER BY slot",
+                                 slot_of(segment, 0), slot_of(segment + 1, 0));
 }
 
-std::vector<Slot> Catalog::shapes_in(std::uint64_t segment) {
-  return database_.all<Slot>("SELECT slot FROM shapes WHERE slot >= ? AND slot < ? ORDER BY slot",
-                             slot_of(segment, 0), slot_of(segment + 1, 0));
+std::uint64_t Catalog::rows_in_use(std::uint64_t segment) {
+  return *database_.run("SELECT sum(1 + parts) FROM shapes WHERE slot >= ? AND slot < ?",
+                        slot_of(segment, 0), slot_of(segment + 1, 0));
 }
 
-void Catalog::put_shape(Slot slot, const ContentHash& hash) {
-  database_.run("INSERT INTO shapes VALUES(?, ?)", slot, hash);
+void Catalog::visit_shapes(const std::function<bool(ShapeRow&)>& visit) {
+  database_.each(visit, "SELECT slot, hash, NULL, parts FROM shapes");
 }
 
-void Catalog::move_shape(Slot from, Slot to) {
-  database_.run("UPDATE shapes SET slot = ? WHERE slot = ?", to, from);
-  database_.run("UPDATE models SET slot = ? WHERE slot = ?", to, from);
+std::vector<PartRow> Catalog::parts_of(const ShapeRow& shape) {
+  if (shape.parts == 0) return {};
+  auto parts =
+      database_.all<PartRow>("SELECT * FROM parts WHERE slot > ? AND slot <= ? ORDER BY slot",
+                             shape.slot, shape.slot + shape.parts);
+  if (parts.size() != shape.parts)
+    throw DataError(path_in(folder_).string() + " is damaged: a model has lost a part");
+  return parts;
+}
+
+std::uint64_t Catalog::count_parts() {
+  if (!has_parts()) return 0;
+  return *database_.run("SELECT sum(parts) FROM models CROSS JOIN shapes USING(slot)");
+}
+
+// Without OR ROLLBACK, a statement of several rows keeps a journal of its own.
+void Catalog::put(std::span<const ShapeRow> shapes, std::span<const PartRow> parts) {
+  database_.insert("INSERT OR ROLLBACK INTO shapes VALUES", "(?, ?, nullif(?, zeroblob(48)), ?)",
+                   "", shapes);
+  database_.insert("INSERT OR ROLLBACK INTO parts VALUES", "(?, ?, ?, ?, ?, ?)", "", parts);
+}
+
+void Catalog::move_shape(const ShapeRow& shape, Slot to) {
+  database_.run("UPDATE shapes SET slot = ? WHERE slot = ?", to, shape.slot);
+  database_.run("UPDATE models SET slot = ? WHERE slot = ?", to, shape.slot);
+  database_.run("UPDATE parts SET slot = ? + position WHERE slot > ? AND slot <= ?", to, shape.slot,
+                shape.slot + shape.parts);
 }
 
 void Catalog::drop_unused_shapes() {
   database_.run(
       "DELETE FROM shapes WHERE NOT EXISTS (SELECT 1 FROM models WHERE models.slot = shapes.slot)");
   database_.run(
-      "DELETE FROM unchecked WHERE NOT EXISTS (SELECT 1 FROM shapes WHERE hash = unchecked.hash)");
+      "DELETE FROM parts WHERE NOT EXISTS "
+      "(SELECT 1 FROM shapes WHERE shapes.slot = parts.slot - parts.position)");
 }
 
-bool Catalog::is_unchecked(const ContentHash& shape) {
-  return !has_table("unchecked") || database_.run("SELECT 1 FROM unchecked WHERE hash = ?", shape);
-}
-
-bool Catalog::any_unchecked_model(const std::function<bool(const std::string&)>& test) {
+bool Catalog::any_unmeasured_model(const std::function<bool(const std::string&)>& test) {
   return !database_.each<std::string>(
       std::not_fn(test),
-      "SELECT name FROM unchecked CROSS JOIN shapes USING(hash) CROSS JOIN models USING(slot)");
+      "SELECT name FROM shapes CROSS JOIN models USING(slot) WHERE size IS NULL");
 }
 
-void Catalog::put_unchecked(const ContentHash& shape) {
-  database_.run("INSERT OR IGNORE INTO unchecked VALUES(?)", shape);
-}
-
-void Catalog::drop_unchecked(const ContentHash& shape) {
-  database_.run("DELETE FROM unchecked WHERE hash = ?", shape);
+void Catalog::put_size(Slot slot, const Size& size) {
+  database_.run("UPDATE shapes SET size = ? WHERE slot = ?", size, slot);
+  database_.run("DELETE FROM listing");
 }
 
 // Under a hash that no file has, the shape is not taken for that of its own files.
-void Catalog::outdate(const ContentHash& shape) {
-  const std::optional<Slot> slot = find_shape(shape);
-  if (!slot) return;
-  database_.run("UPDATE shapes SET hash = randomblob(16) WHERE slot = ?", *slot);
-  database_.run("UPDATE models SET stamp = 0 WHERE slot = ?", *slot);
+void Catalog::outdate(Slot slot) {
+  database_.run("UPDATE shapes SET hash = randomblob(16) WHERE slot = ?", slot);
+  database_.run("UPDATE models SET stamp = 0 WHERE slot = ?", slot);
   for (const auto& name :
-       database_.all<std::string>("SELECT name FROM models WHERE slot = ?", *slot))
+       database_.all<std::string>("SELECT name FROM models WHERE slot = ?", slot))
     forget_archives_above(name);
-  drop_unchecked(shape);
 }
 
 std::optional<ModelRow> Catalog::find_model(std::string_view name) {
@@ -282,13 +327,22 @@ void Catalog::visit_models_under(std::string_view name,
                  first_below(name), end_below(name));
 }
 
-void Catalog::put(const ModelRow& model) {
-  database_.run(
-      "INSERT INTO models VALUES(?1, ?2, ?3, ?4, ?5, ?6, (SELECT finished_runs FROM settings)) "
-      "ON CONFLICT(name) DO UPDATE SET run = iif(slot = ?2, run, excluded.run), "
-      "slot = ?2, stamp = ?3, inode = ?4, hash = ?5, companions = ?6",
-      model.name, model.slot, model.stamp, model.inode, model.file_hash, model.companions);
-  drop_skipped(model.name);
+void Catalog::visit_listed(const std::function<bool(ListedRow&)>& visit) {
+  database_.each(visit,
+                 "SELECT name, slot, iif(companions = '', models.hash, shapes.hash), size, parts "
+                 "FROM models LEFT JOIN shapes USING(slot) ORDER BY name");
+}
+
+void Catalog::put(std::span<const ModelRow> models) {
+  database_.insert("INSERT OR ROLLBACK INTO models SELECT given.*, finished_runs FROM (VALUES",
+                   "(?, ?, ?, ?, ?, ?)",
+                   ") AS given CROSS JOIN settings WHERE true ON CONFLICT(name) DO UPDATE SET "
+                   "run = iif(slot = excluded.slot, run, excluded.run), slot = excluded.slot, "
+                   "stamp = excluded.stamp, inode = excluded.inode, hash = excluded.hash, "
+                   "companions = excluded.companions",
+                   models);
+  if (!database_.run("SELECT 1 FROM skipped")) return;
+  for (const ModelRow& model : models) drop_skipped(model.name);
 }
 
 void Catalog::drop_model(std::string_view name) {
@@ -333,8 +387,8 @@ void Catalog::drop_skipped(std::string_view name) {
   database_.run("DELETE FROM skipped WHERE name = ?", name);
 }
 
-std::optional<std::uint64_t> Catalog::archive_stamp(std::string_view name) {
-  return database_.run("SELECT stamp FROM archives WHERE name = ?", name);
+void Catalog::visit_archives(const std::function<bool(ArchiveRow&)>& visit) {
+  database_.each(visit, "SELECT * FROM archives");
 }
 
 void Catalog::forget_archives_above(std::string_view name) {

@@ -1,6 +1,6 @@
 #include "host/store/database.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sqlite3.h>
 
 #include "shapedex/error.h"
@@ -37,10 +37,14 @@ void Database::script(const char* sql) {
 }
 
 // The result resets the statement, which stays prepared.
-Database::Statement Database::start(const char* sql) {
-  Statement& kept = statements_.try_emplace(sql, nullptr, sqlite3_finalize).first->second;
+Database::Statement Database::start(const char* head, std::string_view tuple, std::string_view tail,
+                                    std::size_t tuples) {
+  Statement& kept =
+      statements_.try_emplace({head, tuples}, nullptr, sqlite3_finalize).first->second;
   if (sqlite3_stmt* statement = nullptr; !kept) {
-    check(sqlite3_prepare_v2(connection_.get(), sql, -1, &statement, nullptr));
+    const std::string sql =
+        fmt::format("{} {} {}", head, fmt::join(std::vector(tuples, tuple), ","), tail);
+    check(sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &statement, nullptr));
     kept.reset(statement);
   }
   return {kept.get(), sqlite3_reset};
@@ -50,16 +54,14 @@ void Database::bind(sqlite3_stmt* statement, int position, std::uint64_t value) 
   check(sqlite3_bind_int64(statement, position, static_cast<sqlite3_int64>(value)));
 }
 
-// NOLINTBEGIN(performance-no-int-to-ptr): SQLITE_TRANSIENT
 void Database::bind(sqlite3_stmt* statement, int position, std::string_view text) {
   check(sqlite3_bind_text64(statement, position, text.empty() ? "" : text.data(), text.size(),
-                            SQLITE_TRANSIENT, SQLITE_UTF8));
+                            SQLITE_STATIC, SQLITE_UTF8));
 }
 
-void Database::bind(sqlite3_stmt* statement, int position, const ContentHash& hash) {
-  check(sqlite3_bind_blob(statement, position, hash.data(), sizeof hash, SQLITE_TRANSIENT));
+void Database::bind_blob(sqlite3_stmt* statement, int position, const void* bytes, int size) {
+  check(sqlite3_bind_blob(statement, position, bytes, size, SQLITE_STATIC));
 }
-// NOLINTEND(performance-no-int-to-ptr)
 
 bool Database::step(sqlite3_stmt* statement) const {
   const int status = sqlite3_step(statement);
@@ -74,10 +76,6 @@ std::string_view Database::bytes_in(sqlite3_stmt* statement, int column) {
 
 void Database::read(sqlite3_stmt* statement, int column, std::uint64_t& value) {
   value = sqlite3_column_int64(statement, column);
-}
-
-void Database::read(sqlite3_stmt* statement, int column, ContentHash& hash) {
-  bytes_in(statement, column).copy(reinterpret_cast<char*>(hash.data()), sizeof hash);
 }
 
 }  // namespace shapedex

@@ -15,16 +15,10 @@ namespace {
 struct Header {
   std::uint64_t checksum;  // Of all that follows it. The catalogue has it too.
   std::uint64_t models;
+  std::uint64_t parts;  // Not in format 1.
 };
 
-// Where each array starts.
-struct Layout {
-  std::size_t models;
-  std::size_t slots = sizeof(Header);
-  std::size_t contents = slots + models * sizeof(Slot);
-  std::size_t name_ends = contents + models * sizeof(ContentHash);
-  std::size_t names = name_ends + models * sizeof(std::uint64_t);
-};
+static_assert(sizeof(PartPlace) == 32, "the index format depends on it");
 
 fs::path listing_path(const fs::path& index) { return index / "models.list"; }
 
@@ -36,6 +30,11 @@ Header header_of(std::string_view bytes) {
   return header;
 }
 
+Listing::Layout layout_of(std::string_view bytes, std::uint64_t format) {
+  const Header header = header_of(bytes);
+  return {header.models, format == 1 ? 0 : header.parts, format > 1};
+}
+
 std::uint64_t checksum_of(std::string_view bytes) {
   return short_hash(bytes.substr(sizeof Header::checksum));
 }
@@ -45,8 +44,9 @@ std::optional<MappedFile> map_if_current(const fs::path& path, Catalog& catalog)
   if (!checksum || !fs::exists(path)) return std::nullopt;
   MappedFile file(path);
   const std::size_t size = file.bytes().size();
-  const Header header = header_of(text_of(file));
-  if (header.checksum != *checksum || header.models > size || Layout{header.models}.names > size)
+  const Listing::Layout layout = layout_of(text_of(file), catalog.format());
+  if (header_of(text_of(file)).checksum != *checksum || layout.models > size ||
+      layout.parts > size || layout.names > size)
     return std::nullopt;
   return file;
 }
@@ -62,8 +62,9 @@ class Section {
     piece_ += bytes;
     if (piece_.size() >= std::size_t{64} << 10) flush();
   }
-  void add(std::uint64_t number) { add(bytes_of(std::array{number})); }
+  void add_value(const auto& value) { add(bytes_of(std::span(&value, 1))); }
   void flush() {
+    if (piece_.empty()) return;
     (*write_)(offset_, piece_);
     offset_ += piece_.size();
     piece_.clear();
@@ -77,30 +78,43 @@ class Section {
 
 // All but the checksum.
 void serialise(const fs::path& index, Catalog& catalog, const Writer& write) {
-  const std::uint64_t models = catalog.count_models_under("");
-  const Layout layout{models};
-  write(0, bytes_of(std::array{Header{0, models}}));
+  const Listing::Layout layout{catalog.count_models_under(""), catalog.count_parts()};
+  write(0, bytes_of(std::array{Header{0, layout.models, layout.parts}}));
   Section slots(write, layout.slots);
   Section contents(write, layout.contents);
+  Section sizes(write, layout.sizes);
+  Section places(write, layout.places);
   Section name_ends(write, layout.name_ends);
   Section names(write, layout.names);
   const std::vector<SegmentInfo> segments = catalog.segments();
   std::uint64_t name_end = 0;
-  catalog.visit_models_under("", [&](const ModelRow& model) {
-    const auto segment =
-        std::ranges::lower_bound(segments, segment_of(model.slot), {}, &SegmentInfo::id);
-    if (segment == segments.end() || segment->id != segment_of(model.slot) ||
-        row_of(model.slot) >= segment->rows) {
+  const auto add = [&](std::string_view name, Slot slot, const Size& size) {
+    const auto segment = std::ranges::lower_bound(segments, segment_of(slot), {}, &SegmentInfo::id);
+    if (segment == segments.end() || segment->id != segment_of(slot) ||
+        row_of(slot) >= segment->rows) {
       throw DataError(Catalog::path_in(index).string() + " is damaged: a model has no shape");
     }
-    slots.add(slot_of(segment - segments.begin(), row_of(model.slot)));
-    contents.add(
-        bytes_of(model.companions.empty() ? model.file_hash : catalog.shape_hash(model.slot)));
-    name_ends.add(name_end += model.name.size());
-    names.add(model.name);
+    slots.add_value(slot_of(segment - segments.begin(), row_of(slot)));
+    sizes.add_value(size);
+    name_ends.add_value(name_end += name.size());
+    names.add(name);
+  };
+  catalog.visit_listed([&](const ListedRow& model) {
+    add(model.name, model.slot, model.size);
+    contents.add_value(model.contents);
     return true;
   });
-  for (Section* section : {&slots, &contents, &name_ends, &names}) section->flush();
+  std::uint32_t file = 0;
+  catalog.visit_listed([&](const ListedRow& model) {
+    for (const PartRow& part : catalog.parts_of({.slot = model.slot, .parts = model.parts})) {
+      add(model.name + '#' + part.label, part.slot, part.size);
+      places.add_value(PartPlace{file, static_cast<std::uint32_t>(part.count), part.centre});
+    }
+    ++file;
+    return layout.parts > 0;
+  });
+  for (Section* section : {&slots, &contents, &sizes, &places, &name_ends, &names})
+    section->flush();
 }
 
 }  // namespace
@@ -115,7 +129,7 @@ Listing::Listing(const fs::path& index, Catalog& catalog)
   }
   if (file_) guard_.emplace(file_->bytes());
   bytes_ = file_ ? text_of(*file_) : memory_;
-  size_ = header_of(bytes_).models;
+  layout_ = layout_of(bytes_, file_ ? catalog.format() : 2);
 }
 
 void Listing::refresh(const fs::path& index, Catalog& catalog) {
@@ -150,9 +164,9 @@ const T* Listing::checked(std::size_t offset) const {
 }
 
 template <class T>
-std::span<const T> Listing::copied(std::size_t offset, Copy<T>& copy) const {
+std::span<const T> Listing::copied(std::size_t offset, std::size_t count, Copy<T>& copy) const {
   const T* const values = checked<T>(offset);
-  std::call_once(copy.once, [&] { copy.values.assign(values, values + size_); });
+  std::call_once(copy.once, [&] { copy.values.assign(values, values + count); });
   require_readable();
   return copy.values;
 }
@@ -161,17 +175,34 @@ void Listing::require_readable() const {
   if (guard_ && guard_->has_faulted()) refuse_faulted(path_);
 }
 
-std::span<const Slot> Listing::slots() const { return copied(Layout{size_}.slots, slots_); }
-
-std::span<const ContentHash> Listing::contents() const {
-  return copied(Layout{size_}.contents, contents_);
+std::span<const Slot> Listing::entry_slots() const {
+  return copied(layout_.slots, entries(), slots_);
 }
 
-std::string_view Listing::name(std::size_t model) const {
-  const Layout layout{size_};
-  const auto* ends = checked<std::uint64_t>(layout.name_ends);
-  const std::uint64_t begin = model == 0 ? 0 : ends[model - 1];
-  const std::string_view name = bytes_.substr(layout.names + begin, ends[model] - begin);
+std::span<const ContentHash> Listing::contents() const {
+  return copied(layout_.contents, size(), contents_);
+}
+
+std::span<const Size> Listing::sizes() const {
+  return {checked<Size>(layout_.sizes), layout_.has_sizes ? entries() : 0};
+}
+
+Size Listing::size_of(std::size_t entry) const {
+  const Size size = layout_.has_sizes ? sizes()[entry] : Size();
+  require_readable();
+  return size;
+}
+
+PartPlace Listing::part(std::size_t entry) const {
+  const PartPlace place = checked<PartPlace>(layout_.places)[entry - size()];
+  require_readable();
+  return place;
+}
+
+std::string_view Listing::name(std::size_t entry) const {
+  const auto* ends = checked<std::uint64_t>(layout_.name_ends);
+  const std::uint64_t begin = entry == 0 ? 0 : ends[entry - 1];
+  const std::string_view name = bytes_.substr(layout_.names + begin, ends[entry] - begin);
   // No name holds a zero. Looking brings its pages in, or else finds that they are lost.
   if (name.empty() || name.find('\0') != std::string_view::npos) require_readable();
   return name;
@@ -179,8 +210,8 @@ std::string_view Listing::name(std::size_t model) const {
 
 std::span<const std::string> Listing::names() const {
   std::call_once(names_.once, [this] {
-    names_.values.resize(size_);
-    for (std::size_t model = 0; model < size_; ++model) names_.values[model] = name(model);
+    names_.values.resize(size());
+    for (std::size_t model = 0; model < size(); ++model) names_.values[model] = name(model);
   });
   require_readable();
   return names_.values;

@@ -15,6 +15,7 @@ namespace shapedex {
 
 /// What an Index holds.
 struct Snapshot {
+  fs::path folder;  ///< Absolute.
   std::unique_ptr<const Encoder> encoder;
   Roots roots;
   std::vector<Segment> segments;
@@ -22,8 +23,12 @@ struct Snapshot {
   std::vector<SkippedFile> skipped;
   /// With the slots of some models, stands for their descriptors.
   std::uint64_t segments_hash = 0;
+  bool has_parts = false;
 
+  /// Whole files.
   [[nodiscard]] ModelList models() const { return {segments, listing->slots()}; }
+  /// Whole files, and then their parts.
+  [[nodiscard]] ModelList entries() const { return {segments, listing->entry_slots()}; }
 };
 
 /// Two indexes may hold one file under different names, or different files under one name. For each

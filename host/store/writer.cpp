@@ -67,12 +67,13 @@ std::optional<File> hold_still(const fs::path& folder) {
   return lock;
 }
 
-IndexWriter::IndexWriter(fs::path folder, const std::optional<Recipe>& recipe, Call& call)
+IndexWriter::IndexWriter(fs::path folder, const std::optional<Recipe>& recipe, Call& call,
+                         bool with_parts)
     : folder_(std::move(folder)),
       lock_(lock_folder(folder_, recipe)),
       encoder_(recipe_for(folder_, recipe)),
       catalog_(folder_, encoder_),
-      // One group is gathered while another is written.
+      // One group is gathered while two are written.
       segment_rows_(1 + std::min<std::uint64_t>(call.memory() / 16, 32 << 20) /
                             encoder_.record_bytes()) {
   fs::create_directory(segment_folder(folder_));
@@ -83,6 +84,7 @@ IndexWriter::IndexWriter(fs::path folder, const std::optional<Recipe>& recipe, C
     call.note(description + "; its models have to be described again");
     catalog_.drop_segment(segment);
   }
+  if (with_parts) catalog_.start_parts();
   catalog_.commit();
   remove_unlisted_files();
   add_block_sums(folder_, catalog_.segments());
@@ -104,17 +106,24 @@ void IndexWriter::remove_unlisted_files() {
   for (const fs::path& path : unlisted) fs::remove(path);
 }
 
-bool IndexWriter::attach(ModelRow model, const ContentHash& shape) {
-  const auto pending = pending_.find(shape);
-  const std::optional<Slot> slot =
-      pending == pending_.end() ? catalog_.find_shape(shape) : pending->second.slot;
-  if (slot) {
-    model.slot = *slot;
-    group_.models.push_back(std::move(model));
-  } else if (pending != pending_.end()) {
-    pending->second.waiting.push_back(std::move(model));
+bool IndexWriter::attach(const ModelRow& model, const ContentHash& shape) {
+  if (!slots_) {
+    std::unordered_map<ContentHash, Slot, HashOfHash> stored;
+    with_catalog([&](Catalog& catalog) {
+      catalog.visit_shapes([&](const ShapeRow& row) {
+        stored.emplace(row.hash, row.slot);
+        return true;
+      });
+    });
+    slots_ = std::move(stored);
   }
-  return slot || pending != pending_.end();
+  if (const auto known = slots_->find(shape); known != slots_->end()) {
+    group_.changes.models.emplace_back(model).slot = known->second;
+    return true;
+  }
+  const auto awaited = awaited_.find(shape);
+  if (awaited != awaited_.end()) awaited->second.push_back(model);
+  return awaited != awaited_.end();
 }
 
 bool IndexWriter::add_if_known(const ModelRow& model, const ContentHash& shape) {
@@ -122,78 +131,82 @@ bool IndexWriter::add_if_known(const ModelRow& model, const ContentHash& shape) 
   return attach(model, shape);
 }
 
-bool IndexWriter::add(const ModelRow& model, const ContentHash& shape) {
+bool IndexWriter::add(ModelRow model, const ContentHash& shape) {
   const std::lock_guard lock(mutex_);
   if (attach(model, shape)) return true;
-  pending_[shape].waiting.push_back(model);
+  awaited_[shape].push_back(std::move(model));
   return false;
 }
 
-void IndexWriter::add_shape(const ContentHash& shape, Record record) {
+void IndexWriter::add_shape(const ContentHash& hash, StoredShape shape) {
   const std::lock_guard lock(mutex_);
-  Pending& pending = pending_.at(shape);
-  pending.slot = slot_of(group_.segment, group_.records.size());
-  group_.records.push_back(std::move(record));
-  group_.shapes.push_back(shape);
-  for (ModelRow& model : std::exchange(pending.waiting, {})) attach(std::move(model), shape);
+  Changes& changes = group_.changes;
+  const Slot slot = slot_of(group_.segment, group_.records.size());
+  for (ModelRow& model : awaited_.at(hash))
+    changes.models.emplace_back(std::move(model)).slot = slot;
+  awaited_.erase(hash);
+  slots_->emplace(hash, slot);
+  changes.shapes.push_back({slot, hash, shape.size, shape.parts.size()});
+  for (std::size_t i = 0; i < shape.parts.size(); ++i) {
+    PartRow& part = changes.parts.emplace_back(std::move(shape.parts[i]));
+    part.position = 1 + i;
+    part.slot = slot + part.position;
+  }
+  std::ranges::move(shape.records, std::back_inserter(group_.records));
 }
 
 void IndexWriter::add(SkippedRow skipped) {
   const std::lock_guard lock(mutex_);
-  group_.skipped.push_back(std::move(skipped));
+  group_.changes.skipped.push_back(std::move(skipped));
 }
 
 bool IndexWriter::is_full() const {
   return group_.records.size() >= segment_rows_ ||
-         group_.models.size() + group_.skipped.size() >= 4 * segment_rows_;
+         group_.changes.models.size() + group_.changes.skipped.size() >= 4 * segment_rows_;
 }
 
 void IndexWriter::commit_if_due() {
+  constexpr unsigned kMostWriting = 2;
+  constexpr std::uint64_t kMostUncommitted = 8;  // Groups, of which only the rows are in memory.
   std::unique_lock lock(mutex_);
+  written_.wait(lock, [&] { return writing_ < kMostWriting || !is_full(); });
   // A kill costs at most a tenth of the work so far, and a long run does not litter segments.
   const bool is_late = since_commit_.seconds() > std::clamp(since_start_.seconds() / 10, 0.5, 60.0);
-  if (!is_full() && !is_late) return;
-  const std::uint64_t segment = group_.segment;
-  const bool must_wait = is_full();
-  lock.unlock();
-
-  std::unique_lock committing(commit_mutex_, std::defer_lock);
-  if (must_wait) committing.lock();
-  if (!must_wait && !committing.try_lock()) return;
-  if (group_.segment == segment) write_group();
+  if (writing_ == kMostWriting || !(is_full() || is_late)) return;
+  const Stopwatch watch;
+  const std::uint64_t number = end_group(lock);
+  committer_.wait_for(number - std::min(number, kMostUncommitted));
+  write_seconds_ += watch.seconds();
 }
 
 void IndexWriter::commit() {
-  const std::lock_guard committing(commit_mutex_);
-  write_group();
-}
-
-void IndexWriter::write_group() {
-  if (has_failed_) return;
-  has_failed_ = true;  // Later groups may refer to this one.
   const Stopwatch watch;
   std::unique_lock lock(mutex_);
-  Group group;
-  group.segment = group_.segment + (group_.records.empty() ? 0 : 1);
-  std::swap(group, group_);
+  committer_.wait_for(end_group(lock) + 1);
+  write_seconds_ += watch.seconds();
+}
+
+// Gives up the lock, and returns the group's number.
+std::uint64_t IndexWriter::end_group(std::unique_lock<TimedMutex>& lock) {
+  const std::uint64_t next_segment = group_.segment + (group_.records.empty() ? 0 : 1);
+  Group group = std::exchange(group_, {group_.number + 1, next_segment, {}, {}});
   since_commit_.lap();
+  ++writing_;
   lock.unlock();
-
-  std::optional<SegmentInfo> segment;
-  if (!group.records.empty())
-    segment = write_segment(folder_, group.segment, encoder_.fields(), group.records);
-
-  lock.lock();
-  if (segment) catalog_.put(*segment);
-  for (std::uint32_t row = 0; row < group.shapes.size(); ++row) {
-    catalog_.put_shape(slot_of(group.segment, row), group.shapes[row]);
-    pending_.erase(group.shapes[row]);
+  try {
+    if (!group.records.empty()) {
+      group.changes.segment = std::make_unique<WrittenSegment>(write_segment(
+          folder_, group.segment, encoder_.fields(), std::exchange(group.records, {})));
+    }
+    std::ranges::stable_sort(group.changes.models, {}, &ModelRow::name);  // Quicker to insert.
+    committer_.add(group.number, std::move(group.changes));
+  } catch (...) {
+    committer_.fail(std::current_exception());
   }
-  for (const SkippedRow& skipped : group.skipped) catalog_.put(skipped);
-  for (const ModelRow& model : group.models) catalog_.put(model);
-  catalog_.commit();
-  has_failed_ = false;
-  commit_seconds_ += watch.seconds();
+  const std::lock_guard again(mutex_);
+  --writing_;
+  written_.notify_all();
+  return group.number;
 }
 
 void IndexWriter::compact(bool thorough) {
@@ -203,7 +216,7 @@ void IndexWriter::compact(bool thorough) {
   std::vector<SegmentInfo> chosen;
   std::vector<SegmentInfo> small;
   for (const SegmentInfo& segment : catalog_.segments()) {
-    const std::size_t unused = segment.rows - catalog_.shapes_in(segment.id).size();
+    const std::size_t unused = segment.rows - catalog_.rows_in_use(segment.id);
     if (unused > (thorough ? 0 : segment.rows / 4)) {
       chosen.push_back(segment);
     } else if (segment.rows < segment_rows_ / 8) {
@@ -213,25 +226,32 @@ void IndexWriter::compact(bool thorough) {
   if (small.size() > kMostSmallSegments) chosen.insert(chosen.end(), small.begin(), small.end());
   rewrite(chosen);
   if (thorough && !chosen.empty()) catalog_.shrink();
-  commit_seconds_ += watch.seconds();
+  write_seconds_ += watch.seconds();
 }
 
 void IndexWriter::finish() {
   const Stopwatch watch;
   Listing::refresh(folder_, catalog_);
-  commit_seconds_ += watch.seconds();
+  write_seconds_ += watch.seconds();
 }
 
 // Old files go as soon as their shapes have moved, so a nearly full disk is enough.
 void IndexWriter::rewrite(const std::vector<SegmentInfo>& segments) {
   std::vector<Record> records;
-  std::vector<Slot> origins;
+  std::vector<ShapeRow> origins;
   std::vector<std::uint64_t> emptied;
   const auto flush = [&] {
-    if (!records.empty())
-      catalog_.put(write_segment(folder_, group_.segment, encoder_.fields(), records));
-    for (std::uint32_t row = 0; row < origins.size(); ++row)
-      catalog_.move_shape(origins[row], slot_of(group_.segment, row));
+    if (!records.empty()) {
+      const WrittenSegment segment =
+          write_segment(folder_, group_.segment, encoder_.fields(), records);
+      segment.sync();
+      catalog_.put(segment.info);
+    }
+    Slot slot = slot_of(group_.segment, 0);
+    for (const ShapeRow& shape : origins) {
+      catalog_.move_shape(shape, slot);
+      slot += 1 + shape.parts;
+    }
     for (const std::uint64_t id : emptied) catalog_.drop_segment(id);
     catalog_.commit();
     for (const std::uint64_t id : emptied) {
@@ -245,13 +265,14 @@ void IndexWriter::rewrite(const std::vector<SegmentInfo>& segments) {
   };
   for (const SegmentInfo& info : segments) {
     const Segment segment(folder_, info, encoder_.fields());
-    for (const Slot slot : catalog_.shapes_in(info.id)) {
-      if (records.size() == segment_rows_) {
+    for (const ShapeRow& shape : catalog_.shapes_in(info.id)) {
+      if (records.size() >= segment_rows_) {
         flush();
         segment.drop_pages();
       }
-      records.push_back(segment.record(row_of(slot)));
-      origins.push_back(slot);
+      for (Slot slot = shape.slot; slot <= shape.slot + shape.parts; ++slot)
+        records.push_back(segment.record(row_of(slot)));
+      origins.push_back(shape);
     }
     emptied.push_back(info.id);
   }

@@ -79,7 +79,7 @@ TEST_F(Cli, TakesEverySearchOption) {
   EXPECT_EQ(run_json({"neighbors", "db", "--approximate"}), run_json({"neighbors", "db"}));
   EXPECT_EQ(run({"neighbors", "db", "--approximate", "--radius", "1"}).status, 2);
   EXPECT_EQ(run({"neighbors", "db", "--size-weight", "-1"}).status, 2);
-  EXPECT_EQ(run({"neighbors", "db", "--assume-unit", "m"}).status, 2);
+  EXPECT_EQ(run({"eval", "db", "--assume-unit", "m"}).status, 2);
 }
 
 TEST_F(Cli, ClassifiesMeshesAndIndexes) {

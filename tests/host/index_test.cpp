@@ -332,7 +332,7 @@ TEST_F(Indexing, RecipesAndFormatsAreNeverMixed) {
   update_index(folder / "paper.idx", {.paths = {meshes}});
   EXPECT_THROW(all_neighbors(Index(db), {}, {}, Index(folder / "paper.idx")), UsageError);
   EXPECT_THROW(merge_indexes(std::array{db, folder / "paper.idx"}, folder / "both"), UsageError);
-  Database(Catalog::path_in(db), false).script("PRAGMA user_version = 2");
+  Database(Catalog::path_in(db), false).script("PRAGMA user_version = 3");
   EXPECT_THAT([&] { Index{db}; }, throws<DataError>("newer shapedex"));
 }
 

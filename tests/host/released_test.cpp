@@ -120,6 +120,20 @@ TEST_P(ReleasedPreset, DescribesItsMeshesAsItDidThen) {
   EXPECT_GT(query(old, meshes, {.k = 1}, check).pairs, 0);
 }
 
+TEST_P(ReleasedPreset, GainsSizesFromTheNextRun) {
+  const Search fitting{.k = 3, .filter = {.fits = {{1e9, 1e9, 1e9}}}};
+  EXPECT_FALSE(Index(folder_).size_of(0));
+  EXPECT_THAT([&] { all_neighbors(Index(folder_), fitting); },
+              throws<UsageError>("shapedex index"));
+
+  EXPECT_EQ(update_index(folder_, {.paths = {scratch_ / "shapes"}, .alias = "shapes"}).described,
+            0);
+  const Index index(folder_);
+  for (std::size_t model = 0; model < kModels; ++model)
+    EXPECT_EQ(index.size_of(model)->sides, Mesh(scratch_ / index.names()[model]).size().sides);
+  EXPECT_EQ(all_neighbors(index, fitting), released_neighbors(index));
+}
+
 TEST_P(ReleasedPreset, TakesANewModelAndDropsItAgain) {
   const Recipe recipe = Index(folder_).recipe();
   const IndexRequest request{.paths = {scratch_ / "shapes"}, .alias = "shapes", .prune = true};

@@ -44,7 +44,7 @@ std::size_t members_without_an_option(OptionList (*declare)(Request&)) {
   std::set<std::size_t> changed;
   const OptionList options = declare(usual);
   for (std::size_t i = 0; i < options.size(); ++i) {
-    std::vector<std::string> texts{"true", "false", "7", "0.02", "1/2", "1,2,3", "paper"};
+    std::vector<std::string> texts{"true", "false", "7", "0.02", "1/2", "1,2,3", "1x2x3", "paper"};
     texts.insert(texts.end(), options[i].words.begin(), options[i].words.end());
     for (const std::string& text : texts) {
       Request request{};

@@ -27,7 +27,7 @@ TEST(Reread, FilesThatTheFirstReleaseMisreadAreDescribedAgainOnce) {
       struct stat status {};
       ASSERT_EQ(stat(file.c_str(), &status), 0);
       ASSERT_FALSE(writer.add({name, 0, stamp_of(status), 0, hash, ""}, hash));
-      writer.add_shape(hash, right.rbegin()->second);
+      writer.add_shape(hash, {{right.rbegin()->second}, {.area = 1}});
     };
     store("models/a.3mf", loose, content_hash(project, short_hash("3mf")));
     store("models/b.zip/c.amf", archive, content_hash(member, short_hash("amf")));

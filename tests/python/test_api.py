@@ -478,10 +478,10 @@ def test_python_and_the_command_take_the_same(index):
 
 
 def test_every_option_of_the_command_is_a_typed_keyword():
-    arguments = {"help", "html", "title", "format", "against", "approximate", "radius"}
+    arguments = {"help", "html", "title", "format", "against", "sizes", "show_copies"}
     usage = subprocess.check_output(["shapedex", "neighbors", "--help"], text=True)
     names = {name.replace("-", "_") for name in re.findall(r"^  (?:-h,)?--([\w-]+)", usage, re.M)}
-    typed = shapedex.options.MetricOptions.__annotations__
+    typed = shapedex.options.NeighborsOptions.__annotations__
     assert typed.keys() - {"progress", "shortlist_share"} == names - arguments
     assert typed["metric"] == Literal["inv-l1", "l1"] | None
 

@@ -51,10 +51,10 @@ std::map<std::string, Record> contents(const fs::path& index) {
   const Index opened(index);
   const Snapshot& snapshot = opened.snapshot();
   std::map<std::string, Record> records;
-  for (std::size_t i = 0; i < opened.size(); ++i) {
-    records[snapshot.listing->names()[i]] =
-        snapshot.segments[segment_of(snapshot.listing->slots()[i])].record(
-            row_of(snapshot.listing->slots()[i]));
+  const ModelList entries = snapshot.entries();
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    records[std::string(opened.name(i))] =
+        entries.segments[segment_of(entries.slots[i])].record(row_of(entries.slots[i]));
   }
   return records;
 }

@@ -1,6 +1,7 @@
 // Distances between models. From one index they are the same on every device, to the last bit.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -35,7 +36,7 @@ struct Metric {
   bool distinguish_mirrors = false;
   /// Added for each doubling between two models' mean radii, in metres.
   double size_weight = 0;
-  /// For the sizes of files that declare no unit.
+  /// For the sizes of files that declare no unit, here and in a Filter.
   double assumed_metres_per_unit = 0.001;
   /// Shrinks a query's distance to each model that diffusion reaches from it on the searched
   /// collection's neighbour graph. Such distances are not symmetric.
@@ -45,7 +46,21 @@ struct Metric {
   std::optional<Shortlist> shortlist{};
 };
 
-/// The `k` nearest models that are no farther than `radius`. Ties rank by name.
+/// Which models a search may find. The others are left out of its lists, which are as long as ever
+/// and keep their distances. Sizes are those of oriented boxes, side by side from the longest.
+struct Filter {
+  /// Folders or files, each as a path or as the start of a name. None for the whole index.
+  std::vector<std::string> under{};
+  std::vector<std::string> exclude{};  ///< As in IndexRequest.
+  /// The share of each of the query's sides by which a model's may differ.
+  std::optional<double> size_within{};
+  std::optional<std::array<double, 3>> fits{};  ///< In millimetres, in any order.
+
+  bool operator==(const Filter&) const = default;
+};
+
+/// The `k` nearest models that are no farther than `radius`. Ties rank by name, whole files before
+/// parts. The parts of the query's own file are never among them.
 struct Search {
   std::size_t k = 10;
   float radius = std::numeric_limits<float>::infinity();
@@ -53,6 +68,9 @@ struct Search {
   /// Compares only models that are likely to be near, and may miss a few neighbours. A note gives
   /// the recall on a sample. Its set-up repays only many queries.
   bool approximate = false;
+  Filter filter{};
+  /// Lists only the first of models that are exact copies. `Searcher::copies_of` gives the rest.
+  bool fold_copies = false;
 };
 
 struct Neighbor {
@@ -71,7 +89,7 @@ struct SearchSummary {
 SearchSummary query(const Index& index, std::span<const Mesh> meshes, const Search& search,
                     const NeighborSink& sink, const Options& options = {});
 
-/// Every model of `index` as a query, among the others of `index` or all of `against`.
+/// Every model and part of `index` as a query, among the others of `index` or all of `against`.
 SearchSummary neighbors(const Index& index, const std::optional<Index>& against,
                         const Search& search, const NeighborSink& sink,
                         const Options& options = {});

@@ -34,7 +34,9 @@ from .results import (
     Hits,
     Match,
     Neighbors,
+    PartPlace,
     Prediction,
+    Size,
     Summary,
 )
 from .scores import ClassScores, Evaluation, LeftOut, QueryScores, Scores
@@ -70,11 +72,13 @@ __all__ = [
     "MeshLike",
     "Neighbors",
     "Part",
+    "PartPlace",
     "Prediction",
     "Progress",
     "QueryScores",
     "Region",
     "Scores",
+    "Size",
     "Summary",
     "Suspect",
     "UsageError",

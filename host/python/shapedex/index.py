@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, Unpack, cast, overload
 
 from . import _core
 from .duplicates import Duplicates, Leaks
-from .mesh import MeshLike, groups_of, is_one_mesh
+from .mesh import MeshLike, groups_of, is_one_mesh, read_parts
 from .options import (
     AnyPath,
     ClassifyOptions,
@@ -23,7 +23,7 @@ from .options import (
     QueryOptions,
     RankOptions,
 )
-from .results import Descriptors, Hits, Neighbors, Prediction, Summary
+from .results import Descriptors, Hits, Neighbors, PartPlace, Prediction, Size, Summary
 from .scores import Evaluation
 
 if TYPE_CHECKING:
@@ -109,6 +109,19 @@ class Index:
         return self._state.names()
 
     @property
+    def part_names(self) -> tuple[str, ...]:
+        """Those of an index built with `parts=True`. Parts are numbered after the models."""
+        return self._state.all_names()[len(self) :]
+
+    def size_of(self, model: int | str) -> Size | None:
+        """Measures a model or part, by number or name. None if an early release indexed it."""
+        return cast("Size | None", self._state.handle.size_of(self._state.number_of(model)))
+
+    def place_of(self, model: int | str) -> PartPlace | None:
+        """Says where a part is, by number or name. None for a whole file."""
+        return cast("PartPlace | None", self._state.handle.part(self._state.number_of(model)))
+
+    @property
     def roots(self) -> dict[str, Path]:
         """The indexed folders, by alias."""
         return self._state.handle.roots()
@@ -146,11 +159,24 @@ class Index:
         state = self._state
         groups = groups_of(meshes, options)
         lists = _core.query(state.handle, groups, k=k, session=self._session, **options)
-        offsets, models, distances = lists
+        offsets, models, distances, copies = lists
         if not is_one_mesh(meshes):
-            return Neighbors(offsets, models, distances, state.names())
+            return Neighbors(offsets, models, distances, state.all_names(), copies)
         # Making every name would take longer than the search.
-        return Hits([state.handle.name(model) for model in models.tolist()], models, distances)
+        names = [state.handle.name(model) for model in models.tolist()]
+        return Hits(names, models, distances, copies)
+
+    def query_parts(
+        self, path: AnyPath, /, k: int | None = None, **options: Unpack[QueryOptions]
+    ) -> dict[str, Hits]:
+        """Runs `query` for each part of an assembly or a plate, and gives the hits by its name.
+
+        A file of one body stands for itself.
+        """
+        name = os.fsdecode(path)
+        parts: dict[str, MeshLike] = {f"{name}#{one.label}": one.mesh for one in read_parts(path)}
+        parts = parts or {name: path}
+        return dict(zip(parts, self.query(list(parts.values()), k, **options), strict=True))
 
     def neighbors(
         self,
@@ -159,16 +185,16 @@ class Index:
         against: Index | AnyPath | None = None,
         **options: Unpack[NeighborsOptions],
     ) -> Neighbors:
-        """Finds each model's nearest among the others, or among all of `against`.
+        """Finds the nearest to each model, and then part, among the others or all of `against`.
 
         `k` and `radius` are as for `query`. `approximate` is quicker on large collections, and may
         miss a few.
         """
         state, other = self._state, _state_of(against)
-        offsets, models, distances = _core.neighbors(
+        offsets, models, distances, copies = _core.neighbors(
             state.handle, other.handle if other else None, k=k, session=self._session, **options
         )
-        return Neighbors(offsets, models, distances, (other or state).names())
+        return Neighbors(offsets, models, distances, (other or state).all_names(), copies)
 
     def compare(
         self, against: Index | AnyPath | None = None, **options: Unpack[MetricOptions]
@@ -295,11 +321,26 @@ class _State:
     def __init__(self, handle: _core.Index) -> None:
         self.handle = handle
         self._names: tuple[str, ...] | None = None
+        self._all_names: tuple[str, ...] | None = None
+        self._numbers: dict[str, int] | None = None
 
     def names(self) -> tuple[str, ...]:
         if self._names is None:
             self._names = tuple(self.handle.names())
         return self._names
+
+    def all_names(self) -> tuple[str, ...]:
+        if self._all_names is None:
+            parts = range(self.handle.size(), self.handle.size() + self.handle.part_count())
+            self._all_names = self.names() + tuple(map(self.handle.name, parts))
+        return self._all_names
+
+    def number_of(self, model: int | str) -> int:
+        if not isinstance(model, str):
+            return int(model)
+        if self._numbers is None:
+            self._numbers = {name: number for number, name in enumerate(self.all_names())}
+        return self._numbers[model]
 
 
 def _state_of(index: Index | AnyPath | None) -> _State | None:

@@ -41,8 +41,10 @@ class Hits:
 
     names: list[str]
     models: NDArray[np.uint32]
-    """Places in the searched index's `names`."""
+    """Places in the searched index's `names`, which its `part_names` continue."""
     distances: NDArray[np.float32]
+    copies: NDArray[np.uint32] | None = None
+    """With `fold_copies`, how many exact copies each stands for, itself included."""
 
     def __len__(self) -> int:
         return len(self.names)
@@ -63,7 +65,8 @@ class Neighbors:
     models: NDArray[np.uint32]
     distances: NDArray[np.float32]
     names: tuple[str, ...] = field(repr=False)
-    """Of the searched index."""
+    """Of the searched index's models, and then of its parts."""
+    copies: NDArray[np.uint32] | None = None
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -72,7 +75,9 @@ class Neighbors:
         place = range(len(self))[query]
         own = slice(self.offsets[place], self.offsets[place + 1])
         models = self.models[own]
-        return Hits([self.names[model] for model in models.tolist()], models, self.distances[own])
+        names = [self.names[model] for model in models.tolist()]
+        copies = None if self.copies is None else self.copies[own]
+        return Hits(names, models, self.distances[own], copies)
 
     def __iter__(self) -> Iterator[Hits]:
         return map(self.__getitem__, range(len(self)))
@@ -138,6 +143,29 @@ class Match:
     """Their partners, in B's."""
     costs: NDArray[np.float64]
     weights: NDArray[np.float64]
+
+
+class Size(NamedTuple):
+    """A model's measurements, in its file's unit."""
+
+    sides: tuple[float, float, float]
+    """Of its oriented box, longest first."""
+    area: float
+    volume: float | None
+    """None unless it is closed."""
+    metres_per_unit: float | None
+    """None unless its file says."""
+
+
+class PartPlace(NamedTuple):
+    """Where a part is."""
+
+    file: str
+    """The name of the model that holds it."""
+    copies: int
+    """How many times it is there."""
+    centre: tuple[float, float, float]
+    """Of the first, in the file's coordinates."""
 
 
 class Prediction(NamedTuple):
