@@ -14,6 +14,7 @@ int main(int argc, char** argv) try {
   using namespace shapedex::bench;
   const std::map<std::string_view, int (*)(int, char**)> tools{{"bend", bend_main},
                                                                {"contexts", contexts_main},
+                                                               {"filters", filters_main},
                                                                {"library", library_main},
                                                                {"plant", plant_main},
                                                                {"readers", readers_main},
@@ -24,7 +25,8 @@ int main(int argc, char** argv) try {
                                                                {"write-model", write_model_main}};
   if (argc > 1 && tools.contains(argv[1])) return tools.at(argv[1])(argc - 1, argv + 1);
   return usage(
-      "bend|contexts|library|plant|readers|resample|robustness|searcher|serial-work|write-model "
+      "bend|contexts|filters|library|plant|readers|resample|robustness|searcher|serial-work|write-"
+      "model "
       "...");
 } catch (const std::exception& error) {
   std::fprintf(stderr, "error: %s\n", error.what());

@@ -6,6 +6,7 @@ namespace shapedex::bench {
 /// Each takes its own name as `argv[0]`, and returns an exit status.
 int bend_main(int argc, char** argv);
 int contexts_main(int argc, char** argv);
+int filters_main(int argc, char** argv);
 int library_main(int argc, char** argv);
 int plant_main(int argc, char** argv);
 int readers_main(int argc, char** argv);
