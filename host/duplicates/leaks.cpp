@@ -14,7 +14,7 @@
 #include "host/io/output_folder.h"
 #include "host/runtime/call.h"
 #include "host/runtime/workers.h"
-#include "shapedex/search.h"
+#include "host/search/file_neighbors.h"
 
 namespace shapedex {
 namespace {
@@ -126,7 +126,7 @@ Leaks find_leaks(const Index& test, const Duplicates& found, const Options& opti
     if (const std::optional<NearMatch> match = near_match_of(model, nearest))
       matches.push_back(*match);
   };
-  neighbors(test, train, {.k = 16, .metric = {}}, keep, options);
+  nearest_files(test, train, 16, keep, options);
   run_call(on_cpu(options), [&](Call& call) { confirm(matches, test, train, call); });
 
   Leaks leaks;
