@@ -90,6 +90,7 @@ Grouping::Grouping(const ShapeSet& set, const Candidates& candidates, ParallelVe
   }
   merge_mirror_groups(set);
   split_groups_by_unit(set, links_, verifier);
+  separate_distinct_members(set);
   if (wants_changes && verifier.request().allow_changed) link_across_groups(set, candidates);
 }
 
@@ -165,6 +166,23 @@ void Grouping::merge_mirror_groups(const ShapeSet& set) {
     if (!std::ranges::all_of(members, matches)) continue;
     for (const LinkSearch* member : members) links_[member->shape] = member->link;
   }
+}
+
+// Two shapes that are marked as not the same may both match a third. Nothing says which of them it
+// could replace, so both leave its group.
+void Grouping::separate_distinct_members(const ShapeSet& set) {
+  if (set.distinct.all().empty()) return;
+  std::map<ContentHash, std::uint32_t> members;
+  for (std::uint32_t shape = 0; shape < links_.size(); ++shape) {
+    if (representative(shape) != shape) members[set.shapes[shape].contents] = shape;
+  }
+  std::vector<std::uint32_t> leaving;
+  for (const auto& [first, second] : set.distinct.all()) {
+    if (members.contains(first) && members.contains(second) &&
+        representative(members[first]) == representative(members[second]))
+      leaving.insert(leaving.end(), {members[first], members[second]});
+  }
+  for (const std::uint32_t shape : leaving) links_[shape].reset();
 }
 
 // The edge of a group of changed versions may run between a model and its closest copy. Such a pair

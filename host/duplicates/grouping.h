@@ -32,6 +32,7 @@ class Grouping {
   [[nodiscard]] std::optional<std::uint32_t> mirror_of(std::uint32_t shape) const;
   void record(const LinkSearch& search);
   void merge_mirror_groups(const ShapeSet& set);
+  void separate_distinct_members(const ShapeSet& set);
   void link_across_groups(const ShapeSet& set, const Candidates& candidates);
 
   ParallelVerifier& verifier_;

@@ -61,6 +61,14 @@ ParallelVerifier::ParallelVerifier(std::span<const Shape* const> involved,
 
 void ParallelVerifier::run(std::span<LinkSearch> searches, const ShapeSet& a, const ShapeSet& b) {
   sets_ = {&a, &b};
+  for (LinkSearch& search : searches) {
+    const ContentHash& own = shape_of(search.side, search.shape).contents;
+    for (const LinkSearch::Check& check : search.to_check) {
+      const ContentHash& other = shape_of(search.other_side(), check.shape).contents;
+      if (a.distinct.contains(own, other) || b.distinct.contains(own, other))
+        search.checked.push_back(check.shape);
+    }
+  }
   progress.total = std::max(progress.total, progress.done + searches.size());
   std::uint64_t work = 0;
   for (const LinkSearch& search : searches) work += work_of(search);

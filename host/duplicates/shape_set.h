@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "host/duplicates/distinct_pairs.h"
 #include "host/duplicates/signature.h"
 #include "host/ingest/pipeline.h"
 #include "host/runtime/tasks.h"
@@ -36,6 +37,7 @@ struct ShapeSet {
   std::vector<std::uint64_t> sizes;     ///< By model, in bytes.
   std::vector<std::uint32_t> unjudged;  ///< The models that were skipped.
   std::uint64_t repeated_names = 0;
+  DistinctPairs distinct{*snapshot};
 };
 
 inline constexpr std::string_view kChanged = "it has changed since it was indexed";

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "host/duplicates/distinct_pairs.h"
 #include "host/eval/matrix_names.h"
 #include "host/ingest/pipeline.h"
 #include "host/io/output_list.h"
@@ -35,7 +36,7 @@ IndexState IndexState::of(const fs::path& folder) {
   for (const auto& [alias, path] : index.roots())
     all += fmt::format("{}\n{}\n", alias, path.native());
   for (const auto& [name, cause] : index.skipped()) all += fmt::format("{}\n{}\n", name, cause);
-  state.fingerprint = fingerprint_of(all);
+  state.fingerprint = fingerprint_of(all + duplicates::DistinctPairs(index.snapshot()).text());
   return state;
 }
 
