@@ -1,4 +1,5 @@
 # One target to a folder: host/search makes shapedex_search, and kernels/cpu shapedex_kernels_cpu.
+include(${CMAKE_CURRENT_LIST_DIR}/Embed.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Precompiled.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Unity.cmake)
 

@@ -98,10 +98,8 @@ struct SearchCommand : Command {
 
   OptionList shared_options() {
     return {search_options(search),
-            flag("sizes", "Add each match's sides, area and volume to CSV and JSON", sizes),
-            flag("show-copies", "Give each exact copy a place of its own on the page", shows_copies)
-                .excluding("fold-copies")
-                .changing(Option::kPresentation),
+            sizes_option(sizes),
+            show_copies_option(shows_copies).excluding("fold-copies"),
             page_options(),
             search_metric_options(search.metric),
             device_options(options)};
@@ -118,6 +116,13 @@ struct SearchCommand : Command {
     Nearest nearest = nearest_of(search);
     const bool is_apart =
         gallery != nullptr && !nearest.fold_copies && !shows_copies && has_copies(searcher);
+    if (gallery != nullptr)
+      gallery->assumed_metres_per_unit = search.metric.assumed_metres_per_unit;
+    if (gallery != nullptr && (is_apart || nearest.fold_copies)) {
+      gallery->copies_of = [searcher, filter = search.filter](std::uint32_t model) {
+        return searcher.copies_of(model, filter);
+      };
+    }
     const auto show = [&](std::size_t /*query*/, std::span<const Neighbor> found) {
       gallery->add(found);
     };
@@ -162,7 +167,7 @@ struct QueryCommand final : SearchCommand {
                 searcher.query(meshes, nearest, sink, options);
               });
           for (std::size_t i = 0; page.is_wanted() && i < meshes.size(); ++i)
-            gallery.outsiders.push_back({names[i], thumbnail(meshes[i])});
+            gallery.outsiders.push_back({names[i], thumbnail(meshes[i]), meshes[i].size()});
         });
     if (!gallery.outsiders.empty()) page->add_gallery(title, gallery);
     page->add_skipped(index.skipped());

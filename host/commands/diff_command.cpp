@@ -2,28 +2,13 @@
 #include <fmt/format.h>
 
 #include "host/commands/page.h"
+#include "host/commands/result_tables.h"
 
 namespace shapedex::commands {
 namespace {
 
 std::string_view change_of(const DiffRegion& region) {
   return region.is_added ? "added" : "removed";
-}
-
-void print_json(Console& console, const Diff& found) {
-  const auto region_json = [](const DiffRegion& region) {
-    return Json::object({{"change", change_of(region)},
-                         {"gap", region.gap},
-                         {"place", region.place},
-                         {"size", region.size},
-                         {"area", region.area}});
-  };
-  print_object(console, {{"gap", found.gap},
-                         {"shared", found.shared},
-                         {"transform", found.transform},
-                         {"regions", Json::list(found.regions, region_json)},
-                         {"scale", found.scale},
-                         {"mirrored", found.mirrored}});
 }
 
 void print_csv(Console& console, const Diff& found) {
@@ -82,7 +67,7 @@ struct DiffCommand final : Command {
     const auto [a, b] = read_two_meshes(paths, {coloured});
     const Diff found = diff(a, b, request, options);
     if (!coloured.empty()) write_coloured(found, coloured);
-    if (format == Format::kJson) print_json(console, found);
+    if (format == Format::kJson) print_object(console, diff_members(found));
     if (format == Format::kCsv) print_csv(console, found);
     if (format == Format::kTable) print_table(console, found);
     if (page.is_wanted()) page->add_diff(title, {paths[0], paths[1]}, found);
@@ -95,6 +80,22 @@ struct DiffCommand final : Command {
 };
 
 }  // namespace
+
+Json::Members diff_members(const Diff& found) {
+  const auto region_json = [](const DiffRegion& region) {
+    return Json::object({{"change", change_of(region)},
+                         {"gap", region.gap},
+                         {"place", region.place},
+                         {"size", region.size},
+                         {"area", region.area}});
+  };
+  return {{"gap", found.gap},
+          {"shared", found.shared},
+          {"transform", found.transform},
+          {"regions", Json::list(found.regions, region_json)},
+          {"scale", found.scale},
+          {"mirrored", found.mirrored}};
+}
 
 CommandType diff_command() {
   return {"diff",

@@ -131,7 +131,8 @@ struct DuplicatesCommand final : Command {
     say_totals(console, request, found);
     if (leak_folder.empty()) say_outcome(console, request, index, found);
 
-    if (page.is_wanted()) page->add_duplicates(title, index, request, found, options);
+    if (page.is_wanted())
+      page->add_duplicates(title, index, request, found, options, !leak_folder.empty());
     page->add_skipped(index.skipped());
     if (found.against) page->add_skipped(found.against->skipped());
     const int status = is_whole ? kDone : kSomeSkipped;

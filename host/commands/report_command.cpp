@@ -3,6 +3,8 @@
 
 #include "host/commands/page.h"
 #include "host/commands/result_tables.h"
+#include "host/search/comparison.h"
+#include "shapedex/searcher.h"
 
 namespace shapedex::commands {
 namespace {
@@ -18,7 +20,7 @@ struct ReportCommand final : Command {
   Benchmark benchmark;
   bool classes = false, no_classes = false;
   bool duplicates = true, no_duplicates = false;
-  bool exact = false;
+  bool exact = false, shows_copies = false;
 
   OptionList declare() override {
     return {
@@ -27,6 +29,7 @@ struct ReportCommand final : Command {
             .required(),
         title_option(),
         *search_options(search).find("k"),
+        show_copies_option(shows_copies),
         against_option(against),
         benchmark_options(benchmark),
         flag("classes", "Take the first folders as classes, and score them; labels imply it",
@@ -71,8 +74,17 @@ struct ReportCommand final : Command {
     search.approximate |= !exact && !index.recipe().contexts &&
                           std::min(index.size(), gallery.targets.size()) > kMostExactModels;
     if (search.approximate) gallery.note = "The search was approximate, and may miss a few.";
-    neighbors(
-        index, other, search, [&](std::size_t, auto found) { gallery.add(found); }, options);
+    if (other) require_same_recipe(index, *other);
+    const Searcher searcher(gallery.targets, search.metric, engine_of(options));
+    search.fold_copies = !shows_copies;
+    if (search.fold_copies)
+      gallery.copies_of = [searcher](std::uint32_t model) { return searcher.copies_of(model); };
+    gallery.assumed_metres_per_unit = search.metric.assumed_metres_per_unit;
+    const auto show = [&](std::size_t query, std::span<const Neighbor> found) {
+      if (query < index.size()) gallery.add(found);  // The page has a row for each whole file.
+    };
+    if (other) searcher.neighbors_of(index, nearest_of(search), show, options);
+    if (!other) searcher.neighbors(nearest_of(search), show, options);
     return gallery;
   }
 

@@ -7,7 +7,6 @@
 #include "host/io/text.h"
 
 namespace shapedex::commands {
-namespace {
 
 std::uint64_t bytes_of_size(const std::string& text) {
   if (text == "0") return 0;
@@ -22,6 +21,8 @@ std::uint64_t bytes_of_size(const std::string& text) {
   }
   throw UsageError("expected a size such as 512M or 1.5G");
 }
+
+namespace {
 
 Option unit_option(double& metres) {
   return one_of("assume-unit", {"mm", "cm", "m", "in", "ft"},
@@ -272,6 +273,15 @@ OptionList search_options(Search& search) {
 
 Option query_parts_option(bool& by_parts) {
   return flag("parts", "Ask about each part of an assembly or a plate", by_parts);
+}
+
+Option sizes_option(bool& sizes) {
+  return flag("sizes", "Add each match's sides, area and volume to CSV and JSON", sizes);
+}
+
+Option show_copies_option(bool& shows_copies) {
+  return flag("show-copies", "Give each exact copy a place of its own on the page", shows_copies)
+      .changing(Option::kPresentation);
 }
 
 Option approximate_option(Search& search) {

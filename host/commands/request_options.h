@@ -27,6 +27,9 @@ struct ScoringRequest {
                                  const std::optional<Index>& against) const;
 };
 
+/// Such as "512M". Throws a UsageError.
+std::uint64_t bytes_of_size(const std::string& text);
+
 OptionList resource_options(Options& options);
 OptionList device_options(Options& options);  ///< With the resources.
 OptionList recipe_options(const std::function<void(const Recipe&)>& use);
@@ -39,6 +42,8 @@ OptionList search_metric_options(Metric& metric);
 OptionList search_options(Search& search);  ///< Without the metric and the next one.
 Option query_parts_option(bool& by_parts);
 Option approximate_option(Search& search);
+Option sizes_option(bool& sizes);
+Option show_copies_option(bool& shows_copies);
 Option rows_option(MatrixRequest& request);
 OptionList label_options(LabelSource& labels);
 OptionList vote_options(ClassifyRequest& request);

@@ -1,4 +1,4 @@
-// The tables that `eval` and `duplicates` print.
+// The tables that `eval`, `duplicates` and `diff` print.
 #pragma once
 
 #include <span>
@@ -25,6 +25,9 @@ void print_scores(const ScoreLayout& layout, Format format, std::span<const Scor
 
 /// A row to a pair; but for a terminal, a line to a file, within 120 columns.
 void print_pairs(Console& console, Format format, const Index& index, const Duplicates& found);
+
+/// Of the object that `diff` prints as JSON.
+Json::Members diff_members(const Diff& found);
 
 /// Such as "1.25 MB".
 std::string size_text(std::uint64_t bytes);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "kernels/contexts/sampling.h"
 #include "kernels/pose.h"
@@ -92,16 +93,17 @@ Eigen::AlignedBox3f bounds_of(const PreparedMesh& mesh, const Axes& axes) {
   return bounds;
 }
 
-// For each of +x, +y, +z, -x, -y and -z as up: the share of its outline that its base spans.
+// For each of +x, +y, +z, -x, -y and -z as up: the share of its outline that it spans within
+// `slab` of the ground, as a share of its height.
 std::array<float, 6> footprints_of(const PreparedMesh& mesh, const Axes& axes,
-                                   const Eigen::AlignedBox3f& bounds) {
+                                   const Eigen::AlignedBox3f& bounds, float slab) {
   const Vector3f sides = bounds.sizes().cwiseMax(1e-6F);
   std::array<Eigen::AlignedBox3f, 6> feet;
   for (const kernels::Point& vertex : mesh.vertices) {
     const Vector3f p = (axes * vector_of(vertex) - bounds.min()).cwiseQuotient(sides);
     for (int axis = 0; axis < 3; ++axis) {
-      if (p[axis] < 0.02F) feet[axis].extend(p);
-      if (p[axis] > 0.98F) feet[3 + axis].extend(p);
+      if (p[axis] < slab) feet[axis].extend(p);
+      if (p[axis] > 1 - slab) feet[3 + axis].extend(p);
     }
   }
   std::array<float, 6> shares{};
@@ -125,14 +127,103 @@ float asymmetry(std::span<const Sample> samples, const Vector3f& axis, float sid
   return gaps / static_cast<float>(heights.size()) / std::max(side, 1e-6F);
 }
 
+// A model seen from below, on a coarse grid over its outline.
+class Underside {
+ public:
+  /// The points are scaled to the unit cube.
+  Underside(std::span<const Vector3f> points, int up) {
+    heights_.fill(kEmpty);
+    const auto place = [](float x) {
+      return std::clamp(static_cast<int>(x * kSide), 0, kSide - 1);
+    };
+    for (const Vector3f& p : points) {
+      float& height = heights_[place(p[(up + 1) % 3]) * kSide + place(p[(up + 2) % 3])];
+      height = std::min(height, up < 3 ? p[up] : 1 - p[up - 3]);
+    }
+  }
+
+  /// Three or more small patches reach the ground, apart, and something spans them well above it.
+  [[nodiscard]] bool has_legs() const {
+    std::array<bool, kCells> is_seen{};
+    int legs = 0;
+    for (int cell = 0; cell < kCells; ++cell) {
+      const int cells = visit_patch(cell / kSide, cell % kSide, is_seen);
+      if (cells > 4) return false;
+      legs += cells > 0 ? 1 : 0;
+    }
+    return legs >= 3 && is_hollow();
+  }
+
+  /// A rim reaches the ground, on all sides of a hollow that is closed above.
+  [[nodiscard]] bool is_mouth() const {
+    std::array<bool, kCells> is_seen{};
+    const int first = std::ranges::min_element(heights_) - heights_.begin();
+    return is_hollow() && visit_patch(first / kSide, first % kSide, is_seen) >= 2 * kSide - 2;
+  }
+
+ private:
+  static constexpr int kSide = 7, kCells = kSide * kSide;
+  static constexpr float kEmpty = 2, kGround = 0.15F;
+
+  [[nodiscard]] bool is_hollow() const {
+    return heights_[kCells / 2] > 2 * kGround && heights_[kCells / 2] < kEmpty;
+  }
+
+  // Returns the number of cells on the ground that are connected to this one, and not yet seen.
+  int visit_patch(int row, int column, std::array<bool, kCells>& is_seen) const {
+    const int cell = row * kSide + column;
+    if (std::min(row, column) < 0 || std::max(row, column) >= kSide || heights_[cell] > kGround ||
+        std::exchange(is_seen[cell], true))
+      return 0;
+    int cells = 1;
+    for (int step = 0; step < 9; ++step)
+      cells += visit_patch(row + step / 3 - 1, column + step % 3 - 1, is_seen);
+    return cells;
+  }
+
+  std::array<float, kCells> heights_{};
+};
+
+// Modellers put y or z up. A model that only leans a little still follows them.
+float up_prior(const Vector3f& up) {
+  constexpr std::array<float, 6> kPrior{-0.7F, 0.3F, 0.1F, -0.8F, -0.6F, -0.6F};
+  int axis = 0;
+  return up.cwiseAbs().maxCoeff(&axis) < 0.95F ? -0.3F : kPrior[axis + (up[axis] < 0 ? 3 : 0)];
+}
+
 int up_of(const PreparedMesh& mesh, std::span<const Sample> samples, const Axes& axes,
           const Eigen::AlignedBox3f& bounds, bool are_file_axes) {
-  // Modellers put y or z up.
-  constexpr std::array<float, 6> kPrior{-0.7F, 0.3F, 0.1F, -0.8F, -0.6F, -0.6F};
-  std::array<float, 6> scores = footprints_of(mesh, axes, bounds);
+  const Vector3f sides = bounds.sizes().cwiseMax(1e-6F);
+  std::vector<Vector3f> points;
+  for (const kernels::Point& p : kernels::contexts::sample_by_area(mesh.view(), 8 * kSamples, 1))
+    points.emplace_back((axes * vector_of(p) - bounds.min()).cwiseQuotient(sides));
+  // A part for printing has a flat face at z = 0.
+  const auto is_at_zero = [&](const Sample& one) {
+    return std::abs(mesh.origin[2] / mesh.unit + one.point.z()) < 1e-4 * sides.z() &&
+           one.point.z() - bounds.min().z() < 0.01F * sides.z();
+  };
+  const bool is_on_bed = std::ranges::count_if(samples, is_at_zero) > std::ssize(samples) / 16;
+  std::array<float, 6> scores = footprints_of(mesh, axes, bounds, 0.02F);
+  const std::array<float, 6> bases =
+      footprints_of(mesh, axes, bounds, 0.15F);  // It may be rounded.
   for (int up = 0; up < 6; ++up) {
-    scores[up] = 0.6F * std::sqrt(scores[up]) + (are_file_axes ? kPrior[up] : 0) +
-                 std::min(3 * asymmetry(samples, axes.row(up % 3), bounds.sizes()[up % 3]), 0.4F);
+    const Vector3f direction = axes.row(up % 3) * (up < 3 ? 1.0F : -1.0F);
+    const float footing = std::sqrt(are_file_axes ? scores[up] : (scores[up] + bases[up]) / 2);
+    scores[up] = 0.6F * footing + std::min(3 * asymmetry(samples, direction, sides[up % 3]), 0.4F);
+    // The widest end is the top of a table or a bowl. But a part that was laid out for printing
+    // keeps its pins and its walls up, and a helmet stays on its rim.
+    const bool has_legs = Underside(points, up).has_legs();
+    if (are_file_axes) {
+      scores[up] += up_prior(direction) + (has_legs ? 0.6F : 0) + (up == 2 && is_on_bed ? 0.4F : 0);
+    } else {
+      const bool is_vessel = Underside(points, (up + 3) % 6).is_mouth();
+      const bool would_topple = bases[up] < 0.6F && sides[up % 3] == sides.maxCoeff();
+      scores[up] += 0.6F * up_prior(direction) +
+                    (has_legs    ? 1.2F
+                     : is_vessel ? 0.8F
+                                 : 0) -
+                    (would_topple ? 0.35F : 0);
+    }
   }
   return static_cast<int>(std::ranges::max_element(scores) - scores.begin());
 }
@@ -145,7 +236,7 @@ Rotation rotation_of(const Axes& axes) {
 
 }  // namespace
 
-Rotation natural_view(const PreparedMesh& mesh) {
+Rotation upright_axes(const PreparedMesh& mesh) {
   const std::vector<Sample> samples = samples_of(mesh);
   const std::optional<Axes> own = own_axes(samples);
   const Axes axes = own.value_or(Axes::Identity());
@@ -165,10 +256,19 @@ Rotation natural_view(const PreparedMesh& mesh) {
     const Vector3f p = upright * (sample.point - centre);
     lean += p.y() * p.z();
   }
-  const float turn = lean > 0.02F * sides[up % 3] * sides[wide] * kSamples ? EIGEN_PI : 0;
-  const float elevation = sides[up % 3] < 0.3F * sides[3 - wide - up % 3] ? 0.8F : 0.42F;
+  if (lean > 0.02F * sides[up % 3] * sides[wide] * kSamples) {
+    upright.row(0) *= -1;
+    upright.row(2) *= -1;
+  }
+  return rotation_of(upright);
+}
+
+Rotation natural_view(const PreparedMesh& mesh) {
+  const Axes upright(upright_axes(mesh).data());
+  const Vector3f sides = bounds_of(mesh, upright).sizes();
+  const float elevation = sides.y() < 0.3F * sides.z() ? 0.8F : 0.42F;
   return rotation_of((Eigen::AngleAxisf(elevation, Vector3f::UnitX()) *
-                      Eigen::AngleAxisf(turn - 0.6F, Vector3f::UnitY()))
+                      Eigen::AngleAxisf(-0.6F, Vector3f::UnitY()))
                          .toRotationMatrix() *
                      upright);
 }

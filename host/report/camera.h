@@ -10,7 +10,10 @@ namespace shapedex {
 /// Rows are the picture's right, its up, and the direction towards the viewer.
 using Rotation = std::array<float, 9>;
 
-/// Stands the mesh on what is likely its base, and looks from above a corner.
+/// Stands the mesh on what is likely its base, with its front to the viewer.
+Rotation upright_axes(const PreparedMesh& mesh);
+
+/// Looks at the upright mesh from above a corner.
 Rotation natural_view(const PreparedMesh& mesh);
 
 /// The view of a copy that shows it like its original. `onto_original` may scale and mirror. A

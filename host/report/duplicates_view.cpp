@@ -68,7 +68,7 @@ Json::Members member_of(std::string_view name, std::uint32_t picture, const Dupl
 
 void Report::add_duplicates(const std::string& title, const Index& index,
                             const DuplicateRequest& request, const Duplicates& found,
-                            const Options& options) {
+                            const Options& options, bool is_leak_check) {
   const Index& other = found.against ? *found.against : index;
   std::vector<Json> scenes = run_call(on_cpu(options), [&](Call& call) {
     return scenes_of(index, other, request, found.pairs, call);
@@ -77,13 +77,13 @@ void Report::add_duplicates(const std::string& title, const Index& index,
   std::vector<Json> groups;
   for (auto pair = found.pairs.begin(); pair != found.pairs.end();) {
     const DuplicatePair& first = *pair;
-    const std::uint32_t original = view.add_picture(index, index.names()[first.a]);
+    const std::uint32_t original = view.add_picture(index, first.a);
     std::vector<Json> copies;
     for (; pair != found.pairs.end() && pair->group == first.group && pair->a == first.a; ++pair) {
       const std::string& name = other.names()[pair->b];
       // The same bytes give the same picture, which a group of thousands need not draw again.
       const std::uint32_t picture =
-          pair->kind == CopyKind::kSameBytes ? original : view.add_picture(other, name);
+          pair->kind == CopyKind::kSameBytes ? original : view.add_picture(other, pair->b);
       if (picture != original) {
         view.pictures.back().onto_original = pair->transform;
         view.pictures.back().original = original;
@@ -106,6 +106,7 @@ void Report::add_duplicates(const std::string& title, const Index& index,
   }
   add(view.finish({{"tolerance", tolerance_in_words(request)},
                    {"isAcross", found.against.has_value()},
+                   {"isLeakCheck", is_leak_check},
                    {"freed", found.redundant_bytes},
                    {"groups", Json::list(groups)}}));
 }
@@ -115,7 +116,7 @@ void Report::add_leaks(const std::string& title, const Index& test, const Index&
   View view{"suspects", title};
   const auto model = [&](const Index& index, std::uint32_t number) {
     return Json::object(
-        {{"name", index.name(number)}, {"picture", view.add_picture(index, index.name(number))}});
+        {{"name", index.name(number)}, {"picture", view.add_picture(index, number)}});
   };
   const auto suspect = [&](const Suspect& one) {
     return Json::object({{"test", model(test, one.test)},

@@ -1,4 +1,6 @@
 // Queries and their neighbours. The queries are the view's first models, and model n has picture n.
+#include <algorithm>
+
 #include "host/eval/fusion.h"
 #include "host/report/view.h"
 
@@ -15,7 +17,7 @@ struct Classes {
 Classes classes_of(const Gallery& gallery, const Index& queries) {
   Classes classes{{},
                   std::vector(std::max(queries.size(), gallery.outsiders.size()), kNoClass),
-                  std::vector(gallery.targets.size(), kNoClass)};
+                  std::vector(gallery.targets.size() + gallery.targets.part_count(), kNoClass)};
   if (!gallery.classes) return classes;
   DistanceSource source{.index = queries};
   if (gallery.queries) source.against = gallery.targets;
@@ -49,27 +51,35 @@ void Report::add_gallery(const std::string& title, const Gallery& gallery) {
   View view{"gallery", title};
   std::vector<std::string_view> names;
   std::vector<std::int32_t> classes;
-  const auto add_model = [&](const Index& index, std::uint32_t model, std::int32_t own_class) {
-    names.push_back(index.names()[model]);
+  std::vector<std::array<float, 3>> sides;
+  std::vector<std::uint32_t> instances;
+  const auto add_facts = [&](std::int32_t own_class, const std::optional<Size>& size,
+                             std::uint32_t count) {
     classes.push_back(own_class);
-    return view.add_picture(index, names.back());
+    sides.push_back(sides_in_millimetres(size.value_or(Size()), gallery.assumed_metres_per_unit));
+    instances.push_back(count);
+  };
+  const auto add_model = [&](const Index& index, std::uint32_t model, std::int32_t own_class) {
+    names.push_back(index.name(model));
+    add_facts(own_class, index.size_of(model), index.part(model).value_or(PartPlace()).count);
+    return view.add_picture(index, model);
   };
   std::vector<std::string> outsiders;
-  for (const auto& [name, png] : gallery.outsiders) {
+  for (const auto& [name, png, size] : gallery.outsiders) {
     outsiders.push_back(name);
-    classes.push_back(kNoClass);
+    add_facts(kNoClass, size, 0);
     view.add_picture(png);
   }
   outsiders = shown_names(std::move(outsiders));
   names.assign(outsiders.begin(), outsiders.end());
-  std::vector<std::uint32_t> shown(gallery.targets.size(), kAbsent);
+  std::vector<std::uint32_t> shown(all.of_targets.size(), kAbsent);
   for (std::uint32_t model = 0; !has_outsiders && model < queries.size(); ++model) {
     add_model(queries, model, all.of_queries[model]);
     if (!gallery.queries) shown[model] = model;
   }
 
   std::vector<std::uint32_t> starts{0};
-  std::vector<std::uint32_t> matches;
+  std::vector<std::uint32_t> matches, copies;
   std::vector<float> distances;
   for (const std::vector<Neighbor>& list : gallery.neighbors) {
     for (const auto [distance, model] : list) {
@@ -78,6 +88,11 @@ void Report::add_gallery(const std::string& title, const Gallery& gallery) {
         shown[model] = add_model(gallery.targets, model, all.of_targets[model]);
       matches.push_back(shown[model]);
       distances.push_back(distance);
+      if (!gallery.copies_of) continue;
+      const std::vector<std::uint32_t> same = gallery.copies_of(model);
+      const bool has_query =
+          !has_outsiders && !gallery.queries && std::ranges::count(same, starts.size() - 1) > 0;
+      copies.push_back(same.size() - (has_query ? 1 : 0));
     }
     starts.push_back(matches.size());
   }
@@ -86,6 +101,9 @@ void Report::add_gallery(const std::string& title, const Gallery& gallery) {
                    {"names", Json::list(names)},
                    {"classNames", Json::list(all.names)},
                    {"classes", packed(classes)},
+                   {"sides", packed(sides)},
+                   {"instances", packed(instances)},
+                   {"copies", packed(copies)},
                    {"starts", packed(starts)},
                    {"matches", packed(matches)},
                    {"distances", packed(distances)}}));

@@ -30,8 +30,10 @@ class RootRenderer final : public FileVisitor {
                std::span<std::optional<Rotation>> views, const Renderer::Sink& sink)
       : tasks_(tasks), views_(views), sink_(&sink) {
     selection_.roots.add("root", root);
-    for (const Task& task : tasks)
+    for (const Task& task : tasks) {
       selection_.starts.push_back({0, std::string(containing_file(root, path_of(task)))});
+      has_parts_ = has_parts_ || !task.picture->part.empty();
+    }
     sort_unique(selection_.starts);
   }
 
@@ -49,6 +51,8 @@ class RootRenderer final : public FileVisitor {
     }
   }
 
+  [[nodiscard]] bool wants_parts() const override { return has_parts_; }
+
   bool should_read(Entry& entry) override {
     return entry.kind == FileKind::kArchive || !tasks_for(entry).empty();
   }
@@ -56,11 +60,14 @@ class RootRenderer final : public FileVisitor {
   void process(std::span<Item> batch, kernels::Backend& /*backend*/) override {
     for (const Item& item : batch) {
       for (const Task& task : tasks_for(item.entry)) {
+        const auto part = std::ranges::find(item.parts, task.picture->part, &PreparedPart::label);
+        if (part == item.parts.end() && !task.picture->part.empty()) continue;
+        const PreparedMesh& mesh = task.picture->part.empty() ? item.mesh : part->mesh;
         const auto& onto = task.picture->onto_original;
         const Rotation view = onto && views_[task.original]
                                   ? view_of_copy(*views_[task.original], *onto)
-                                  : natural_view(item.mesh);
-        (*sink_)(task.number, draw(item.mesh, Projection(item.mesh, view), kSide));
+                                  : natural_view(mesh);
+        (*sink_)(task.number, draw(mesh, Projection(mesh, view), kSide));
         views_[task.number] = view;
       }
     }
@@ -82,6 +89,7 @@ class RootRenderer final : public FileVisitor {
   std::span<std::optional<Rotation>> views_;  // Of the pictures that are done.
   const Renderer::Sink* sink_;
   Selection selection_;
+  bool has_parts_ = false;
   std::mutex mutex_;
   std::map<std::string, std::string> causes_;
 };
@@ -89,7 +97,7 @@ class RootRenderer final : public FileVisitor {
 }  // namespace
 
 Renderer::Renderer(std::span<const std::shared_ptr<const View>> views) {
-  std::map<std::string_view, std::unordered_map<std::string_view, std::uint32_t>> known;
+  std::map<std::string_view, std::unordered_map<std::string, std::uint32_t>> known;
   for (const std::shared_ptr<const View>& view : views) {
     std::vector<std::uint32_t>& numbers = numbers_.emplace_back();
     for (const Picture& picture : view->pictures) {
@@ -99,7 +107,7 @@ Renderer::Renderer(std::span<const std::shared_ptr<const View>> views) {
       } else if (const std::string& root = view->roots[picture.root]; picture.onto_original) {
         copies_[root].push_back({&picture, number, numbers[picture.original]});
       } else {
-        number = known[root].try_emplace(picture.path, number).first->second;
+        number = known[root].try_emplace(picture.path + '\0' + picture.part, number).first->second;
         if (number == count_) originals_[root].push_back({&picture, number, 0});
       }
       numbers.push_back(number);

@@ -9,6 +9,7 @@
 #include "host/io/sequences.h"
 #include "host/io/spool.h"
 #include "host/mesh/formats.h"
+#include "host/report/page_text.h"
 #include "host/report/renderer.h"
 #include "host/runtime/call.h"
 #include "host/store/snapshot.h"
@@ -16,8 +17,9 @@
 namespace shapedex {
 namespace {
 
-#include "page.inc"
-
+constexpr std::string_view kPolicy =
+    R"(<meta http-equiv="Content-Security-Policy" content="default-src 'none'; )"
+    R"(img-src 'self' file: data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">)";
 constexpr MarkPlace kMark{"<!DOCTYPE html>\n<!-- ", " -->"};
 constexpr const char* kFolderKind = "a report";
 constexpr const char* kPageName = "index.html";
@@ -65,7 +67,9 @@ void write_page(const fs::path& file, const std::string& title,
                 std::span<const std::shared_ptr<const View>> views, const Renderer& renderer,
                 std::span<const SkippedFile> skipped, const Spool<std::uint32_t>* pictures) {
   MarkedFile page(file, kMark);
-  page.write(kHead);
+  page.write(fmt::format(
+      "{}{}\n<style>\n{}</style>\n<body>\n<noscript>This report needs JavaScript.</noscript>\n",
+      page_text::kHead, kPolicy, page_text::kStyle));
   std::vector<Json> contents;
   const auto write_view = [&](const View& view, std::span<const std::uint32_t> numbers) {
     write_data(page, fmt::format("view-{}", contents.size()), view.data);
@@ -86,8 +90,10 @@ void write_page(const fs::path& file, const std::string& title,
                            {"picturesPerFolder", pictures != nullptr ? 0 : kPicturesPerFolder},
                            {"views", Json::list(contents)}})
                  .text());
-  if (std::ranges::any_of(views, [](const auto& view) { return view->has_3d; })) page.write(kThree);
-  page.write(kTail);
+  if (std::ranges::any_of(views, [](const auto& view) { return view->has_3d; }))
+    page.write(fmt::format("<script>\n{}</script>\n", page_text::kThree));
+  page.write(fmt::format("<script>\n{}{}</script>\n", page_text::kSharedScripts,
+                         page_text::kReportScripts));
   page.commit();
 }
 
@@ -115,13 +121,23 @@ std::vector<std::string> shown_names(std::vector<std::string> names) {
   return names;
 }
 
-std::uint32_t View::add_picture(const Index& index, std::string_view model) {
+std::array<float, 3> sides_in_millimetres(const Size& size, double assumed_metres_per_unit) {
+  const double unit =
+      1000 * (size.metres_per_unit > 0 ? size.metres_per_unit : assumed_metres_per_unit);
+  std::array<float, 3> sides{};
+  for (int i = 0; i < 3; ++i) sides[i] = static_cast<float>(unit * size.sides[i]);
+  return sides;
+}
+
+std::uint32_t View::add_picture(const Index& index, std::uint32_t model) {
+  const std::string_view file = index.name(index.snapshot().listing->file_of(model));
   const Roots& known = index.snapshot().roots;
-  Place place = known.place_of_name(model);
+  Place place = known.place_of_name(file);
   const std::string& root = known[place.root].path.native();
   const auto number = static_cast<std::uint32_t>(std::ranges::find(roots, root) - roots.begin());
   if (number == roots.size()) roots.push_back(root);
   pictures.push_back({number, std::move(place.path)});
+  if (index.part(model)) pictures.back().part = index.name(model).substr(file.size() + 1);
   return pictures.size() - 1;
 }
 

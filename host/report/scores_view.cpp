@@ -16,7 +16,7 @@ Json json_of(const Scores& scores) {
 }
 
 // Shades go by rank, with most of them spent on the near distances that decide retrieval.
-Json json_of(const DistanceMap& map, View& view) {
+Json json_of(const DistanceMap& map) {
   if (map.cells.empty()) return {};
   std::vector<float> sorted = map.cells;
   std::ranges::sort(sorted);
@@ -33,7 +33,7 @@ Json json_of(const DistanceMap& map, View& view) {
       return Json::object({{"name", band.name}, {"models", band.models}});
     });
   };
-  return Json::object({{"picture", view.add_picture(shaded_png(pixels, map.columns))},
+  return Json::object({{"picture", base64(shaded_png(pixels, map.columns))},
                        {"limits", Json::list(limits)},
                        {"rows", bands(map.row_classes)},
                        {"columns", bands(map.column_classes)}});
@@ -97,7 +97,7 @@ void Report::add_scores(const std::string& title, std::span<const ScoredMethod> 
                                                        {"queries", one.queries},
                                                        {"scores", json_of(one.scores)}});
                                 })},
-         {"map", json_of(own.map, view)}}));
+         {"map", json_of(own.map)}}));
   }
   add(view.finish({{"average", macro ? "macro" : "micro"},
                    {"measures", Json::list(kMeasures, &Measure::title)},

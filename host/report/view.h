@@ -23,6 +23,7 @@ struct Picture {
   /// If given, it lays the model on that of the earlier picture `original`.
   std::optional<std::array<std::array<double, 4>, 4>> onto_original{};
   std::uint32_t original = 0;
+  std::string part{};  ///< A label, if only that part of the file is to be drawn.
 };
 
 struct View {
@@ -34,7 +35,7 @@ struct View {
   bool has_3d = false;  ///< The page then carries three.js.
 
   /// Each returns the number by which the data refers to the picture.
-  std::uint32_t add_picture(const Index& index, std::string_view model);
+  std::uint32_t add_picture(const Index& index, std::uint32_t model);
   std::uint32_t add_picture(std::string png);
   /// Moves this view out, with an object as its data.
   std::shared_ptr<const View> finish(const Json::Members& members);
@@ -42,6 +43,8 @@ struct View {
 
 /// A page is for sending on, so a full path keeps only the last parts that tell it from the others.
 std::vector<std::string> shown_names(std::vector<std::string> names);
+
+std::array<float, 3> sides_in_millimetres(const Size& size, double assumed_metres_per_unit);
 
 /// A typed array's bytes, which a browser reads far faster than a list.
 Json packed(const auto& values) { return Json::raw('"' + base64(bytes_of(values)) + '"'); }

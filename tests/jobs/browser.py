@@ -1,4 +1,4 @@
-"""Headless Chromium on local files, driven through its DevTools pipe."""
+"""Headless Chromium on local files and on a test's own server, driven through its DevTools pipe."""
 
 import json
 import os
@@ -23,7 +23,7 @@ FLAGS = [
     "--disable-component-update",
     "--no-first-run",
     "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--hide-scrollbars",
 ]
 
@@ -92,9 +92,9 @@ class Browser:
     def seen(self, method: str) -> list[Any]:
         return [event["params"] for event in self.events if event["method"] == method]
 
-    def open(self, page: Path) -> None:
+    def open(self, page: Path | str) -> None:
         self.events.clear()
-        self.call("Page.navigate", url=page.as_uri())
+        self.call("Page.navigate", url=page.as_uri() if isinstance(page, Path) else page)
         while not self.seen("Page.loadEventFired"):
             self.receive()
 
@@ -152,13 +152,50 @@ class Browser:
                 .indexOf({json.dumps(option)});
             list.dispatchEvent(new Event('change')); }}""")
 
-    def faults(self) -> list[Any]:
-        """Since the page was opened: errors, dialogs, and requests for what is not a local file."""
+    def until(self, condition: str) -> None:
+        self.evaluate(f"""new Promise((done) => {{
+            const look = () => (({condition}) ? done() : setTimeout(look, 20));
+            setTimeout(look, 20); }})""")
+
+    def click(self, text: str, within: str = "body") -> None:
+        """The first button or link that starts with the text."""
+        self.evaluate(f"""[...document.querySelectorAll({json.dumps(f"{within} :is(button, a)")})]
+            .find((one) => one.textContent.startsWith({json.dumps(text)})).click()""")
+
+    def press(self, *keys: str) -> None:
+        for key in keys:
+            for kind in ("keyDown", "keyUp"):
+                self.call("Input.dispatchKeyEvent", type=kind, key=key)
+
+    def drop(self, file: Path) -> None:
+        data = {"items": [], "files": [str(file)], "dragOperationsMask": 1}
+        for kind in ("dragEnter", "dragOver", "drop"):
+            self.call("Input.dispatchDragEvent", type=kind, x=300, y=300, data=data)
+
+    def download(self, text: str, within: str = "body") -> bytes:
+        """What a click on that button saves."""
+        with tempfile.TemporaryDirectory() as folder:
+            self.call(
+                "Browser.setDownloadBehavior",
+                behavior="allowAndName",
+                downloadPath=folder,
+                eventsEnabled=True,
+            )
+            earlier = len(self.seen("Browser.downloadProgress"))
+            self.click(text, within)
+            while True:
+                for event in self.seen("Browser.downloadProgress")[earlier:]:
+                    if event["state"] == "completed":
+                        return Path(folder, event["guid"]).read_bytes()
+                self.receive()
+
+    def faults(self, server: str = "file:") -> list[Any]:
+        """Since the page was opened: errors, dialogs, and requests to anywhere else."""
         self.evaluate("0")
         urls = [event["request"]["url"] for event in self.seen("Network.requestWillBeSent")]
         return [
             *self.seen("Runtime.exceptionThrown"),
             *self.seen("Page.javascriptDialogOpening"),
             *(event for event in self.seen("Log.entryAdded") if event["entry"]["level"] == "error"),
-            *(url for url in urls if not url.startswith(("file:", "data:"))),
+            *(url for url in urls if not url.startswith((server, "data:", "blob:"))),
         ]

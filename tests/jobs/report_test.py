@@ -6,6 +6,7 @@ import shutil
 import tarfile
 import unittest
 from pathlib import Path
+from xml.etree import ElementTree
 
 from browser import CHROMIUM, Browser
 from workshop import Workshop
@@ -115,7 +116,7 @@ class ReportTest(Workshop):
         self.assertEqual(views("r.html"), ["Neighbours", "Duplicates"])
         self.assertEqual(self.browser.each(".class, .other"), [])
         self.browser.show("Duplicates")
-        self.assertIn("models/ring/copy.off", self.browser.each(".name"))
+        self.assertIn("models/ring/copy.off", self.browser.each(".card", "title"))
         self.shapedex("report", "db", "-o", "r.html", "--no-duplicates", "--label-pattern=(ring)_")
         self.assertEqual(views("r.html"), ["Neighbours", "Scores"])
         self.shapedex("report", "db", "-o", "r.html", "--duplicates", "--no-classes", "--classes")
@@ -145,6 +146,17 @@ class ReportTest(Workshop):
         for radius, row in zip(radii, self.rows("out/eval.csv"), strict=True):
             self.assertAlmostEqual(radius / 50, float(row["dcg"]), places=4)
         self.assertEqual(len(page.each(".bars")), 12)
+        saved = list(csv.DictReader(io.StringIO(page.download("CSV").decode())))
+        for own, row in zip(saved, self.rows("out/eval.csv"), strict=True):
+            self.assertAlmostEqual(float(own["DCG"]), float(row["dcg"]), places=6)
+        self.assertIn(f" & {100 * float(saved[0]['DCG']):.1f} & ".encode(), page.download("LaTeX"))
+        for drawing, element, number in (
+            (".chart", "polyline", 2),
+            (".eye-grid", "circle", 12),
+            (".map", "image", 1),
+        ):
+            file = ElementTree.fromstring(page.download("SVG", f"{drawing} ~ .saving"))
+            self.assertEqual(len(file.findall(f".//{{*}}{element}")), number)
         page.show("Sensitivity")
         self.assertEqual(page.each("h3"), ["Channel R", "Channel T"])
 
@@ -154,18 +166,25 @@ class ReportTest(Workshop):
         with tarfile.open(self.models / "pack.tar", "w") as archive:
             archive.add(self.write("inner.off", chair.read_text() + "\n"), "inner.off")
         self.index()
-        self.shapedex("query", "db", chair, "-k", "3", "--html", "query.html")
+        self.shapedex("query", "db", chair, "-k", "3", "--show-copies", "--html", "query.html")
+        self.shapedex("query", "db", chair, "-k", "3", "--html", "folded.html")
         pairs = self.printed("duplicates", "db", "--html", "duplicates.html")
         match = self.printed("match", chair, "models/chair/chair_001.off", "--html", "match.html")
         shutil.rmtree(self.models)
 
+        self.assertEqual(self.open("folded.html").each(".tag"), ["+ 2 exact copies"])
         page = self.open("query.html")
+        self.assertEqual(
+            page.each(".cards .folder"), ["models/chair/", "models/pack.tar/", "models/"]
+        )
         self.assertEqual(page.each(".cards .name"), ["chair_000.off", "inner.off", "same.off"])
         self.assertEqual(len(set(page.each("img", "src"))), 1)
         covered, shades = page.evaluate(INK)
         self.assertTrue(0.1 < covered < 0.8 and shades > 10, (covered, shades))
         page = self.open("duplicates.html")
-        self.assertEqual(page.each(".name"), [pairs[0]["a"], *(pair["b"] for pair in pairs)])
+        self.assertEqual(
+            page.each(".card", "title"), [pairs[0]["a"], *(pair["b"] for pair in pairs)]
+        )
         self.assertEqual(page.each(".tag")[1:], [pair["kind"] for pair in pairs])
         page = self.open("match.html")
         self.assertEqual(len(page.each(".link")), len(match["correspondences"]))
@@ -209,6 +228,35 @@ class ReportTest(Workshop):
         self.assertGreater(min(first["red"], second["blue"]), 50)
         self.assertEqual((page.each("#planted"), page.faults()), ([], []))
 
+    def test_parts_are_drawn_by_themselves_and_have_dimensions(self) -> None:
+        block = (0, 0, 0, 9, 20, 33)
+        self.write_blocks("parts/plate.obj", block, (20, 0, 0, 29, 20, 33), (50, 0, 0, 90, 30, 5))
+        self.shapedex("index", "parts", "-o", "db", "--parts")
+        self.shapedex("query", "db", self.write_blocks("block.obj", block), "--html", "query.html")
+        page = self.open("query.html")
+        query, first, *others = page.each("img", "src")
+        self.assertEqual((first, len({query, *others})), (query, 3))
+        self.assertIn("33 × 20 × 9 mma part, 2 times", page.each(".cards .card")[0])
+        self.shapedex("report", "db", "-o", "report.html")
+        self.open("report.html")
+
+    def test_a_leak_check_tells_test_from_training(self) -> None:
+        self.index()
+        shutil.copytree(self.models / "chair", self.folder / "test")
+        self.shapedex("index", "test", "-o", "test.idx", "--preset", "paper")
+        self.shapedex(
+            "duplicates",
+            "test.idx",
+            "--against",
+            "db",
+            "--leak-check",
+            "leaks",
+            "--html",
+            "leaks.html",
+        )
+        tags = self.open("leaks.html").each(".tag")
+        self.assertEqual(tags, ["leaked test model", "training", "same bytes"] * 3)
+
     def test_a_wire_thinner_than_a_pixel_is_drawn(self) -> None:
         self.index()
         wire = self.write("wire.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n1 0.00001 0\n3 0 1 2\n")
@@ -228,9 +276,15 @@ class ReportTest(Workshop):
         page.choose("Class", ODD_CLASS)
         self.assertIn(ODD_FILE, page.each(".strip > .card .name"))
         page.show("Duplicates")
-        self.assertIn(f"models/{ODD_CLASS}/{ODD_FILE}", page.each(".name"))
+        self.assertIn(f"models/{ODD_CLASS}/{ODD_FILE}", page.each(".card", "title"))
         page.show("Scores")
         self.assertIn(ODD_CLASS, page.each("td"))
+        saved = csv.reader(io.StringIO(page.download("CSV", ".classes").decode()))
+        self.assertIn("'" + ODD_CLASS, [row[0] for row in saved])
+        self.assertIn(
+            rb'"\textless{}b id=planted\textgreater{}" \&amp; & ',
+            page.download("LaTeX", ".classes"),
+        )
         page.show("Skipped files")
         self.assertEqual(page.each("td")[0], "models/<i id=planted></script>.off")
         self.shapedex("match", odd / ODD_FILE, odd / "ring_001.off", "--html", "match.html")

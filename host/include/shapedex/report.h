@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -23,6 +24,7 @@ struct Gallery {
   struct Outsider {
     std::string name;
     std::string thumbnail;
+    std::optional<Size> size{};
   };
 
   static constexpr std::size_t kMostNeighbors = 50;
@@ -36,6 +38,9 @@ struct Gallery {
   /// If given, the models of indexes are shown with their classes.
   std::optional<Benchmark> classes{};
   std::string note{};
+  double assumed_metres_per_unit = 0.001;  ///< For the dimensions of files that declare no unit.
+  /// If the lists fold exact copies, `Searcher::copies_of`.
+  std::function<std::vector<std::uint32_t>(std::uint32_t model)> copies_of{};
 
   /// Keeps the next query's nearest.
   void add(std::span<const Neighbor> found);
@@ -78,9 +83,11 @@ class Report {
   void add_scores(const std::string& title, std::span<const ScoredMethod> methods,
                   bool macro = false);
   /// `found` is what `find_duplicates` gave for this index and request. It reads the files of the
-  /// pairs that open in 3D: up to 200, the most changed first.
+  /// pairs that open in 3D: up to 200, the most changed first. In a leak check, `index` is the test
+  /// set.
   void add_duplicates(const std::string& title, const Index& index, const DuplicateRequest& request,
-                      const Duplicates& found, const Options& options = {});
+                      const Duplicates& found, const Options& options = {},
+                      bool is_leak_check = false);
   void add_leaks(const std::string& title, const Index& test, const Index& train,
                  const Leaks& leaks);
   void add_diff(const std::string& title, const std::array<std::string, 2>& names,

@@ -18,6 +18,24 @@ function ticks(values) {
   return range(Math.ceil(high / step - 1e-6) - first + 1).map((i) => Number(((first + i) * step).toPrecision(10)));
 }
 
+const fileStem = (title) => title.toLowerCase().replace(/[^a-z0-9]+/g, "-").replace(/^-|-$/g, "");
+const saveButtons = (...buttons) => html("div", { class: "saving" }, "Download",
+  buttons.map(([text, click]) => html("button", { click }, text)));
+
+/** Saves a drawing, which then needs no style sheet, with `rows` of 18 pixels added below it. */
+function saveDrawing(title, drawing, rows = []) {
+  const { x, y, width, height } = drawing.viewBox.baseVal;
+  const box = { x, y, width, height: height + 18 * rows.length };
+  const fontSize = getComputedStyle(drawing.querySelector("text")).fontSize || "12px";
+  const file = svg("svg", {
+    viewBox: Object.values(box).join(" "), width, height: box.height, fill: "#45536a",
+    "font-family": "Helvetica, Arial, sans-serif", "font-size": fontSize,
+  }, svg("rect", { ...box, fill: "#fff" }), [...drawing.cloneNode(true).children],
+  rows.map((row, i) => svg("g", { transform: `translate(58 ${y + height + 18 * i + 8})` }, row)));
+  // XML has no way to write most control characters.
+  download(`${fileStem(title)}.svg`, "image/svg+xml", new XMLSerializer().serializeToString(file).replace(/[\0-\x08\v\f\x0e-\x1f]/g, "\ufffd"));
+}
+
 /** Each series has a name and points. `cover` lists points that the axes must reach as well. */
 function lineChart({ x, y, series, cover = [] }) {
   const [width, height, left, right, top, bottom] = [560, 340, 58, 20, 10, 44];
@@ -36,14 +54,15 @@ function lineChart({ x, y, series, cover = [] }) {
       svg("title", {}, `${one.name}: ${brief(a)}, ${brief(b)}`)))]);
   const key = (one, i) => html("span", {},
     svg("svg", { width: 22, height: 8 }, svg("line", { ...stroke(i), x2: 22, y1: 4, y2: 4 })), one.name);
-  return [
-    svg("svg", { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${y} against ${x}` },
-      xMarks.map((mark) => [rule(xAt(mark), top, xAt(mark), height - bottom), text([xAt(mark), height - bottom + 17], mark)]),
-      yMarks.map((mark) => [rule(left, yAt(mark), width - right, yAt(mark)), text([left - 8, yAt(mark) + 4], mark, { "text-anchor": "end" })]),
-      text([(left + width - right) / 2, height - 7], x),
-      text([-(top + height - bottom) / 2, 13], y, { transform: "rotate(-90)" }),
-      curves),
-    series.length > 1 ? html("div", { class: "legend" }, series.map(key)) : null];
+  const keyRow = (one, i) => [svg("line", { ...stroke(i), x2: 22 }), svg("text", { x: 28, y: 4 }, one.name)];
+  const chart = svg("svg", { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${y} against ${x}` },
+    xMarks.map((mark) => [rule(xAt(mark), top, xAt(mark), height - bottom), text([xAt(mark), height - bottom + 17], mark)]),
+    yMarks.map((mark) => [rule(left, yAt(mark), width - right, yAt(mark)), text([left - 8, yAt(mark) + 4], mark, { "text-anchor": "end" })]),
+    text([(left + width - right) / 2, height - 7], x),
+    text([-(top + height - bottom) / 2, 13], y, { transform: "rotate(-90)" }),
+    curves);
+  return [chart, series.length > 1 ? html("div", { class: "legend" }, series.map(key)) : null,
+    saveButtons(["SVG", () => saveDrawing(`${y} against ${x}`, chart, series.length > 1 ? series.map(keyRow) : [])])];
 }
 
 /** Akgül et al.'s diagram: a disc of radius `score` in a unit circle. */
@@ -54,3 +73,15 @@ const eye = (score, caption = null) => html("figure", { class: "eye", title: cap
     svg("text", { y: 6, "text-anchor": "middle", style: `font-size: 16px; fill: ${score > 0.46 ? "#fff" : "#1b2738"}`,
       transform: score > 0.46 ? null : "translate(0 33)" }, percent(score))),
   caption);
+
+/** For eyes given as rows of [score, caption]. */
+function eyesButton(rows) {
+  const columns = Math.max(...rows.map((row) => row.length));
+  const cell = Math.max(120, 6.5 * Math.max(...rows.flat().map(([, caption]) => caption.length)));
+  const placed = ([score, caption], column, row) => svg("g", { transform: `translate(${cell * (column + 0.5)} ${135 * row + 56})` },
+    [...eye(score).firstChild.children], svg("text", { y: 68, "text-anchor": "middle" }, caption));
+  return saveButtons(["SVG", () => saveDrawing("DCG eye diagrams",
+    svg("svg", { viewBox: `0 0 ${cell * columns} ${135 * rows.length}` }, rows.map((eyes, row) => eyes.map((one, column) => placed(one, column, row)))))]);
+}
+
+const inRows = (items, length) => range(Math.ceil(items.length / length)).map((row) => items.slice(length * row, length * (row + 1)));

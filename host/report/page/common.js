@@ -1,8 +1,6 @@
 // What all views share. Names reach the page only as text nodes and attribute values.
 "use strict";
 
-const readData = (id) => JSON.parse(document.getElementById(id).textContent);
-const report = readData("report");
 /** For each kind of view, a function from its data and its pictures' addresses to elements. */
 const views = {};
 
@@ -38,18 +36,11 @@ const count = (number, noun, plural = noun + "s") =>
 const percent = (share) => (100 * share).toFixed(1);
 const signed = (share) => (share < -0.0005 ? "−" : "+") + percent(Math.abs(share));
 const brief = (number) => (number === null ? "∞" : String(Number(number.toPrecision(3))));
-const baseName = (name) => name.slice(name.lastIndexOf("/") + 1);
 
-function pictureAddress(number) {
-  if (report.picturesPerFolder > 0)
-    return `pictures/${Math.floor(number / report.picturesPerFolder)}/${number}.png`;
-  const id = `picture-${number}`;
-  return `data:image/png;base64,${document.getElementById(id) ? readData(id) : ""}`;
-}
+const blankImage = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg'/%3E";
 
 function image(address) {
-  const blank = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg'/%3E";
-  const error = ({ target }) => fill(target, { src: blank, class: "absent", alt: "No picture" }, []);
+  const error = ({ target }) => fill(target, { src: blankImage, class: "absent", alt: "No picture" }, []);
   return html("img", { error, alt: "", src: address });
 }
 
@@ -57,6 +48,23 @@ const lead = (...parts) => html("p", { class: "lead" }, parts.filter(Boolean).jo
 
 const panel = (title, note, ...children) =>
   html("section", { class: "panel" }, html("h3", {}, title), html("p", { class: "note" }, note), children);
+
+/** Puts the title and the links beside `main`. */
+function showFrame(title, version, links, main) {
+  document.title = title;
+  document.body.append(
+    html("aside", {}, html("div", {}, html("h1", {}, title), html("p", {}, `shapedex ${version}`), html("nav", {}, links))), main);
+}
+
+const markCurrent = (nodes, chosen) =>
+  nodes.forEach((node, i) => (i === chosen ? node.setAttribute("aria-current", "page") : node.removeAttribute("aria-current")));
+
+/** Saves text or blobs as a file. */
+function download(name, type, ...pieces) {
+  const href = URL.createObjectURL(new Blob(pieces, { type }));
+  html("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}
 
 const tile = (title, value, detail) =>
   html("div", { class: "panel" }, html("span", {}, title), html("b", {}, value), html("small", {}, detail));
@@ -83,6 +91,15 @@ function table(headings, rows, keys = null) {
   const heads = headings.map((heading, column) =>
     html("th", keys ? { class: "sorts", click: sortBy(column) } : {}, heading));
   return html("div", { class: "scroll" }, html("table", {}, html("thead", {}, html("tr", {}, heads)), body));
+}
+
+/** Nothing if one page holds all. `turn` gets the first item of another page. */
+function pageButtons(first, pageSize, total, turn) {
+  if (total <= pageSize) return [];
+  const last = Math.min(first + pageSize, total);
+  const button = (text, target, enabled) => html("button", { disabled: enabled ? null : "", click: () => turn(target) }, text);
+  return [`${(first + 1).toLocaleString("en")}–${last.toLocaleString("en")} of ${total.toLocaleString("en")}`,
+    button("Previous", Math.max(0, first - pageSize), first > 0), button("Next", last, last < total)];
 }
 
 /** A searchable list of which only one page is in the document, however long it is. */
@@ -116,14 +133,8 @@ class PagedList {
   turnTo(first) {
     const total = this.found.length;
     const last = Math.min(first + this.pageSize, total);
-    const button = (text, target, enabled) => html("button", {
-      disabled: enabled ? null : "", click: () => { this.turnTo(target); scrollTo(0, 0); },
-    }, text);
-    const place = `${(first + 1).toLocaleString("en")}–${last.toLocaleString("en")} of ${total.toLocaleString("en")}`;
-    for (const pager of this.pagers) {
-      show(pager, total <= this.pageSize ? [] : [place,
-        button("Previous", first - this.pageSize, first > 0), button("Next", last, last < total)]);
-    }
+    const turn = (target) => { this.turnTo(target); scrollTo(0, 0); };
+    for (const pager of this.pagers) show(pager, pageButtons(first, this.pageSize, total, turn));
     show(this.body, total > 0 ? this.render(this.found.slice(first, last))
       : html("div", { class: "panel empty" }, "Nothing matches."));
   }

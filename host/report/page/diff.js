@@ -1,10 +1,9 @@
 // Two versions side by side in 3D, under one camera, coloured by the gap between them.
 
-const millimetres = (length) => `${length < 0.0005 ? "0" : brief(length)} mm`;
 const sharedText = (share, isWhole) => `${isWhole ? "100" : Math.min(99.9, 100 * share).toFixed(1)}%`;
 
-/** Draws both surfaces into one canvas. Throws if the browser has no WebGL. */
-class PairViewer {
+/** Draws one surface, or two side by side, into one canvas. Throws if the browser has no WebGL. */
+class Viewer {
   constructor(surfaces) {
     this.renderer = new THREE.WebGLRenderer({ antialias: true, preserveDrawingBuffer: true });
     this.renderer.setPixelRatio(devicePixelRatio);
@@ -30,10 +29,20 @@ class PairViewer {
     this.goTo(null);
   }
 
-  sceneOf({ points, colours, triangles, unchanged }) {
+  /** Null if the browser cannot draw it. */
+  static of(surfaces) {
+    try {
+      return new Viewer(surfaces);
+    } catch {
+      return null;
+    }
+  }
+
+  sceneOf({ points, colours, triangles, unchanged = 0 }) {
     const geometry = new THREE.BufferGeometry();
     geometry.setAttribute("position", new THREE.BufferAttribute(unpack(Float32Array, points), 3));
-    geometry.setAttribute("color", new THREE.BufferAttribute(unpack(Uint8Array, colours), 3, true));
+    const plain = () => new Uint8Array(geometry.attributes.position.array.length).map((_, i) => [150, 182, 222][i % 3]);
+    geometry.setAttribute("color", new THREE.BufferAttribute(colours ? unpack(Uint8Array, colours) : plain(), 3, true));
     geometry.setIndex(new THREE.BufferAttribute(unpack(Uint32Array, triangles), 1));
     geometry.addGroup(0, 3 * unchanged, 0);
     geometry.addGroup(3 * unchanged, geometry.index.count - 3 * unchanged, 1);
@@ -71,15 +80,15 @@ class PairViewer {
     const { renderer, camera } = this;
     if (renderer.getSize(new THREE.Vector2()).manhattanDistanceTo({ x: width, y: height }) > 0)
       renderer.setSize(width, height, false);
-    const step = this.radius / Math.min(width / 2, height);
-    Object.assign(camera, { left: (-step * width) / 2, right: (step * width) / 2, top: step * height, bottom: -step * height });
+    const part = Math.ceil(width / this.sides.length); // A column that neither side draws would be black.
+    const step = this.radius / Math.min(part, height);
+    Object.assign(camera, { left: -step * part, right: step * part, top: step * height, bottom: -step * height });
     camera.updateProjectionMatrix();
     renderer.setScissorTest(true);
     this.sides.forEach(({ scene, lamp }, side) => {
       lamp.position.set(-0.35, 0.5, 1).applyQuaternion(camera.quaternion);
-      const half = Math.ceil(width / 2); // A column that neither side draws would be black.
-      renderer.setViewport(side * half, 0, half, height);
-      renderer.setScissor(side * half, 0, half + 1, height + 1);
+      renderer.setViewport(side * part, 0, part, height);
+      renderer.setScissor(side * part, 0, part + 1, height + 1);
       renderer.render(scene, camera);
     });
   }
@@ -91,6 +100,8 @@ class PairViewer {
     this.renderer.forceContextLoss();
   }
 }
+
+const canvasOf = (viewer) => viewer?.canvas ?? html("div", { class: "empty" }, "This browser cannot draw in 3D, since WebGL is off.");
 
 function gapLegend({ legend, range: largest }) {
   const [deepRed, paleRed, grey, paleBlue, deepBlue] = legend.map((colour) => `rgb(${colour})`);
@@ -106,12 +117,7 @@ function gapLegend({ legend, range: largest }) {
 /** Returns the elements, and what frees the viewer. */
 function diffElements(names, scene) {
   const { regions, regionCount, origin } = scene;
-  let viewer = null;
-  try {
-    viewer = new PairViewer(scene.surfaces);
-  } catch {
-    // The regions' list is still of use.
-  }
+  const viewer = Viewer.of(scene.surfaces); // Without it, the regions' list is still of use.
   const seeThrough = html("input", { type: "checkbox", change: () => viewer?.seeThrough(seeThrough.checked) });
   function goTo(chosen) {
     buttons.forEach((button, i) => button.setAttribute("aria-pressed", i === chosen));
@@ -137,7 +143,7 @@ function diffElements(names, scene) {
     html("div", { class: "diff" },
       html("section", { class: "panel" },
         html("div", { class: "captions" }, names.map((name, i) => html("div", {}, html("b", {}, "AB"[i]), " ", name))),
-        viewer?.canvas ?? html("div", { class: "empty" }, "This browser cannot draw in 3D, since WebGL is off."),
+        canvasOf(viewer),
         gapLegend(scene),
         html("div", { class: "toolbar" }, html("button", { click: () => goTo(null) }, "Whole part"),
           html("label", {}, seeThrough, " See through what is the same"),

@@ -1,44 +1,31 @@
 // Each file to keep beside its copies and changed versions, with the evidence.
 
-function fileSize(bytes) {
-  const step = Math.min(4, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
-  return `${brief(bytes / 1000 ** step)} ${["B", "kB", "MB", "GB", "TB"][step]}`;
-}
-
-const tag = (text, style = "") => html("span", { class: `tag ${style}` }, text);
-
-const modelCard = (model, picture, attributes, ...details) => html("figure", { class: "card", ...attributes },
-  image(picture(model.picture)), html("div", { class: "name" }, model.name), details.map((detail) => html("div", {}, detail)));
+const storedCard = (model, picture, ...rest) => modelCard(model.name, image(picture(model.picture)), ...rest);
 
 function openPair(first, copy) {
   const names = [first.name, copy.name];
   const view = copy.scene && diffElements(names, copy.scene);
-  const dialog = html("dialog", { close: () => { view?.close(); dialog.remove(); } },
-    html("div", { class: "toolbar" }, html("h2", {}, copy.kind[0].toUpperCase() + copy.kind.slice(1)),
-      html("button", { class: "close", click: () => dialog.close() }, "Close")),
+  show(openDialog(copy.kind[0].toUpperCase() + copy.kind.slice(1), () => view?.close()),
     view?.elements ?? html("div", { class: "panel empty" },
       "This page has no room for this pair's meshes. To see them, run shapedex diff --html diff.html on these two files:",
       names.map((name) => html("p", {}, name))));
-  document.body.append(dialog);
-  dialog.showModal();
 }
 
-views.duplicates = ({ tolerance, isAcross, freed, groups }, picture) => {
-  const facts = ({ bytes, modified }) => `${fileSize(bytes)}, ${new Date(1000 * modified).toLocaleDateString("sv")}`;
+views.duplicates = ({ tolerance, isAcross, isLeakCheck, freed, groups }, picture) => {
+  const facts = ({ bytes, modified }) => fileFacts(bytes, new Date(1000 * modified));
   function copyCard(first, copy) {
-    const open = () => openPair(first, copy);
     const isChanged = copy.kind === "changed";
-    return modelCard(copy, picture, { tabindex: 0, role: "button", click: open,
-      keydown: (event) => { if (event.key === "Enter") { event.preventDefault(); open(); } } },
-    facts(copy), [tag(copy.kind, isChanged ? "warning" : ""), copy.mirrored && copy.kind !== "mirrored" ? tag("mirrored") : null],
-    [`gap ${millimetres(copy.gap)}`, isChanged ? `, ${Math.min(99, Math.round(100 * copy.shared))}% shared` : ""],
-    copy.scale === 1 ? [] : `scale ${Number(copy.scale.toPrecision(4))}`);
+    return storedCard(copy, picture, activating(() => openPair(first, copy)), facts(copy),
+      [isLeakCheck ? tag("training", "plain") : null, tag(copy.kind, isChanged ? "warning" : ""),
+        copy.mirrored && copy.kind !== "mirrored" ? tag("mirrored") : null],
+      differenceText(copy, isChanged));
   }
 
   function group({ number, first, copies }) {
     const batch = 24;
     const members = html("div", { class: "members" },
-      modelCard(first, picture, {}, facts(first), tag(number === null || isAcross ? "compared with" : "keep", "plain")));
+      storedCard(first, picture, {}, facts(first), isLeakCheck ? tag("leaked test model", "warning")
+        : tag(number === null || isAcross ? "compared with" : "keep", "plain")));
     const more = html("button", { click: () => addSome() });
     const addSome = () => {
       const shown = members.children.length - 1;
@@ -78,7 +65,7 @@ views.suspects = ({ summary, suspects }, picture) => {
   if (suspects.length === 0) return [opening, html("div", { class: "panel empty" }, "There are no suspects.")];
   const pair = ({ test, train, distance, next }) => html("section", { class: "panel" },
     html("h3", {}, `Distance ${distance.toFixed(3)}, the next ${next.toFixed(3)}`),
-    html("div", { class: "members" }, modelCard(test, picture, {}, tag("test", "warning")), modelCard(train, picture, {}, tag("training", "plain"))));
+    html("div", { class: "members" }, storedCard(test, picture, {}, tag("test", "warning")), storedCard(train, picture, {}, tag("training", "plain"))));
   return [opening, new PagedList({
     size: suspects.length, pageSize: 24, textOf: (i) => `${suspects[i].test.name} ${suspects[i].train.name}`,
     render: (page) => html("div", { class: "groups" }, page.map((i) => pair(suspects[i]))),

@@ -6,30 +6,30 @@ views.gallery = (data, picture) => {
   const starts = unpack(Uint32Array, data.starts);
   const matches = unpack(Uint32Array, data.matches);
   const distances = unpack(Float32Array, data.distances);
+  const sides = unpack(Float32Array, data.sides);
+  const instances = unpack(Uint32Array, data.instances);
+  const copies = unpack(Uint32Array, data.copies);
   const queries = starts.length - 1;
   const usedClasses = [...new Set(classes.subarray(0, queries))].filter((number) => number >= 0)
     .sort((a, b) => classNames[a].localeCompare(classNames[b]));
 
-  function card(model, attributes, mark, detail) {
-    return html("figure", { class: "card", title: names[model], ...attributes },
-      image(picture(model)), html("div", { class: "name" }, html("bdi", {}, baseName(names[model]))),
-      classes[model] < 0 ? null : html("div", { class: "class" }, mark, classNames[classes[model]]),
-      html("div", {}, detail));
-  }
+  const card = (model, attributes, mark, folded, detail) => modelCard(names[model], image(picture(model)), attributes,
+    sides[3 * model] > 0 && dimensions([...sides.subarray(3 * model, 3 * model + 3)]), countTags(instances[model], folded),
+    classes[model] >= 0 && html("span", { class: "class" }, mark, classNames[classes[model]]), detail);
 
   function neighbour(query, at) {
     const model = matches[at];
     const verdict = classes[query] < 0 || classes[model] < 0 ? "" : classes[model] === classes[query] ? "same" : "other";
     const go = () => { list.box.value = names[model]; list.found = [model]; list.turnTo(0); scrollTo(0, 0); };
-    const link = model < queries ? { tabindex: 0, click: go, keydown: (event) => event.key === "Enter" && go() } : {};
-    return card(model, { class: `card ${verdict}`, ...link }, verdict === "other" ? "≠ " : "", distances[at].toFixed(3));
+    const link = model < queries ? activating(go) : {};
+    return card(model, { class: `card ${verdict}`, ...link }, verdict === "other" ? "≠ " : "", copies[at], distances[at].toFixed(3));
   }
 
-  const strip = (query) => html("div", { class: "panel strip" }, card(query, {}, "", "query"),
+  const strip = (query) => html("div", { class: "panel strip" }, card(query, {}, "", 1, "query"),
     html("div", { class: "cards" },
       range(starts[query + 1] - starts[query]).map((rank) => neighbour(query, starts[query] + rank))));
   const list = new PagedList({
-    size: queries, pageSize: 20, render: (page) => page.map(strip),
+    size: queries, pageSize: 20, render: (page) => html("div", { class: page.length <= 2 ? "roomy" : null }, page.map(strip)),
     textOf: (query) => `${names[query]} ${classNames[classes[query]] ?? ""}`,
   });
 
@@ -53,7 +53,7 @@ views.gallery = (data, picture) => {
   return [
     lead(`${count(queries, "query", "queries")} among ${count(data.targets, "model")}, nearest first, with distances.`,
       usedClasses.length > 0 && "≠ marks another class.", data.note),
-    list.elements(
+    queries === 1 ? list.render([0]) : list.elements(
       usedClasses.length > 1 ? choice("Class", ["All", ...usedClasses.map((number) => classNames[number])], 0, pickClass) : null,
       choice("Order", orders.map(([title]) => title), 0, (chosen) => { sortBy(chosen); list.refresh(); }))];
 };

@@ -1,5 +1,15 @@
 // The frame. A view's data is parsed when it is first opened.
 
+const readData = (id) => JSON.parse(document.getElementById(id).textContent);
+const report = readData("report");
+
+function pictureAddress(number) {
+  if (report.picturesPerFolder > 0)
+    return `pictures/${Math.floor(number / report.picturesPerFolder)}/${number}.png`;
+  const id = `picture-${number}`;
+  return `data:image/png;base64,${document.getElementById(id) ? readData(id) : ""}`;
+}
+
 const main = html("main");
 const opened = new Map();
 const links = report.views.map(({ kind, title }, i) =>
@@ -14,14 +24,11 @@ function openView() {
     opened.set(number, html("div", {}, html("h2", {}, title),
       views[kind](readData(`view-${number}`), (own) => pictureAddress(numbers[own]))));
   }
-  links.forEach((link, i) => (i === number ? link.setAttribute("aria-current", "page") : link.removeAttribute("aria-current")));
+  markCurrent(links, number);
   show(main, opened.get(number));
   scrollTo(0, 0);
 }
 
-document.title = report.title;
-document.body.append(
-  html("aside", {}, html("div", {}, html("h1", {}, report.title), html("p", {}, `shapedex ${report.version}`), html("nav", {}, links))),
-  main);
+showFrame(report.title, report.version, links, main);
 addEventListener("hashchange", openView);
 openView();

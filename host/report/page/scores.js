@@ -10,7 +10,7 @@ function scoreTiles(names, own) {
     [interval(own.low[i], own.high[i]), own.plain ? [html("br"), `${percent(own.plain[i])} without re-ranking`] : null])));
 }
 
-function scoreTable(headings, methods, average) {
+function scoreTable(headings, methods, average, buttons) {
   const all = methods.map((method) => method[average]);
   const best = headings.map((_, i) => Math.max(...all.map((own) => own.scores[i])));
   const hasGains = all.some((own) => own.gain);
@@ -25,7 +25,13 @@ function scoreTable(headings, methods, average) {
   return panel("Scores", "In percent, with 95% bootstrap intervals. NDCG is the DCG over the mean of these methods, less 1." +
     (hasGains ? " A gain is over the first method with the same queries." : ""),
     table(["Method", ...headings, "NDCG", ...(hasGains ? ["Gain in DCG"] : [])], rows,
-      all.map((own, row) => [methods[row].name, ...own.scores, own.ndcg, own.gain?.[0] ?? 0])));
+      all.map((own, row) => [methods[row].name, ...own.scores, own.ndcg, own.gain?.[0] ?? 0])), buttons);
+}
+
+function scoreButtons(measures, methods, average) {
+  const bounds = (own) => measures.flatMap((_, i) => [own.low[i], own.high[i]]);
+  return tableButtons(`scores ${average}`, ["Method", ...measures], methods.map((method) => [method.name, ...method[average].scores]),
+    { headings: measures.flatMap((title) => [`${title} low`, `${title} high`]), rows: methods.map((method) => bounds(method[average])) });
 }
 
 const settingsText = (settings) => settings.map(([key, value]) => `${key} = ${value}`).join(", ");
@@ -94,7 +100,8 @@ function eyeDiagrams(methods, average) {
     rows.length > 1 && rows.length < methods.length
       ? html("div", { class: "eye-grid" }, table([across.key, ...across.values],
         rows.map(([name, members]) => [name, ...across.values.map((value) => cell(members, value))])))
-      : html("div", { class: "eyes scroll" }, methods.map((method) => eye(scoreOf(method), method.name))));
+      : html("div", { class: "eyes scroll" }, methods.map((method) => eye(scoreOf(method), method.name))),
+    eyesButton(inRows(methods.map((method) => [scoreOf(method), method.name]), rows.length > 1 ? across.values.length : 6)));
 }
 
 function classEyes({ classes }) {
@@ -103,7 +110,8 @@ function classEyes({ classes }) {
   const shown = sorted.length > most ? [...sorted.slice(0, most / 2), ...sorted.slice(-most / 2)] : sorted;
   return panel("DCG eye diagrams",
     `${sorted.length > most ? "The best and the worst classes. " : ""}A disc's radius is the DCG; the ring is 100%.`,
-    html("div", { class: "eyes" }, shown.map((one) => eye(one.scores[dcg], one.name))));
+    html("div", { class: "eyes" }, shown.map((one) => eye(one.scores[dcg], one.name))),
+    eyesButton(inRows(shown.map((one) => [one.scores[dcg], one.name]), 6)));
 }
 
 /** Browsers slow down on tables of many thousand rows, so a long one keeps both of its ends. */
@@ -117,9 +125,11 @@ function classTable(measures, methods) {
   return choosing("By class", "In percent. A heading sorts." + endsNote(methods[0].classes),
     [["Method", methods.map(({ name }) => name), 0]], (method) => {
       const classes = ends([...methods[method].classes].sort((a, b) => b.scores[dcg] - a.scores[dcg]));
-      return table(["Class", "Queries", ...measures],
+      const headings = ["Class", "Queries", ...measures];
+      return [table(headings,
         classes.map((one) => [one.name, String(one.queries), ...one.scores.map(percent)]),
-        classes.map((one) => [one.name, one.queries, ...one.scores]));
+        classes.map((one) => [one.name, one.queries, ...one.scores])),
+      tableButtons("scores by class", headings, methods[method].classes.map((one) => [one.name, BigInt(one.queries), ...one.scores]))];
     });
 }
 
@@ -138,11 +148,12 @@ function classGains(methods) {
     const tally = (sign) => gains.filter(({ gain }) => Math.sign(gain) === sign).length;
     return [html("p", { class: "note" }, `Of ${count(gains.length, "class", "classes")}, ${tally(1)} gain and ${tally(-1)} lose.${endsNote(gains)}`),
       table(["Class", "From", "To", "Gain", ""], ends(gains).map((one) => [one.name, percent(one.from), percent(one.to), change(one.gain), bar(one.gain)]),
-        ends(gains).map((one) => [one.name, one.from, one.to, one.gain, one.gain]))];
+        ends(gains).map((one) => [one.name, one.from, one.to, one.gain, one.gain])),
+      tableButtons("gains by class", ["Class", names[from], names[to], "Gain"], gains.map((one) => [one.name, one.from, one.to, one.gain]))];
   });
 }
 
-function distanceMap(map, picture) {
+function distanceMap(map) {
   const [side, margin] = [720, 130];
   const placed = (bands) => {
     const total = bands.reduce((sum, band) => sum + band.models, 0);
@@ -161,24 +172,27 @@ function distanceMap(map, picture) {
   const scale = svg("linearGradient", { id: "shades", x2: 0, y2: 1 },
     ["#122442", "#688fbe", "#fff"].map((colour, i) => svg("stop", { offset: i / 2, "stop-color": colour })));
   const frame = { fill: "none", stroke: "#c5ceda" };
-  return [hint, svg("svg", { class: "map", viewBox: `${-margin} -6 ${side + margin + 80} ${side + margin}` }, scale,
-    svg("image", { href: picture(map.picture), width: side, height: side, preserveAspectRatio: "none", mousemove }),
+  const drawing = svg("svg", { class: "map", viewBox: `${-margin} -6 ${side + margin + 80} ${side + margin}` }, scale,
+    svg("image", { href: `data:image/png;base64,${map.picture}`, width: side, height: side, preserveAspectRatio: "none", mousemove }),
     svg("rect", { width: side, height: side, ...frame }),
     labels(rows, (name, y) => svg("text", { x: -6, y, "text-anchor": "end" }, name)),
     labels(columns, (name, y) => svg("text", { x: -side - 6, y, "text-anchor": "end", transform: "rotate(-90)" }, name)),
     svg("rect", { x: side + 16, width: 12, height: 240, ...frame, fill: "url(#shades)" }),
-    range(5).map((i) => svg("text", { x: side + 34, y: 60 * i + 4 }, brief(map.limits[Math.round((i * (map.limits.length - 1)) / 4)]))))];
+    range(5).map((i) => svg("text", { x: side + 34, y: 60 * i + 4 }, brief(map.limits[Math.round((i * (map.limits.length - 1)) / 4)]))));
+  // A page on the disk may not read the pictures beside it, so the map's own is inside the page.
+  return [hint, drawing, saveButtons(["SVG", () => saveDrawing("distance map", drawing)])];
 }
 
-views.scores = ({ average: first, measures, measureNames, methods }, picture) => {
+views.scores = ({ average: first, measures, measureNames, methods }) => {
   const averages = ["micro", "macro"];
   const body = html("div");
   const headings = () => measures.map((title, i) => html("abbr", { title: measureNames[i] }, title));
   const eyesNeedRow = methods.length > colours.length;
   const draw = (average) => {
     const eyes = methods.length === 1 ? classEyes(methods[0]) : eyeDiagrams(methods, average);
+    const buttons = scoreButtons(measures, methods, average);
     show(body,
-      methods.length === 1 ? scoreTiles(measureNames, methods[0][average]) : scoreTable(headings(), methods, average),
+      methods.length === 1 ? [scoreTiles(measureNames, methods[0][average]), buttons] : scoreTable(headings(), methods, average, buttons),
       html("div", { class: "columns" }, sweepPlots(measures, methods, average), precisionPlot(methods, average), eyesNeedRow ? null : eyes),
       eyesNeedRow ? eyes : null);
   };
@@ -195,5 +209,5 @@ views.scores = ({ average: first, measures, measureNames, methods }, picture) =>
     html("div", { class: "columns classes" }, classTable(measures, methods), methods.length > 1 ? classGains(methods) : null),
     mapped.length === 0 ? null : choosing("Distance map",
       "Queries run down and targets across, class by class. Dark is near, so a well-found class is a dark square on the diagonal.",
-      [["Method", mapped.map(({ name }) => name), 0]], (method) => distanceMap(mapped[method].map, picture))];
+      [["Method", mapped.map(({ name }) => name), 0]], (method) => distanceMap(mapped[method].map))];
 };

@@ -1,0 +1,1 @@
+/* three.js, copyright its authors, under the MIT licence: https://threejs.org/license */
