@@ -5,6 +5,7 @@ include(GNUInstallDirs)
 # The very objects of the static command, so nothing is compiled twice.
 shapedex_targets_below(host/cli archives)
 list(REMOVE_ITEM archives shapedex_include shapedex_kernels_math) # Headers only.
+list(REMOVE_ITEM archives shapedex_server) # A program of its own.
 list(TRANSFORM archives REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 add_library(shapedex_shared SHARED ${objects})
 set(exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
@@ -19,6 +20,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/shapedex)
 install(TARGETS shapedex_shared EXPORT shapedex INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS shapedex_command)
 # Not CMAKE_INSTALL_LIBEXECDIR: this is where the library and the command look for it.
+install(TARGETS shapedex-server DESTINATION libexec)
 install(TARGETS shapedex-worker DESTINATION libexec)
 install(DIRECTORY host/include/shapedex TYPE INCLUDE)
 install(DIRECTORY configs DESTINATION ${CMAKE_INSTALL_DATADIR}/shapedex)

@@ -52,8 +52,13 @@ shapedex_folder(host/cluster)
 set_source_files_properties(commands/table.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 shapedex_folder(host/commands PLUMBING USES ${UTF8PROC_LIBRARY})
 shapedex_folder(host/jobs PLUMBING USES tomlplusplus::tomlplusplus)
+add_subdirectory(server)
 shapedex_folder(host/cli PLUMBING EXCEPT ^main USES CLI11::CLI11) # Python links it too.
 
 add_executable(shapedex_command cli/main.cpp)
 set_target_properties(shapedex_command PROPERTIES OUTPUT_NAME shapedex)
 target_link_libraries(shapedex_command PRIVATE shapedex_cli shapedex)
+
+add_executable(shapedex-server cli/main_server.cpp)
+target_link_libraries(shapedex-server PRIVATE shapedex_cli shapedex)
+add_dependencies(shapedex_command shapedex-server)

@@ -5,6 +5,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "host/cli/serve_command.h"
+
 namespace shapedex::cli {
 namespace {
 
@@ -56,6 +58,7 @@ std::variant<CommandLine, int> parse(int argc, char** argv) {
   std::vector<CommandType> types(commands::command_types().begin(),
                                  commands::command_types().end());
   types.push_back(run_command());
+  types.push_back(serve_command());
   CommandLine chosen{};
   for (const CommandType& type : types) {
     CLI::App* own = app.add_subcommand(type.name, type.summary)

@@ -22,12 +22,16 @@ void tell_skipped(const SkipTally& tally, Terminal& console) {
   }
 }
 
-int run(int argc, char** argv, const ClusterConnector& connect, Terminal& console) {
+int run(int argc, char** argv, const ClusterConnector& connect, Serve serve, Terminal& console) {
   const auto parsed = parse(argc, argv);
   if (const int* status = std::get_if<int>(&parsed)) return *status;
   const auto& [type, given] = std::get<CommandLine>(parsed);
   const std::unique_ptr<commands::Command> command = type.create();
   command->connect = connect;
+  if (auto* serving = dynamic_cast<ServeCommand*>(command.get())) {
+    serving->serve = serve;
+    serving->arguments = {argv, static_cast<std::size_t>(argc)};
+  }
   const commands::OptionList options = command->declare().of(commands::kCommandLine);
   for (const commands::Option& option : options)
     commands::set_option(option, options, given, commands::kCommandLine);
@@ -70,10 +74,10 @@ int run(int argc, char** argv, const ClusterConnector& connect, Terminal& consol
 
 }  // namespace
 
-int run_program(int argc, char** argv, const ClusterConnector& connect) {
+int run_program(int argc, char** argv, const ClusterConnector& connect, Serve serve) {
   Terminal console;
   try {
-    return run(argc, argv, connect, console);
+    return run(argc, argv, connect, serve, console);
   } catch (const Cancelled&) {
     console.say(
         "interrupted; `index`, `matrix` and `run` keep their work and carry on when run again");

@@ -6,3 +6,9 @@ shapedex index models -o command.idx
 for format in glb dae; do
   shapedex query command.idx ring.$format -k 1 --format csv | grep -x ".*formats/ring.$format,0"
 done
+
+# The server is a program of its own, with further libraries.
+coproc SERVER { exec shapedex serve command.idx --port 0; }
+read -r address <&"${SERVER[0]}"
+kill "$SERVER_PID"
+[[ $address == http://127.0.0.1:*token=* ]]

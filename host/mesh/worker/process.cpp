@@ -45,23 +45,24 @@ int spawn(const fs::path& program, int socket, pid_t& id) {
 
 }  // namespace
 
-fs::path find_worker_program() {
-  if (const char* chosen = secure_getenv("SHAPEDEX_WORKER")) return chosen;
-  constexpr const char* kName = "shapedex-worker";
+fs::path find_worker_program(std::string_view name) {
+  const char* const chosen = secure_getenv("SHAPEDEX_WORKER");
+  if (chosen != nullptr && name == kWorkerProgram) return chosen;
   static const fs::path here = file_of_this_code().parent_path();
   // Debian keeps libraries one folder deeper, under the architecture's name.
   std::vector folders{here, here / "../libexec", here / "../../libexec"};
+  if (chosen != nullptr) folders.insert(folders.begin(), fs::path(chosen).parent_path());
 #ifdef SHAPEDEX_WORKER_FOLDER
   folders.emplace_back(SHAPEDEX_WORKER_FOLDER);
 #endif
   for (const fs::path& folder : folders) {
-    fs::path program = folder / kName;
+    fs::path program = folder / name;
     if (access(program.c_str(), X_OK) == 0) return program;
   }
   throw FileError(
       fmt::format("this format needs the program {}, which is not in {}; copy it there, or set "
-                  "SHAPEDEX_WORKER to its path",
-                  kName, here.string()));
+                  "SHAPEDEX_WORKER to the path of {} in its folder",
+                  name, here.string(), kWorkerProgram));
 }
 
 WorkerProcess::WorkerProcess(const fs::path& program) : parent_(getpid()) {

@@ -4,15 +4,19 @@
 
 #include <filesystem>
 #include <optional>
+#include <string_view>
 
 #include "host/mesh/worker/channel.h"
 
 namespace shapedex {
 
-/// The worker program: where SHAPEDEX_WORKER says, or beside the executable or shared library that
-/// holds this code, or in ../libexec from there. As part of another CMake project, also where it
-/// was built. Throws a FileError.
-std::filesystem::path find_worker_program();
+inline constexpr std::string_view kWorkerProgram = "shapedex-worker";
+
+/// A program that shapedex starts: beside the executable or shared library that holds this code, or
+/// in ../libexec from there. As part of another CMake project, also where it was built.
+/// SHAPEDEX_WORKER gives the usual worker's path, and the first folder to try for any other. Throws
+/// a FileError.
+std::filesystem::path find_worker_program(std::string_view name = kWorkerProgram);
 
 /// A running worker. It has a process group of its own, out of reach of a terminal's Ctrl-C.
 class WorkerProcess {
