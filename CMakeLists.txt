@@ -48,6 +48,7 @@ include(cmake/Folders.cmake)
 
 add_subdirectory(kernels)
 add_subdirectory(host)
+add_subdirectory(tools/manual)
 add_subdirectory(tools/shapes)
 
 add_library(shapedex INTERFACE)

@@ -14,17 +14,11 @@ using commands::CommandType;
 using commands::Option;
 
 void add_option(CLI::App& app, const Option& option, commands::Given& given) {
-  const auto spelt = [](const std::string& name) {
-    return commands::spelling_of(name, commands::kCommandLine);
-  };
-  const std::string spelling = option.is_positional      ? option.value_text
-                               : option.name == "output" ? "-o,--output"
-                                                         : spelt(option.name);
+  const std::string spelling = fmt::format("{}", fmt::join(spellings_of(option), ","));
   const auto set = [&given, name = option.name](const std::vector<std::string>& values) {
     given[name] = values;
   };
-  const std::string help =
-      option.help + (option.needs.empty() ? "" : "; needs " + spelt(option.needs));
+  const std::string help = help_of(option);
   CLI::Option* added = nullptr;
   if (option.type == Option::kFlag) {
     added = app.add_flag_callback(
@@ -46,19 +40,34 @@ void add_option(CLI::App& app, const Option& option, commands::Given& given) {
 
 }  // namespace
 
-std::variant<CommandLine, int> parse(int argc, char** argv) {
-  CLI::App app("Turns collections of 3D meshes into shape descriptors, and compares them.",
-               "shapedex");
-  app.set_version_flag("--version", "shapedex " SHAPEDEX_VERSION);
-  app.require_subcommand(1);
-  app.get_formatter()->column_width(30);
-  app.footer(
-      "Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some files were skipped.\n"
-      "`shapedex COMMAND --help` gives a command's options and an example.");
+std::vector<CommandType> all_commands() {
   std::vector<CommandType> types(commands::command_types().begin(),
                                  commands::command_types().end());
   types.push_back(run_command());
   types.push_back(serve_command());
+  return types;
+}
+
+std::vector<std::string> spellings_of(const Option& option) {
+  if (option.is_positional) return {option.value_text};
+  if (option.name == "output") return {"-o", "--output"};
+  return {commands::spelling_of(option.name, commands::kCommandLine)};
+}
+
+std::string help_of(const Option& option) {
+  if (option.needs.empty()) return option.help;
+  return option.help + "; needs " + commands::spelling_of(option.needs, commands::kCommandLine);
+}
+
+std::variant<CommandLine, int> parse(int argc, char** argv) {
+  CLI::App app(kPurpose, "shapedex");
+  app.set_version_flag("--version", "shapedex " SHAPEDEX_VERSION);
+  app.require_subcommand(1);
+  app.get_formatter()->column_width(30);
+  app.footer(fmt::format(
+      "Exit status: {}\n`shapedex COMMAND --help` gives a command's options and an example.",
+      kExitStatuses));
+  const std::vector<CommandType> types = all_commands();
   CommandLine chosen{};
   for (const CommandType& type : types) {
     CLI::App* own = app.add_subcommand(type.name, type.summary)

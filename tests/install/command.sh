@@ -12,3 +12,9 @@ coproc SERVER { exec shapedex serve command.idx --port 0; }
 read -r address <&"${SERVER[0]}"
 kill "$SERVER_PID"
 [[ $address == http://127.0.0.1:*token=* ]]
+
+share=$(dirname "$(command -v shapedex)")/../share
+for file in man/man1/shapedex.1 bash-completion/completions/shapedex zsh/site-functions/_shapedex \
+  fish/vendor_completions.d/shapedex.fish; do
+  grep -q distinguish "$share/$file"
+done

@@ -1,0 +1,27 @@
+shapedex_folder(tools/manual PLUMBING EXCEPT ^main)
+target_compile_definitions(shapedex_manual PRIVATE SHAPEDEX_VERSION="${PROJECT_VERSION}")
+
+add_executable(shapedex-manual main.cpp)
+target_link_libraries(shapedex-manual PRIVATE shapedex_manual)
+
+set(manual ${PROJECT_BINARY_DIR}/manual)
+set(files commands.md shapedex.1 shapedex.bash shapedex.zsh shapedex.fish)
+list(TRANSFORM files PREPEND ${manual}/)
+add_custom_command(OUTPUT ${files} COMMAND shapedex-manual ${manual} DEPENDS shapedex-manual)
+add_custom_target(shapedex_manual_files ALL DEPENDS ${files})
+
+if(SKBUILD)
+  set(share ${SKBUILD_DATA_DIR}/share)
+elseif(SHAPEDEX_INSTALL)
+  include(GNUInstallDirs)
+  set(share ${CMAKE_INSTALL_DATADIR})
+else()
+  return()
+endif()
+install(FILES ${manual}/shapedex.1 DESTINATION ${share}/man/man1)
+install(FILES ${manual}/shapedex.bash DESTINATION ${share}/bash-completion/completions RENAME shapedex)
+install(FILES ${manual}/shapedex.fish DESTINATION ${share}/fish/vendor_completions.d)
+# Debian's zsh reads the first folder below /usr, and every zsh the second below /usr/local.
+foreach(folder vendor-completions site-functions)
+  install(FILES ${manual}/shapedex.zsh DESTINATION ${share}/zsh/${folder} RENAME _shapedex)
+endforeach()
