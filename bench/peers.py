@@ -134,12 +134,13 @@ def compare(inputs: Path, ours: Rates, sampled_rows: int) -> None:
     for models, rows in ((1000, 1000), (20_000, sampled_rows)):
         candidates = matrix_peers(descriptors[:rows], descriptors[:models], load("permutations"))
         sampled = time_peers(candidates, matrix[:rows, :models], 0.002)
-        peers = {name: seconds * models / rows for name, seconds in sampled.items()}
+        # We compute one half of the symmetric matrix, so a peer is charged for no more.
         pairs = models * (models + 1) / 2
+        peers = {name: seconds * pairs / (rows * models) for name, seconds in sampled.items()}
         peers["tiled float32"] = pairs / ours[f"inv_l1/tiled float32/models:{models}"]
         add("inv_l1", f"models:{models}", pairs, peers)
     print_table(
-        ["one mesh, or the whole matrix", "ours (ms)", "peer", "peer (ms)", "speed-up"], table
+        ["one mesh, or half the matrix", "ours (ms)", "peer", "peer (ms)", "speed-up"], table
     )
 
 
