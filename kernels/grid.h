@@ -83,6 +83,11 @@ class Grid {
     projection_ = std::move(projection);
   }
 
+  /// Whether a back end may leave out terms that together are about 1e-5 of all sums. The
+  /// smallest sums then lose their precision, which shows if their roots are taken.
+  [[nodiscard]] bool may_truncate() const { return may_truncate_; }
+  void allow_truncation() { may_truncate_ = true; }
+
  private:
   void multiply(Factor& factor, std::size_t axis);
 
@@ -92,6 +97,7 @@ class Grid {
   Factor rows_;
   Factor columns_;
   std::shared_ptr<const code::Projection> projection_;
+  bool may_truncate_ = false;
 };
 
 bool any_from(Origin origin, std::span<const Grid> grids);

@@ -92,7 +92,9 @@ kernels::Grid Density::grid_of(const Channel& channel) {
 Density::Density(const Channel& channel, kernels::Grid grid, ChannelPlace place)
     : Histogram(channel, kernels::grid_symmetry(grid, kernels::kTransformCount),
                 density_tolerance(grid), place),
-      grid_(std::move(grid)) {}
+      grid_(std::move(grid)) {
+  if (!channel.square_root) grid_.allow_truncation();
+}
 
 std::vector<std::vector<double>> Density::sums(MeshBatch& batch) const {
   std::vector<kernels::GaussianSums> all;

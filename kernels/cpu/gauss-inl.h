@@ -14,31 +14,60 @@ inline constexpr std::size_t kGaussColumns = kHas32Registers ? 3 : kGaussRows ==
 /// An exponential is one long chain of operations, so several have to be under way at once.
 inline constexpr std::size_t kChains = 4;
 
-/// Writes 2^-(s * scale + shift)^2, to a relative 2e-7, for kChains vectors of s.
+/// Writes 2^-(s * scale + shift)^2, to a relative 2e-7 or, if rough, 3e-6, for kVectors vectors of
+/// s.
+template <std::size_t kVectors, bool kRough = false>
 SHAPEDEX_FORMULA void gaussians(const float* s, Floats scale, Floats shift, float* out) {
   const hn::RebindToSigned<Floats::Tag> integers;
   // Adding 1.5 * 2^23 rounds to an integer n and leaves it in the low bits.
   const Floats shifter(12582912.0);
-  Floats shifted[kChains];
-  Floats r[kChains];
-  Floats power[kChains];
-  for (std::size_t i = 0; i < kChains; ++i) {
+  Floats shifted[kVectors];
+  Floats r[kVectors];
+  Floats power[kVectors];
+  for (std::size_t i = 0; i < kVectors; ++i) {
     const Floats u = Floats::load(s + i * Floats::kCount) * scale + shift;
     const Floats exponent = minimum(u * u, Floats(125));
     shifted[i] = shifter - exponent;
     r[i] = (shifter - shifted[i]) - exponent;
-    power[i] = Floats(1.3276471e-3);
+    power[i] = Floats(kRough ? 9.570102e-3 : 1.3276471e-3);
   }
   // The least greatest relative error of 2^r on [-1/2, 1/2].
-  for (const double coefficient :
-       {9.6755413e-3, 5.5507133e-2, 0.24022120, 0.69314697, 1.00000007}) {
-    for (std::size_t i = 0; i < kChains; ++i) power[i] = power[i] * r[i] + Floats(coefficient);
+  static constexpr std::array kFine{9.6755413e-3, 5.5507133e-2, 0.24022120, 0.69314697, 1.00000007};
+  static constexpr std::array kCoarse{5.591786e-2, 0.24024744, 0.69312181, 0.99999926};
+  for (const double coefficient : kRough ? std::span<const double>(kCoarse) : kFine) {
+    for (std::size_t i = 0; i < kVectors; ++i) power[i] = power[i] * r[i] + Floats(coefficient);
   }
-  for (std::size_t i = 0; i < kChains; ++i) {
+  for (std::size_t i = 0; i < kVectors; ++i) {
     const auto n = hn::ShiftLeft<23>(hn::BitCast(integers, shifted[i].v));
     hn::StoreU(hn::BitCast(Floats::Tag(), hn::Add(hn::BitCast(integers, power[i].v), n)),
                Floats::Tag(), out + i * Floats::kCount);
   }
+}
+
+/// Joins the lanes of each vector, in equal runs of the result's. Pairwise, it takes far fewer
+/// shuffles than each vector would by itself.
+template <std::size_t kVectors, class Join>
+SHAPEDEX_FORMULA Floats fold(const Floats* vectors, [[maybe_unused]] const Join& join) {
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (kVectors > 1) {
+    const auto low = fold<kVectors / 2>(vectors, join).v;
+    const auto high = fold<kVectors / 2>(vectors + kVectors / 2, join).v;
+    return join(Floats(hn::ConcatEven(Floats::Tag(), high, low)),
+                Floats(hn::ConcatOdd(Floats::Tag(), high, low)));
+  }
+#endif
+  return vectors[0];
+}
+
+template <std::size_t kVectors>
+SHAPEDEX_FORMULA Floats fold(const Floats* vectors) {
+  return fold<kVectors>(vectors, [](Floats a, Floats b) HWY_ATTR { return a + b; });
+}
+
+/// A tile that overhangs its factor repeats the last entry.
+inline std::span<const std::uint32_t> knots_of(const Factor& factor, std::size_t entry) {
+  return std::span(factor.knots)
+      .subspan(std::min(entry, factor.size() - 1) * factor.terms, factor.terms);
 }
 
 /// The operands of one block of sources, each an array of `size` floats at kSourceStride.
@@ -68,7 +97,7 @@ class GaussBlock {
       const Floats scale(knot.scale);
       const Floats shift(knot.shift);
       for (std::size_t k = 0, end = size_; k < end; k += kChains * Floats::kCount) {
-        gaussians(padded_ + k, scale, shift, out + k);
+        gaussians<kChains>(padded_ + k, scale, shift, out + k);
       }
       out += kSourceStride;
     }
@@ -135,26 +164,6 @@ class GaussBlock {
     }
   }
 
-  // Pairwise: far fewer shuffles than summing the lanes of each vector by itself.
-  template <std::size_t kVectors>
-  static SHAPEDEX_FORMULA Floats fold(const Floats* vectors) {
-#if HWY_TARGET != HWY_SCALAR
-    if constexpr (kVectors > 1) {
-      const auto low = fold<kVectors / 2>(vectors).v;
-      const auto high = fold<kVectors / 2>(vectors + kVectors / 2).v;
-      return Floats(hn::Add(hn::ConcatEven(Floats::Tag(), high, low),
-                            hn::ConcatOdd(Floats::Tag(), high, low)));
-    }
-#endif
-    return vectors[0];
-  }
-
-  // A tile that overhangs its factor repeats the last entry.
-  static std::span<const std::uint32_t> knots_of(const Factor& factor, std::size_t entry) {
-    return std::span(factor.knots)
-        .subspan(std::min(entry, factor.size() - 1) * factor.terms, factor.terms);
-  }
-
   [[nodiscard]] const float* knot(std::size_t number) const {
     return knots_ + number * kSourceStride;
   }
@@ -190,7 +199,9 @@ class GaussBlock {
   float* knots_;
 };
 
-inline GaussianSums gaussian_sums(const SourceColumns& sources, const Grid& grid) {
+/// `Block` is GaussBlock, or something else that adds to `folded` as it does.
+template <class Block>
+GaussianSums sum_blocks(const SourceColumns& sources, const Grid& grid) {
   const FlushDenormals flush;
   const Factor& rows = grid.rows();
   const Factor& columns = grid.columns();
@@ -200,7 +211,7 @@ inline GaussianSums gaussian_sums(const SourceColumns& sources, const Grid& grid
   float* const folded = scratch.reserve(total);  // [row tile][column][lane]
   std::fill_n(folded, total, 0.0F);
 
-  GaussBlock block(grid);
+  Block block(grid);
   for (std::size_t first = 0; first < sources.size; first += kBlockSources) {
     block.load(sources, first);
     for (std::size_t column = 0; column < columns.size(); column += kGaussColumns) {

@@ -2,6 +2,7 @@
 #include "kernels/cpu/simd.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <numeric>
@@ -33,6 +34,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "kernels/cpu/draw-inl.h"
 #include "kernels/cpu/samples-inl.h"
 #include "kernels/cpu/gauss-inl.h"
+#include "kernels/cpu/truncated_gauss-inl.h"
 // clang-format on
 
 }  // namespace

@@ -21,8 +21,11 @@ Sources random_sources(std::size_t count, std::uint64_t seed) {
   return sources;
 }
 
+Grid untruncated(const Grid& grid) { return Grid({grid.axes().begin(), grid.axes().end()}); }
+
 void expect_direct_sums(kernels::Backend& backend, const std::vector<Sources>& batch,
                         const Grid& grid) {
+  const double tolerance = grid.may_truncate() ? 1e-4 : 1e-5;
   const auto expected = reference::direct_backend()->gaussian_sums(batch, grid);
   const auto found = backend.gaussian_sums(batch, grid);
   ASSERT_EQ(found.size(), batch.size());
@@ -33,7 +36,8 @@ void expect_direct_sums(kernels::Backend& backend, const std::vector<Sources>& b
       error += std::abs(found[i].at(bin) - expected[i][bin]);
       total += expected[i][bin];
     }
-    EXPECT_LE(error, 1e-5 * total) << batch[i].size() << " sources, " << grid.bins() << " bins";
+    EXPECT_LE(error, tolerance * total)
+        << batch[i].size() << " sources, " << grid.bins() << " bins";
   }
 }
 
@@ -41,7 +45,11 @@ TEST_P(Backend, SumsMatchTheDirectSumAtAwkwardSizes) {
   std::vector<Sources> batch;
   for (const std::size_t count : {0, 1, 15, 33, 0, 511, 513, 1023, 1025, 4097})
     batch.push_back(random_sources(count, count));
-  for (const Grid& grid : paper().grids()) expect_direct_sums(*backend, batch, grid);
+  for (const Grid& grid : paper().grids()) {
+    ASSERT_TRUE(grid.may_truncate());
+    expect_direct_sums(*backend, batch, grid);
+    expect_direct_sums(*backend, batch, untruncated(grid));
+  }
   EXPECT_TRUE(backend->gaussian_sums({}, paper().grids()[0]).empty());
 }
 
@@ -66,11 +74,13 @@ TEST_P(Backend, SumsMatchTheDirectSumOnAnyProductOfFeatures) {
 }
 
 TEST_P(Backend, SumsStayAccurateWithNarrowKernelsAndEqualSources) {
-  const Grid narrow(
-      {Axis::scalar(kD, 8, 0.003, 1.577, 0.024),
-       Axis::direction(kNhatX, kernels::octahedral_directions(2), {0.031, 0.04, 0.048})});
+  Grid narrow({Axis::scalar(kD, 8, 0.003, 1.577, 0.024),
+               Axis::direction(kNhatX, kernels::octahedral_directions(2), {0.031, 0.04, 0.048})});
   const Batch batch({shapes::blob(3, 600), shapes::box({3, 2, 1}, 25)});
   expect_direct_sums(*backend, {reference::surface(batch.views[0]).sources}, narrow);
+  // Truncating would leave nothing of sources that are far from every target.
+  narrow.allow_truncation();
+  expect_direct_sums(*backend, {reference::surface(batch.views[1]).sources}, narrow);
   for (const Grid& grid : paper().grids())
     expect_direct_sums(*backend, {reference::surface(batch.views[1]).sources}, grid);
 }
@@ -80,7 +90,7 @@ TEST_P(Backend, SumsMatchTheFastGaussTransform) {
   const std::vector sources{reference::surface(Batch({shapes::blob(4, 1500)}).views[0]).sources};
   for (const Grid& grid : paper().grids()) {
     EXPECT_THAT(
-        backend->gaussian_sums(sources, grid)[0],
+        backend->gaussian_sums(sources, untruncated(grid))[0],
         ::testing::Pointwise(::testing::DoubleNear(2 * kEpsilon),
                              reference::ifgt_backend(kEpsilon)->gaussian_sums(sources, grid)[0]));
   }
