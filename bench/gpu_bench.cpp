@@ -81,7 +81,7 @@ void time_inv_l1(std::size_t models, const fs::path& folder) {
   Sweep sweep("distinct pairs/s", static_cast<double>(models * (models + 1)) / 2);
   sweep_inv_l1(channel,
                [&](const MatrixTrial& trial) { sweep.time(trial, trial.result == expected); });
-  sweep.print_figures("Inv-L1", 4e8);
+  sweep.print_figures("Inv-L1", 1.2e9);
 
   write_array(folder / "descriptors.npy", descriptors.densities, symmetry.bins);
   write_array(folder / "permutations.npy", symmetry.table, symmetry.bins);

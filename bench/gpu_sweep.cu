@@ -1,4 +1,5 @@
 #include "bench/gpu_sweep.h"
+#include "kernels/cuda/byte_match.cuh"
 #include "kernels/cuda/gauss_tile.cuh"
 #include "kernels/cuda/match_tile.cuh"
 #include "kernels/cuda/simpson.cuh"
@@ -18,18 +19,15 @@ std::function<void(unsigned)> repeater(Stream& stream, const Work& work) {
   };
 }
 
-template <class Policy>
-void try_match(Stream& stream, const MatchChannel& channel,
-               const std::function<void(const MatrixTrial&)>& visit) {
-  const PackedChannel packed(stream, channel, MatchTiling::of<Policy>());
+// `add_to(matrix)` compares the channel.
+template <class AddTo>
+MatrixTrial matrix_trial(Stream& stream, const MatchChannel& channel, std::string policy,
+                         bool is_chosen, const AddTo& add_to) {
   const std::size_t pairs = channel.rows.size() * channel.columns.size();
-  const auto matrix = stream.zeros<float>(pairs);
-  const auto work = [&] { packed.add_to(stream, matrix.get()); };
-  work();
-  visit({"MatchPolicy<" + to_string(Policy::kGroups) + ", " + to_string(Policy::kSliceBins) + ", " +
-             to_string(Policy::kPlainRows) + ">",
-         std::is_same_v<Policy, ChosenMatchPolicy>, stream.download(matrix.get(), pairs),
-         repeater(stream, work)});
+  const std::shared_ptr<float> matrix = stream.zeros<float>(pairs);
+  add_to(matrix.get());
+  return {std::move(policy), is_chosen, stream.download(matrix.get(), pairs),
+          repeater(stream, [=] { add_to(matrix.get()); })};
 }
 
 // A batch that has come as far as its Simpson features.
@@ -76,7 +74,7 @@ class PosedBatch {
   }
 
   std::vector<GaussianSums> download(const double* sums) {
-    return download_sums(stream_, sums, batch_.meshes.size(), grid_->bins());
+    return stream_.download_rows(sums, batch_.meshes.size(), grid_->bins());
   }
 
   const Grid* grid_;
@@ -91,11 +89,17 @@ class PosedBatch {
 void sweep_inv_l1(const MatchChannel& channel,
                   const std::function<void(const MatrixTrial&)>& visit) {
   Stream stream(0);
-  try_match<MatchPolicy<16, 16, 0>>(stream, channel, visit);
-  try_match<MatchPolicy<16, 16, 1>>(stream, channel, visit);
-  try_match<MatchPolicy<16, 16, 8>>(stream, channel, visit);
-  try_match<MatchPolicy<16, 32, 0>>(stream, channel, visit);
-  try_match<MatchPolicy<8, 8, 0>>(stream, channel, visit);
+  const LayeredChannel layered(stream, channel, FlipOrbits::of(*channel.symmetry).value());
+  for (const ByteTiling tiling : {ByteTiling{12, 4}, {12, 1}, {12, 16}, {6, 4}, {4, 4}}) {
+    visit(matrix_trial(
+        stream, channel,
+        "ByteTiling{" + to_string(tiling.warps) + ", " + to_string(tiling.warp_rows) + "}",
+        tiling == kChosenByteTiling,
+        [&](float* matrix) { layered.add_to(stream, matrix, tiling); }));
+  }
+  const PackedChannel packed(stream, channel, MatchTiling::of<ChosenMatchPolicy>());
+  visit(matrix_trial(stream, channel, "16 bits", false,
+                     [&](float* matrix) { packed.add_to(stream, matrix); }));
 }
 
 void sweep_simpson(std::span<const MeshView> meshes, const Grid& grid,

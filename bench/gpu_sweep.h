@@ -22,6 +22,7 @@ struct Trial {
 using MatrixTrial = Trial<std::vector<float>>;
 using SumsTrial = Trial<std::vector<kernels::GaussianSums>>;
 
+/// The channel must have all 48 transforms.
 void sweep_inv_l1(const kernels::MatchChannel& channel,
                   const std::function<void(const MatrixTrial&)>& visit);
 

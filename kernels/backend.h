@@ -58,7 +58,7 @@ struct MatchChannel {
   float unit;  ///< What one fixed-point step adds to the distance.
   DescriptorList rows;
   DescriptorList columns;
-  KeptList kept{};  ///< If it has copies, the columns are a part of it.
+  KeptList kept{};  ///< If it has copies, the columns are a part of it, and the rows may be.
 
   /// True when rows and columns are one list, so that half of the matrix is enough.
   [[nodiscard]] bool is_symmetric() const {
@@ -88,8 +88,11 @@ struct Hit {
 
 /// Sorts, and keeps the first `k`.
 inline void keep_nearest(std::vector<Hit>& hits, std::size_t k) {
+  if (hits.size() > k) {
+    std::nth_element(hits.begin(), hits.begin() + static_cast<std::ptrdiff_t>(k), hits.end());
+    hits.resize(k);
+  }
   std::sort(hits.begin(), hits.end());
-  hits.resize(std::min(k, hits.size()));
 }
 
 struct SearchResult {
@@ -100,9 +103,12 @@ struct SearchResult {
 /// How to keep a back end busy.
 struct BatchHints {
   std::size_t batch_faces = 0;  ///< To gather before calling `describe`.
+  std::size_t batches = 1;      ///< Calls of `describe` to have under way, if it gathers faces.
   std::size_t calls = 1;        ///< Of `distances` or `nearest` to have under way at once.
   std::size_t search_rows = 512;
   std::uint64_t kept_bytes = 0;  ///< Of descriptors, that may stay on the device between calls.
+  /// What `nearest` spends on a pair that its bound leaves, over what `distances` does on any.
+  double refining_cost = 1.5;
 };
 
 class DeviceFailure : public std::runtime_error {

@@ -99,16 +99,6 @@ Camera camera_for(const MeshView& mesh, const VisibleFrames& frames) {
   return camera;
 }
 
-Sampling Sampling::of_coverage(int pixels) {
-  // About how many pixels are taken. Twice as many retrieve no better.
-  constexpr float kSampleBudget = 3072;
-  constexpr std::size_t kAll = std::size_t{2} * kViews * kViewSide * kViewSide;
-  static_assert(kMostSamples * (kMostSamples - kAll / 64) >=
-                kAll * static_cast<int>(kSampleBudget));
-  const auto covered = static_cast<float>(std::max(pixels, 1));
-  return {std::min(64.0F, 64 * kSampleBudget / (2 * covered)), std::sqrt(kViews / covered)};
-}
-
 std::array<Stretch, kVisiblePoses> stretches(const Moments& moments, const VisibleFrames& frames) {
   const Rotation along_normals = frames.along_normals();
   return {stretch_along(Axes::Identity(), moments),

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 
 #include "kernels/portable.h"
@@ -72,13 +73,19 @@ struct Place {
   }
 };
 
+/// About how many pixels are taken. Twice as many retrieve no better.
+inline constexpr float kSampleBudget = 3072;
+
 /// How the images are sampled.
 struct Sampling {
   float level;         ///< Pixels below it are taken, the last level in part.
   float inverse_size;  ///< Of the square root of the mean silhouette's area, which bending keeps.
 
   /// From the number of pixels that have a front or a back.
-  static Sampling of_coverage(int pixels);
+  SHAPEDEX_FORMULA static Sampling of_coverage(int pixels) {
+    const float covered = std::fmax(static_cast<float>(pixels), 1.0F);
+    return {std::fmin(64.0F, 64 * kSampleBudget / (2 * covered)), std::sqrt(kViews / covered)};
+  }
 
   [[nodiscard]] SHAPEDEX_FORMULA bool takes(const Place& place, double value) const {
     return value > 0 && static_cast<float>(place.dither_level()) < level;
@@ -88,6 +95,9 @@ struct Sampling {
 /// No more are taken than are covered, nor than the level's share of all pixels, which falls as the
 /// coverage rises. The two bounds meet below this.
 inline constexpr std::size_t kMostSamples = 31 * std::size_t{1024};
+inline constexpr std::size_t kSidePixels = std::size_t{2} * kViews * kViewSide * kViewSide;
+static_assert(kMostSamples * (kMostSamples - kSidePixels / 64) >=
+              kSidePixels * static_cast<int>(kSampleBudget));
 
 /// Takes samples from the principal frame, in pixels, to one of the two poses.
 struct Stretch {

@@ -55,7 +55,7 @@ void Batcher::run_device() try {
   // Twice as many as the device takes, since each also packs its batch and stores the results.
   std::vector<std::jthread> others;
   try {
-    while (others.size() + 1 < 2 * hints.calls)
+    while (others.size() + 1 < 2 * hints.batches)
       others.emplace_back([this] { tbb::task_arena(1).execute([this] { run_batches(); }); });
   } catch (...) {
     fail();

@@ -52,7 +52,10 @@ bool distances_agree(const kernels::Grid& grid, const kernels::GaussianSums& sum
   const auto first = kernels::to_fixed_point(sums);
   const auto second = kernels::to_fixed_point(ramp);
   const std::array models{first.data(), second.data()};
-  const std::array channels{kernels::MatchChannel{&symmetry, 1, models, models}};
+  // A channel without transforms has a kernel of its own.
+  const auto identity = kernels::Symmetry::identity(symmetry.bins, symmetry.poses);
+  const std::array channels{kernels::MatchChannel{&symmetry, 1, models, models},
+                            kernels::MatchChannel{&identity, 1, models, models}};
   std::array<float, 4> on_cpu{};
   std::array<float, 4> on_gpu{};
   cpu.distances(channels, on_cpu);

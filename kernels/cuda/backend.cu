@@ -14,8 +14,8 @@ namespace {
 // twenty blocks on each multiprocessor of an H100.
 constexpr std::size_t kSlabFaces = std::size_t{3} << 20;
 
-// Meshes whose images are on the device at once: with their samples, about 1.7 MiB each.
-constexpr std::size_t kDrawnMeshes = 256;
+// Meshes whose images are on the device at once: with their samples, about 1.4 MiB each.
+constexpr std::size_t kDrawnMeshes = 512;
 
 // Calls `consume(sources)` for each slab of the batch.
 template <class Consume>
@@ -37,19 +37,14 @@ template <class Consume>
 void for_each_drawn_group(Stream& stream, const MeshBatch& batch, std::span<const Pose> found,
                           const Consume& consume) {
   const std::vector<VisibleFrames> all = visible_frames(stream, batch, found);
-  std::span<const FaceChunk> rest = batch.chunks;
   for (std::size_t first = 0; first < all.size(); first += kDrawnMeshes) {
     const auto group = std::span(all).subspan(first, std::min(kDrawnMeshes, all.size() - first));
     std::vector<Camera> host_cameras;
     for (std::size_t i = 0; i < group.size(); ++i)
       host_cameras.push_back(camera_for(batch.meshes[first + i], group[i]));
     const auto cameras = stream.upload(host_cameras);
-    const auto end = std::find_if(rest.begin(), rest.end(), [&](const FaceChunk& chunk) {
-      return chunk.mesh == first + group.size();
-    });
-    const auto images = depth_images(stream, batch, {rest.begin(), end}, cameras.get());
+    const auto images = depth_images(stream, batch, first, group.size(), cameras.get());
     consume(first, visible_sources(stream, images.get(), cameras.get(), group));
-    rest = {end, rest.end()};
   }
 }
 
@@ -102,15 +97,22 @@ std::vector<Description> describe_batch(Stream& stream, std::span<const MeshView
       }
     });
   }
+  // Every kernel is queued before the host waits for any.
+  std::vector<DeviceArray<std::int8_t>> bytes(grids.size());
+  for (std::size_t g = 0; g < grids.size(); ++g) {
+    if (const code::Projection* projection = grids[g].projection())
+      bytes[g] = projected_codes(stream, *projection, sums[g].get(), meshes.size());
+  }
   std::vector<Description> result;
   for (const Pose& pose : found) result.push_back({pose, {}});
   for (std::size_t g = 0; g < grids.size(); ++g) {
     std::vector<GaussianSums> of_grid(meshes.size());
     std::vector<Code> codes(meshes.size());
     if (const code::Projection* projection = grids[g].projection()) {
-      codes = download_codes(stream, *projection, sums[g].get(), meshes.size());
+      codes =
+          stream.download_rows(bytes[g].get(), meshes.size(), projection->basis().sizes.values());
     } else {
-      of_grid = download_sums(stream, sums[g].get(), meshes.size(), size(g));
+      of_grid = stream.download_rows(sums[g].get(), meshes.size(), size(g));
     }
     for (std::size_t i = 0; i < meshes.size(); ++i) {
       result[i].sums.push_back(std::move(of_grid[i]));
@@ -131,11 +133,14 @@ class CudaBackend final : public Backend {
   }
 
   [[nodiscard]] BatchHints batch_hints() const override {
-    // Two calls to a device overlap copies with kernels.
+    // Two calls to a device overlap copies with kernels. Unlike the CPU's, a search's thresholds do
+    // not fall as it goes, so it refines about 1.4 pairs for each that the CPU would.
     return {.batch_faces = kSlabFaces / 2,
+            .batches = StreamPool::kStreamsPerDevice * devices_.size(),
             .calls = 2 * devices_.size(),
             .search_rows = 4096,
-            .kept_bytes = std::ranges::min(devices_, {}, &Device::memory_bytes).memory_bytes / 2};
+            .kept_bytes = std::ranges::min(devices_, {}, &Device::memory_bytes).memory_bytes / 2,
+            .refining_cost = 1.4 * kRefiningCost};
   }
 
   std::vector<Surface> surfaces(std::span<const MeshView> meshes) override {
@@ -175,7 +180,7 @@ class CudaBackend final : public Backend {
         sources, [&](Stream& stream, std::span<const Sources> part, std::size_t) {
           const auto sums = stream.zeros<double>(part.size() * grid.bins());
           add_gaussian_sums(stream, upload_sources(stream, part), grid, sums.get());
-          return download_sums(stream, sums.get(), part.size(), grid.bins());
+          return stream.download_rows(sums.get(), part.size(), grid.bins());
         });
   }
 

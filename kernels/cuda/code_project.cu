@@ -111,8 +111,8 @@ __global__ void __launch_bounds__(kProjectThreads)
 
 }  // namespace
 
-std::vector<Code> download_codes(Stream& stream, const code::Projection& projection,
-                                 const double* sums, std::size_t meshes) {
+DeviceArray<std::int8_t> projected_codes(Stream& stream, const code::Projection& projection,
+                                         const double* sums, std::size_t meshes) {
   const code::Basis& basis = projection.basis();
   std::vector<std::uint8_t> host_kinds;
   for (std::size_t kind = 0; kind < code::kKinds; ++kind)
@@ -137,15 +137,10 @@ std::vector<Code> download_codes(Stream& stream, const code::Projection& project
   const std::size_t poses = meshes * projection.poses();
   const unsigned blocks = std::min<std::size_t>(poses, kProjectBlocks);
   const auto scratch = stream.allocate<float>(blocks * device.scratch_floats());
-  const std::size_t size = basis.sizes.values();
-  const auto bytes = stream.allocate<std::int8_t>(meshes * size);
+  auto bytes = stream.allocate<std::int8_t>(meshes * basis.sizes.values());
   stream.launch<WarpTotals>(project_poses, blocks, kProjectThreads, device, sums, poses,
                             scratch.get(), bytes.get());
-  const Code all = stream.download(bytes.get(), meshes * size);
-  std::vector<Code> codes;
-  for (auto first = all.begin(); first != all.end(); first += size)
-    codes.emplace_back(first, first + size);
-  return codes;
+  return bytes;
 }
 
 }  // namespace shapedex::kernels::cuda

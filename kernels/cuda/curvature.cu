@@ -3,10 +3,8 @@
 #include <thrust/copy.h>
 #include <thrust/count.h>
 #include <thrust/gather.h>
-#include <thrust/iterator/constant_iterator.h>
 #include <thrust/iterator/counting_iterator.h>
-#include <thrust/reduce.h>
-#include <thrust/scan.h>
+#include <thrust/sequence.h>
 #include <thrust/sort.h>
 
 #include <algorithm>
@@ -25,12 +23,25 @@ struct VertexRange {
   }
 };
 
-// Corner 3 f + i is corner i of face f.
+// Sorted by vertex. Corner 3 f + i is corner i of face f.
 struct Fans {
   std::uint32_t count;
   const std::uint32_t* vertices;
-  const std::uint32_t* ends;  // Into `corners`.
   const std::uint32_t* corners;
+
+  // Where the fan of this vertex starts, or that of the next one that has any.
+  [[nodiscard]] __device__ std::uint32_t start_of(std::uint32_t vertex) const {
+    std::uint32_t first = 0;
+    for (std::uint32_t end = count; first < end;) {
+      const std::uint32_t middle = first + (end - first) / 2;
+      if (vertices[middle] < vertex) {
+        first = middle + 1;
+      } else {
+        end = middle;
+      }
+    }
+    return first;
+  }
 };
 
 struct MeshFacts {
@@ -62,13 +73,14 @@ __device__ math::Triangle<float> triangle_from(std::uint32_t corner, const Devic
 }
 
 __global__ void __launch_bounds__(kChunkThreads)
-    fan_shape_indices(DeviceMeshes meshes, Fans fans, const MeshFacts* facts, unsigned mesh_count,
-                      float* shape_indices) {
-  const unsigned fan = blockIdx.x * kChunkThreads + threadIdx.x;
-  if (fan >= fans.count) return;
-  const std::uint32_t vertex = fans.vertices[fan];
-  const std::uint32_t begin = fan == 0 ? 0 : fans.ends[fan - 1];
-  const std::uint32_t end = fans.ends[fan];
+    fan_shape_indices(DeviceMeshes meshes, Fans fans, VertexRange range, const MeshFacts* facts,
+                      unsigned mesh_count, float* shape_indices) {
+  const std::uint32_t vertex = range.begin + blockIdx.x * kChunkThreads + threadIdx.x;
+  if (vertex >= range.end) return;
+  const std::uint32_t begin = fans.start_of(vertex);
+  std::uint32_t end = begin;
+  while (end < fans.count && fans.vertices[end] == vertex) ++end;
+  if (begin == end) return;
   const MeshFacts mesh = facts[mesh_of(vertex, facts, mesh_count)];
 
   math::FanNormal<float> normal{};
@@ -87,26 +99,24 @@ void fill_range(Stream& stream, const MeshBatch& batch, const MeshFacts* facts, 
                 float* shape_indices) {
   const auto* all = reinterpret_cast<const std::uint32_t*>(batch.device().faces);
   const std::uint32_t all_count = 3 * batch.face_starts.back();
-  const std::size_t count = thrust::count_if(thrust_policy(stream), all, all + all_count, range);
+  // Counting and choosing would each wait for the stream.
+  const bool takes_all = range.end - range.begin == batch.vertex_starts.back();
+  const auto count = static_cast<std::uint32_t>(
+      takes_all ? all_count : thrust::count_if(thrust_policy(stream), all, all + all_count, range));
   const auto corners = stream.allocate<std::uint32_t>(count);
   const auto vertex_of = stream.allocate<std::uint32_t>(count);
   const thrust::counting_iterator<std::uint32_t> numbers(0);
-  thrust::copy_if(thrust_policy(stream), numbers, numbers + all_count, all, corners.get(), range);
+  if (takes_all) {
+    thrust::sequence(thrust_policy(stream), corners.get(), corners.get() + count);
+  } else {
+    thrust::copy_if(thrust_policy(stream), numbers, numbers + all_count, all, corners.get(), range);
+  }
   thrust::gather(thrust_policy(stream), corners.get(), corners.get() + count, all, vertex_of.get());
   thrust::stable_sort_by_key(thrust_policy(stream), vertex_of.get(), vertex_of.get() + count,
                              corners.get());
-
-  const auto vertices = stream.allocate<std::uint32_t>(range.end - range.begin);
-  const auto ends = stream.allocate<std::uint32_t>(range.end - range.begin);
-  const auto last = thrust::reduce_by_key(
-      thrust_policy(stream), vertex_of.get(), vertex_of.get() + count,
-      thrust::make_constant_iterator(std::uint32_t{1}), vertices.get(), ends.get());
-  thrust::inclusive_scan(thrust_policy(stream), ends.get(), last.second, ends.get());
-  const Fans fans{static_cast<std::uint32_t>(last.first - vertices.get()), vertices.get(),
-                  ends.get(), corners.get()};
-  stream.launch(fan_shape_indices, blocks_for(fans.count, kChunkThreads), kChunkThreads,
-                batch.device(), fans, facts, static_cast<unsigned>(batch.meshes.size()),
-                shape_indices);
+  stream.launch(fan_shape_indices, blocks_for(range.end - range.begin, kChunkThreads),
+                kChunkThreads, batch.device(), Fans{count, vertex_of.get(), corners.get()}, range,
+                facts, static_cast<unsigned>(batch.meshes.size()), shape_indices);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "kernels/cuda/stream.cuh"
 #include "kernels/device_copies.h"
 
@@ -14,7 +16,10 @@ class DeviceDescriptors {
   DeviceDescriptors(Stream& stream, DescriptorList list, const Symmetry& symmetry,
                     const KeptList& kept = {})
       : width_(blocks_for(symmetry.bins, kWordBins) * kWordBins) {
-    if (const DeviceCopies::Copy copy = kept_copy(stream, symmetry, kept)) {
+    const std::less_equal<> in_order;
+    const bool is_part = in_order(kept.whole.data(), list.data()) &&
+                         in_order(list.data() + list.size(), kept.whole.data() + kept.whole.size());
+    if (const DeviceCopies::Copy copy = is_part ? kept_copy(stream, symmetry, kept) : nullptr) {
       stream.borrow(copy);
       values_ = static_cast<const std::uint16_t*>(copy.get()) +
                 (list.data() - kept.whole.data()) * symmetry.poses * width_;

@@ -93,14 +93,4 @@ void add_gaussian_sums(Stream& stream, const DeviceSources& sources, const Grid&
   add_gaussian_sums(stream, sources, grid, sums, launch_for(grid.columns()));
 }
 
-std::vector<GaussianSums> download_sums(Stream& stream, const double* sums, std::size_t meshes,
-                                        std::size_t bins) {
-  const std::vector<double> all = stream.download(sums, meshes * bins);
-  std::vector<GaussianSums> result;
-  for (const double* first = all.data(); result.size() < meshes; first += bins) {
-    result.emplace_back(first, first + bins);
-  }
-  return result;
-}
-
 }  // namespace shapedex::kernels::cuda

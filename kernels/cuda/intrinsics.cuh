@@ -19,6 +19,14 @@ __device__ __forceinline__ T& shared_memory() {
   return *reinterpret_cast<T*>(shared_words);
 }
 
+/// `sum` plus the L1 distance of two words' four bytes. `__vsadu4` would add in a second
+/// instruction.
+__device__ __forceinline__ unsigned add_byte_distances(unsigned a, unsigned b, unsigned sum) {
+  unsigned result;
+  asm("vabsdiff4.u32.u32.u32.add %0, %1, %2, %3;" : "=r"(result) : "r"(a), "r"(b), "r"(sum));
+  return result;
+}
+
 /// A whole warp adds to `sums` the products of 16 by 8 vectors of 32 signed bytes, on tensor cores.
 /// Lane 4g + t gives two words of each of three vectors, from places that depend on t alone: in
 /// `left` those of g and g + 8 of the 16, by turns, and in `right` those of g of the 8. It has the

@@ -1,9 +1,11 @@
-// Distance matrices: packs descriptors for match_tile.cuh, and turns its overlaps into distances.
+// Distance matrices. A channel with all 48 transforms goes to byte_match.cu. For any other, this
+// packs descriptors for match_tile.cuh, and turns its overlaps into distances.
 #include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
 
 #include <algorithm>
 
+#include "kernels/cuda/byte_match.cuh"
 #include "kernels/cuda/descriptors.cuh"
 #include "kernels/cuda/match_tile.cuh"
 #include "kernels/cuda/stages.cuh"
@@ -88,19 +90,18 @@ PackedChannel::PackedChannel(Stream& stream, const MatchChannel& channel, const 
     : channel_(channel),
       tiling_(tiling),
       width_(blocks_for(channel.symmetry->bins, tiling.slice_bins) * tiling.slice_bins),
-      rows_(pack(stream, channel.rows, channel.is_symmetric() ? channel.kept : KeptList())),
-      columns_(channel.is_symmetric() ? List() : pack(stream, channel.columns, channel.kept)) {
+      rows_(pack(stream, channel.rows)),
+      columns_(channel.is_symmetric() ? List() : pack(stream, channel.columns)) {
   std::vector<std::uint16_t> table = channel.symmetry->padded_table(width_);
   table.resize(table.size() + std::size_t{2} * tiling.slice_bins);
   permutations_ = stream.upload(table);
 }
 
-PackedChannel::List PackedChannel::pack(Stream& stream, DescriptorList descriptors,
-                                        const KeptList& kept) const {
+PackedChannel::List PackedChannel::pack(Stream& stream, DescriptorList descriptors) const {
   const auto bins = static_cast<unsigned>(channel_.symmetry->bins);
   const auto poses = static_cast<unsigned>(channel_.symmetry->poses);
   const auto models = static_cast<unsigned>(descriptors.size());
-  const DeviceDescriptors source(stream, descriptors, *channel_.symmetry, kept);
+  const DeviceDescriptors source(stream, descriptors, *channel_.symmetry, channel_.kept);
   const std::size_t stride =
       std::size_t{blocks_for(models, tiling_.tile_models)} * tiling_.tile_models;
   List list{stream.zeros<std::uint16_t>(poses * stride * width_),
@@ -137,8 +138,12 @@ void PackedChannel::add_to(Stream& stream, float* matrix) const {
 DeviceArray<float> distances(Stream& stream, std::span<const MatchChannel> channels) {
   auto matrix = stream.zeros<float>(channels.front().rows.size() * channels.front().columns.size());
   for (const MatchChannel& channel : channels) {
-    PackedChannel(stream, channel, MatchTiling::of<ChosenMatchPolicy>())
-        .add_to(stream, matrix.get());
+    if (const auto orbits = FlipOrbits::of(*channel.symmetry)) {
+      LayeredChannel(stream, channel, *orbits).add_to(stream, matrix.get());
+    } else {
+      PackedChannel(stream, channel, MatchTiling::of<ChosenMatchPolicy>())
+          .add_to(stream, matrix.get());
+    }
   }
   return matrix;
 }

@@ -1,4 +1,4 @@
-// Inv-L1 as the greatest overlap, sum(min(a, b)), over the transforms.
+// Inv-L1 as the greatest overlap, sum(min(a, b)), over any table of transforms.
 //
 // Descriptors are transposed to [bin][model], so that a permutation only changes which row is
 // loaded and a 32-bit word holds one bin of two models. A block owns a square of pairs, in one pose
@@ -17,14 +17,11 @@ namespace shapedex::kernels::cuda {
 inline constexpr unsigned kGroupModels = 8;  ///< One uint4 of a bin.
 inline constexpr unsigned kGroupWords = kGroupModels / 2;
 
-/// A tile is `groups` x `groups` threads. Of a thread's eight rows, `plain_rows` add in the integer
-/// pipe, two bins to an instruction. That pipe also takes the minima and runs at half rate, so the
-/// other rows add in the multiplier's.
-template <unsigned groups, unsigned slice_bins, unsigned plain_rows>
+/// A tile is `groups` x `groups` threads.
+template <unsigned groups, unsigned slice_bins>
 struct MatchPolicy {
   static constexpr unsigned kGroups = groups;
   static constexpr unsigned kSliceBins = slice_bins;
-  static constexpr unsigned kPlainRows = plain_rows;
   static constexpr unsigned kThreads = groups * groups;
   static constexpr unsigned kLoads =
       slice_bins / groups;  ///< Bins that a thread fetches of a slice.
@@ -32,7 +29,8 @@ struct MatchPolicy {
   static_assert(slice_bins % groups == 0 && groups % 8 == 0);
 };
 
-using ChosenMatchPolicy = MatchPolicy<16, 16, 0>;
+/// On an H100, no other was 5% faster.
+using ChosenMatchPolicy = MatchPolicy<16, 16>;
 
 struct PackedModels {
   const uint4* groups;  ///< [pose][bin][model / 8], zero-padded to whole slices and tiles.
@@ -50,7 +48,7 @@ struct MatchJob {
   unsigned column_tiles;
   bool symmetric;
   uint4* overlaps;   ///< [pose][share][row][column / 8]
-  unsigned one = 1;  ///< Hidden from the compiler, which would turn x * 1 + y into an addition.
+  unsigned one = 1;  ///< Hidden from the compiler, so x * 1 + y stays out of the minima's pipe.
 };
 
 /// Row values are stored twice to a word, to meet two columns at once. The halves of a group lie
@@ -142,10 +140,9 @@ __device__ __forceinline__ void add_slice(const MatchSlice<Policy>& slice, unsig
     const unsigned b[] = {group.x, group.y, group.z, group.w};
 #pragma unroll
     for (unsigned r = 0; r < kGroupModels; ++r) {
-      const unsigned factor = r + Policy::kPlainRows < kGroupModels ? one : 1;
 #pragma unroll
       for (unsigned w = 0; w < kGroupWords; ++w)
-        overlaps[r][w] = overlaps[r][w] * factor + __vminu2(a[r], b[w]);
+        overlaps[r][w] = overlaps[r][w] * one + __vminu2(a[r], b[w]);
     }
   }
 }
@@ -237,7 +234,7 @@ class PackedChannel {
     PackedModels view;
   };
 
-  List pack(Stream& stream, DescriptorList descriptors, const KeptList& kept) const;
+  List pack(Stream& stream, DescriptorList descriptors) const;
 
   MatchChannel channel_;
   MatchTiling tiling_;

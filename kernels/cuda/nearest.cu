@@ -1,6 +1,7 @@
 // Filter and refine, with selection on the device. The matrix kernel gives a bound for every pair.
 // The k least bounds of each row are refined, which gives a threshold; then every bound within that
-// threshold; and only each row's k nearest, with their ties, go back to the host.
+// threshold, by the matrix kernel if they are many; and only each row's k nearest, with their ties,
+// go back to the host.
 #include <thrust/copy.h>
 #include <thrust/count.h>
 #include <thrust/fill.h>
@@ -148,6 +149,7 @@ class DeviceSearch {
  public:
   DeviceSearch(Stream& stream, const Search& search)
       : stream_(&stream),
+        search_(&search),
         rows_(search.limits.size()),
         columns_(search.channels.front().columns.size()),
         k_(std::min<std::size_t>(search.k, columns_)),
@@ -160,8 +162,16 @@ class DeviceSearch {
 
   SearchResult run() {
     SearchResult result{std::vector<std::vector<Hit>>(rows_)};
-    result.refined = refine(select(bounds_.get(), bounds_.get()));
-    result.refined += refine(select(bounds_.get(), exact_.get()));
+    for (const float* ranked : {bounds_.get(), exact_.get()}) {
+      const Pairs left = select(bounds_.get(), ranked);
+      result.refined += left.count;
+      if (repays_matrix(left.count)) {
+        exact_.reset();
+        exact_ = distances(*stream_, search_->channels);
+        break;
+      }
+      refine(left);
+    }
     const Pairs nearest = select(exact_.get(), exact_.get());
     const auto gathered = stream_->allocate<float>(nearest.count);
     thrust::gather(thrust_policy(*stream_), nearest.begin(), nearest.end(), exact_.get(),
@@ -184,6 +194,12 @@ class DeviceSearch {
     [[nodiscard]] const std::uint32_t* end() const { return numbers.get() + count; }
   };
 
+  // Fewer rows leave most of the matrix kernel's warps idle, and do not repay its packing.
+  [[nodiscard]] bool repays_matrix(unsigned pairs) const {
+    constexpr unsigned kFewRows = 8;
+    return rows_ >= kFewRows && pairs * kRefiningCost > static_cast<double>(rows_) * columns_;
+  }
+
   void upload(const MatchChannel& channel) {
     const Symmetry& symmetry = *channel.symmetry;
     const unsigned words = blocks_for(symmetry.bins, kWordBins);
@@ -194,8 +210,9 @@ class DeviceSearch {
             .emplace_back(stream_->allocate<std::uint16_t>(rows_ * symmetry.poses * table.size()))
             .get();
     stream_->launch(permute_rows, rows_ * symmetry.poses, kSearchThreads,
-                    DeviceDescriptors(*stream_, channel.rows, symmetry).values(), width,
-                    stream_->upload(table).get(), static_cast<unsigned>(table.size()), copies);
+                    DeviceDescriptors(*stream_, channel.rows, symmetry, channel.kept).values(),
+                    width, stream_->upload(table).get(), static_cast<unsigned>(table.size()),
+                    copies);
     const auto* columns =
         lists_.emplace_back(*stream_, channel.columns, symmetry, channel.kept).values();
     channels_.push_back({reinterpret_cast<const uint4*>(copies),
@@ -219,7 +236,7 @@ class DeviceSearch {
     return pairs;
   }
 
-  unsigned refine(const Pairs& pairs) {
+  void refine(const Pairs& pairs) {
     const auto values = stream_->zeros<float>(pairs.count);
     for (const PairChannel& channel : channels_) {
       stream_->launch(match_pairs, blocks_for(pairs.count, kSearchThreads / kWarp), kSearchThreads,
@@ -230,10 +247,10 @@ class DeviceSearch {
     thrust::fill_n(thrust_policy(*stream_), values.get(), pairs.count, INFINITY);
     thrust::scatter(thrust_policy(*stream_), values.get(), values.get() + pairs.count,
                     pairs.begin(), bounds_.get());
-    return pairs.count;
   }
 
   Stream* stream_;
+  const Search* search_;
   unsigned rows_;
   unsigned columns_;
   unsigned k_;

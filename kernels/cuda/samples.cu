@@ -1,128 +1,169 @@
-// Sources from depth images. A block counts one mesh's covered pixels; Thrust lists the samples of
-// all meshes in order; a block then makes one mesh's features and moments, a thread every 256th
-// sample. Bound by memory: the images are read twice.
-#include <thrust/binary_search.h>
-#include <thrust/copy.h>
-#include <thrust/iterator/counting_iterator.h>
-
+// Sources from depth images. A block lists one mesh's samples in order, and another adds up their
+// moments, from which the host chooses the poses. A third then makes their features in each pose.
+// Bound by memory: the images' fronts and backs are read once whole, and then around each sample.
 #include "kernels/cuda/stages.cuh"
 #include "kernels/cuda/sums.cuh"
-#include "kernels/cuda/thrust_policy.cuh"
 
 namespace shapedex::kernels::cuda {
 namespace {
 
-using Count = std::array<double, 1>;
+constexpr unsigned kListThreads = kViews * kViewSide;
+constexpr unsigned kSideMasks = kViewSide / kWarp;  // A bit for each pixel of a row.
 
-__global__ void __launch_bounds__(kChunkThreads)
-    count_covered(const float* images, Count* covered) {
-  const float* own = images + std::size_t{blockIdx.x} * kImageFloats;
-  float count = 0;
-  for (unsigned i = threadIdx.x; i < kViews * kViewSide * kViewSide; i += kChunkThreads) {
-    const unsigned front = i / kViewSide * kRowFloats + i % kViewSide;
-    count += fmaxf(own[front], own[front + kViewSide]) > 0 ? 1 : 0;
-  }
-  sum_block(&count, kChunkThreads, covered + blockIdx.x);
-}
+// What the host waits for.
+struct SampleSummary {
+  Moments moments;
+  Sampling sampling;
+  std::uint32_t count;
+};
 
-struct IsSample {
+struct SampledImages {
   const float* images;
-  const Sampling* samplings;
+  const Camera* cameras;
+  const ViewAxes* axes;
+  std::uint32_t* places;  // [mesh][kMostSamples]
+  SampleSummary* summaries;
 
-  SHAPEDEX_FORMULA bool operator()(std::uint32_t at) const {
-    return samplings[at / kImageFloats].takes(Place::of(static_cast<int>(at % kImageFloats)),
-                                              images[at]);
-  }
-};
-
-// The samples of all meshes: column c of sample k is `values[c * stride + k]`.
-struct SampleList {
-  const std::uint32_t* places;
-  const std::uint32_t* starts;  // Of each mesh, and then the total.
-  float* values;
-  std::size_t stride;
-};
-
-__global__ void __launch_bounds__(kChunkThreads)
-    sample_features(const float* images, const Camera* cameras, const Sampling* samplings,
-                    const ViewAxes* axes, SampleList list, Moments* moments) {
-  const std::size_t mesh = blockIdx.x;
-  const unsigned first = list.starts[mesh];
-  const unsigned end = list.starts[mesh + 1];
-  float sums[std::tuple_size_v<Moments>] = {};
-  for (unsigned k = first + threadIdx.x; k < end; k += kChunkThreads) {
-    const Place place = Place::of(static_cast<int>(list.places[k] % kImageFloats));
+  // Before stretching, of one sample of the block's mesh.
+  __device__ __forceinline__ void features(unsigned sample, float* columns) const {
+    const std::size_t mesh = blockIdx.x;
+    const Place place = Place::of(static_cast<int>(places[mesh * kMostSamples + sample]));
     float taps[math::kTapCount];
     math::read_taps(images + mesh * kImageFloats, place, taps, 1);
+    sample_columns(math::matrix_of<float>(&axes->values[0][place.view], kViews),
+                   summaries[mesh].sampling, cameras[mesh].probe_reach, taps, columns);
+  }
+};
+
+struct ListShared {
+  unsigned covered[kListThreads / kWarp];
+  unsigned warp_counts[kListThreads / kWarp];
+  unsigned counts[kListThreads];
+};
+
+// Of 32 pixels.
+__device__ unsigned covered_among(const float* pixels) {
+  unsigned mask = 0;
+#pragma unroll
+  for (unsigned i = 0; i < kWarp; i += 4) {
+    const float4 four = *reinterpret_cast<const float4*>(pixels + i);
+    mask |= (unsigned{four.x > 0} | unsigned{four.y > 0} << 1 | unsigned{four.z > 0} << 2 |
+             unsigned{four.w > 0} << 3)
+            << i;
+  }
+  return mask;
+}
+
+// A thread owns one row of one view.
+__global__ void __launch_bounds__(kListThreads) list_samples(SampledImages job) {
+  auto& shared = shared_memory<ListShared>();
+  const std::size_t mesh = blockIdx.x;
+  const unsigned warp = threadIdx.x / kWarp;
+  const unsigned start = threadIdx.x * kRowFloats;
+  unsigned masks[2 * kSideMasks];  // The front's, and then the back's.
+#pragma unroll
+  for (unsigned i = 0; i < 2 * kSideMasks; ++i)
+    masks[i] = covered_among(job.images + mesh * kImageFloats + start + i * kWarp);
+  unsigned covered = 0;
+#pragma unroll
+  for (unsigned i = 0; i < kSideMasks; ++i) covered += __popc(masks[i] | masks[kSideMasks + i]);
+  covered = __reduce_add_sync(~0U, covered);
+  if (threadIdx.x % kWarp == 0) shared.covered[warp] = covered;
+  __syncthreads();
+
+  covered = 0;
+  for (const unsigned part : shared.covered) covered += part;
+  const Sampling sampling = Sampling::of_coverage(static_cast<int>(covered));
+  unsigned count = 0;
+#pragma unroll
+  for (unsigned i = 0; i < 2 * kSideMasks; ++i) {
+    for (unsigned left = masks[i]; left != 0; left &= left - 1) {
+      const unsigned bit = __ffs(left) - 1;
+      if (!sampling.takes(Place::of(static_cast<int>(start + i * kWarp + bit)), 1))
+        masks[i] ^= 1U << bit;
+    }
+    count += __popc(masks[i]);
+  }
+  shared.counts[threadIdx.x] = count;
+  count = __reduce_add_sync(~0U, count);
+  if (threadIdx.x % kWarp == 0) shared.warp_counts[warp] = count;
+  __syncthreads();
+
+  unsigned next = 0;
+  for (unsigned earlier = 0; earlier < warp; ++earlier) next += shared.warp_counts[earlier];
+  for (unsigned earlier = warp * kWarp; earlier < threadIdx.x; ++earlier)
+    next += shared.counts[earlier];
+#pragma unroll
+  for (unsigned i = 0; i < 2 * kSideMasks; ++i) {
+    for (unsigned left = masks[i]; left != 0; left &= left - 1)
+      job.places[mesh * kMostSamples + next++] = start + i * kWarp + __ffs(left) - 1;
+  }
+  if (threadIdx.x + 1 < kListThreads) return;
+  job.summaries[mesh].sampling = sampling;
+  job.summaries[mesh].count = next;
+}
+
+// In this and the next, a thread takes every 256th sample.
+__global__ void __launch_bounds__(kChunkThreads) sum_samples(SampledImages job) {
+  SampleSummary& summary = job.summaries[blockIdx.x];
+  float sums[std::tuple_size_v<Moments>] = {};
+  for (unsigned k = threadIdx.x; k < summary.count; k += kChunkThreads) {
     float columns[kColumnCount];
-    sample_columns(math::matrix_of<float>(&axes->values[0][place.view], kViews), samplings[mesh],
-                   cameras[mesh].probe_reach, taps, columns);
+    job.features(k, columns);
     add_sample_moments(math::vector_in(columns, kPX), columns[kWeight], sums);
-#pragma unroll
-    for (int c = 0; c < kColumnCount; ++c) list.values[c * list.stride + k] = columns[c];
   }
-  sum_block(sums, end - first, moments + mesh);
+  sum_block(sums, summary.count, &summary.moments);
 }
 
-// A block owns one pose of one mesh. `posed` is [pose][column][sample].
+struct PosedMesh {
+  Stretch stretches[kVisiblePoses];
+  std::uint32_t start;
+};
+
+// `posed` is [pose][column][sample of any mesh], with columns `stride` apart.
 __global__ void __launch_bounds__(kChunkThreads)
-    stretch_samples(SampleList list, const Stretch* stretches, float* posed) {
-  const Stretch stretch = stretches[blockIdx.x * kVisiblePoses + blockIdx.y];
-  float* const out = posed + std::size_t{blockIdx.y} * kColumnCount * list.stride;
-  for (unsigned k = list.starts[blockIdx.x] + threadIdx.x; k < list.starts[blockIdx.x + 1];
-       k += kChunkThreads) {
-    float columns[kColumnCount];
+    pose_samples(SampledImages job, const PosedMesh* meshes, std::size_t stride, float* posed) {
+  const PosedMesh& mesh = meshes[blockIdx.x];
+  for (unsigned k = threadIdx.x; k < job.summaries[blockIdx.x].count; k += kChunkThreads) {
+    float plain[kColumnCount];
+    job.features(k, plain);
 #pragma unroll
-    for (int c = 0; c < kColumnCount; ++c) columns[c] = list.values[c * list.stride + k];
-    math::stretch_columns(stretch, columns);
+    for (unsigned pose = 0; pose < kVisiblePoses; ++pose) {
+      float columns[kColumnCount];
 #pragma unroll
-    for (int c = 0; c < kColumnCount; ++c) out[c * list.stride + k] = columns[c];
+      for (int c = 0; c < kColumnCount; ++c) columns[c] = plain[c];
+      math::stretch_columns(mesh.stretches[pose], columns);
+#pragma unroll
+      for (int c = 0; c < kColumnCount; ++c)
+        posed[(pose * kColumnCount + c) * stride + mesh.start + k] = columns[c];
+    }
   }
-}
-
-DeviceArray<Sampling> samplings_of(Stream& stream, const float* images, std::size_t meshes) {
-  const auto covered = stream.allocate<Count>(meshes);
-  stream.launch<WarpSums<Count>>(count_covered, meshes, kChunkThreads, images, covered.get());
-  std::vector<Sampling> samplings;
-  for (const auto [count] : stream.download(covered.get(), meshes))
-    samplings.push_back(Sampling::of_coverage(static_cast<int>(count)));
-  return stream.upload(samplings);
 }
 
 }  // namespace
 
 DeviceSamples visible_sources(Stream& stream, const float* images, const Camera* cameras,
                               std::span<const VisibleFrames> frames) {
-  const std::size_t meshes = frames.size();
-  const auto samplings = samplings_of(stream, images, meshes);
-  const auto places = stream.allocate<std::uint32_t>(meshes * kMostSamples);
-  const thrust::counting_iterator<std::uint32_t> pixels(0);
-  std::uint32_t* const places_end = thrust::copy_if(
-      thrust_policy(stream), pixels, pixels + static_cast<int>(meshes) * kImageFloats, places.get(),
-      IsSample{images, samplings.get()});
-  std::vector<std::uint32_t> image_starts;
-  for (std::uint32_t mesh = 0; mesh <= meshes; ++mesh) image_starts.push_back(mesh * kImageFloats);
-  const auto bounds = stream.upload(image_starts);
-  const auto starts = stream.allocate<std::uint32_t>(meshes + 1);
-  thrust::lower_bound(thrust_policy(stream), places.get(), places_end, bounds.get(),
-                      bounds.get() + meshes + 1, starts.get());
+  const std::size_t count = frames.size();
+  const auto axes = stream.upload(std::vector{view_axes()});
+  const auto places = stream.allocate<std::uint32_t>(count * kMostSamples);
+  const auto summaries = stream.zeros<SampleSummary>(count);
+  const SampledImages job{images, cameras, axes.get(), places.get(), summaries.get()};
+  stream.launch<ListShared>(list_samples, count, kListThreads, job);
+  stream.launch<WarpSums<Moments>>(sum_samples, count, kChunkThreads, job);
 
-  const std::size_t total = places_end - places.get();
-  const auto values = stream.allocate<float>(kColumnCount * total);
-  const SampleList list{places.get(), starts.get(), values.get(), total};
-  const auto device_moments = stream.allocate<Moments>(meshes);
-  stream.launch<WarpSums<Moments>>(sample_features, meshes, kChunkThreads, images, cameras,
-                                   samplings.get(), stream.upload(std::vector{view_axes()}).get(),
-                                   list, device_moments.get());
-  const std::vector<Moments> moments = stream.download(device_moments.get(), meshes);
-  std::vector<Stretch> poses;
-  for (std::size_t mesh = 0; mesh < meshes; ++mesh) {
-    for (const Stretch& stretch : stretches(moments[mesh], frames[mesh])) poses.push_back(stretch);
+  std::vector<std::uint32_t> starts{0};
+  std::vector<PosedMesh> meshes;
+  for (const SampleSummary& summary : stream.download(summaries.get(), count)) {
+    const auto [first, second] = stretches(summary.moments, frames[meshes.size()]);
+    meshes.push_back({{first, second}, starts.back()});
+    starts.push_back(starts.back() + summary.count);
   }
+  const std::size_t total = starts.back();
   DeviceSamples result{stream.allocate<float>(kVisiblePoses * kColumnCount * total),
-                       stream.download(starts.get(), meshes + 1)};
-  stream.launch(stretch_samples, dim3(meshes, kVisiblePoses), kChunkThreads, list,
-                stream.upload(poses).get(), result.values.get());
+                       std::move(starts)};
+  stream.launch(pose_samples, count, kChunkThreads, job, stream.upload(meshes).get(), total,
+                result.values.get());
   return result;
 }
 

@@ -36,9 +36,9 @@ struct DeviceSources {
 DeviceSources sources(Stream& stream, const MeshBatch& batch, std::span<const FaceChunk> slab,
                       const Frame* frames, const float* shape_indices);
 
-/// [mesh][kImageFloats], for a slab of whole meshes, each of which has a camera.
-DeviceArray<float> depth_images(Stream& stream, const MeshBatch& batch,
-                                std::span<const FaceChunk> slab, const Camera* cameras);
+/// [mesh][kImageFloats], for some consecutive meshes, each of which has a camera.
+DeviceArray<float> depth_images(Stream& stream, const MeshBatch& batch, std::size_t first_mesh,
+                                std::uint32_t count, const Camera* cameras);
 
 struct DeviceSamples {
   DeviceArray<float> values;          ///< [pose][column][sample]
@@ -48,7 +48,7 @@ struct DeviceSamples {
   [[nodiscard]] DeviceSources runs(std::size_t poses) const;
 };
 
-/// For fewer than 2^31 / kImageFloats meshes.
+/// Waits for the stream once.
 DeviceSamples visible_sources(Stream& stream, const float* images, const Camera* cameras,
                               std::span<const VisibleFrames> frames);
 
@@ -56,11 +56,12 @@ DeviceSamples visible_sources(Stream& stream, const float* images, const Camera*
 void add_gaussian_sums(Stream& stream, const DeviceSources& sources, const Grid& grid,
                        double* sums);
 
-std::vector<GaussianSums> download_sums(Stream& stream, const double* sums, std::size_t meshes,
-                                        std::size_t bins);
-
 /// [row][column]
 DeviceArray<float> distances(Stream& stream, std::span<const MatchChannel> channels);
+
+/// Of a pair, over its cost in a matrix. On an H100, `match_pairs` refined 1.9e7 pairs/s of the
+/// `visible` preset, and the matrix kernel's machine code allows about 3e8.
+inline constexpr double kRefiningCost = 16;
 
 SearchResult nearest(Stream& stream, const Search& search);
 

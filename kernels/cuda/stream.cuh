@@ -100,6 +100,15 @@ class Stream {
     return values;
   }
 
+  template <class T>
+  std::vector<std::vector<T>> download_rows(const T* from, std::size_t rows, std::size_t width) {
+    const std::vector<T> all = download(from, rows * width);
+    std::vector<std::vector<T>> result;
+    for (const T* first = all.data(); result.size() < rows; first += width)
+      result.emplace_back(first, first + width);
+    return result;
+  }
+
   /// `Shared` is what the kernel asks `shared_memory` for. No blocks is no launch.
   template <class Shared = std::byte, class Kernel, class... Arguments>
   void launch(Kernel kernel, dim3 blocks, unsigned threads, const Arguments&... arguments) {

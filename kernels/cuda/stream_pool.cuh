@@ -16,9 +16,11 @@ namespace shapedex::kernels::cuda {
 /// Lends each caller a stream of its own, so that one batch's copies overlap another's kernels.
 class StreamPool {
  public:
+  /// One uploading, one computing, one downloading, and one whose caller is choosing poses.
+  static constexpr std::size_t kStreamsPerDevice = 4;
+
   explicit StreamPool(std::span<const Device> devices) {
-    constexpr int kStreamsPerDevice = 3;  // One uploading, one computing, one downloading.
-    for (int i = 0; i < kStreamsPerDevice; ++i) {
+    for (std::size_t i = 0; i < kStreamsPerDevice; ++i) {
       for (const Device& device : devices) idle_.push_back(&streams_.emplace_back(device.number));
     }
   }

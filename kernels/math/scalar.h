@@ -71,27 +71,26 @@ SHAPEDEX_FORMULA Triangle<T> triangle_at(const Point* vertices, Face face) {
   return {{a.x, a.y, a.z}, {b.x, b.y, b.z}, {c.x, c.y, c.z}};
 }
 
-/// Calls `keep_greatest(where in the images, value)` for all that a triangle covers in one view.
+/// Calls `keep_greatest(row, column, pixel)` for all that a triangle covers in one view. Several
+/// callers may take its rows by turns.
 template <class T, class KeepGreatest>
 SHAPEDEX_FORMULA void draw_triangle(const Camera& camera, int view, const Triangle<T>& t,
-                                    const KeepGreatest& keep_greatest) {
+                                    const KeepGreatest& keep_greatest, int turn = 0,
+                                    int turns = 1) {
   const Matrix<T> pixels = matrix_of<T>(&camera.pixels.values[0][view], kViews);
   const Vec3<T> centre = vector_of<T>(camera.centre);
   const Triangle<T> seen{projected(pixels, t.a - centre), projected(pixels, t.b - centre),
                          projected(pixels, t.c - centre)};
   const auto [first_row, end_row] = rows_of(seen);
-  if (!(first_row < end_row) || squared_widths(t, T(camera.least_width)) < 1) return;
+  if (!(first_row + T(turn) < end_row) || squared_widths(t, T(camera.least_width)) < 1) return;
   const Scan<T> scan(seen);
-  for (int row = static_cast<int>(first_row); row < static_cast<int>(end_row); ++row) {
+  for (int row = static_cast<int>(first_row) + turn; row < static_cast<int>(end_row);
+       row += turns) {
     const Span<T> span = scan.at(T(row));
     const T probe = probe_height(T(row), T(camera.probe_reach));
     for (int column = static_cast<int>(clamped(span.left, 0, kViewSide));
          column < kViewSide && T(column) <= span.right; ++column) {
-      int at = view * kViewFloats + row * kRowFloats + column;
-      const Pixel<T> pixel = drawn(span, T(column), probe);
-      SHAPEDEX_UNROLL
-      for (int layer = 0; layer < kLayers; ++layer, at += kViewSide)
-        keep_greatest(at, pixel.layers[layer]);
+      keep_greatest(row, column, drawn(span, T(column), probe));
     }
   }
 }

@@ -44,8 +44,15 @@ std::vector<double> depth_images(const MeshView& mesh, const Camera& camera) {
   std::vector<double> images(kImageFloats);
   for (const Face face : mesh.faces) {
     for (int view = 0; view < kViews; ++view) {
-      draw_triangle(camera, view, math::triangle_at<double>(mesh.vertices.data(), face),
-                    [&](int at, double value) { images[at] = std::max(images[at], value); });
+      draw_triangle(
+          camera, view, math::triangle_at<double>(mesh.vertices.data(), face),
+          [&](int row, int column, const math::Pixel<double>& pixel) {
+            for (int layer = 0; layer < kLayers; ++layer) {
+              double& kept =
+                  images[view * kViewFloats + row * kRowFloats + layer * kViewSide + column];
+              kept = std::max(kept, pixel.layers[layer]);
+            }
+          });
     }
   }
   return images;

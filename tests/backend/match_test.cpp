@@ -99,6 +99,22 @@ TEST_P(Backend, DistancesEqualThe48FoldLoopAtThePapersSizes) {
   }
 }
 
+TEST_P(Backend, DistancesEqualThe48FoldLoopOnEveryMirrorPlaneAndAxis) {
+  // An odd number of cells puts bins on each of them, and one cell leaves only the directions.
+  const Encoder encoder(Recipe::parse(R"(
+    name = "planes"
+    channel = [
+      { name = "A", surface = "visible", axes = [{ feature = "P", bins = 5, bandwidth = 0.4 }] },
+      { name = "B", surface = "visible", axes = [{ feature = "P", bins = 1, bandwidth = 0.4 }, { feature = "O", directions = "cube", bandwidth = 0.3 }] },
+      { name = "C", axes = [{ feature = "Rhat", directions = "cube", bandwidth = 0.3 }, { feature = "Nhat", level = 0, bandwidth = 0.3 }] },
+    ])",
+                                      "a test"));
+  const Models rows(encoder, 5, 8);
+  const Models columns(encoder, 66, 9);
+  const Problem problem(encoder, rows, columns);
+  EXPECT_EQ(matrix(*backend, problem.exact), expected_matrix(problem.exact));
+}
+
 TEST_P(Backend, DistancesAreSymmetricAndZeroOnTheDiagonal) {
   constexpr std::size_t kSize = 137;
   const Encoder encoder(mixed_recipe());

@@ -110,6 +110,11 @@ TEST_P(Backend, VisibleDescriptorsMatchFloat64BesideThoseOfTriangles) {
   }
 }
 
+// CUDA draws a mesh in pieces from 16,385 faces on, and with fewer lanes to a face as they shrink.
+TEST_P(Backend, TheVisibleSurfaceOfALargeMeshIsThatOfASmallOne) {
+  expect_all_alike(*backend, {box({3, 2, 1}, 1), box({3, 2, 1}, 14), box({3, 2, 1}, 38)});
+}
+
 TEST_P(Backend, VisibleSourcesOfASphereAreWhatGeometrySays) {
   const kernels::Sources sources = backend->visible_sources(Batch({sphere(32)}).views)[0][0];
   const auto mean = [&](const std::function<double(std::size_t)>& value) {

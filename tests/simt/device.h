@@ -109,6 +109,12 @@ T& shared_memory() {
   return *static_cast<T*>(simt::shared_bytes());
 }
 
+inline unsigned add_byte_distances(unsigned a, unsigned b, unsigned sum) {
+  for (; (a | b) != 0; a >>= 8, b >>= 8)
+    sum += max(a & 0xFFU, b & 0xFFU) - min(a & 0xFFU, b & 0xFFU);
+  return sum;
+}
+
 inline void multiply_bytes(int (&sums)[4], uint4 left, uint2 right) {
   simt::multiply_bytes(sums, {left.x, left.y, left.z, left.w}, {right.x, right.y});
 }

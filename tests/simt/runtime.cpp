@@ -48,6 +48,8 @@ struct Runtime {
   std::uint64_t streams_used = 0;
   std::uint64_t failed_allocations = 0;
   std::uint64_t uploaded_bytes = 0;
+  bool has_new_launch = false;
+  std::uint64_t round_trips = 0;
   int live_pools = 0;
   int open_device = -1;
   cudaError_t failure = cudaSuccess;  // Lasts, as after a real fault.
@@ -130,7 +132,7 @@ void reset(const Machine& machine) {
   runtime.launches.clear();
   runtime.streams_used = 0;
   runtime.failed_allocations = 0;
-  runtime.uploaded_bytes = 0;
+  runtime.uploaded_bytes = runtime.round_trips = 0;
   runtime.failure = last_error = cudaSuccess;
 }
 
@@ -138,6 +140,7 @@ Usage usage() {
   const std::lock_guard lock(runtime.mutex);
   Usage usage{{}, runtime.streams_used, runtime.failed_allocations};
   usage.uploaded_bytes = runtime.uploaded_bytes;
+  usage.round_trips = runtime.round_trips;
   for (int device = 0; device < runtime.machine.devices; ++device)
     usage.launches.push_back(runtime.launches[device]);
   for (const auto& [memory, allocation] : runtime.allocations) usage.live_bytes += allocation.bytes;
@@ -153,6 +156,7 @@ void launch(dim3 blocks, unsigned threads, std::size_t shared_bytes, cudaStream_
                       threads - 1 < 1024 && shared_bytes <= 48 * 1024;
     if (!fits) return cudaErrorInvalidConfiguration;
     ++runtime.launches[stream->device];
+    runtime.has_new_launch = true;
     if (!std::exchange(stream->has_launched, true)) ++runtime.streams_used;
     return enqueue(stream, [=] { run_grid(blocks, threads, shared_bytes, thread); });
   });
@@ -258,6 +262,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   return call([&] {
+    if (std::exchange(runtime.has_new_launch, false)) ++runtime.round_trips;
     return event->stream == nullptr ? cudaSuccess : simt::run_until(event->stream, event->position);
   });
 }

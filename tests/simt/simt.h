@@ -26,6 +26,8 @@ struct Usage {
   std::size_t live_bytes = 0;
   int live_pools = 0;
   std::uint64_t uploaded_bytes = 0;
+  /// How often the host has waited for an event after launching more kernels.
+  std::uint64_t round_trips = 0;
 };
 
 /// Also clears a failure and the usage. No stream may be at work.

@@ -12,15 +12,15 @@ namespace shapedex::testing {
 namespace {
 
 TEST(Policies, GiveTheDistancesOfTheCpu) {
-  // Three transforms are a group, and do not split evenly between two blocks.
-  constexpr std::size_t kBins = 39;
+  constexpr std::size_t kBins = 32;
   constexpr std::size_t kModels = 131;
-  kernels::Symmetry symmetry{kBins, {}, 2};
-  for (std::size_t i = 0; i < 3 * kBins; ++i)
-    symmetry.table.push_back((i + i / kBins * 13) % kBins);
+  kernels::Symmetry symmetry = histogram(Encoder(small_recipe()), 1).symmetry();
+  ASSERT_EQ(symmetry.bins, kBins);
+  symmetry.poses = 2;
   shapes::Random random(1);
   std::vector<std::uint16_t> values(kModels * 2 * kBins);
-  for (std::uint16_t& value : values) value = random.below(65535 / kBins);
+  for (std::uint16_t& value : values)
+    value = random.below(random.below(2) == 0 ? 300 : 65535 / kBins);
   std::vector<const std::uint16_t*> models;
   for (std::size_t i = 0; i < kModels; ++i) models.push_back(&values[i * 2 * kBins]);
   const kernels::MatchChannel channel{&symmetry, 0.3F, models, models};
