@@ -12,7 +12,7 @@ namespace {
 
 void do_task(TaskKind kind, Task& task, Call& call) {
   // A worker starts its GPU once, so even a short task repays it.
-  call.backend(std::numeric_limits<double>::infinity());
+  call.backend(std::numeric_limits<double>::infinity(), std::numeric_limits<double>::infinity());
   switch (kind) {
     case TaskKind::kDescribe:
       return describe_shard(task, call);

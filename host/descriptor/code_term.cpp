@@ -58,9 +58,10 @@ void CodeTerm::add(const Code& channel) {
 
 Term::Costs CodeTerm::costs() const {
   constexpr double kBytesPerCoreSecond = 3.5e10;
+  constexpr double kGpuCores = 1700;
   const std::size_t bytes = metric_.sizes.record_bytes();
   return {bytes + sizeof(void*) + (distinguishes_mirrors_ ? sizeof(PoseRecord) : 0),
-          static_cast<double>(bytes) / kBytesPerCoreSecond};
+          static_cast<double>(bytes) / kBytesPerCoreSecond, kGpuCores};
 }
 
 void CodeTerm::keep(const ModelList& columns, const Engine& engine) {

@@ -20,6 +20,7 @@ class CodeTerm final : public Term {
   [[nodiscard]] std::span<const std::size_t> chosen() const { return chosen_; }
 
   [[nodiscard]] Costs costs() const override;
+  [[nodiscard]] Pruning pruning() const override { return Pruning::kInKernel; }
   void keep(const ModelList& columns, const Engine& engine) override;
   void leave_device() const override { copies_.give_up(); }
   void fill(const Tile& tile, std::span<float> out) const override;

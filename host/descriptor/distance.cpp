@@ -86,10 +86,13 @@ Distance::Distance(const Encoder& encoder, Metric metric) : metric_(std::move(me
 
 Term::Costs Distance::costs() const {
   Term::Costs sum;
+  double gpu_seconds = 0;
   for (const auto& term : terms_) {
     sum.model_bytes += term->costs().model_bytes;
     sum.pair_seconds += term->costs().pair_seconds;
+    gpu_seconds += term->costs().pair_seconds / term->costs().gpu_cores;
   }
+  if (gpu_seconds > 0) sum.gpu_cores = sum.pair_seconds / gpu_seconds;
   return sum;
 }
 
@@ -155,9 +158,15 @@ kernels::SearchResult nearest_in(std::span<const float> tile, std::size_t k,
   std::vector<kernels::Hit> hits;
   for (std::size_t row = 0; row < limits.size(); ++row) {
     hits.clear();
+    float limit = limits[row];
+    const std::span values = tile.subspan(row * width, width);
     for (std::uint32_t column = 0; column < width; ++column) {
-      const float distance = tile[row * width + column];
-      if (distance <= limits[row]) hits.push_back({distance, column});
+      if (!(values[column] <= limit)) continue;
+      hits.push_back({values[column], column});
+      if (hits.size() / 2 < k) continue;
+      kernels::keep_nearest(hits, k);
+      // A later column loses a tie.
+      limit = std::nextafter(hits.back().distance, -1.0F);
     }
     kernels::keep_nearest(hits, k);
     found.hits.push_back(hits);

@@ -43,11 +43,28 @@ class Term {
   struct Costs {
     std::uint64_t model_bytes = 0;  ///< Of a model in a tile.
     double pair_seconds = 0;        ///< On one core.
+    /// How many cores an H100 equals at it: see docs/gpu.md. This is the least, for shape contexts.
+    double gpu_cores = 40;
+  };
+
+  /// How it comes to a row's nearest.
+  enum class Pruning {
+    kNone,      ///< From whole tiles.
+    kByBounds,  ///< It compares only the pairs that a bound leaves, but each at a higher cost.
+    kInKernel   ///< It compares every pair, and never stores a tile.
+  };
+
+  /// What pruning by bounds spends on the CPU, over what `fill` does on as many pairs.
+  struct PruningCosts {
+    double bounds = 1;    ///< On every pair.
+    double refining = 0;  ///< On those that they leave.
   };
 
   virtual ~Term() = default;
 
   [[nodiscard]] virtual Costs costs() const = 0;
+  [[nodiscard]] virtual Pruning pruning() const { return Pruning::kNone; }
+  [[nodiscard]] virtual PruningCosts pruning_costs() const { return {}; }
   [[nodiscard]] virtual bool is_symmetric() const { return true; }
   /// The most that it adds, if it is so slow that a shortlist spares it. Otherwise 0.
   [[nodiscard]] virtual float ceiling() const { return 0; }
@@ -100,6 +117,10 @@ class Distance {
   }
 
   [[nodiscard]] Term::Costs costs() const;
+  [[nodiscard]] Term::Pruning pruning() const {
+    return terms_.size() == 1 ? terms_[0]->pruning() : Term::Pruning::kNone;
+  }
+  [[nodiscard]] Term::PruningCosts pruning_costs() const { return terms_[0]->pruning_costs(); }
   /// While a tile is filled.
   [[nodiscard]] std::size_t pair_bytes() const {
     return sizeof(float) * (terms_.size() > 1 ? 2 : 1);

@@ -39,12 +39,15 @@ class L1Term::Operands {
  private:
   kernels::MatchChannel of(const Part& part) {
     kernels::MatchChannel channel{&part.symmetry, part.unit, {}, {}};
+    std::optional<kernels::DescriptorList> kept_rows;
     if (const auto first = place_in(term_.kept_, tile_.columns)) {
       const List& all = part.kept.get(tile_.call, [&] {
         tile_.call.count(&SetUpCounts::descriptor_lists);
         return term_.list(part, term_.kept_);
       });
       channel.columns = std::span(all.pointers).subspan(*first, tile_.columns.size());
+      if (const auto first_row = place_in(term_.kept_, tile_.rows))
+        kept_rows = std::span(all.pointers).subspan(*first_row, tile_.rows.size());
       if (is_kept_on_device()) {
         if (!part.is_kept_checked) term_.kept_.check_in_parallel(part.field);
         part.is_kept_checked = true;
@@ -55,8 +58,9 @@ class L1Term::Operands {
     }
     if (checks_columns_ && channel.kept.copies == nullptr)
       tile_.columns.check_in_parallel(part.field);
-    tile_.rows.check_in_parallel(part.field);
-    channel.rows = is_same_list(tile_.rows, tile_.columns)
+    if (!kept_rows || channel.kept.copies == nullptr) tile_.rows.check_in_parallel(part.field);
+    channel.rows = kept_rows ? *kept_rows
+                   : is_same_list(tile_.rows, tile_.columns)
                        ? channel.columns
                        : lists_.emplace_back(term_.list(part, tile_.rows)).pointers;
     return channel;
@@ -105,6 +109,20 @@ void L1Term::add_size() {
                              static_cast<float>(metric_.size_weight / kStepsPerDoubling)));
   bounds_.push_back(exact_.back());
   costs_.model_bytes += sizeof(PoseRecord);
+}
+
+// As timed with AVX2 on the presets `paper` and `visible`.
+Term::PruningCosts L1Term::pruning_costs() const {
+  const auto comparisons = [](std::span<const Part* const> parts) {
+    std::size_t count = 0;
+    for (const Part* part : parts) count += part->symmetry.poses * part->symmetry.table.size();
+    return static_cast<double>(count);
+  };
+  // Short keys spend most of their time outside the comparisons. Of two poses, one is often ruled
+  // out by its bound.
+  const bool has_poses =
+      std::ranges::any_of(exact_, [](const Part* part) { return part->symmetry.poses > 1; });
+  return {std::min(3 * comparisons(bounds_) / comparisons(exact_), 0.75), has_poses ? 1.6 : 2.5};
 }
 
 void L1Term::keep(const ModelList& columns, const Engine& engine) {

@@ -19,6 +19,8 @@ class L1Term final : public Term {
   void add_size();
 
   [[nodiscard]] Costs costs() const override { return costs_; }
+  [[nodiscard]] Pruning pruning() const override { return Pruning::kByBounds; }
+  [[nodiscard]] PruningCosts pruning_costs() const override;
   void keep(const ModelList& columns, const Engine& engine) override;
   void leave_device() const override;
   void fill(const Tile& tile, std::span<float> out) const override;
@@ -63,7 +65,7 @@ class L1Term final : public Term {
   std::vector<std::unique_ptr<Part>> parts_;
   std::vector<const Part*> exact_;
   std::vector<const Part*> bounds_;  // One by one, something cheap that is never farther.
-  Costs costs_;
+  Costs costs_{.gpu_cores = 270};
 };
 
 }  // namespace shapedex

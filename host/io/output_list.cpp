@@ -25,12 +25,13 @@ std::uint64_t contents_hash(std::string_view bytes) {
   return hash;
 }
 
-std::uint64_t file_hash(const fs::path& file, std::uint64_t start) {
+std::uint64_t file_hash(const fs::path& file, std::uint64_t start, std::uint64_t end) {
   const File in(file, O_RDONLY);
   std::string piece(std::min<std::uint64_t>(kPieceBytes, in.size()), '\0');
   std::uint64_t hash = 0;
   for (std::uint64_t at = start;; at += kPieceBytes) {
-    const std::size_t size = in.read_at(at, std::as_writable_bytes(std::span(piece)));
+    const std::size_t wanted = std::min<std::uint64_t>(piece.size(), end - std::min(at, end));
+    const std::size_t size = in.read_at(at, std::as_writable_bytes(std::span(piece).first(wanted)));
     if (size == 0) return hash;
     hash = short_hash({piece.data(), size}, hash);
   }

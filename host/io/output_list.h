@@ -47,8 +47,9 @@ class OutputList {
   Hashes hashes_;
 };
 
-/// Of a file's contents from `start` on, read a piece at a time.
-std::uint64_t file_hash(const fs::path& file, std::uint64_t start = 0);
+/// Of a file's contents from `start` up to `end`, read a piece at a time.
+std::uint64_t file_hash(const fs::path& file, std::uint64_t start = 0,
+                        std::uint64_t end = UINT64_MAX);
 /// The `file_hash` of a file with these contents.
 std::uint64_t contents_hash(std::string_view bytes);
 

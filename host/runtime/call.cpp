@@ -35,12 +35,12 @@ void Call::run(const std::function<void()>& work) {
 // A machine that only hands out tasks need not have one.
 bool Call::needs_gpu() const { return device() == Device::kCuda && runner() == nullptr; }
 
-bool Call::repays_gpu(double core_seconds) const {
-  // Allowances for loading the driver, making a context and running the self-test, and after that
-  // for a few launches and copies.
-  constexpr double kStartUpSeconds = 1.5;
+bool Call::repays_gpu(double core_seconds, double gpu_cores) const {
+  // Loading the driver, making a context and running the self-test, as timed on an H100. After
+  // that, an allowance for a few launches and copies.
+  constexpr double kStartUpSeconds = 0.3;
   constexpr double kCallSeconds = 0.01;
-  return core_seconds / threads() >
+  return core_seconds * (1.0 / threads() - 1 / gpu_cores) >
          (engine_.runtime().has_started_gpus() ? kCallSeconds : kStartUpSeconds);
 }
 
@@ -53,11 +53,11 @@ kernels::Backend& Call::gpu() {
   return *backend;
 }
 
-kernels::Backend& Call::backend(double core_seconds) {
+kernels::Backend& Call::backend(double core_seconds, double gpu_cores) {
   std::call_once(backend_chosen_, [&] {
     if (needs_gpu()) {
       backend_ = &gpu();
-    } else if (device() != Device::kCpu && repays_gpu(core_seconds) && has_gpu()) {
+    } else if (device() != Device::kCpu && repays_gpu(core_seconds, gpu_cores) && has_gpu()) {
       try {
         backend_ = &gpu();
         if (device() == Device::kAuto) {

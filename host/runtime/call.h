@@ -54,10 +54,13 @@ class Call {
   /// What takes the bulk of the work as tasks, if anything does.
   [[nodiscard]] TaskRunner* runner() const { return options_.cluster; }
 
-  /// Whether work that would take one core this long is worth a GPU.
-  [[nodiscard]] bool repays_gpu(double core_seconds) const;
+  /// How many cores an H100's kernels equal at describing meshes: see docs/gpu.md.
+  static constexpr double kDescribingGpuCores = 90;
+  /// Whether a GPU would save more than it takes to start, on work that would take one core this
+  /// long and that it does as fast as `gpu_cores`.
+  [[nodiscard]] bool repays_gpu(double core_seconds, double gpu_cores = kDescribingGpuCores) const;
   /// The first call chooses, for about this much work, and says what it took.
-  kernels::Backend& backend(double core_seconds);
+  kernels::Backend& backend(double core_seconds, double gpu_cores = kDescribingGpuCores);
   /// For pieces of work that a GPU would take longer to start than the CPU does to finish.
   kernels::Backend& cpu();
   /// Those that passed their self-test. Throws a DeviceError if there is none.

@@ -68,10 +68,29 @@ std::vector<float> transposed(const std::vector<float>& tile, std::size_t rows,
   return result;
 }
 
-Comparison::Comparison(ModelList rows, Columns columns, double work_share, Call& call)
+std::vector<float> limits_of(std::span<const std::vector<kernels::Hit>> lists, std::size_t k,
+                             float radius) {
+  std::vector<float> limits;
+  for (const auto& list : lists) limits.push_back(list.size() == k ? list.back().distance : radius);
+  return limits;
+}
+
+void merge_hits(std::span<std::vector<kernels::Hit>> lists, const kernels::SearchResult& found,
+                std::size_t first_column, std::size_t k) {
+  for (std::size_t row = 0; row < lists.size(); ++row) {
+    std::vector<kernels::Hit>& all = lists[row];
+    const auto earlier = static_cast<std::ptrdiff_t>(all.size());
+    for (const auto [distance, column] : found.hits[row])
+      all.push_back({distance, static_cast<std::uint32_t>(first_column + column)});
+    std::inplace_merge(all.begin(), all.begin() + earlier, all.end());
+    all.resize(std::min(k, all.size()));
+  }
+}
+
+Comparison::Comparison(ModelList rows, Columns columns, kernels::Backend& backend, Call& call)
     : rows_(rows),
       columns_(std::move(columns)),
-      backend_(&call.backend(columns_.core_seconds(work_share * static_cast<double>(rows.size())))),
+      backend_(&backend),
       hints_(backend_->batch_hints()),
       call_(&call) {
   hints_.calls = std::min<std::size_t>(hints_.calls, call.threads());
@@ -92,9 +111,15 @@ Tile Comparison::tile(Range rows, Range columns) const {
           }};
 }
 
+std::size_t Comparison::tiles_at_once() const {
+  return std::min<std::size_t>(call_->threads(), 4 * hints_.calls);
+}
+
 std::size_t Comparison::tile_edge(std::size_t at_once) const {
+  // It fills an H100 several times over, and a larger one would leave less to overlap.
+  constexpr std::size_t kLargestEdge = 2048;
   const std::uint64_t memory = tile_memory_ * hints_.calls / at_once;
-  std::size_t edge = 4 * hints_.search_rows;
+  std::size_t edge = kLargestEdge;
   while (edge > 1 && 2 * edge * (model_bytes() + edge * sizeof(float)) > memory) edge /= 2;
   return edge;
 }
@@ -132,22 +157,15 @@ void Comparison::fill(Range rows, Range columns, std::span<float> out) const {
   }
 }
 
-void Comparison::add_nearest(Range rows, Range columns, std::size_t k, float radius,
+void Comparison::add_nearest(Range rows, Range columns, std::size_t k, float radius, bool prunes,
                              std::span<std::vector<kernels::Hit>> hits,
                              SearchSummary& summary) const {
-  std::vector<float> limits;
-  for (const auto& so_far : hits)
-    limits.push_back(so_far.size() == k ? so_far.back().distance : radius);
+  const std::vector<float> limits = limits_of(hits, k, radius);
   try {
-    const kernels::SearchResult found = columns_.distance->nearest(tile(rows, columns), k, limits);
-    for (std::size_t row = 0; row < hits.size(); ++row) {
-      std::vector<kernels::Hit>& all = hits[row];
-      const auto earlier = static_cast<std::ptrdiff_t>(all.size());
-      for (const auto [distance, column] : found.hits[row])
-        all.push_back({distance, static_cast<std::uint32_t>(columns.begin + column)});
-      std::inplace_merge(all.begin(), all.begin() + earlier, all.end());
-      all.resize(std::min(k, all.size()));
-    }
+    const kernels::SearchResult found =
+        prunes ? columns_.distance->nearest(tile(rows, columns), k, limits)
+               : nearest_in(distances(rows, columns), k, limits);
+    merge_hits(hits, found, columns.begin, k);
     summary.pairs += rows.size() * columns.size();
     summary.refined += found.refined;
     return columns_.pages->after_tile(rows_, *call_);
@@ -157,10 +175,11 @@ void Comparison::add_nearest(Range rows, Range columns, std::size_t k, float rad
   }
   if (should_split_rows(rows, columns)) {
     for (const Range half : halves(rows))
-      add_nearest(half, columns, k, radius, hits.subspan(half.begin - rows.begin, half.size()),
-                  summary);
+      add_nearest(half, columns, k, radius, prunes,
+                  hits.subspan(half.begin - rows.begin, half.size()), summary);
   } else {
-    for (const Range half : halves(columns)) add_nearest(rows, half, k, radius, hits, summary);
+    for (const Range half : halves(columns))
+      add_nearest(rows, half, k, radius, prunes, hits, summary);
   }
 }
 

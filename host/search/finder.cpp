@@ -19,16 +19,6 @@ std::size_t samples_for(std::size_t k) { return std::max<std::size_t>(384, 3072 
 // Exact search compares about half of the pairs, and in better tiles.
 constexpr double kMostPairShare = 0.35;
 
-struct Band {
-  std::vector<std::vector<Hit>> hits;
-  SearchSummary summary;
-};
-
-void add_to(SearchSummary& total, const SearchSummary& part) {
-  total.pairs += part.pairs;
-  total.refined += part.refined;
-}
-
 }  // namespace
 
 Finder::Finder(Columns columns) : columns_(std::move(columns)) {
@@ -53,64 +43,10 @@ void Finder::find(ModelList rows, std::size_t k, float radius, const HitSink& si
       goes_to_workers(rows, call)
           ? find_on_workers(rows, columns_, {k, radius, probing}, sink, call)
       : shortlister_       ? find_by_shortlist(rows, k, radius, sink, call, probing)
-      : probing.is_exact() ? find_exactly(rows, k, radius, sink, call)
+      : probing.is_exact() ? find_exactly(rows, columns_, k, radius, sink, call)
                            : find_in_cells(rows, k, radius, sink, call, probing);
   // The search that makes a shortlist is not one of the distances that were asked for.
   if (!is_shortlister_) add_to(call.searched, found);
-}
-
-SearchSummary Finder::find_exactly(ModelList rows, std::size_t k, float radius, const HitSink& sink,
-                                   Call& call) const {
-  columns_.pages->before_tiles(call);
-  const Comparison comparison(rows, columns_, kPrunedWorkShare, call);
-  const bool has_room_for_all =
-      columns_.pages->fits() && rows.size() * (3 * k * sizeof(Hit) + 64) <= call.memory() / 2;
-  if (const auto all = comparison.is_symmetric() && has_room_for_all
-                           ? comparison.all_nearest(k, radius)
-                           : std::nullopt) {
-    for (std::size_t row = 0; row < rows.size(); ++row) sink(row, all->hits[row]);
-    return {rows.size() * rows.size(), all->refined};
-  }
-  // A quarter of the memory for hits, which are held about four times over, and the rest for a
-  // tile.
-  const std::uint64_t memory = comparison.tile_memory();
-  // A square tile matches each pair once instead of twice. One of this size takes 256 MB.
-  constexpr std::size_t kLargestSquare = 8192;
-  const bool is_one_square = columns_.distance->ceiling() > 0 && comparison.is_symmetric() &&
-                             rows.size() <= kLargestSquare;
-  const std::size_t band_rows = std::clamp<std::size_t>(
-      memory / 4 / (4 * k * sizeof(Hit) + comparison.model_bytes()), 1,
-      std::clamp<std::size_t>(rows.size(), 1,
-                              is_one_square ? kLargestSquare : comparison.hints().search_rows));
-  constexpr std::size_t kMostPairs = std::size_t{1} << 28;
-  const std::size_t tile_columns = std::clamp<std::size_t>(
-      memory / 4 * 3 / (band_rows * columns_.distance->pair_bytes() + comparison.model_bytes()), 1,
-      kMostPairs / band_rows);
-  const std::vector<Range> tiles = pieces({0, columns_.size()}, tile_columns);
-
-  SearchSummary summary;
-  std::atomic<std::uint64_t> pairs_done = 0;
-  for (const Range round : pieces({0, rows.size()}, band_rows * comparison.hints().calls)) {
-    const std::vector<Range> ranges = pieces(round, band_rows);
-    std::vector<Band> bands(ranges.size());
-    comparison.overlap(bands.size(), [&](std::size_t b) {
-      bands[b].hits.resize(ranges[b].size());
-      // Names that sort together are often alike, and good early hits prune the other tiles.
-      const std::size_t first = comparison.is_symmetric() ? ranges[b].begin / tile_columns : 0;
-      for (std::size_t i = 0; i < tiles.size(); ++i) {
-        const Range columns = tiles[(first + i) % tiles.size()];
-        comparison.add_nearest(ranges[b], columns, k, radius, bands[b].hits, bands[b].summary);
-        call.report({"pairs", pairs_done += ranges[b].size() * columns.size(),
-                     rows.size() * columns_.size()});
-      }
-    });
-    std::size_t row = round.begin;
-    for (const Band& band : bands) {
-      add_to(summary, band.summary);
-      for (const auto& hits : band.hits) sink(row++, hits);
-    }
-  }
-  return summary;
 }
 
 SearchSummary Finder::find_in_cells(ModelList rows, std::size_t k, float radius,
@@ -126,7 +62,8 @@ SearchSummary Finder::find_in_cells(ModelList rows, std::size_t k, float radius,
     };
     if (!short_rows.empty()) {
       const std::vector<Slot> slots = slots_at(part_of(rows, band), short_rows);
-      summary.refined += find_exactly({rows.segments, slots}, k, radius, complete, call).refined;
+      summary.refined +=
+          find_exactly({rows.segments, slots}, columns_, k, radius, complete, call).refined;
     }
     for (std::size_t i = 0; i < band.size(); ++i) {
       std::erase_if(found.hits[i], [&](const Hit& hit) { return hit.distance > radius; });
@@ -231,7 +168,7 @@ Probing Finder::measure(ModelList rows, const RecallGoal& goal, Call& call) cons
         std::back_inserter(ratios));
     call.report({"recall checks", row, sample.size()});
   };
-  find_exactly(sample, goal.k, kAnyDistance, take, call);
+  find_exactly(sample, columns_, goal.k, kAnyDistance, take, call);
 
   const auto wanted = static_cast<double>(ratios.size());
   const Probing probing{

@@ -11,23 +11,11 @@
 #include <vector>
 
 #include "host/search/cell_index.h"
-#include "host/search/comparison.h"
+#include "host/search/exact_search.h"
 
 namespace shapedex {
 
 inline constexpr float kAnyDistance = std::numeric_limits<float>::infinity();
-
-/// About how much of a whole matrix's work is left by lower bounds.
-inline constexpr double kPrunedWorkShare = 0.1;
-
-/// Gets each row's hits, nearest first, in the order of the rows.
-using HitSink = std::function<void(std::size_t row, std::span<const kernels::Hit>)>;
-
-inline HitSink collect_into(std::vector<std::vector<kernels::Hit>>& lists) {
-  return [&lists](std::size_t, std::span<const kernels::Hit> hits) {
-    lists.emplace_back(hits.begin(), hits.end());
-  };
-}
 
 /// What an approximate search is to be fit for.
 struct RecallGoal {
@@ -65,8 +53,6 @@ class Finder {
   [[nodiscard]] bool repays_sample(std::size_t rows, std::size_t k) const;
   const CellIndex& cells(Call& call) const;
 
-  SearchSummary find_exactly(ModelList rows, std::size_t k, float radius, const HitSink& sink,
-                             Call& call) const;
   SearchSummary find_in_cells(ModelList rows, std::size_t k, float radius, const HitSink& sink,
                               Call& call, Probing probing) const;
   SearchSummary find_by_shortlist(ModelList rows, std::size_t k, float radius, const HitSink& sink,

@@ -31,7 +31,7 @@ void check_nearest(const Nearest& nearest) {
 // Re-ranking also searches for the neighbours of each shape that a query's region reaches.
 void ListSearcher::choose_device(std::size_t rows, Call& call) const {
   if (columns_.metric().rerank) rows += std::min(rows * Region::kMostMembers, columns_.size());
-  call.backend(columns_.core_seconds(kPrunedWorkShare * static_cast<double>(rows)));
+  columns_.backend_for(kPrunedWorkShare * static_cast<double>(rows), call);
 }
 
 const Reranker& ListSearcher::reranker(bool approximate, Call& call) const {
@@ -41,7 +41,10 @@ const Reranker& ListSearcher::reranker(bool approximate, Call& call) const {
 void ListSearcher::search(ModelList rows, const Nearest& nearest, const NeighborSink& sink,
                           Call& call, bool skip_self) const {
   check_nearest(nearest);
-  choose_device(rows.size(), call);
+  // A plain exact search chooses for itself, once it knows how much its bounds leave.
+  if (nearest.approximate || columns_.metric().rerank || columns_.metric().shortlist ||
+      call.runner() != nullptr)
+    choose_device(rows.size(), call);
   const std::size_t k =
       std::clamp<std::size_t>(columns_.size(), 1, nearest.k) + (skip_self ? 1 : 0);
 

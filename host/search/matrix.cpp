@@ -43,10 +43,11 @@ class Sides {
     return same_files_in(other_, own_, row_names());
   }
 
-  /// Stands for every value of the matrix.
+  /// Stands for every value of the matrix, and for which of them a count of finished rows covers.
   [[nodiscard]] std::uint64_t hash(bool is_symmetric) const {
+    const std::string computed = is_symmetric ? "upper half" : "whole";
     return Packer()
-        .put(own_.encoder->recipe().toml(), request_.metric, is_symmetric, own_.segments_hash,
+        .put(own_.encoder->recipe().toml(), request_.metric, computed, own_.segments_hash,
              rows().slots, other_.segments_hash, columns().slots)
         .hash();
   }

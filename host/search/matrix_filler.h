@@ -1,4 +1,5 @@
-// A whole matrix, in tiles. Of a symmetric one, only the lower half is computed.
+// A whole matrix, in tiles. Of a symmetric one, only the upper half is computed, so that its rows
+// are finished in order.
 #pragma once
 
 #include <algorithm>
@@ -21,6 +22,8 @@ class MatrixStore {
 
   /// From several threads at once.
   virtual void write(Range rows, Range columns, std::span<const float> tile) const = 0;
+  /// Nothing more will be written to so many rows. From one thread at a time.
+  virtual void close(std::uint64_t /*rows*/) {}
   /// For a store that outlasts an interruption.
   [[nodiscard]] virtual std::uint64_t finished_rows() const { return 0; }
   virtual void mark_finished(std::uint64_t /*rows*/) {}
@@ -53,6 +56,7 @@ class MatrixFiller {
 
  private:
   void fill_here(MatrixStore& store);
+  void fill_bands(std::span<const Range> bands, std::size_t width, MatrixStore& store);
   void fill_on_workers(MatrixStore& store);
 
   [[nodiscard]] bool reranks() const { return comparison_.columns().metric().rerank; }
@@ -62,7 +66,7 @@ class MatrixFiller {
   [[nodiscard]] Progress progress() const;
   void begin_band(Range band);
   void put(Range band, Range columns, std::vector<float> tile, MatrixStore& store);
-  void end_band(Range band, MatrixStore& store);
+  void finish_rows(std::size_t end, MatrixStore& store);
 
   Call* call_;
   Comparison comparison_;

@@ -81,6 +81,22 @@ void PartialMatrix::write(Range rows, Range columns, std::span<const float> tile
   }
 }
 
+// Only a hint: `mark_finished` reports what fails. Even this waits for a busy disk, so it has a
+// thread of its own, which goes on while more rows are closed.
+void PartialMatrix::close(std::uint64_t rows) {
+  closed_rows_ = rows;
+  if (write_back_.valid() &&
+      write_back_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+    return;
+  write_back_ = std::async(std::launch::async, [this] {
+    for (std::uint64_t started = 0; started != closed_rows_;) {
+      started = closed_rows_;
+      sync_file_range(file_.descriptor(), 0, static_cast<off_t>(offset_of(started, 0)),
+                      SYNC_FILE_RANGE_WRITE);
+    }
+  });
+}
+
 void PartialMatrix::write_trailer() const {
   file_.write_at(offset_of(rows_, 0), std::as_bytes(std::span(&trailer_, 1)));
 }
@@ -104,6 +120,9 @@ void PartialMatrix::write_text(OutputFile& out) const {
 void PartialMatrix::publish(std::span<const std::string> row_names,
                             std::span<const std::string> column_names,
                             const std::optional<std::vector<std::string>>& own_columns) {
+  // The disk catches up meanwhile.
+  const std::uint64_t hash =
+      format_ == MatrixFormat::kCsv ? 0 : file_hash(file_.path(), 0, offset_of(rows_, 0));
   mark_finished(rows_);
   std::list<OutputFile> texts;
   std::vector<OutputList::Staged> files;
@@ -123,7 +142,7 @@ void PartialMatrix::publish(std::span<const std::string> row_names,
     add(target_, texts.back().finish());
   } else {
     truncate_to(file_, offset_of(rows_, 0));
-    add(target_, file_.path());
+    files.push_back({target_.filename(), file_.path(), hash});
   }
   try {
     list_of(target_).replace(files);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
+#include <future>
 #include <optional>
 #include <span>
 #include <string>
@@ -23,6 +25,8 @@ class PartialMatrix final : public MatrixStore {
 
   [[nodiscard]] std::uint64_t finished_rows() const override { return trailer_.finished_rows; }
   void write(Range rows, Range columns, std::span<const float> tile) const override;
+  /// Starts writing them to the disk.
+  void close(std::uint64_t rows) override;
   /// Returns once all that was written is on the disk.
   void mark_finished(std::uint64_t rows) override;
 
@@ -50,6 +54,8 @@ class PartialMatrix final : public MatrixStore {
   std::string header_;
   File file_;
   Trailer trailer_{};
+  std::atomic<std::uint64_t> closed_rows_ = 0;
+  std::future<void> write_back_;  // Ends before the file closes.
 };
 
 }  // namespace shapedex

@@ -60,7 +60,7 @@ double SizeSearch::work_share() const {
 }
 
 void SizeSearch::run(std::size_t k, Rankings& lists, Call& call) const {
-  call.backend(columns_->core_seconds(work_share() * static_cast<double>(chosen_.size())));
+  columns_->backend_for(work_share() * static_cast<double>(chosen_.size()), call);
   const auto turn = columns_->pages->take_turn(call);
   std::atomic<std::uint64_t> pairs = 0;
   std::atomic<std::uint64_t> done = 0;

@@ -144,15 +144,6 @@ TileSize search_tile_size(std::size_t rows, const Columns& columns, const TileSe
   return {height, ceiling_of(columns.size(), ceiling_of(tasks, ceiling_of(rows, height)))};
 }
 
-void merge_into(HitLists& lists, const HitLists& more, std::size_t first_column, std::size_t k) {
-  lists.resize(more.size());
-  for (std::size_t row = 0; row < more.size(); ++row) {
-    for (const auto [distance, column] : more[row])
-      lists[row].push_back({distance, static_cast<std::uint32_t>(first_column + column)});
-    kernels::keep_nearest(lists[row], k);
-  }
-}
-
 }  // namespace
 
 bool is_on_disk(const ModelList& models) {
@@ -169,7 +160,8 @@ SearchSummary find_on_workers(ModelList rows, const Columns& columns, const Tile
   for (const Range band : pieces({0, rows.size()}, height)) {
     for (const Range strip : pieces({0, columns.size()}, width)) {
       tasks->submit(Packer().put(band, strip, nearest), [&, band, strip](Unpacker& result) {
-        merge_into(lists, result.get<HitLists>(), strip.begin, nearest.k);
+        lists.resize(band.size());
+        merge_hits(lists, {result.get<HitLists>()}, strip.begin, nearest.k);
         refined += result.get<std::uint64_t>();
         tasks->progress.done += band.size() * strip.size();
         if (strip.end < columns.size()) return;

@@ -39,13 +39,30 @@ class Searching : public ::testing::Test {
 TEST_F(Searching, TopKAndRadiusEqualBruteForceInAnyMemory) {
   for (const Search& search :
        {Search{.k = 2}, Search{.k = SIZE_MAX, .radius = 0}, Search{.k = 5000, .radius = 1.5F},
-        Search{.metric = {{"S", "R"}, false}},
+        Search{.k = 150}, Search{.k = SIZE_MAX, .radius = 9}, Search{.metric = {{"S", "R"}, false}},
         Search{.metric = {.distinguish_mirrors = true, .size_weight = 0.3}},
         Search{.metric = {.invariant = false, .distinguish_mirrors = true}}}) {
     const Ranking expected = brute_force(search);
     EXPECT_TRUE(all_neighbors(*index, search) == expected) << search.k;
     EXPECT_TRUE(all_neighbors(*index, search, {.memory = kLittleMemory}) == expected) << search.k;
   }
+}
+
+TEST_F(Searching, BoundsAreUsedOnlyWhereTheyLeaveLittle) {
+  const auto share_refined = [](const Search& search, const std::optional<Index>& against = {}) {
+    const auto [pairs, refined] =
+        neighbors(*index, against, search, [](std::size_t, std::span<const Neighbor>) {});
+    EXPECT_EQ(pairs, index->size() * index->size());
+    return static_cast<double>(refined) / static_cast<double>(pairs);
+  };
+  EXPECT_LT(share_refined({.k = 2}), 0.2);
+  // These leave more work than half of the matrix, but less than all of it.
+  const Index again(*folder / "db.idx");
+  EXPECT_EQ(share_refined({.k = 150}), 1);
+  EXPECT_LT(share_refined({.k = 150}, again), 0.7);
+  EXPECT_EQ(share_refined({.k = 800}, again), 1);
+  EXPECT_TRUE(all_neighbors(*index, {.k = 800}, {}, again) ==
+              ranking_of(matrix(), index->size(), {.k = 800}, false));
 }
 
 TEST_F(Searching, TilesThreadsAndHalvingChangeNoBit) {
@@ -57,13 +74,14 @@ TEST_F(Searching, TilesThreadsAndHalvingChangeNoBit) {
 TEST_F(Searching, AnInterruptedMatrixResumesButOnlyAsTheSameJob) {
   const fs::path file = *folder / "resumed.matrix";
   const auto interrupt = [&] {
+    // Reports are at least 100 ms apart, so each tile has one until the first band is done.
     const auto stop_part_way = [](const Progress& progress) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(progress.done == 0 ? 110 : 0));
-      return progress.done == 0;
+      std::this_thread::sleep_for(std::chrono::milliseconds(110));
+      return progress.done < 256 * (2 * index->size() - 256);
     };
-    EXPECT_THROW(
-        write_matrix(*index, {}, file, {.memory = kLittleMemory, .progress = stop_part_way}),
-        Cancelled);
+    EXPECT_THROW(write_matrix(*index, {}, file,
+                              {.threads = 1, .memory = kLittleMemory, .progress = stop_part_way}),
+                 Cancelled);
   };
   std::string notes;
   const Options listening{.note = [&](std::string_view text) { notes += text; }};

@@ -55,6 +55,14 @@ TEST(EmulatedMachine, AutoLeavesToTheCpuOnlyAMeshThatDoesNotFit) {
                                             ::testing::HasSubstr("goes to the CPU")));
 }
 
+TEST(EmulatedMachine, ABatchWaitsOnlyForItsPosesItsSamplesAndItsResults) {
+  const Batch batch({shapes::blob(1, 100), shapes::blob(2, 60)});
+  const Encoder encoder(Recipe::standard());
+  simt::reset();
+  kernels::cuda::make_backend()->describe(batch.views, encoder.grids());
+  EXPECT_EQ(simt::usage().round_trips, 5);
+}
+
 TEST(EmulatedMachine, EachGpuHasOnePoolWhichEndsWithTheBackEnd) {
   simt::reset({.devices = 2});
   auto backend = kernels::cuda::make_backend();
@@ -217,6 +225,11 @@ TEST(EmulatedMachine, AutoTakesAGpuOnlyForALargeJobAndAfterItsSelfTest) {
   EXPECT_THAT(chosen(0.01), ::testing::StartsWith("CPU"));
   EXPECT_EQ(simt::usage().launches[0], 0);
   EXPECT_THAT(chosen(1e6), ::testing::StartsWith("CUDA"));
+  // Only what it would save counts.
+  const Call call({.threads = 1});
+  EXPECT_TRUE(call.repays_gpu(0.4));
+  EXPECT_FALSE(call.repays_gpu(0.4, 2));
+  EXPECT_FALSE(call.repays_gpu(1e6, 1));
   simt::reset({.launches_until_failure = 3});
   EXPECT_THAT(chosen(1e6), ::testing::StartsWith("CPU"));
   simt::reset({.devices = 0});
