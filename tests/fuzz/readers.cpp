@@ -11,6 +11,8 @@
 #include "host/mesh/gltf/glb.h"
 #include "host/mesh/packed/rar_headers.h"
 #include "host/mesh/packed/zip_directory.h"
+#include "host/mesh/parts.h"
+#include "host/mesh/size.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -56,7 +58,8 @@ Read chosen_reader() {
   const std::map<std::string, Read> readers{
       {"off", read_off},       {"stl", read_stl},         {"obj", read_obj},
       {"ply", read_ply},       {"gltf", read_gltf_bytes}, {"3mf", read_3mf_parts},
-      {"amf", read_plain_amf}, {"zip", read_listing},     {"rar", read_listing}};
+      {"amf", read_plain_amf}, {"pcd", read_pcd},         {"xyz", read_xyz},
+      {"zip", read_listing},   {"rar", read_listing}};
   const char* const format = std::getenv("SHAPEDEX_FUZZ_FORMAT");
   return readers.at(format != nullptr ? format : "");
 }
@@ -69,7 +72,10 @@ bool is_sound(const PreparedMesh& mesh) {
     return std::max({f.a, f.b, f.c}) < mesh.vertices.size() && f.a != f.b && f.b != f.c &&
            f.c != f.a;
   };
-  return mesh.info.area > 0 && std::isfinite(mesh.info.area) && !mesh.faces.empty() &&
+  const Size size = size_of(mesh);
+  return size.sides[0] > 0 &&
+         std::isfinite(size.sides[0] + size.sides[1] + size.sides[2] + size.volume) &&
+         mesh.info.area > 0 && std::isfinite(mesh.info.area) && !mesh.faces.empty() &&
          std::all_of(mesh.vertices.begin(), mesh.vertices.end(), is_in_box) &&
          std::all_of(mesh.faces.begin(), mesh.faces.end(), is_triangle);
 }
@@ -81,7 +87,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   static const shapedex::Read read = shapedex::chosen_reader();
   try {
     const std::string_view bytes(reinterpret_cast<const char*>(data), size);
-    if (!shapedex::is_sound(shapedex::prepare(read(bytes)))) std::abort();
+    const shapedex::ParsedModel model = shapedex::prepare_with_parts(read(bytes));
+    if (!shapedex::is_sound(model.whole)) std::abort();
+    for (const shapedex::PreparedPart& part : model.parts) {
+      if (!shapedex::is_sound(part.mesh) || part.label.empty()) std::abort();
+    }
   } catch (const shapedex::DataError&) {
     return 0;
   }
