@@ -1,15 +1,19 @@
 // Our readers beside Assimp's, from a file in the page cache. "read" and "assimp" load a mesh
 // and no more; "prepare" also checks, centres and welds it. A folder, if one is named, is timed as
-// a whole too, and then also with Assimp's triangulation.
+// a whole too, and then also with Assimp's triangulation. All of these run on one thread, and
+// "threads" gives the gain of a second one.
 #include "host/mesh/readers.h"
 
 #include <assimp/postprocess.h>
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
+#include <tbb/task_arena.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <assimp/Importer.hpp>
+#include <chrono>
+#include <cmath>
 #include <fstream>
 #include <utility>
 
@@ -55,10 +59,37 @@ class ScratchModel {
   fs::path file_;
 };
 
-void time_form(benchmark::State& state, const Form& form, Load load) {
+const fs::path& scratch_file(const Form& form, std::int64_t triangles) {
   static ScratchModel model;
-  const fs::path& file = model.file(form, state.range(0));
-  while (state.KeepRunning()) load(file);
+  return model.file(form, triangles);
+}
+
+void time_form(benchmark::State& state, const Form& form, Load load) {
+  const fs::path& file = scratch_file(form, state.range(0));
+  tbb::task_arena(1).execute([&] {
+    while (state.KeepRunning()) load(file);
+  });
+}
+
+// The least wall-clock time to parse and weld, on one thread and on two.
+void time_threads(benchmark::State& state, const Form& form) {
+  const fs::path& file = scratch_file(form, state.range(0));
+  std::array<double, 2> least{INFINITY, INFINITY};
+  while (state.KeepRunning()) {
+    for (const int threads : {1, 2}) {
+      tbb::task_arena(threads).execute([&] {
+        ModelFile model = open_lone_model(file);
+        const auto start = std::chrono::steady_clock::now();
+        benchmark::DoNotOptimize(parse_model(std::move(model)).unit);
+        const std::chrono::duration<double, std::milli> time =
+            std::chrono::steady_clock::now() - start;
+        least[threads - 1] = std::min(least[threads - 1], time.count());
+      });
+    }
+  }
+  state.counters["one_ms"] = least[0];
+  state.counters["two_ms"] = least[1];
+  state.counters["speed_up"] = least[0] / least[1];
 }
 
 // A virtual machine can take ten times as long over memory that its host has reclaimed.
@@ -77,9 +108,11 @@ void time_folder(benchmark::State& state, const fs::path& folder, Load load) {
   for (const fs::path& file : fs::recursive_directory_iterator(folder)) {
     if (kind_of(file.native()) == FileKind::kMesh) files.push_back(file);
   }
-  while (state.KeepRunning()) {
-    for (const fs::path& file : files) load(file);
-  }
+  tbb::task_arena(1).execute([&] {
+    while (state.KeepRunning()) {
+      for (const fs::path& file : files) load(file);
+    }
+  });
   state.SetItemsProcessed(state.iterations() * files.size());
 }
 
@@ -96,6 +129,12 @@ void register_all(const char* folder) {
             benchmark::RegisterBenchmark((form.name + reader).c_str(), time_form, form, load))
             ->Arg(triangles);
       }
+    }
+    if (form.triangles == Form().triangles) {
+      benchmark::RegisterBenchmark((form.name + std::string("/threads")).c_str(), time_threads,
+                                   form)
+          ->Arg(10 * form.triangles)
+          ->Iterations(7);
     }
   }
   for (const auto& [reader, load] : std::span(readers, folder != nullptr ? 4 : 0)) {

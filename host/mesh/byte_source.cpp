@@ -3,10 +3,11 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <atomic>
 #include <memory>
 
 #include "host/io/file.h"
-#include "host/mesh/huge_pages.h"
+#include "host/mesh/chunks.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -38,6 +39,16 @@ ByteSource ByteSource::of_view(std::string_view bytes) {
 
 std::string ByteSource::read(std::uint64_t offset, std::uint64_t count) const {
   std::string bytes;
+  count = std::min(count, size - std::min(offset, size));
+  if (const std::size_t threads = threads_for(count); threads > 1) {
+    std::atomic<bool> is_whole = true;
+    grow_and_fill(threads, bytes, count, [&](char* all, std::size_t begin, std::size_t end) {
+      const auto piece = std::as_writable_bytes(std::span(all + begin, all + end));
+      if (read_at(offset + begin, piece) != piece.size()) is_whole = false;
+    });
+    if (is_whole) return bytes;
+    bytes.clear();  // The file has shrunk.
+  }
   append_to(bytes, offset, count);
   return bytes;
 }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "host/io/sequences.h"
+#include "host/mesh/chunks.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -55,7 +56,7 @@ void drop_stray_faces(RawMesh& mesh) {
     return std::abs(vertex[0]) <= kMaxCoordinate && std::abs(vertex[1]) <= kMaxCoordinate &&
            std::abs(vertex[2]) <= kMaxCoordinate;
   };
-  if (std::ranges::all_of(mesh.vertices, is_in_range)) return;
+  if (first_failing<Vertex>(mesh.vertices, 0, is_in_range) == mesh.vertices.size()) return;
 
   std::string first_fault;
   std::size_t kept = 0;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "host/mesh/ear_clipping.h"
+#include "host/mesh/face_list.h"
 #include "kernels/math/scalar.h"
 #include "shapedex/error.h"
 
@@ -71,6 +72,11 @@ class Polygon {
   Vec3 normal_{};
 };
 
+void check_face_count(std::size_t faces) {
+  if (faces > kMaxTriangles)
+    throw DataError(fmt::format("it has over {} triangles, the limit", kMaxTriangles));
+}
+
 }  // namespace
 
 void RawMesh::check_corner(std::uint32_t corner) const {
@@ -85,17 +91,19 @@ void RawMesh::add_checked(kernels::Face face) {
 }
 
 void RawMesh::check_room_for(std::size_t more_faces) const {
-  if (faces.size() + more_faces > kMaxTriangles) {
-    throw DataError(fmt::format("it has over {} triangles, the limit", kMaxTriangles));
-  }
+  check_face_count(faces.size() + more_faces);
+}
+
+void RawMesh::add_larger_polygon(std::span<const std::uint32_t> corners) {
+  FaceList{vertices, faces}.add_larger_polygon(corners);
 }
 
 // Kept out of line, because the readers flatten their inner loops.
-[[gnu::noinline]] void RawMesh::add_larger_polygon(std::span<const std::uint32_t> corners) {
+[[gnu::noinline]] void FaceList::add_larger_polygon(std::span<const std::uint32_t> corners) const {
   if (corners.size() > kMaxPolygonCorners) {
     throw DataError(fmt::format("a polygon has over {} corners, the limit", kMaxPolygonCorners));
   }
-  check_room_for(corners.size() - 2);
+  check_face_count(faces.size() + corners.size() - 2);
   const Polygon polygon(vertices, corners);
   const auto add = [&](std::size_t a, std::size_t b, std::size_t c) {
     faces.push_back({polygon.corner(a), polygon.corner(b), polygon.corner(c)});

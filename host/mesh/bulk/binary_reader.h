@@ -17,6 +17,7 @@ class BinaryReader {
       : begin_(file.data()), at_(begin_ + offset), end_(begin_ + file.size()), order_(order) {}
 
   [[nodiscard]] std::string_view rest() const { return {at_, end_}; }
+  [[nodiscard]] std::endian order() const { return order_; }
 
   const char* take(std::uint64_t bytes) {
     if (bytes > rest().size()) fail("the file ends too soon (is it truncated?)");

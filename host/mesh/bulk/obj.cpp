@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "host/mesh/bulk/plain_lines.h"
+#include "host/mesh/bulk/read_ahead.h"
 #include "host/mesh/bulk/tokenizer.h"
 #include "host/mesh/flaws.h"
 #include "host/mesh/huge_pages.h"
@@ -12,26 +13,38 @@
 namespace shapedex {
 namespace {
 
+// What can be made of a chunk without the vertices before it.
+struct ObjChunk {
+  // Corners that are counted from the end are numbered as if so many vertices came before.
+  static constexpr std::uint32_t kVerticesBefore = 1U << 31;
+
+  // A face that is no triangle, or has such corners.
+  struct Polygon {
+    std::uint32_t faces_before, corners;
+  };
+
+  RawMesh mesh;
+  std::vector<Polygon> polygons;
+  std::vector<std::uint32_t> corners;
+  std::int64_t least_vertices_before = 0;
+  bool has_lines = false;
+};
+
 class ObjReader {
  public:
-  explicit ObjReader(std::string_view bytes) : text_(bytes) {
-    // Room for a closed mesh of short lines. Pages that stay unused cost nothing.
-    reserve_in_huge_pages(mesh_.vertices, bytes.size() / 56);
-    reserve_in_huge_pages(mesh_.faces, bytes.size() / 28);
-  }
+  explicit ObjReader(std::string_view bytes, ObjChunk* chunk = nullptr)
+      : text_(bytes), chunk_(chunk) {}
 
-  [[gnu::flatten]] RawMesh read() && {
-    while (text_.find_word()) {
-      if (read_plain_lines()) continue;
-      if (text_.skip_keyword("v")) {
-        mesh_.vertices.push_back(text_.vertex());
-        skip_statement();  // A weight, which is for curves, or a colour.
-      } else if (text_.skip_keyword("f") || text_.skip_keyword("fo")) {
-        read_face();
-      } else {
-        skip_other_statement();
-      }
+  RawMesh read() && {
+    // Room for a closed mesh of short lines, or a large cloud. Pages that stay unused cost nothing.
+    const std::string_view bytes = text_.rest();
+    reserve_in_huge_pages(mesh_.vertices, bytes.size() / (bytes.size() < 1 << 24 ? 56 : 24));
+    reserve_in_huge_pages(mesh_.faces, bytes.size() / 28);
+    if (const std::size_t threads = threads_for(bytes.size()); threads > 1) {
+      text_.take(read_ahead<ObjChunk>(threads, bytes, line_cuts(bytes, {"v", "f"}), read_chunk,
+                                      [&](const ObjChunk& chunk) { return keep(chunk); }));
     }
+    read_statements();
     // Faces that came before their vertices can be cut up now.
     const std::size_t all = mesh_.vertices.size();
     for (const EarlyFace& face : early_faces_) {
@@ -51,21 +64,98 @@ class ObjReader {
     std::size_t vertices_before;
   };
 
+  static void read_chunk(std::string_view bytes, ObjChunk& chunk) {
+    ObjReader reader(bytes, &chunk);
+    reader.mesh_ = std::move(chunk.mesh);
+    reader.mesh_.vertices.clear();
+    reader.mesh_.faces.clear();
+    chunk.polygons.clear();
+    chunk.corners.clear();
+    chunk.least_vertices_before = 0;
+    reader.read_statements();
+    chunk.mesh = std::move(reader.mesh_);
+    chunk.has_lines = reader.has_lines_;
+  }
+
+  bool keep(const ObjChunk& chunk) {
+    const std::size_t before = mesh_.vertices.size();
+    const std::vector<kernels::Face>& faces = chunk.mesh.faces;
+    if (chunk.least_vertices_before > std::ssize(mesh_.vertices) ||
+        before + chunk.mesh.vertices.size() > kMaxVertices ||
+        mesh_.faces.size() + faces.size() + chunk.corners.size() > kMaxTriangles) {
+      return false;
+    }
+    has_lines_ = has_lines_ || chunk.has_lines;
+    append_items(mesh_.vertices, chunk.mesh.vertices);
+    auto face = faces.begin();
+    auto corner = chunk.corners.begin();
+    for (const ObjChunk::Polygon& polygon : chunk.polygons) {
+      for (; face != faces.begin() + polygon.faces_before; ++face) mesh_.faces.push_back(*face);
+      corners_.resize(polygon.corners);
+      for (std::uint32_t& number : corners_) {
+        number = *corner++;
+        if (number > kMaxVertices) number += before - ObjChunk::kVerticesBefore;
+      }
+      mesh_.add_polygon(corners_);
+    }
+    mesh_.faces.insert(mesh_.faces.end(), face, faces.end());
+    return true;
+  }
+
+  [[gnu::flatten, gnu::noinline]] void read_statements() {
+    while (text_.find_word()) {
+      if (read_plain_lines()) continue;
+      if (text_.skip_keyword("v")) {
+        mesh_.vertices.push_back(text_.vertex());
+        skip_statement();  // A weight, which is for curves, or a colour.
+      } else if (text_.skip_keyword("f") || text_.skip_keyword("fo")) {
+        read_face();
+      } else {
+        skip_other_statement();
+      }
+    }
+  }
+
   bool read_plain_lines() {
     if (text_.rest().starts_with("v ")) {
-      return text_.read_plain(plain::read_vertices, plain::Lines{"v ", SIZE_MAX, true}, mesh_) > 0;
+      return text_.read_plain(plain::read_vertices, plain::Lines{"v ", SIZE_MAX, true},
+                              mesh_.vertices) > 0;
     }
-    return text_.rest().starts_with("f ") &&
-           text_.read_plain(plain::read_triangles, plain::Lines{"f ", SIZE_MAX, false}, 1, mesh_) >
-               0;
+    if (!text_.rest().starts_with("f ")) return false;
+    const std::size_t known = chunk_ != nullptr ? kMaxVertices : mesh_.vertices.size();
+    const std::size_t count = text_.read_plain(
+        plain::read_triangles, plain::Lines{"f ", SIZE_MAX, false}, 1, known, mesh_.faces);
+    if (chunk_ != nullptr && count > 0) {
+      std::uint32_t last = 0;
+      for (const auto& [a, b, c] : std::span(mesh_.faces).last(count))
+        last = std::max(last, std::max(a, std::max(b, c)));
+      reach_back(last + 1);
+    }
+    return count > 0;
+  }
+
+  // A vertex's number, counted from either end, shows how many there must be.
+  void reach_back(std::int64_t number) {
+    chunk_->least_vertices_before =
+        std::max(chunk_->least_vertices_before, number - std::ssize(mesh_.vertices));
+  }
+
+  void put_in_chunk(std::uint32_t last) {
+    if (corners_.size() == 3 && last < kMaxVertices) return mesh_.add_polygon(corners_);
+    chunk_->polygons.push_back({static_cast<std::uint32_t>(mesh_.faces.size()),
+                                static_cast<std::uint32_t>(corners_.size())});
+    chunk_->corners.insert(chunk_->corners.end(), corners_.begin(), corners_.end());
   }
 
   void read_face() {
     const std::size_t start = text_.offset();
-    const std::size_t known = mesh_.vertices.size();
+    const std::size_t known =
+        mesh_.vertices.size() + (chunk_ != nullptr ? ObjChunk::kVerticesBefore : 0);
     const std::uint32_t last = read_corners(known);
     if (corners_.size() < 3) {
       if (text_.rest().empty()) text_.expected("a vertex number");
+    } else if (chunk_ != nullptr) {
+      put_in_chunk(last);
     } else if (last >= known) {
       early_faces_.push_back({start, known});
     } else {
@@ -88,6 +178,7 @@ class ObjReader {
         text_.expected(from_end ? "one of the vertices so far" : "a vertex number from 1 up");
       }
       text_.word();
+      if (chunk_ != nullptr) reach_back(number);
       corners_.push_back(from_end ? vertices_before - number : number - 1);
       last = std::max(last, corners_.back());
     }
@@ -122,6 +213,7 @@ class ObjReader {
   }
 
   Tokenizer text_;
+  ObjChunk* chunk_;  // Null for a whole file.
   RawMesh mesh_;
   std::vector<std::uint32_t> corners_;
   std::vector<EarlyFace> early_faces_;

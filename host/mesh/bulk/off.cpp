@@ -79,28 +79,50 @@ void check_end(Tokenizer text) {
   }
 }
 
-[[gnu::flatten]] RawMesh read_text(Tokenizer text, const Header& header) {
-  if (text.find_field()) text.word();  // The number of edges means nothing.
-  text.end_record();
-  RawMesh mesh = reserved_mesh(text, header);
+[[gnu::flatten, gnu::noinline]] std::uint32_t read_off_vertices(Tokenizer& text, Records records,
+                                                                const Header& header,
+                                                                std::vector<Vertex>& vertices) {
   const bool is_usual = header.dimension == 3 && !header.homogeneous;
-  for (std::uint32_t left = header.vertices; left > 0; --left) {
-    if (is_usual) left -= read_plain_vertices(text, left - 1, mesh);
-    text.find_word();
-    mesh.vertices.push_back(read_vertex(header, [&] { return text.number(); }));
+  std::uint32_t done = 0;
+  for (; done < records.count; ++done) {
+    if (is_usual) done += read_plain_vertices(text, records.count - done - 1, vertices);
+    if (!text.find_word() && records.may_end_sooner) break;
+    vertices.push_back(read_vertex(header, [&] { return text.number(); }));
     for (std::uint32_t k = 0; text.is_free_form() && k < header.extras; ++k) text.number();
     text.end_record();
   }
+  return done;
+}
+
+[[gnu::flatten, gnu::noinline]] std::uint32_t read_off_faces(Tokenizer& text, Records records,
+                                                             const FaceList& list) {
   const auto next = [&] { return text.count(); };
   std::vector<std::uint32_t> corners;
-  for (std::uint32_t left = header.faces; left > 0; --left) {
-    left -= read_plain_faces(text, left - 1, mesh);
-    text.find_word();
-    read_face(text, next, next, corners, mesh);
+  std::uint32_t done = 0;
+  for (; done < records.count; ++done) {
+    done += read_plain_faces(text, records.count - done - 1, list);
+    if (!text.find_word() && records.may_end_sooner) break;
+    read_face(text, next, next, corners, list);
     text.end_record();
   }
+  if (records.may_end_sooner) return done;
   check_end(text);
-  if (mesh.faces.empty() && corners.size() == 2) refuse_drawing();
+  if (list.faces.empty() && corners.size() == 2) refuse_drawing();
+  return done;
+}
+
+RawMesh read_text(Tokenizer text, const Header& header) {
+  if (text.find_field()) text.word();  // The number of edges means nothing.
+  text.end_record();
+  RawMesh mesh = reserved_mesh(text, header);
+  const auto vertices_in = [&](Tokenizer& from, Records records, std::vector<Vertex>& vertices) {
+    return read_off_vertices(from, records, header, vertices);
+  };
+  const auto faces_in = [&](Tokenizer& from, Records records, std::vector<kernels::Face>& faces) {
+    return read_off_faces(from, records, {mesh.vertices, faces});
+  };
+  read_counted(text, header.vertices, mesh.vertices, vertices_in);
+  read_counted(text, header.faces, mesh.faces, faces_in);
   return mesh;
 }
 
@@ -115,7 +137,7 @@ RawMesh read_binary(BinaryReader data, Header header) {
   }
   std::vector<std::uint32_t> corners;
   for (std::uint32_t i = 0; i < header.faces; ++i) {
-    read_face(data, next, next, corners, mesh);
+    read_face(data, next, next, corners, {mesh.vertices, mesh.faces});
     data.take(std::uint64_t{4} * next());  // Colour components.
   }
   return mesh;

@@ -213,27 +213,29 @@ std::size_t read_lines(std::string_view& text, Lines lines, const Read& read, co
 }  // namespace
 
 [[gnu::flatten, gnu::noinline]] std::size_t read_vertices(std::string_view& text,
-                                                          const Lines& lines, RawMesh& mesh) {
+                                                          const Lines& lines,
+                                                          std::vector<Vertex>& vertices) {
   Vertex vertex{};
   return read_lines(
       text, lines, [&](const char* at) { return read_vertex(at, vertex); },
       [&] {
-        mesh.vertices.emplace_back() = {vertex[0], vertex[1], vertex[2]};
+        vertices.emplace_back() = {vertex[0], vertex[1], vertex[2]};
       });
 }
 
 [[gnu::flatten, gnu::noinline]] std::size_t read_triangles(std::string_view& text,
                                                            const Lines& lines, std::uint32_t first,
-                                                           RawMesh& mesh) {
+                                                           std::size_t vertices,
+                                                           std::vector<kernels::Face>& faces) {
   std::uint32_t a = 0;
   std::uint32_t b = 0;
   std::uint32_t c = 0;
-  const auto read = [&, vertices = mesh.vertices.size()](const char* at) {
+  const auto read = [&, vertices](const char* at) {
     const char* const after = Numbers<2>(at).three(&Numbers<2>::whole, a, b, c);
     return a - first < vertices && b - first < vertices && c - first < vertices ? after : nullptr;
   };
   return read_lines(text, lines, read, [&] {
-    mesh.faces.emplace_back() = {a - first, b - first, c - first};
+    faces.emplace_back() = {a - first, b - first, c - first};
   });
 }
 

@@ -17,10 +17,11 @@ struct Lines {
 };
 
 /// These remove what they read from `text`, and return the number of lines.
-std::size_t read_vertices(std::string_view& text, const Lines& lines, RawMesh& mesh);
-/// The file counts the mesh's vertices from `first`.
+std::size_t read_vertices(std::string_view& text, const Lines& lines,
+                          std::vector<Vertex>& vertices);
+/// The file counts its vertices, of which there are `vertices` so far, from `first`.
 std::size_t read_triangles(std::string_view& text, const Lines& lines, std::uint32_t first,
-                           RawMesh& mesh);
+                           std::size_t vertices, std::vector<kernels::Face>& faces);
 
 /// The text around the numbers of an STL facet.
 struct FacetLayout {

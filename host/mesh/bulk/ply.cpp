@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "host/mesh/bulk/binary_reader.h"
+#include "host/mesh/bulk/ply_arrays.h"
 #include "host/mesh/bulk/ply_header.h"
 #include "host/mesh/bulk/records.h"
 #include "host/mesh/flaws.h"
@@ -19,22 +20,23 @@ struct TextData {
   static std::size_t least_bytes(ScalarType /*type*/) { return 1; }
   // What follows the geometry on a line need not be looked at.
   [[nodiscard]] bool can_skip_to_record_end() const { return !input.is_free_form(); }
+  bool at_end() { return !input.find_word(); }
   void begin_record() {
-    if (!input.find_word()) input.expected("a number");
+    if (at_end()) input.expected("a number");
   }
   void end_record() { input.end_record(); }
   double number(ScalarType /*type*/) { return input.number(); }
   std::uint32_t count(ScalarType /*type*/) { return input.count(); }
   Vertex vertex(ScalarType /*type*/) { return input.vertex(); }
-  void face(const Property& /*list*/, std::vector<std::uint32_t>& corners, RawMesh& mesh) {
+  void face(const Property& /*list*/, std::vector<std::uint32_t>& corners, const FaceList& faces) {
     const auto next = [&] { return input.count(); };
-    read_face(input, next, next, corners, mesh);
+    read_face(input, next, next, corners, faces);
   }
-  std::size_t read_plain_records(const Element& element, std::size_t most, RawMesh& mesh) {
-    const Property::Role first = element.properties.front().role;
-    if (first == Property::kXyz) return read_plain_vertices(input, most, mesh);
-    const bool is_face = first == Property::kCorners && element.role == Element::kFaces;
-    return is_face ? read_plain_faces(input, most, mesh) : 0;
+  std::size_t read_plain(const Property& first, std::size_t most, std::vector<Vertex>& vertices) {
+    return first.role == Property::kXyz ? read_plain_vertices(input, most, vertices) : 0;
+  }
+  std::size_t read_plain(const Property& first, std::size_t most, const FaceList& faces) {
+    return first.role == Property::kCorners ? read_plain_faces(input, most, faces) : 0;
   }
   void skip(ScalarType /*type*/, std::uint32_t count) {
     for (; count > 0; --count) {
@@ -53,10 +55,11 @@ struct TextData {
 struct BinaryData {
   static std::size_t least_bytes(ScalarType type) { return size_of(type); }
   static bool can_skip_to_record_end() { return false; }
-  static std::size_t read_plain_records(const Element& /*element*/, std::size_t /*most*/,
-                                        RawMesh& /*mesh*/) {
+  template <class Items>
+  static std::size_t read_plain(const Property& /*first*/, std::size_t /*most*/, Items& /*items*/) {
     return 0;
   }
+  static bool at_end() { return false; }  // It is never read in chunks.
   static void begin_record() {}
   static void end_record() {}
   double number(ScalarType type) { return input.number(type); }
@@ -65,17 +68,17 @@ struct BinaryData {
     const auto next = [&] { return input.number(type); };
     return {next(), next(), next()};
   }
-  void face(const Property& list, std::vector<std::uint32_t>& corners, RawMesh& mesh) {
+  void face(const Property& list, std::vector<std::uint32_t>& corners, const FaceList& faces) {
     const bool is_usual = list.count_type == ScalarType::kUint8 &&
                           (list.type == ScalarType::kInt32 || list.type == ScalarType::kUint32);
     if (is_usual) {  // A negative number turns into one that is out of range.
       read_face(
           input, [&] { return input.next<std::uint8_t>(); },
-          [&] { return input.next<std::uint32_t>(); }, corners, mesh);
+          [&] { return input.next<std::uint32_t>(); }, corners, faces);
     } else {
       read_face(
           input, [&] { return count(*list.count_type); }, [&] { return count(list.type); }, corners,
-          mesh);
+          faces);
     }
   }
   void skip(ScalarType type, std::uint32_t count) { input.take(count * size_of(type)); }
@@ -91,18 +94,20 @@ struct BinaryData {
   BinaryReader input;
 };
 
-// Calls `use` for the properties with a role and `finish` after each record, except for the plain
-// records that go straight into `mesh`, if there is one.
-template <class Data, class Use, class Finish>
-void read_records(Data& data, const Element& element, RawMesh* mesh, const Use& use,
-                  const Finish& finish) {
+// Calls `use` for the properties with a role and `finish` after each record, except for those that
+// `read_plain(most)` has taken. Returns how many there were.
+template <class Data, class ReadPlain, class Use, class Finish>
+std::uint32_t read_records(Data& data, const Element& element, Records records,
+                           const ReadPlain& read_plain, const Use& use, const Finish& finish) {
   std::span<const Property> properties = element.properties;
   while (data.can_skip_to_record_end() && !properties.empty() &&
          properties.back().role == Property::kUnused) {
     properties = properties.first(properties.size() - 1);
   }
-  for (std::uint32_t left = element.count; left > 0; --left) {
-    if (mesh != nullptr) left -= data.read_plain_records(element, left - 1, *mesh);
+  std::uint32_t done = 0;
+  for (; done < records.count; ++done) {
+    done += read_plain(records.count - done - 1);
+    if (records.may_end_sooner && data.at_end()) break;
     data.begin_record();
     for (const Property& property : properties) {
       if (property.role != Property::kUnused) {
@@ -114,11 +119,40 @@ void read_records(Data& data, const Element& element, RawMesh* mesh, const Use& 
     data.end_record();
     finish();
   }
+  return done;
+}
+
+template <class Data, class Use, class Finish>
+void read_all_records(Data& data, const Element& element, const Use& use, const Finish& finish) {
+  read_records(
+      data, element, {element.count, false}, [](std::size_t /*most*/) { return 0; }, use, finish);
+}
+
+// `read(data, records, items)` is called for each chunk.
+template <class Item, class Read>
+void read_element(TextData& data, const Element& element, std::size_t /*vertices*/,
+                  std::vector<Item>& items, const Read& read) {
+  reserve_in_huge_pages(items, element.count);
+  read_counted(data.input, element.count, items, [&](Tokenizer& text, Records records, auto& into) {
+    TextData from{text};
+    const std::uint32_t done = read(from, records, into);
+    text = from.input;
+    return done;
+  });
+}
+
+template <class Item, class Read>
+void read_element(BinaryData& data, const Element& element, std::size_t vertices,
+                  std::vector<Item>& items, const Read& read) {
+  if (items.empty() && ply::read_usual_records(data.input, element, vertices, items)) return;
+  reserve_in_huge_pages(items, element.count);
+  read(data, {element.count, false}, items);
 }
 
 template <class Data>
-[[gnu::flatten]] void read_vertices(Data& data, const Element& element, RawMesh& mesh) {
-  reserve_in_huge_pages(mesh.vertices, element.count);
+[[gnu::flatten, gnu::noinline]] std::uint32_t read_vertices(Data& data, const Element& element,
+                                                            Records records,
+                                                            std::vector<Vertex>& vertices) {
   Vertex vertex{};
   const auto read_property = [&](const Property& property) {
     if (property.role == Property::kXyz) {
@@ -127,17 +161,23 @@ template <class Data>
       vertex[property.role] = data.number(property.type);
     }
   };
-  read_records(data, element, &mesh, read_property, [&] {
-    mesh.vertices.push_back({vertex[0], vertex[1], vertex[2]});
-  });
+  return read_records(
+      data, element, records,
+      [&](std::size_t most) { return data.read_plain(element.properties[0], most, vertices); },
+      read_property,
+      [&] {
+        vertices.push_back({vertex[0], vertex[1], vertex[2]});
+      });
 }
 
 template <class Data>
-[[gnu::flatten]] void read_faces(Data& data, const Element& element, RawMesh& mesh) {
-  reserve_in_huge_pages(mesh.faces, element.count);
+[[gnu::flatten, gnu::noinline]] std::uint32_t read_faces(Data& data, const Element& element,
+                                                         Records records, const FaceList& faces) {
   std::vector<std::uint32_t> corners;
-  read_records(
-      data, element, &mesh, [&](const Property& list) { data.face(list, corners, mesh); }, [] {});
+  return read_records(
+      data, element, records,
+      [&](std::size_t most) { return data.read_plain(element.properties[0], most, faces); },
+      [&](const Property& list) { data.face(list, corners, faces); }, [] {});
 }
 
 // -1 starts a new strip.
@@ -162,7 +202,7 @@ void read_strips(Data& data, const Element& element, RawMesh& mesh) {
       }
     }
   };
-  read_records(data, element, &mesh, read_list, end_strip);
+  read_all_records(data, element, read_list, end_strip);
 }
 
 template <class Data>
@@ -170,7 +210,7 @@ void skip_element(Data& data, const Element& element) {
   const auto skip_list = [&](const Property& list) {
     data.skip(list.type, data.count(*list.count_type));
   };
-  read_records(data, element, nullptr, skip_list, [] {});
+  read_all_records(data, element, skip_list, [] {});
 }
 
 template <class Data>
@@ -179,8 +219,11 @@ RawMesh read_data(Data data, const ply::Header& header) {
   // Cutting up a polygon takes its vertices, which may come later in the file.
   std::vector<std::pair<Data, const Element*>> early;
   const auto read_surface = [&](Data& from, const Element& element) {
-    element.role == Element::kFaces ? read_faces(from, element, mesh)
-                                    : read_strips(from, element, mesh);
+    if (element.role == Element::kStrips) return read_strips(from, element, mesh);
+    read_element(from, element, mesh.vertices.size(), mesh.faces,
+                 [&](Data& chunk, Records records, auto& faces) {
+                   return read_faces(chunk, element, records, {mesh.vertices, faces});
+                 });
   };
   for (const Element& element : header.elements) {
     std::size_t least_bytes = 0;
@@ -191,7 +234,9 @@ RawMesh read_data(Data data, const ply::Header& header) {
     constexpr std::string_view kNames[] = {"vertices", "faces", "strips", "further records"};
     check_count(data.input, element.count, kNames[element.role], least_bytes);
     if (element.role == Element::kVertices) {
-      read_vertices(data, element, mesh);
+      read_element(data, element, 0, mesh.vertices, [&](Data& chunk, Records records, auto& into) {
+        return read_vertices(chunk, element, records, into);
+      });
     } else if (element.role != Element::kUnused && !mesh.vertices.empty()) {
       read_surface(data, element);
     } else {

@@ -6,8 +6,9 @@
 #include <vector>
 
 #include "host/mesh/bulk/plain_lines.h"
+#include "host/mesh/bulk/read_ahead.h"
 #include "host/mesh/bulk/tokenizer.h"
-#include "host/mesh/raw_mesh.h"
+#include "host/mesh/face_list.h"
 
 namespace shapedex {
 
@@ -34,15 +35,15 @@ template <class Input>
 /// `corners` is scratch space.
 template <class Input, class NextCount, class NextCorner>
 void read_face(const Input& input, const NextCount& next_count, const NextCorner& next_corner,
-               std::vector<std::uint32_t>& corners, RawMesh& mesh) {
-  const auto checked_corner = [&, vertices = mesh.vertices.size()] {
+               std::vector<std::uint32_t>& corners, const FaceList& list) {
+  const auto checked_corner = [&, vertices = list.vertices.size()] {
     const std::uint32_t corner = next_corner();
     if (corner >= vertices) refuse_corner(input, corner, vertices);
     return corner;
   };
   const std::uint32_t count = next_count();
   if (count == 3) {
-    mesh.faces.push_back({checked_corner(), checked_corner(), checked_corner()});
+    list.faces.push_back({checked_corner(), checked_corner(), checked_corner()});
     return;
   }
   if (count > kMaxPolygonCorners) {
@@ -50,18 +51,20 @@ void read_face(const Input& input, const NextCount& next_count, const NextCorner
   }
   corners.clear();
   for (std::uint32_t i = 0; i < count; ++i) corners.push_back(checked_corner());
-  mesh.add_polygon(corners);
+  if (count > 3) list.add_larger_polygon(corners);
 }
 
 /// These read as many of the next `most` records as are plain lines, and return their number.
-inline std::size_t read_plain_vertices(Tokenizer& text, std::size_t most, RawMesh& mesh) {
+inline std::size_t read_plain_vertices(Tokenizer& text, std::size_t most,
+                                       std::vector<Vertex>& vertices) {
   if (text.is_free_form() || !text.find_word()) return 0;
-  return text.read_plain(plain::read_vertices, plain::Lines{"", most, true}, mesh);
+  return text.read_plain(plain::read_vertices, plain::Lines{"", most, true}, vertices);
 }
 
-inline std::size_t read_plain_faces(Tokenizer& text, std::size_t most, RawMesh& mesh) {
+inline std::size_t read_plain_faces(Tokenizer& text, std::size_t most, const FaceList& list) {
   if (text.is_free_form() || !text.find_word()) return 0;
-  return text.read_plain(plain::read_triangles, plain::Lines{"3 ", most, true}, 0, mesh);
+  return text.read_plain(plain::read_triangles, plain::Lines{"3 ", most, true}, 0,
+                         list.vertices.size(), list.faces);
 }
 
 }  // namespace shapedex

@@ -14,7 +14,9 @@ namespace {
 constexpr std::size_t kCountOffset = 80;
 constexpr std::size_t kHeaderBytes = 84;
 constexpr std::size_t kVectorBytes = 12;
-constexpr std::size_t kRecordBytes = 50;  // A normal, three corners and two spare bytes.
+constexpr std::size_t kRecordBytes = 50;       // A normal, three corners and two spare bytes.
+constexpr std::size_t kUsualFacetBytes = 128;  // As text, at the least.
+constexpr std::size_t kChunkFacets = 1 << 16;
 
 // STL repeats a vertex for each of its six or so triangles. Remembering the latest vertex of each
 // hash catches most repeats without leaving the processor's cache; `prepare` welds the rest.
@@ -25,10 +27,7 @@ class RecentVertices {
 
   RecentVertices(RawMesh& mesh, std::size_t triangles)
       : vertices_(&mesh.vertices),
-        slots_(std::bit_ceil(std::clamp<std::size_t>(triangles, 1, kMostSlots))) {
-    reserve_in_huge_pages(mesh.vertices, triangles);
-    reserve_in_huge_pages(mesh.faces, triangles);
-  }
+        slots_(std::bit_ceil(std::clamp<std::size_t>(triangles, 1, kMostSlots))) {}
 
   [[nodiscard]] std::size_t size() const { return slots_.size(); }
 
@@ -77,15 +76,63 @@ bool is_whole(RawMesh& mesh) {
   return is_closed(mesh);
 }
 
-[[gnu::flatten]] RawMesh read_records(BinaryReader& data, std::size_t count) {
+RawMesh with_room_for(std::size_t triangles) {
   RawMesh mesh;
-  mesh.check_room_for(count);
-  RecentVertices<float> recent(mesh, count);
-  for (std::size_t i = 0; i < count; ++i) {
-    const char* const record = data.take(kRecordBytes);
+  reserve_in_huge_pages(mesh.vertices, triangles);
+  reserve_in_huge_pages(mesh.faces, triangles);
+  return mesh;
+}
+
+// Each chunk forgets the recent vertices, also on one thread: which repeats are caught decides the
+// order of the vertices next to triangles without area. Returns the bytes that were read.
+template <class Read>
+std::size_t read_stl_chunks(std::string_view data,
+                            const std::function<std::size_t(std::size_t)>& cut, const Read& read,
+                            RawMesh& mesh) {
+  const std::size_t threads = threads_for(data.size());
+  if (threads == 1) {
+    const auto read_in_place = [&](std::string_view bytes, bool& /*unused*/) { read(bytes, mesh); };
+    std::pair kept(mesh.vertices.size(), mesh.faces.size());
+    const std::size_t bytes = read_ahead<bool>(1, data, cut, read_in_place, [&](bool /*unused*/) {
+      kept = {mesh.vertices.size(), mesh.faces.size()};
+      return true;
+    });
+    mesh.vertices.resize(kept.first);
+    mesh.faces.resize(kept.second);
+    return bytes;
+  }
+  const auto read_apart = [&](std::string_view bytes, RawMesh& chunk) {
+    chunk.vertices.clear();
+    chunk.faces.clear();
+    read(bytes, chunk);
+  };
+  return read_ahead<RawMesh>(threads, data, cut, read_apart, [&](RawMesh& chunk) {
+    const auto first = static_cast<std::uint32_t>(mesh.vertices.size());
+    for (auto& [a, b, c] : chunk.faces) a += first, b += first, c += first;
+    append_items(mesh.vertices, chunk.vertices);
+    append_items(mesh.faces, chunk.faces);
+    return true;
+  });
+}
+
+[[gnu::flatten, gnu::noinline]] void add_records(std::string_view records, RawMesh& mesh) {
+  RecentVertices<float> recent(mesh, records.size() / kRecordBytes);
+  for (const char* record = records.data(); record != records.data() + records.size();
+       record += kRecordBytes) {
     const auto corner = [&](int k) { return recent.number(vector_at(record + k * kVectorBytes)); };
     mesh.faces.push_back({corner(1), corner(2), corner(3)});
   }
+}
+
+RawMesh read_records(BinaryReader& data, std::size_t count) {
+  RawMesh().check_room_for(count);
+  RawMesh mesh = with_room_for(count);
+  const std::size_t threads = threads_for(count * kRecordBytes);
+  fault_in(threads, mesh.faces.data(), count * sizeof(kernels::Face));
+  fault_in(threads, mesh.vertices.data(), count / 2 * sizeof(Vertex));  // As many as if closed.
+  const std::string_view records(data.take(count * kRecordBytes), count * kRecordBytes);
+  read_stl_chunks(records, even_cuts(records.size(), kChunkFacets * kRecordBytes), add_records,
+                  mesh);
   return mesh;
 }
 
@@ -186,9 +233,8 @@ void read_facets(Tokenizer& text, RecentVertices<double>& recent,
   }
 }
 
-RawMesh read_text(Tokenizer text) {
-  constexpr std::size_t kUsualFacetBytes = 128;
-  RawMesh mesh;
+// A chunk ends before a facet, and so may end within a solid.
+void read_solids(Tokenizer text, bool is_chunk, RawMesh& mesh) {
   RecentVertices<double> recent(mesh, text.rest().size() / kUsualFacetBytes);
   std::vector<plain::RecentLine> lines(recent.size());
   for (bool in_solid = true; in_solid || text.find_word();) {
@@ -203,12 +249,24 @@ RawMesh read_text(Tokenizer text) {
       in_solid = true;
     } else if (!in_solid || text.skip_keyword("color")) {
       text.skip_line();  // Between solids, padding or a signature.
-    } else if (text.rest().empty() && is_whole(mesh)) {
+    } else if (text.rest().empty() && (is_chunk || is_whole(mesh))) {
       in_solid = false;
     } else {
       text.expected("'facet' or 'endsolid'");
     }
   }
+}
+
+RawMesh read_text(Tokenizer text) {
+  RawMesh mesh = with_room_for(text.rest().size() / kUsualFacetBytes);
+  const auto read_chunk = [](std::string_view bytes, RawMesh& into) {
+    read_solids(Tokenizer(bytes), true, into);
+  };
+  if (const std::size_t bytes = kChunkFacets * kUsualFacetBytes; text.rest().size() > bytes) {
+    const auto cuts = line_cuts(text.rest(), {"facet normal "}, bytes);
+    text.take(read_stl_chunks(text.rest(), cuts, read_chunk, mesh));
+  }
+  read_solids(text, false, mesh);
   return mesh;
 }
 

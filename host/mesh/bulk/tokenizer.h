@@ -25,6 +25,7 @@ class Tokenizer {
   [[nodiscard]] std::size_t offset() const { return at_ - begin_; }
   [[nodiscard]] char peek() const { return at_ != end_ ? *at_ : '\0'; }
   void go_to(std::size_t offset) { at_ = begin_ + offset; }
+  void take(std::size_t bytes) { at_ += bytes; }
 
   /// Moves to the next word, on this line or a later one. False at the end of the text.
   bool find_word() {

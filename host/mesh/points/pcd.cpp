@@ -113,7 +113,7 @@ RawMesh read_pcd_text(Tokenizer text, const PcdHeader& header) {
   const bool is_usual = x.column == 0 && y.column == 1 && z.column == 2;
   const std::uint64_t last = std::max({x.column, y.column, z.column});
   for (std::uint64_t left = header.points; left > 0; --left) {
-    if (is_usual) left -= read_plain_vertices(text, left - 1, cloud);
+    if (is_usual) left -= read_plain_vertices(text, left - 1, cloud.vertices);
     text.find_word();
     Vertex& point = cloud.vertices.emplace_back();
     for (std::uint64_t column = 0; column <= last; ++column) {

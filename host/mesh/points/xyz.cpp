@@ -45,7 +45,7 @@ std::optional<Vertex> point_in(std::string_view line, const Columns& columns, ch
 
 // "1,5 2,5 3,5" and "1,5;2,5;3,5" have decimal commas, and "1,5,2" has none.
 std::optional<Vertex> point_in(std::string_view line, const Columns& columns) {
-  if (line.find(',') != std::string_view::npos) {
+  if (line.find(',') < line.find('.')) {
     if (const auto point = point_in(line, columns, ',')) return point;
   }
   return point_in(line, columns, '.');
@@ -101,7 +101,7 @@ class XyzReader {
     for (std::string_view rest = text_.rest(); rest.starts_with('#');) heading_ = take_line(rest);
     while (text_.find_word()) {
       if (columns_ == kFirstColumns && !cloud_.vertices.empty() &&
-          read_plain_vertices(text_, kMaxVertices - cloud_.vertices.size(), cloud_) > 0) {
+          read_plain_vertices(text_, kMaxVertices - cloud_.vertices.size(), cloud_.vertices) > 0) {
         continue;
       }
       read_line();
