@@ -12,7 +12,7 @@ find_package(ZLIB REQUIRED)
 set(worker_only "worker/(assimp.*|draco|main|meshopt)\\.cpp$")
 shapedex_folder(host/mesh EXCEPT ${worker_only} USES
   Eigen3::Eigen EXPAT::EXPAT FastFloat::fast_float LibArchive::LibArchive liblzf::liblzf
-  simdjson::simdjson Threads::Threads ${UTF8PROC_LIBRARY} ZLIB::ZLIB)
+  nanoflann::nanoflann simdjson::simdjson Threads::Threads ${UTF8PROC_LIBRARY} ZLIB::ZLIB)
 
 shapedex_glob(sources ${CMAKE_CURRENT_SOURCE_DIR} cpp "")
 list(FILTER sources INCLUDE REGEX ${worker_only})

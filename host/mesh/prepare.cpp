@@ -26,7 +26,7 @@ void check(const RawMesh& raw) {
     throw DataError(
         fmt::format("over the limit of {} triangles or {} vertices", kMaxTriangles, kMaxVertices));
   }
-  if (raw.faces.empty()) refuse_faceless(!raw.vertices.empty());
+  if (raw.faces.empty() && raw.vertices.empty()) refuse_faceless(false);
 }
 
 // Moves the faces that have area to the front, and marks their vertices with 0 in `numbers`, as
@@ -189,6 +189,7 @@ void refuse_faceless(bool has_points_or_lines) {
 
 PreparedMesh prepare(RawMesh raw, std::vector<Vertex>* unrounded) {
   check(raw);
+  if (raw.faces.empty()) return prepare_cloud(std::move(raw));
   drop_stray_faces(raw);
   PreparedMesh mesh;
   std::vector<std::uint32_t> numbers;
