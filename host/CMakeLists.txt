@@ -24,6 +24,7 @@ add_subdirectory(align)
 shapedex_folder(host/labels)
 shapedex_folder(host/runtime)
 shapedex_folder(host/segments)
+shapedex_folder(host/scans)
 
 # Presets are compiled in, so the command needs no files beside it.
 file(GLOB preset_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/presets/*.toml)
@@ -45,6 +46,7 @@ target_include_directories(shapedex_search SYSTEM PRIVATE ${HNSWLIB_INCLUDE_DIR}
 shapedex_folder(host/eval USES FastFloat::fast_float)
 shapedex_folder(host/duplicates USES nanoflann::nanoflann)
 shapedex_folder(host/verify)
+shapedex_folder(host/identify)
 add_subdirectory(report)
 shapedex_folder(host/cluster)
 

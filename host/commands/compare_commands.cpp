@@ -3,6 +3,7 @@
 
 #include "host/commands/neighbor_table.h"
 #include "host/commands/page.h"
+#include "host/commands/scan_table.h"
 #include "host/mesh/model_file.h"
 #include "host/runtime/call.h"
 #include "host/runtime/workers.h"
@@ -62,7 +63,7 @@ int tabulate_meshes(std::span<const fs::path> paths, bool by_parts, const Option
   for (std::span rest = paths; !rest.empty();) {
     for (QueryFile& file : read_some(rest, by_parts, memory / 4, options)) {
       for (auto& [name, mesh] : file.meshes) {
-        triangles += meshes.emplace_back(std::move(mesh)).info().triangles;
+        triangles += meshes.emplace_back(std::move(mesh)).prepared().faces.size();
         names.push_back(std::move(name));
       }
       if (file.meshes.empty()) {
@@ -145,14 +146,16 @@ struct SearchCommand : Command {
 struct QueryCommand final : SearchCommand {
   std::vector<fs::path> paths;
   bool by_parts = false;
+  PartialRequest partial;
 
   OptionList declare() override {
     return {index_argument(collection),
             paths_argument("meshes", "MESH", "Mesh files", paths).required(),
-            query_parts_option(by_parts), shared_options()};
+            query_parts_option(by_parts), partial_options(partial), shared_options()};
   }
 
   int run(Console& console) override {
+    if (partial.is_partial) return run_partial(console);
     const Index index(collection);
     Page page(*this);
     const Searcher searcher(index, search.metric, engine_of(options));
@@ -174,7 +177,45 @@ struct QueryCommand final : SearchCommand {
     return page.finish(console, status);
   }
 
-  TaskFacts facts() const override { return {.metric = &search.metric}; }
+  int run_partial(Console& console) {
+    check({});
+    const Index index(collection);
+    Page page(*this);
+    const ScanRequest request = partial.for_search(search.metric);
+    const ScanSearcher searcher(index, engine_of(options));
+    bool has_skipped = false;
+    Options counting = options;
+    counting.skipped = [&](std::string_view name, std::string_view cause) {
+      has_skipped = true;
+      options.skipped(name, cause);
+    };
+    Gallery gallery{index};
+    ScanTable table(console, format, index, request);
+    const int status =
+        tabulate_meshes(paths, by_parts, options, table, [&](const auto& scans, const auto& names) {
+          for (std::size_t i = 0; i < scans.size(); ++i) {
+            const auto matches = searcher.query(scans[i], nearest_of(search), request, counting);
+            table.add(names[i], matches);
+            if (!page.is_wanted()) continue;
+            std::vector<Neighbor> found;
+            for (const auto& [model, fit] : matches)
+              found.push_back({static_cast<float>(fit.cost), model});
+            gallery.add(found);
+            gallery.outsiders.push_back({names[i], thumbnail(scans[i]), scans[i].size()});
+          }
+        });
+    if (!gallery.outsiders.empty()) page->add_gallery(title, gallery);
+    return page.finish(console, status == kDone && has_skipped ? kSomeSkipped : status);
+  }
+
+  void check(const IsPending& /*is_pending*/) const override {
+    if (!partial.is_partial) return;
+    static_cast<void>(partial.for_search(search.metric));
+    if (sizes) throw UsageError("a partial search lists no sizes");
+  }
+  TaskFacts facts() const override {
+    return {.metric = &search.metric, .reads_models = partial.is_partial};
+  }
 };
 
 struct NeighborsCommand final : SearchCommand {

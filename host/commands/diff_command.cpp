@@ -52,11 +52,16 @@ void print_table(Console& console, const Diff& found) {
 struct DiffCommand final : Command {
   std::vector<fs::path> paths;
   DiffRequest request;
+  PartialRequest partial;
   fs::path coloured;
 
   OptionList declare() override {
-    return {paths_argument("meshes", "A B", "The old mesh and the new one", paths).required(),
-            diff_options(request), coloured_option(coloured), page_options(),
+    return {paths_argument("meshes", "A B", "The old mesh, and the new one or a scan", paths)
+                .required(),
+            diff_options(request),
+            partial_options(partial),
+            coloured_option(coloured),
+            page_options(),
             resource_options(options)};
   }
 
@@ -65,7 +70,7 @@ struct DiffCommand final : Command {
     Page page(*this);
     if (!coloured.empty()) check_coloured_destination(coloured);
     const auto [a, b] = read_two_meshes(paths, {coloured});
-    const Diff found = diff(a, b, request, options);
+    const Diff found = partial.diff(a, b, request, options);
     if (!coloured.empty()) write_coloured(found, coloured);
     if (format == Format::kJson) print_object(console, diff_members(found));
     if (format == Format::kCsv) print_csv(console, found);

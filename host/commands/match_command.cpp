@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "host/commands/page.h"
+#include "host/commands/scan_table.h"
 
 namespace shapedex::commands {
 namespace {
@@ -48,6 +49,7 @@ void print_correspondences(Console& console, const Match& found, Format format) 
 struct MatchCommand final : Command {
   std::vector<fs::path> paths;
   MatchRequest request;
+  PartialRequest partial;
   fs::path aligned, lines;
 
   OptionList declare() override {
@@ -57,6 +59,8 @@ struct MatchCommand final : Command {
             path(Option::kOutput, "lines", "FILE",
                  "Write the correspondences as lines: .obj or .ply", lines),
             match_options(request),
+            partial_options(partial),
+            model_unit_option(partial),
             page_options(),
             device_options(options)};
   }
@@ -67,6 +71,7 @@ struct MatchCommand final : Command {
     if (!aligned.empty()) check_aligned_destination(aligned);
     if (!lines.empty()) check_lines_destination(lines);
     const auto [a, b] = read_two_meshes(paths, {aligned, lines});
+    if (partial.takes(b)) return run_partial(a, b, page, console);
     const Match found = match(a, b, request, options);
     if (!aligned.empty()) write_aligned(b, found, aligned);
     if (!lines.empty()) write_correspondence_lines(found, lines);
@@ -78,6 +83,21 @@ struct MatchCommand final : Command {
       print_correspondences(console, found, format);
     }
     if (page.is_wanted()) page->add_match(title, {paths[0], paths[1]}, a, b, found);
+    return page.finish(console);
+  }
+
+  int run_partial(const Mesh& model, const Mesh& scan, Page& page, Console& console) {
+    if (!lines.empty()) throw UsageError("a partial match has no correspondences to draw as lines");
+    const ScanFit fit = match_partial(model, scan, partial.scan, options);
+    Match laid{};
+    laid.transform = fit.transform;
+    if (!aligned.empty()) write_aligned(scan, laid, aligned);
+    print_fit(console, format, fit, partial.scan);
+    if (page.is_wanted()) {
+      Options quiet = options;
+      quiet.note = {};
+      page->add_diff(title, {paths[0], paths[1]}, diff_scan(model, scan, partial.scan, quiet));
+    }
     return page.finish(console);
   }
 

@@ -24,9 +24,10 @@ std::uint64_t bytes_of_size(const std::string& text) {
 
 namespace {
 
-Option unit_option(double& metres) {
-  return one_of("assume-unit", {"mm", "cm", "m", "in", "ft"},
-                "The unit of files that declare none, such as STL (default: mm)",
+Option unit_option(
+    double& metres, std::string name = "assume-unit",
+    std::string help = "The unit of files that declare none, such as STL (default: mm)") {
+  return one_of(std::move(name), {"mm", "cm", "m", "in", "ft"}, std::move(help),
                 [&](std::size_t unit) {
                   metres = std::array{0.001, 0.01, 1.0, 0.0254, 0.3048}[unit];
                 });
@@ -232,7 +233,10 @@ OptionList index_options(IndexRequest& request) {
       part_of("shard", "Take part I of N, for `merge`; count from 0 or from 1", request.shard,
               request.shards),
       flag("parts", "Also describe the parts of assemblies and plates; an index remembers this",
-           request.parts)};
+           request.parts),
+      flag("views",
+           "Also store single views, for finding models from scans; an index remembers this",
+           request.views)};
 }
 
 OptionList metric_options(Metric& metric) {
@@ -405,6 +409,52 @@ OptionList diff_options(DiffRequest& request) {
   return {allow_options("Also scale or mirror B, if that fits better",
                         {&request.allow_scaled, &request.allow_mirrored}),
           unit_option(request.assumed_metres_per_unit)};
+}
+
+OptionList scan_options(PartialRequest& request) {
+  ScanRequest& scan = request.scan;
+  OptionList options{
+      unit_option(scan.scan_metres_per_unit, "scan-unit",
+                  "The scan's unit (default: the one that it declares, or the assumed one)"),
+      flag("unknown-scale", "Find the scan's scale too, as for one made from photographs",
+           scan.unknown_scale)
+          .excluding("scan-unit"),
+      flag("remove-table", "Leave out the plane that the scanned part lies on", scan.remove_table),
+      number("scan-tolerance", "MM",
+             "How near the model a point counts as explained (default: four times the noise)",
+             scan.tolerance, 1e-6, 1e6)};
+  for (Option& option : options) {
+    option.set = [&request, set = std::move(option.set)](const std::string& value) {
+      set(value);
+      request.is_partial = request.is_partial || value != "false";
+    };
+  }
+  return options;
+}
+
+OptionList partial_options(PartialRequest& request) {
+  return {flag("partial", "Take the mesh or point cloud as a scan that shows part of a model",
+               request.is_partial),
+          scan_options(request)};
+}
+
+Option model_unit_option(PartialRequest& request) {
+  return unit_option(request.scan.assumed_metres_per_unit);
+}
+
+ScanRequest PartialRequest::for_search(const Metric& metric) const {
+  if (!metric.channels.empty() || !metric.invariant || metric.size_weight > 0 || metric.rerank ||
+      metric.matching || metric.shortlist)
+    throw UsageError("a partial search ranks by fit, and takes no option of the metric");
+  ScanRequest request = scan;
+  request.assumed_metres_per_unit = metric.assumed_metres_per_unit;
+  return request;
+}
+
+Diff PartialRequest::diff(const Mesh& a, const Mesh& b, const DiffRequest& request,
+                          const Options& options) const {
+  return takes(b) ? diff_scan(a, b, scan_request_of(request, scan), options)
+                  : shapedex::diff(a, b, request, options);
 }
 
 Option coloured_option(std::filesystem::path& file) {

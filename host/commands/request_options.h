@@ -8,6 +8,7 @@
 #include "shapedex/diff.h"
 #include "shapedex/duplicates.h"
 #include "shapedex/match.h"
+#include "shapedex/scan.h"
 #include "shapedex/sensitivity.h"
 
 namespace shapedex::commands {
@@ -25,6 +26,20 @@ struct ScoringRequest {
   /// `matrices` has been applied to the sources.
   [[nodiscard]] Method method_of(std::vector<DistanceSource> sources,
                                  const std::optional<Index>& against) const;
+};
+
+/// Whether a mesh is taken as a scan of part of a model, and how. Each option of a scan says so.
+struct PartialRequest {
+  bool is_partial = false;
+  ScanRequest scan;
+
+  /// For the second mesh of a match or a diff. A point cloud is always a scan.
+  [[nodiscard]] bool takes(const Mesh& mesh) const { return is_partial || mesh.info().points > 0; }
+  /// Throws a UsageError for any setting of the metric but its unit.
+  [[nodiscard]] ScanRequest for_search(const Metric& metric) const;
+  /// A diff of either kind.
+  [[nodiscard]] Diff diff(const Mesh& a, const Mesh& b, const DiffRequest& request,
+                          const Options& options) const;
 };
 
 /// Such as "512M". Throws a UsageError.
@@ -56,6 +71,9 @@ OptionList sensitivity_options(SensitivityRequest& request);
 
 OptionList duplicate_options(DuplicateRequest& request);
 OptionList diff_options(DiffRequest& request);
+OptionList partial_options(PartialRequest& request);  ///< The flag, and the next one.
+OptionList scan_options(PartialRequest& request);
+Option model_unit_option(PartialRequest& request);
 Option coloured_option(std::filesystem::path& file);
 Option html_option(std::filesystem::path& file);
 OptionList match_options(MatchRequest& request);  ///< With the recipe.

@@ -1,8 +1,13 @@
 #include "host/descriptor/encoder.h"
 
+#include <fmt/core.h>
+#include <tbb/parallel_for.h>
+
 #include "host/descriptor/contexts.h"
 #include "host/descriptor/limits.h"
 #include "host/io/hash.h"
+#include "host/scans/model_views.h"
+#include "shapedex/error.h"
 
 namespace shapedex {
 namespace {
@@ -29,12 +34,30 @@ std::vector<std::string> channel_names(const Recipe& recipe) {
   return names;
 }
 
+void require_describable(const Recipe& recipe, const PreparedMesh& mesh) {
+  const auto is_visible = [](const Channel& one) { return one.surface == SurfaceKind::kVisible; };
+  if (!mesh.is_cloud() || (!recipe.contexts && std::ranges::all_of(recipe.channels, is_visible)))
+    return;
+  throw DataError(fmt::format(
+      "it is a point cloud, and the recipe '{}' needs triangles; the presets 'default' and "
+      "'visible' take clouds",
+      recipe.name));
+}
+
 Encoder::Encoder(Recipe recipe)
     : recipe_(std::move(recipe)), fields_{{"pose", sizeof(PoseRecord)}} {
   check_limits(recipe_);
   for (const Channel& channel : recipe_.channels)
     add(make_channel(recipe_, channel, {fields_.size(), record_bytes_, grids_.size(), channels_}));
   if (recipe_.contexts) add(std::make_unique<Contexts>(*recipe_.contexts, fields_.size()));
+  first_view_field_ = fields_.size();
+  if (recipe_.views) std::ranges::copy(scans::view_fields(), std::back_inserter(fields_));
+}
+
+std::size_t Encoder::stored_bytes() const {
+  std::size_t bytes = 0;
+  for (const Field& field : fields_) bytes += field.bytes;
+  return bytes;
 }
 
 void Encoder::add(std::unique_ptr<ChannelKind> channel) {
@@ -64,8 +87,20 @@ std::vector<Record> Encoder::encode(MeshBatch& batch,
 
 std::vector<Record> Encoder::describe(kernels::Backend& backend,
                                       std::span<const PreparedMesh* const> meshes) const {
+  for (const PreparedMesh* mesh : meshes) require_describable(recipe_, *mesh);
   MeshBatch batch = measure(backend, views_of(meshes));
   return encode(batch, meshes);
+}
+
+std::vector<Record> Encoder::describe_stored(kernels::Backend& backend,
+                                             std::span<const PreparedMesh* const> meshes) const {
+  std::vector<Record> records = describe(backend, meshes);
+  if (!recipe_.views) return records;
+  tbb::parallel_for(std::size_t{0}, meshes.size(), [&](std::size_t i) {
+    records[i].reserve(stored_bytes());
+    scans::append_fields(scans::model_views_of(*meshes[i], backend), records[i]);
+  });
+  return records;
 }
 
 }  // namespace shapedex

@@ -53,6 +53,7 @@ std::size_t Channel::bins() const {
 }
 
 std::string difference(const Recipe& a, const Recipe& b) {
+  if (a.compares_with(b)) return "only one of them has views";
   const auto [in_a, in_b] =
       std::mismatch(a.channels.begin(), a.channels.end(), b.channels.begin(), b.channels.end());
   const std::string part = a.channels == b.channels

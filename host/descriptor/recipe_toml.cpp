@@ -204,12 +204,13 @@ std::string lines_text(std::string_view key, const std::vector<std::string>& lin
 }
 
 Recipe recipe_of(const toml::table& document) {
-  table_of(document, {"name", "algorithm", "contexts", "channel"});
+  table_of(document, {"name", "algorithm", "views", "contexts", "channel"});
   if (const int algorithm = value_or(document, "algorithm", kAlgorithm); algorithm != kAlgorithm) {
     fail(*document.get("algorithm"),
          fmt::format("this shapedex has algorithm {}, not {}", kAlgorithm, algorithm));
   }
   Recipe recipe{value_or<std::string>(document, "name", "custom"), {}};
+  read(document, "views", recipe.views);
   if (const toml::node* contexts = document.get("contexts"))
     recipe.contexts = contexts_of(*contexts);
   const toml::array none;
@@ -274,6 +275,7 @@ Recipe Recipe::parse(std::string_view toml, const std::string& source) {
 
 std::string Recipe::toml() const {
   std::string text = fmt::format("name = {}\nalgorithm = {}\n", quoted(name), kAlgorithm);
+  if (views) text += "views = true\n";
   if (contexts) text += contexts_text(*contexts);
   for (const Channel& channel : channels) {
     text += fmt::format("\n[[channel]]\nname = {}\nweight = {}\n", quoted(channel.name),

@@ -8,6 +8,7 @@
 #include "host/duplicates/units.h"
 #include "host/runtime/call.h"
 #include "host/runtime/workers.h"
+#include "shapedex/scan.h"
 
 namespace shapedex {
 namespace duplicates {
@@ -103,6 +104,8 @@ Diff diff_of_pair(const PreparedMesh& a, const PreparedMesh& b, const DuplicateP
 Diff diff(const Mesh& a, const Mesh& b, const DiffRequest& request, const Options& options) {
   using namespace duplicates;
   require_unit(request.assumed_metres_per_unit);
+  if (a.prepared().is_cloud() || b.prepared().is_cloud())
+    return diff_scan(a, b, scan_request_of(request), options);
   return run_call(on_cpu(options), [&](Call& call) {
     const auto check = [&] { call.report({"pairs", 0, 1}); };
     const align::Interruptible scope(check);

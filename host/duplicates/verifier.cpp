@@ -22,6 +22,8 @@ Verifier::Verifier(Load load, OnFailure on_failure, const DuplicateRequest& requ
 
 std::optional<DuplicatePair> Verifier::verify(const Shape& a, const Shape& b, bool wants_changes) {
   if (a.contents == b.contents) return DuplicatePair{};
+  // A point cloud's discs prove nothing about its points.
+  if (a.signature.info.points > 0 || b.signature.info.points > 0) return std::nullopt;
   const MemoryGate::Share memory = gate_.admit(loading_bytes(a) + loading_bytes(b));
   const std::shared_ptr<const align::Surface> first = surface_of(a);
   const std::shared_ptr<const align::Surface> second = surface_of(b);

@@ -1,6 +1,7 @@
 #include <atomic>
 
 #include "host/descriptor/channel_kind.h"
+#include "host/descriptor/encoder.h"
 #include "host/descriptor/limits.h"
 #include "host/ingest/mesh_cache.h"
 
@@ -20,6 +21,8 @@ class Calibrator final : public FileVisitor {
   [[nodiscard]] double describing_seconds(std::uint64_t bytes) const override {
     return shapedex::describing_seconds(recipe_, bytes);
   }
+
+  void check(const Item& item) const override { require_describable(recipe_, item.mesh); }
 
   void process(std::span<Item> items, kernels::Backend& backend) override {
     MeshBatch batch(backend, views_of(meshes_of(items)));

@@ -17,7 +17,7 @@ std::vector<StoredShape> describe_items(const Encoder& encoder, std::span<const 
     }
   };
   std::vector<Record> records;
-  const auto describe = [&] { records = encoder.describe(backend, meshes_of(batch)); };
+  const auto describe = [&] { records = encoder.describe_stored(backend, meshes_of(batch)); };
   // Measuring takes one thread, for which the others would wait.
   constexpr std::size_t kLargeMeshFaces = 100'000;
   if (batch[0].mesh.faces.size() > kLargeMeshFaces) {

@@ -26,7 +26,7 @@ std::map<std::string, std::string> add_roots(const std::vector<Root>& part_roots
 void add_part(const fs::path& part, IndexWriter& writer, Call& call) {
   const auto still = hold_still(part);
   Catalog catalog(part);
-  const auto fields = writer.encoder().fields();
+  const auto fields = writer.encoder().stored_fields();
   const std::vector<SegmentInfo> infos = catalog.segments();
   // Copying would give damaged descriptors a fresh checksum.
   if (const auto damage = find_damage(part, infos, fields); !damage.empty()) {
@@ -44,7 +44,7 @@ void add_part(const fs::path& part, IndexWriter& writer, Call& call) {
   };
 
   const std::uint64_t total = catalog.count_models_under("");
-  const std::uint64_t between_drops = 1 + call.memory() / 16 / writer.encoder().record_bytes();
+  const std::uint64_t between_drops = 1 + call.memory() / 16 / writer.encoder().stored_bytes();
   std::uint64_t done = 0;
   catalog.visit_models_under("", [&](ModelRow& model) {
     model.name = renamed(model.name);

@@ -25,7 +25,7 @@ class MeshCache {
     ++misses_;
     parse_item(item, std::move(file));
     const std::uint64_t bytes = 2 * sizeof(PreparedMesh) + bytes_of(item.mesh.vertices).size() +
-                                bytes_of(item.mesh.faces).size();
+                                bytes_of(item.mesh.faces).size() + bytes_of(item.mesh.cloud).size();
     const std::lock_guard lock(mutex_);
     // The file's hash says nothing of its companions.
     if (item.companions.empty() && bytes <= room_ &&

@@ -46,8 +46,12 @@ class Pipeline {
       if (visitor_->should_parse(item)) {
         const Stopwatch watch;
         const bool is_mesh = survives(*visitor_, item, [&] {
-          if (cache_ != nullptr) return cache_->parse(item, std::move(loaded->file));
-          parse_item(item, std::move(loaded->file), visitor_->wants_parts());
+          if (cache_ != nullptr) {
+            cache_->parse(item, std::move(loaded->file));
+          } else {
+            parse_item(item, std::move(loaded->file), visitor_->wants_parts());
+          }
+          visitor_->check(item);
         });
         times.parse += watch.seconds();
         if (is_mesh && visitor_->should_process(item)) batcher_->add(std::move(item));
@@ -130,7 +134,7 @@ void parse_item(Item& item, ModelFile file, bool with_parts) {
 double describing_seconds(const Recipe& recipe, std::uint64_t bytes) {
   const bool draws =
       std::ranges::count(recipe.channels, SurfaceKind::kVisible, &Channel::surface) > 0;
-  return (draws ? 6e-4 : 2e-5) + 3e-9 * static_cast<double>(bytes);
+  return (draws ? 6e-4 : 2e-5) + (recipe.views ? 3e-3 : 0) + 3e-9 * static_cast<double>(bytes);
 }
 
 PipelineSummary run_pipeline(const Selection& selection, FileVisitor& visitor, Call& call,

@@ -57,6 +57,8 @@ class FileVisitor {
   /// Also asked of archives, and of entries with a problem. It may give the entry another place.
   virtual bool should_read(Entry& /*entry*/) { return true; }
   virtual bool should_parse(const Item& /*item*/) { return true; }
+  /// Throws a DataError to have a parsed file skipped.
+  virtual void check(const Item& /*item*/) const {}
   virtual bool should_process(const Item& /*item*/) { return true; }
   virtual void process(std::span<Item> /*batch*/, kernels::Backend& /*backend*/) {}
   /// A lasting cause lies in the file's own bytes, so another try would end the same way.

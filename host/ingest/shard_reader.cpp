@@ -40,6 +40,10 @@ class ShardReader final : public FileVisitor {
     return true;
   }
 
+  void check(const Item& item) const override {
+    if (work_.recipe != nullptr) require_describable(*work_.recipe, item.mesh);
+  }
+
   void process(std::span<Item> batch, kernels::Backend& backend) override {
     std::vector<std::string> products = make_(batch, backend);
     for (std::size_t i = 0; i < batch.size(); ++i)

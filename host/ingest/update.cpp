@@ -74,6 +74,10 @@ class Updater final : public FileVisitor {
     return !count_copy(writer_->add_if_known(row_of(item), item.file_hash));
   }
 
+  void check(const Item& item) const override {
+    require_describable(writer_->encoder().recipe(), item.mesh);
+  }
+
   bool should_process(const Item& item) override {
     return !count_copy(writer_->add(row_of(item), item.shape_hash));
   }
@@ -236,7 +240,7 @@ IndexSummary update_index(const fs::path& folder, const IndexRequest& request,
     if (!fs::exists(folder))
       Selection::of(request.paths);  // A mistyped path leaves no folder behind.
     const double at_start = thread_seconds();
-    IndexWriter writer(folder, request.recipe, call, request.parts);
+    IndexWriter writer(folder, request.recipe, call, request.parts, request.views);
     const Location location =
         writer.with_catalog([&](Catalog& catalog) { return locate(request, catalog, call); });
     const Selection& selection = location.selection;

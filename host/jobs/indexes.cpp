@@ -21,6 +21,7 @@ std::string definition_of(const IndexRequest& request) {
   std::string text = fmt::format("{}\n{}/{}\n{}\n", request.alias, request.shard, request.shards,
                                  fmt::join(request.exclude, "\n"));
   if (request.parts) text += "parts\n";
+  if (request.views) text += "views\n";
   for (const fs::path& path : request.paths) text += resolved(path).native() + '\0';
   return text;
 }
@@ -187,7 +188,7 @@ class Indexer {
       task.seconds = watch.seconds();
     }
     task.models = state.models;
-    if (recipe) task.bytes = state.models * Encoder(*recipe).record_bytes();
+    if (recipe) task.bytes = state.models * Encoder(*recipe).stored_bytes();
     run_->summary.tasks.push_back(task);
     return state;
   }

@@ -184,10 +184,17 @@ void fit_affine(const align::Surface& a, const Similarity& similarity, Match& re
   result.affine = align::rows_of(affine);
 }
 
+void require_triangles(const Mesh& a, const Mesh& b) {
+  if (!a.prepared().is_cloud() && !b.prepared().is_cloud()) return;
+  throw UsageError(
+      "shape contexts need triangles; a point cloud takes a partial match, with the model first");
+}
+
 }  // namespace
 
 double match_cost(const Mesh& a, const Mesh& b, const MatchRequest& request,
                   const Options& options) {
+  require_triangles(a, b);
   return run_call(options, [&](Call& call) {
     return SampleMatcher(a.prepared(), b.prepared(), request, call.backend(0).contexts())
         .as_posed()
@@ -196,6 +203,7 @@ double match_cost(const Mesh& a, const Mesh& b, const MatchRequest& request,
 }
 
 Match match(const Mesh& a, const Mesh& b, const MatchRequest& request, const Options& options) {
+  require_triangles(a, b);
   return run_call(options, [&](Call& call) {
     const SampleMatcher matcher(a.prepared(), b.prepared(), request, call.backend(0).contexts());
     const Matched posed = matcher.as_posed();

@@ -53,6 +53,13 @@ std::string ply_vertices(std::size_t count) {
 
 void write_mesh(const PreparedMesh& mesh, const Match& match, const std::string& ending,
                 OutputFile& out) {
+  if (mesh.is_cloud()) {
+    PreparedMesh points;
+    points.origin = mesh.origin;
+    points.unit = mesh.unit;
+    for (const CloudPoint& point : mesh.cloud) points.vertices.push_back(point.place);
+    return write_mesh(points, match, ending, out);
+  }
   const auto vertex = [&](std::size_t i) {
     const auto [x, y, z] = mesh.vertices[i];
     return moved(match.transform, Vector(mesh.origin.data()) + mesh.unit * Vector(x, y, z));
@@ -109,6 +116,8 @@ void check_lines_destination(const fs::path& file) {
 
 void write_aligned(const Mesh& b, const Match& match, const fs::path& file) {
   check_aligned_destination(file);
+  if (b.prepared().is_cloud() && ending_of(file) == ".stl")
+    throw UsageError("STL cannot hold a point cloud; write it as .ply or .obj");
   MarkedFile out(file, mark_of(file));
   write_mesh(b.prepared(), match, ending_of(file), out);
   out.commit();

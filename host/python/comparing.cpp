@@ -22,27 +22,49 @@ class HitLists {
     };
   }
 
+  void add(std::span<const ScanMatch> matches) {
+    if (!fits_) fits_.emplace();
+    for (const auto& [model, fit] : matches) {
+      distances_.push_back(static_cast<float>(fit.cost));
+      models_.push_back(model);
+      fits_->push_back(fit);
+    }
+    offsets_.push_back(std::ssize(models_));
+  }
+
   nb::tuple take() {
     return nb::make_tuple(numpy_of(std::move(offsets_)), numpy_of(std::move(models_)),
                           numpy_of(std::move(distances_)),
-                          copies_.empty() ? nb::none() : numpy_of(std::move(copies_)));
+                          copies_.empty() ? nb::none() : numpy_of(std::move(copies_)),
+                          fits_ ? nb::object(python_of(*fits_)) : nb::none());
   }
 
  private:
   std::vector<std::int64_t> offsets_{0};
   std::vector<std::uint32_t> models_, copies_;
   std::vector<float> distances_;
+  std::optional<std::vector<ScanFit>> fits_;
 };
 
 // Groups come from a generator, so that only one of them is in memory.
 nb::tuple query_meshes(const Index& index, const nb::iterable& groups, const nb::kwargs& given) {
   Search search;
-  Call call(given,
-            {commands::search_options(search), commands::search_metric_options(search.metric)});
+  commands::PartialRequest partial;
+  Call call(given, {commands::search_options(search), commands::partial_options(partial),
+                    commands::search_metric_options(search.metric)});
   const Searcher searcher = call.searcher(index, search.metric);
   HitLists lists;
   for (const nb::handle group : groups) {
     const auto meshes = nb::cast<std::vector<Mesh>>(group);
+    if (partial.is_partial) {
+      call.run_for_effect([&](const Options& options) {
+        const ScanSearcher by_views(index, searcher.engine());
+        const ScanRequest request = partial.for_search(search.metric);
+        for (const Mesh& scan : meshes)
+          lists.add(by_views.query(scan, nearest_of(search), request, options));
+      });
+      continue;
+    }
     call.run([&](const Options& options) {
       return searcher.query(meshes, nearest_of(search), lists.sink(searcher, search), options);
     });

@@ -67,14 +67,15 @@ nb::object leaks(const Index& test, const Index& train, const Path& folder,
 nb::object diff_meshes(const Mesh& a, const Mesh& b, const std::array<nb::str, 2>& labels,
                        const nb::kwargs& given) {
   DiffRequest request;
+  commands::PartialRequest partial;
   Path coloured, html;
-  Call call(given, {commands::diff_options(request), commands::coloured_option(coloured),
-                    commands::html_option(html)});
+  Call call(given, {commands::diff_options(request), commands::partial_options(partial),
+                    commands::coloured_option(coloured), commands::html_option(html)});
   const std::array names{bytes_of_text(labels[0]), bytes_of_text(labels[1])};
   Diff found = call.run([&](const Options& options) {
     if (!coloured.empty()) check_coloured_destination(coloured);
     if (!html.empty()) Report::check_destination(html);
-    Diff all = diff(a, b, request, options);
+    Diff all = partial.diff(a, b, request, options);
     if (!coloured.empty()) write_coloured(all, coloured);
     if (html.empty()) return all;
     Report report("What changed");

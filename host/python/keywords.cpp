@@ -117,6 +117,7 @@ std::string keyword_types() {
   DuplicateRequest duplicates;
   DiffRequest diff;
   MatchRequest match;
+  PartialRequest partial;
   std::filesystem::path file;
   return "\"\"\"Made by the build, from the declarations of the options.\"\"\"\n\n"
          "from collections.abc import Sequence\nfrom os import PathLike\nfrom typing import "
@@ -133,7 +134,9 @@ std::string keyword_types() {
          typed_dict("Sample", sample_options(scoring.benchmark)) +
          typed_dict("Duplicates", duplicate_options(duplicates)) +
          typed_dict("Diff", {diff_options(diff), coloured_option(file), html_option(file)}) +
-         typed_dict("Match", match_options(match));
+         typed_dict("Partial", partial_options(partial)) +
+         typed_dict("Match",
+                    {match_options(match), scan_options(partial), model_unit_option(partial)});
 }
 
 }  // namespace shapedex::python

@@ -61,7 +61,13 @@ nb::object descriptors_of(const Index& index, const nb::kwargs& given) {
 
 nb::object match_meshes(const Mesh& a, const Mesh& b, const nb::kwargs& given) {
   MatchRequest request;
-  Call call(given, commands::match_options(request));
+  commands::PartialRequest partial;
+  Call call(given, {commands::match_options(request), commands::partial_options(partial),
+                    commands::model_unit_option(partial)});
+  if (partial.takes(b)) {
+    return python_of(call.run(
+        [&](const Options& options) { return match_partial(a, b, partial.scan, options); }));
+  }
   const Match found =
       call.run([&](const Options& options) { return match(a, b, request, options); });
   const auto column = [&]<class Value>(Value Correspondence::*member) {

@@ -69,6 +69,7 @@ constexpr const char* kTupleName = std::is_same_v<T, Scores>          ? "Scores"
                                    : std::is_same_v<T, DeviceInfo>    ? "Device"
                                    : std::is_same_v<T, JobTask>       ? "JobTask"
                                    : std::is_same_v<T, DuplicateFile> ? "DuplicateFile"
+                                   : std::is_same_v<T, ScanFit>       ? "ScanFit"
                                                                       : nullptr;
 
 template <class... Fields>

@@ -204,7 +204,8 @@ std::vector<Record> CellIndex::records_at(std::span<const std::uint32_t> columns
                                           Call& call) const {
   std::vector<Record> records;
   for (const Slot slot : slots_at(columns_.models, columns)) {
-    records.push_back(columns_.models.segments[segment_of(slot)].record(row_of(slot)));
+    records.push_back(columns_.models.segments[segment_of(slot)].record(
+        row_of(slot), columns_.encoder->fields().size()));
     columns_.pages->after_reading(1, call);
   }
   return records;

@@ -50,7 +50,7 @@ Columns Columns::part(Range range) const {
 }
 
 void require_same_recipe(const Index& a, const Index& b) {
-  if (a.recipe() == b.recipe()) return;
+  if (a.recipe().compares_with(b.recipe())) return;
   throw UsageError("indexes with different recipes cannot be compared: " +
                    difference(a.recipe(), b.recipe()));
 }

@@ -54,7 +54,7 @@ struct ReceivedList {
             fmt::format("a worker cannot see {}, or it has been rewritten since it was opened",
                         index.string()));
       }
-      segments.emplace_back(index, info, encoder.fields());
+      segments.emplace_back(index, info, encoder.stored_fields());
     }
   }
 

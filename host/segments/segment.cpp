@@ -224,9 +224,9 @@ void Segment::require_readable() const {
   if (file_) file_->require_readable();
 }
 
-Record Segment::record(std::size_t row) const {
+Record Segment::record(std::size_t row, std::size_t fields) const {
   Record whole;
-  for (std::size_t f = 0; f < fields_.size(); ++f) whole += field(f, row);
+  for (std::size_t f = 0; f < std::min(fields, fields_.size()); ++f) whole += field(f, row);
   require_readable();
   return whole;
 }

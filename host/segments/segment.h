@@ -101,7 +101,8 @@ class Segment {
   /// Throws a FileError if a read has failed, and so has given zeros: see FaultGuard.
   void require_readable() const;
 
-  [[nodiscard]] Record record(std::size_t row) const;
+  /// Of so many of the first fields.
+  [[nodiscard]] Record record(std::size_t row, std::size_t fields = SIZE_MAX) const;
   void drop_pages() const;
   /// None for one in memory.
   [[nodiscard]] const std::optional<SegmentOrigin>& origin() const { return origin_; }

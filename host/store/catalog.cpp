@@ -100,9 +100,9 @@ Catalog::Catalog(const fs::path& folder, const Encoder& if_new)
     database_.script(
         fmt::format("PRAGMA application_id = {}; PRAGMA user_version = 1", kApplicationId).c_str());
     database_.run("INSERT INTO settings VALUES(?, 0)", if_new.recipe().toml());
-    for (std::size_t i = 0; i < if_new.fields().size(); ++i) {
-      database_.run("INSERT INTO fields VALUES(?, ?, ?)", i, if_new.fields()[i].name,
-                    if_new.fields()[i].bytes);
+    for (std::size_t i = 0; i < if_new.stored_fields().size(); ++i) {
+      database_.run("INSERT INTO fields VALUES(?, ?, ?)", i, if_new.stored_fields()[i].name,
+                    if_new.stored_fields()[i].bytes);
     }
   }
   read_format();

@@ -18,7 +18,7 @@ Snapshot read_snapshot(const fs::path& folder) {
   snapshot.roots = Roots(catalog.roots());
   const std::vector<SegmentInfo> infos = catalog.segments();
   for (const SegmentInfo& info : infos)
-    snapshot.segments.emplace_back(folder, info, snapshot.encoder->fields());
+    snapshot.segments.emplace_back(folder, info, snapshot.encoder->stored_fields());
   snapshot.segments_hash = short_hash(bytes_of(infos));
   snapshot.has_parts = catalog.has_parts();
   snapshot.listing = std::make_unique<Listing>(folder, catalog);

@@ -47,13 +47,21 @@ File lock_folder(const fs::path& folder, const std::optional<Recipe>& recipe) {
   return lock;
 }
 
-Recipe recipe_for(const fs::path& folder, const std::optional<Recipe>& wanted) {
-  if (!Catalog::exists(folder)) return wanted.value_or(Recipe::standard());
+// An index keeps its views whether or not they are asked for again.
+Recipe recipe_for(const fs::path& folder, const std::optional<Recipe>& wanted, bool with_views) {
+  with_views = with_views || (wanted && wanted->views);
+  if (!Catalog::exists(folder)) {
+    Recipe recipe = wanted ? *wanted : Recipe::standard();
+    recipe.views = with_views;
+    return recipe;
+  }
   Recipe stored = Catalog(folder).recipe();
-  if (wanted && !(*wanted == stored)) {
+  if (wanted && !wanted->compares_with(stored)) {
     throw UsageError(fmt::format("{} was made with another recipe: {}", folder.string(),
                                  difference(stored, *wanted)));
   }
+  if (with_views && !stored.views)
+    throw UsageError(folder.string() + " was made without views; they need a new index");
   return stored;
 }
 
@@ -68,19 +76,20 @@ std::optional<File> hold_still(const fs::path& folder) {
 }
 
 IndexWriter::IndexWriter(fs::path folder, const std::optional<Recipe>& recipe, Call& call,
-                         bool with_parts)
+                         bool with_parts, bool with_views)
     : folder_(std::move(folder)),
       lock_(lock_folder(folder_, recipe)),
-      encoder_(recipe_for(folder_, recipe)),
+      encoder_(recipe_for(folder_, recipe, with_views)),
       catalog_(folder_, encoder_),
       // One group is gathered while two are written.
       segment_rows_(1 + std::min<std::uint64_t>(call.memory() / 16, 32 << 20) /
-                            encoder_.record_bytes()) {
+                            encoder_.stored_bytes()) {
   fs::create_directory(segment_folder(folder_));
   fs::create_directory(block_sums_folder(folder_));
   const std::vector<SegmentInfo> segments = catalog_.segments();
   group_.segment = segments.empty() ? 1 : segments.back().id + 1;
-  for (const auto& [segment, description] : find_damage(folder_, segments, encoder_.fields())) {
+  for (const auto& [segment, description] :
+       find_damage(folder_, segments, encoder_.stored_fields())) {
     call.note(description + "; its models have to be described again");
     catalog_.drop_segment(segment);
   }
@@ -196,7 +205,7 @@ std::uint64_t IndexWriter::end_group(std::unique_lock<TimedMutex>& lock) {
   try {
     if (!group.records.empty()) {
       group.changes.segment = std::make_unique<WrittenSegment>(write_segment(
-          folder_, group.segment, encoder_.fields(), std::exchange(group.records, {})));
+          folder_, group.segment, encoder_.stored_fields(), std::exchange(group.records, {})));
     }
     std::ranges::stable_sort(group.changes.models, {}, &ModelRow::name);  // Quicker to insert.
     committer_.add(group.number, std::move(group.changes));
@@ -243,7 +252,7 @@ void IndexWriter::rewrite(const std::vector<SegmentInfo>& segments) {
   const auto flush = [&] {
     if (!records.empty()) {
       const WrittenSegment segment =
-          write_segment(folder_, group_.segment, encoder_.fields(), records);
+          write_segment(folder_, group_.segment, encoder_.stored_fields(), records);
       segment.sync();
       catalog_.put(segment.info);
     }
@@ -264,7 +273,7 @@ void IndexWriter::rewrite(const std::vector<SegmentInfo>& segments) {
     emptied.clear();
   };
   for (const SegmentInfo& info : segments) {
-    const Segment segment(folder_, info, encoder_.fields());
+    const Segment segment(folder_, info, encoder_.stored_fields());
     for (const ShapeRow& shape : catalog_.shapes_in(info.id)) {
       if (records.size() >= segment_rows_) {
         flush();

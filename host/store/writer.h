@@ -30,7 +30,7 @@ class IndexWriter {
   /// Locks the folder, creates the index if need be, and drops any damaged segment. An index
   /// keeps its parts once it has been opened `with_parts`.
   IndexWriter(fs::path folder, const std::optional<Recipe>& recipe, Call& call,
-              bool with_parts = false);
+              bool with_parts = false, bool with_views = false);
 
   [[nodiscard]] const Encoder& encoder() const { return encoder_; }
   /// That the caller's threads have spent on writing, and on waiting for commits.

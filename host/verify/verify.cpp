@@ -63,7 +63,7 @@ std::vector<Check> check_storage(const fs::path& folder) {
   const Encoder encoder(Catalog(folder).recipe());
   const std::vector<SegmentInfo> segments = Catalog(folder).segments();
   Check check{"index", fmt::format("damaged segments, of {}", segments.size()), 0, 0, ""};
-  for (const Damage& damage : find_damage(folder, segments, encoder.fields())) {
+  for (const Damage& damage : find_damage(folder, segments, encoder.stored_fields())) {
     const std::vector<SegmentInfo> now = Catalog(folder).segments();
     if (std::ranges::count(now, damage.segment, &SegmentInfo::id) == 0) continue;
     ++check.worst;

@@ -69,6 +69,7 @@ TEST(Options, EveryMemberOfARequestHasOne) {
   EXPECT_EQ(members_without_an_option(device_options), 0);
   EXPECT_EQ(members_without_an_option(diff_options), 0);
   EXPECT_EQ(members_without_an_option(list_options), 0);
+  EXPECT_EQ(members_without_an_option(partial_options), 1) << "the assumed unit is the command's";
   EXPECT_EQ(members_without_an_option(sensitivity_options), 0);
   EXPECT_EQ(
       members_without_an_option<Search>([](Search& search) -> OptionList {

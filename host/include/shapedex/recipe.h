@@ -69,6 +69,9 @@ struct Recipe {
   std::string name;
   std::vector<Channel> channels;
   std::optional<ShapeContexts> contexts{};
+  /// An index also stores single views of each model, by which scans are found. They play no part
+  /// in other searches, so an index with them may be compared with one without.
+  bool views = false;
 
   static std::vector<std::string> preset_names();
   static Recipe preset(std::string_view name);
@@ -84,9 +87,13 @@ struct Recipe {
   /// Throws now if `write` would refuse the file.
   static void check_destination(const std::filesystem::path& file);
 
+  /// Whether the two give the same descriptors.
+  [[nodiscard]] bool compares_with(const Recipe& other) const {
+    return channels == other.channels && contexts == other.contexts;
+  }
   /// The name is a label, and does not count.
   bool operator==(const Recipe& other) const {
-    return channels == other.channels && contexts == other.contexts;
+    return compares_with(other) && views == other.views;
   }
 };
 

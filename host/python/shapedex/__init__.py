@@ -36,6 +36,7 @@ from .results import (
     Neighbors,
     PartPlace,
     Prediction,
+    ScanFit,
     Size,
     Summary,
 )
@@ -77,6 +78,7 @@ __all__ = [
     "Progress",
     "QueryScores",
     "Region",
+    "ScanFit",
     "Scores",
     "Size",
     "Summary",

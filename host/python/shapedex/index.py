@@ -155,16 +155,17 @@ class Index:
 
         A mesh is a path, an object with `.vertices` and `.faces`, or the tuple (vertices, faces).
         `k` is 10 by default; `radius` alone gives all models within it. Ties rank by name.
+        With `partial`, the meshes are scans, and the hits have `fits`.
         """
         state = self._state
         groups = groups_of(meshes, options)
         lists = _core.query(state.handle, groups, k=k, session=self._session, **options)
-        offsets, models, distances, copies = lists
+        offsets, models, distances, copies, fits = lists
         if not is_one_mesh(meshes):
-            return Neighbors(offsets, models, distances, state.all_names(), copies)
+            return Neighbors(offsets, models, distances, state.all_names(), copies, fits)
         # Making every name would take longer than the search.
         names = [state.handle.name(model) for model in models.tolist()]
-        return Hits(names, models, distances, copies)
+        return Hits(names, models, distances, copies, fits)
 
     def query_parts(
         self, path: AnyPath, /, k: int | None = None, **options: Unpack[QueryOptions]
@@ -191,7 +192,7 @@ class Index:
         miss a few.
         """
         state, other = self._state, _state_of(against)
-        offsets, models, distances, copies = _core.neighbors(
+        offsets, models, distances, copies, _ = _core.neighbors(
             state.handle, other.handle if other else None, k=k, session=self._session, **options
         )
         return Neighbors(offsets, models, distances, (other or state).all_names(), copies)

@@ -51,11 +51,15 @@ class MetricOptions(Options, _keywords.Metric):
     """What a distance is."""
 
 
-class QueryOptions(MetricOptions, _keywords.Search):
+class _SearchOptions(MetricOptions, _keywords.Search):
     """And how far to search."""
 
 
-class NeighborsOptions(QueryOptions, _keywords.Approximate):
+class QueryOptions(_SearchOptions, _keywords.Partial):
+    """And whether the queries are scans."""
+
+
+class NeighborsOptions(_SearchOptions, _keywords.Approximate):
     """And whether a few neighbours may be missed."""
 
 
@@ -88,7 +92,7 @@ class DuplicateOptions(Options, _keywords.Duplicates):
     """What is grouped. Without an `allow_` keyword, such pairs are listed but are in no group."""
 
 
-class DiffOptions(Options, _keywords.Diff):
+class DiffOptions(Options, _keywords.Diff, _keywords.Partial):
     """Without an `allow_` keyword, the second mesh is only turned and moved."""
 
 

@@ -36,6 +36,25 @@ class Summary:
 
 
 @dataclass(frozen=True, eq=False)
+class ScanFit:
+    """A scan laid on a model. Lengths are in millimetres, at the model's size."""
+
+    transform: NDArray[np.float64]
+    """The 4 x 4 matrix that takes (x, y, z, 1) of the scan onto the model."""
+    scale: float
+    """Once their units agree: 1 without `unknown_scale`."""
+    residual: float
+    """The root mean square distance of the explained points from the model."""
+    explained: float
+    """The share of the scan's area that is within `tolerance`."""
+    tolerance: float
+    cost: float
+    """What ranks the fits of one scan."""
+    fits: bool
+    """At least 90% is explained."""
+
+
+@dataclass(frozen=True, eq=False)
 class Hits:
     """One query's neighbours, nearest first. Iterating gives (name, distance)."""
 
@@ -45,6 +64,8 @@ class Hits:
     distances: NDArray[np.float32]
     copies: NDArray[np.uint32] | None = None
     """With `fold_copies`, how many exact copies each stands for, itself included."""
+    fits: list[ScanFit] | None = None
+    """With `partial`, how the scan lies on each. The distances are their costs."""
 
     def __len__(self) -> int:
         return len(self.names)
@@ -67,6 +88,7 @@ class Neighbors:
     names: tuple[str, ...] = field(repr=False)
     """Of the searched index's models, and then of its parts."""
     copies: NDArray[np.uint32] | None = None
+    fits: list[ScanFit] | None = None
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -77,7 +99,8 @@ class Neighbors:
         models = self.models[own]
         names = [self.names[model] for model in models.tolist()]
         copies = None if self.copies is None else self.copies[own]
-        return Hits(names, models, self.distances[own], copies)
+        fits = None if self.fits is None else self.fits[own]
+        return Hits(names, models, self.distances[own], copies, fits)
 
     def __iter__(self) -> Iterator[Hits]:
         return map(self.__getitem__, range(len(self)))

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Unpack, cast, overload
+from typing import Literal, Unpack, cast, overload
 
 from . import _core
 from .mesh import Mesh, MeshLike, handles_of, is_one_mesh
 from .options import MatchOptions, RecipeOptions
-from .results import Descriptor, Descriptors, Device, Match
+from .results import Descriptor, Descriptors, Device, Match, ScanFit
 
 
 @overload
@@ -27,9 +27,21 @@ def describe(
     return found[0] if is_one_mesh(meshes) else found
 
 
-def match(a: MeshLike, b: MeshLike, /, **options: Unpack[MatchOptions]) -> Match:
-    """Finds correspondences between two meshes, and the transform that lays `b` on `a`."""
-    return cast(Match, _core.match(Mesh(a)._handle, Mesh(b)._handle, **options))
+@overload
+def match(  # type: ignore[overload-overlap]
+    a: MeshLike, b: MeshLike, /, *, partial: Literal[True], **options: Unpack[MatchOptions]
+) -> ScanFit: ...
+@overload
+def match(a: MeshLike, b: MeshLike, /, **options: Unpack[MatchOptions]) -> Match: ...
+def match(
+    a: MeshLike, b: MeshLike, /, *, partial: bool = False, **options: Unpack[MatchOptions]
+) -> Match | ScanFit:
+    """Finds correspondences between two meshes, and the transform that lays `b` on `a`.
+
+    With `partial`, or if it is a point cloud, `b` is a scan of part of `a`, and is only laid on it.
+    """
+    found = _core.match(Mesh(a)._handle, Mesh(b)._handle, partial=partial, **options)
+    return cast("Match | ScanFit", found)
 
 
 def presets() -> list[str]:
