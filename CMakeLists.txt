@@ -55,7 +55,7 @@ add_library(shapedex INTERFACE)
 add_library(shapedex::shapedex ALIAS shapedex)
 target_compile_features(shapedex INTERFACE cxx_std_20)
 target_link_libraries(shapedex INTERFACE shapedex_jobs)
-add_dependencies(shapedex shapedex-worker)
+add_dependencies(shapedex shapedex-worker shapedex-cad-worker)
 
 if(SHAPEDEX_INSTALL)
   include(cmake/Install.cmake)

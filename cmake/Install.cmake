@@ -21,7 +21,7 @@ install(TARGETS shapedex_shared EXPORT shapedex INCLUDES DESTINATION ${CMAKE_INS
 install(TARGETS shapedex_command)
 # Not CMAKE_INSTALL_LIBEXECDIR: this is where the library and the command look for it.
 install(TARGETS shapedex-server DESTINATION libexec)
-install(TARGETS shapedex-worker DESTINATION libexec)
+install(TARGETS shapedex-worker shapedex-cad-worker DESTINATION libexec)
 install(DIRECTORY host/include/shapedex TYPE INCLUDE)
 install(DIRECTORY configs DESTINATION ${CMAKE_INSTALL_DATADIR}/shapedex)
 install(DIRECTORY docs TYPE DOC)

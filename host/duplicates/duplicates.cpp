@@ -9,6 +9,7 @@
 #include "host/duplicates/pairs.h"
 #include "host/duplicates/shape_set.h"
 #include "host/io/sequences.h"
+#include "host/mesh/cad/import.h"
 #include "host/runtime/call.h"
 #include "host/search/comparison.h"
 
@@ -92,6 +93,7 @@ std::string_view name_of(CopyKind kind) {
 Duplicates find_duplicates(const Index& index, const DuplicateRequest& request,
                            const Options& options) {
   check(index, request);
+  const KeepCadMeshes keep;
   std::optional<Index> against = request.against;
   std::vector<std::uint32_t> models;
   std::uint64_t unreadable = 0;

@@ -25,9 +25,9 @@ constexpr Format kFormats[] = {
      ".q3s .sib .smd .ter .xgl .zgl ",
      "Assimp", Reader::kAssimp},
     {".3d .acc .mesh .raw .uc .xml ", "Assimp", Reader::kAssimp, true},
+    {".step .stp .stpz ", "STEP", Reader::kStep},
+    {".iges .igs ", "IGES", Reader::kIges},
 
-    {".step .stp .stpz ", "a STEP CAD model", Reader::kNone},
-    {".iges .igs ", "an IGES CAD model", Reader::kNone},
     {".sldprt .sldasm ", "a SolidWorks CAD model", Reader::kNone},
     {".ipt .iam ", "an Inventor CAD model", Reader::kNone},
     {".catpart .catproduct .3dxml ", "a CATIA CAD model", Reader::kNone},

@@ -6,7 +6,22 @@
 
 namespace shapedex {
 
-enum class Reader { kOff, kStl, kObj, kPly, kPcd, kXyz, kGltf, k3mf, kAmf, kDraco, kAssimp, kNone };
+enum class Reader {
+  kOff,
+  kStl,
+  kObj,
+  kPly,
+  kPcd,
+  kXyz,
+  kGltf,
+  k3mf,
+  kAmf,
+  kDraco,
+  kAssimp,
+  kStep,
+  kIges,
+  kNone
+};
 
 struct Format {
   std::string_view endings;  ///< Each with its dot, and a space after it.

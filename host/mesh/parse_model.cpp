@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "host/mesh/cad/import.h"
 #include "host/mesh/flaws.h"
 #include "host/mesh/formats.h"
 #include "host/mesh/model_file.h"
@@ -25,14 +26,16 @@ constexpr std::uint64_t kWorkerBytes = 16 << 20;
 // OFF, OBJ and PLY 1.6 to 2.3; GLB 2.3, or 18 with meshopt; FBX as text 22; Draco 320. The margins
 // are for short numbers and for compression.
 constexpr ReaderTraits kReaders[] = {
-    {read_off, kBufferBytes, 5},  {read_stl, kBufferBytes, 4},
-    {read_obj, kBufferBytes, 5},  {read_ply, kBufferBytes, 5},
-    {read_pcd, kBufferBytes, 8},  {read_xyz, kBufferBytes, 5},
+    {read_off, kBufferBytes, 5},     {read_stl, kBufferBytes, 4},
+    {read_obj, kBufferBytes, 5},     {read_ply, kBufferBytes, 5},
+    {read_pcd, kBufferBytes, 8},     {read_xyz, kBufferBytes, 5},
     {nullptr, kBufferBytes, 20},  // glTF
-    {read_3mf, kBufferBytes, 20}, {read_amf, kBufferBytes, 20},
-    {nullptr, kWorkerBytes, 400},  // Draco
-    {nullptr, kWorkerBytes, 60},   // Assimp
-    {nullptr, kBufferBytes, 1},    // None
+    {read_3mf, kBufferBytes, 20},    {read_amf, kBufferBytes, 20},
+    {nullptr, kWorkerBytes, 400},     // Draco
+    {nullptr, kWorkerBytes, 60},      // Assimp
+    {nullptr, 4 * kWorkerBytes, 40},  // STEP
+    {nullptr, 4 * kWorkerBytes, 40},  // IGES
+    {nullptr, kBufferBytes, 1},       // None
 };
 static_assert(std::size(kReaders) == static_cast<int>(Reader::kNone) + 1);
 
@@ -63,6 +66,7 @@ RawMesh read_model(ModelFile& file) {
   if (format->reader == Reader::kGltf) {
     if (std::optional<RawMesh> mesh = read_gltf(file, nullptr)) return std::move(*mesh);
   }
+  if (format->reader == Reader::kStep || format->reader == Reader::kIges) return import_cad(file);
   static WorkerPool pool(find_worker_program());
   return pool.import(file);
 }

@@ -36,7 +36,7 @@ constexpr CauseKind kCauseKinds[] = {
     {"the archive is damaged|gzip data|", "damaged, truncated or locked archive",
      "fetch it again, or unpack it with its own program"},
     {"truncated|", "damaged or truncated", "fetch or export it again"},
-    {"cannot be read|cannot read all of it|", "feature that cannot be read",
+    {"cannot be read|cannot read all of it|cannot be meshed|", "feature that cannot be read",
      "export it as plain triangles"},
     {"cannot open |Input/output error|importer stopped|importer was stopped|shapedex-worker|",
      "could not be read just now", "check the drive and run again"},

@@ -8,6 +8,7 @@
 #include <map>
 #include <sstream>
 
+#include "host/mesh/cad/step.h"
 #include "host/mesh/gltf/glb.h"
 #include "host/mesh/packed/rar_headers.h"
 #include "host/mesh/packed/zip_directory.h"
@@ -47,6 +48,16 @@ RawMesh read_plain_amf(std::string_view bytes) {
   return bytes.starts_with("PK") ? RawMesh() : read_amf(bytes);
 }
 
+// Open CASCADE is not ours to fuzz, so each exact body is a triangle. Any other file is this one.
+RawMesh read_step_structure(std::string_view bytes) {
+  const auto read_companion = [&](std::string_view /*reference*/) {
+    return Companion{"", std::string(bytes)};
+  };
+  return step::read({"", std::string(bytes), read_companion}, [](const std::string& /*text*/) {
+    return RawMesh{{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {{0, 1, 2}}};
+  });
+}
+
 // What we read of an archive ourselves.
 RawMesh read_listing(std::string_view bytes) {
   read_zip_directory(ByteSource::of_view(bytes));
@@ -59,7 +70,7 @@ Read chosen_reader() {
       {"off", read_off},       {"stl", read_stl},         {"obj", read_obj},
       {"ply", read_ply},       {"gltf", read_gltf_bytes}, {"3mf", read_3mf_parts},
       {"amf", read_plain_amf}, {"pcd", read_pcd},         {"xyz", read_xyz},
-      {"zip", read_listing},   {"rar", read_listing}};
+      {"zip", read_listing},   {"rar", read_listing},     {"step", read_step_structure}};
   const char* const format = std::getenv("SHAPEDEX_FUZZ_FORMAT");
   return readers.at(format != nullptr ? format : "");
 }

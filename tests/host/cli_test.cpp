@@ -138,7 +138,7 @@ TEST_F(Cli, ListsChooseFiles) {
 }
 
 TEST_F(Cli, SkippedFilesAreTalliedByCauseWithAFewOfEachNamed) {
-  for (int i = 0; i < 12; ++i) folder.write("models/part" + std::to_string(i) + ".step", "ISO");
+  for (int i = 0; i < 12; ++i) folder.write("models/part" + std::to_string(i) + ".sldprt", "x");
   folder.write("models/plan.obj", "v 0 0 0\nv 1 0 0\nl 1 2\n");
   folder.write("models/scan.e57", "points");
   folder.write("models/scan.las", "points");
@@ -149,7 +149,7 @@ TEST_F(Cli, SkippedFilesAreTalliedByCauseWithAFewOfEachNamed) {
     EXPECT_EQ(outcome.status, 3);
     EXPECT_THAT(outcome.err,
                 HasSubstr("files skipped, by cause:\n"
-                          "  12  STEP CAD model: export a mesh, such as STL or 3MF\n"
+                          "  12  SolidWorks CAD model: export a mesh, such as STL or 3MF\n"
                           "   2  point cloud in another format: save it as PLY, PCD or XYZ\n"
                           "   1  Git LFS pointer: run `git lfs pull`\n"
                           "   1  drawing of lines: extrude it"));

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# The installed command reads every file, and finds a GLB and a COLLADA file among them.
+# The installed command reads every file, and finds a GLB, a COLLADA and a STEP file among them.
 set -euo pipefail
 
 shapedex index models -o command.idx
-for format in glb dae; do
-  shapedex query command.idx ring.$format -k 1 --format csv | grep -x ".*formats/ring.$format,0"
+for file in ring.glb ring.dae assembly.step; do
+  shapedex query command.idx $file -k 1 --format csv | grep -x ".*formats/$file,0"
 done
 
 # The server is a program of its own, with further libraries.

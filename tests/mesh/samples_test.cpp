@@ -86,7 +86,7 @@ TEST(Names, TellMeshesArchivesAndOtherFilesApart) {
 }
 
 TEST(FormsThatCannotBeRead, AreNamed) {
-  EXPECT_THAT(refusal("a.stp", "ISO-10303-21;"), HasSubstr("STEP"));
+  EXPECT_THAT(refusal("a.sldprt", "x"), HasSubstr("SolidWorks"));
   EXPECT_THAT(refusal("a.glb", "version https://git-lfs.github.com/spec/v1\noid sha256:0\n"),
               HasSubstr("Git LFS pointer"));
   EXPECT_THAT(refusal("a.obj", "\n<!DOCTYPE html><html>"), HasSubstr("web page"));
