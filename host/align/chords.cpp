@@ -82,6 +82,7 @@ class Facets {
     find_heights(resolution);
     find_uncertainties();
     allow_for_uneven_chords(resolution);
+    allow_for_gentle_curves(rounding);
   }
 
   [[nodiscard]] ChordHeights heights() const {
@@ -298,6 +299,33 @@ class Facets {
       if (width <= 2 * resolution.width)
         facet.least_height =
             std::min({resolution.height, width * resolution.angle / 8, kMostIfIrregular});
+    }
+  }
+
+  // On a surface as gentle as a spring washer's, rounding could explain each bend, and the faces
+  // join into one facet. That it does not lie in a plane shows them to be chords all the same.
+  void allow_for_gentle_curves(double rounding) {
+    constexpr double kLeastWarp = 8;  // In roundings.
+    for (std::uint32_t number = 0; number < facets_.size(); ++number) {
+      Interruptible::after(1);
+      const std::span<const std::uint32_t> faces = faces_.of(number);
+      if (faces.size() <= 2) continue;
+      const auto triangle = [&](std::uint32_t face) {
+        return kernels::math::triangle_at<double>(mesh_.vertices.data(), mesh_.faces[face]);
+      };
+      Vec3 normal{0, 0, 0};
+      for (const std::uint32_t face : faces) {
+        const Vec3 own = area_normal(triangle(face));
+        normal = dot(own, normal) < 0 ? normal - own : normal + own;
+      }
+      double low = kAnyReach, high = -kAnyReach;
+      for (const std::uint32_t face : faces) {
+        const auto [a, b, c] = triangle(face);
+        low = std::min({low, dot(a, normal), dot(b, normal), dot(c, normal)});
+        high = std::max({high, dot(a, normal), dot(b, normal), dot(c, normal)});
+      }
+      if (high - low > kLeastWarp * rounding * length(normal))
+        facets_[number].least_height = static_cast<float>(rounding);
     }
   }
 
