@@ -46,6 +46,11 @@ void say_totals(Console& console, const DuplicateRequest& request, const Duplica
                           request.allow_changed
                               ? "changed versions within it are in the groups"
                               : "a pair within it that is not the same part is listed as changed"));
+  if (!found.contained.empty()) {
+    console.say(fmt::format(
+        "pairs in which one file is contained in another: {}; that makes neither redundant",
+        found.contained.size()));
+  }
   if (found.reached_twice > 0) {
     console.say(fmt::format("files reached twice, and not paired with themselves: {}",
                             found.reached_twice));

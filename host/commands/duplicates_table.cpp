@@ -21,8 +21,8 @@ void print_rows(Console& console, Format format, const Index& first, const Index
   for (const DuplicatePair& pair : pairs) {
     const std::vector<Cell> cells{
         pair.group == 0 ? Cell(std::string_view()) : Cell(std::uint64_t{pair.group}),
-        first.names()[pair.a],
-        second.names()[pair.b],
+        first.name(pair.a),
+        second.name(pair.b),
         name_of(pair.kind),
         pair.deviation,
         pair.scale,
@@ -65,8 +65,8 @@ std::string_view fitting_part(std::string_view name, int room) {
 // A long name goes on in the next line, since two that were cut short might read the same.
 void print_line(Console& console, const std::array<std::string, 6>& cells, std::string_view name) {
   const auto& [kind, group, gap, shared, size, date] = cells;
-  std::string start =
-      fmt::format("{:13} {:>5} {:>8} {:>6} {:>7} {:10} ", kind, group, gap, shared, size, date);
+  std::string start = fmt::format("{} {:>{}} {:>8} {:>6} {:>7} {:10} ", kind, group,
+                                  18 - kind.size(), gap, shared, size, date);
   const std::string safe = printable(name);
   for (std::string_view rest = safe; !rest.empty();) {
     const std::string_view part = fitting_part(rest, kColumns - static_cast<int>(start.size()));
@@ -74,6 +74,12 @@ void print_line(Console& console, const std::array<std::string, 6>& cells, std::
     rest.remove_prefix(part.size());
     start.assign(std::min<std::size_t>(start.size(), 56) + 2, ' ');
   }
+}
+
+std::string name_with_count(const Index& index, std::uint32_t model) {
+  const std::optional<PartPlace> part = index.part(model);
+  const std::string name(index.name(model));
+  return part && part->count > 1 ? fmt::format("{} ({} times)", name, part->count) : name;
 }
 
 void print_lines(Console& console, const Index& first, const Index& second, bool is_across,
@@ -84,16 +90,18 @@ void print_lines(Console& console, const Index& first, const Index& second, bool
   print_line(console, {"kind", "group", "gap (mm)", "shared", "size", "modified"}, "file");
   for (const DuplicatePair& pair : pairs) {
     const std::string group = pair.group == 0 ? "-" : std::to_string(pair.group);
-    if (&pair == pairs.data() || (&pair)[-1].a != pair.a || (&pair)[-1].group != pair.group) {
+    if (&pair == pairs.data() || (&pair)[-1].a != pair.a || (&pair)[-1].group != pair.group ||
+        ((&pair)[-1].kind > CopyKind::kChanged) != (pair.kind > CopyKind::kChanged)) {
       if (&pair != pairs.data()) console.print("\n");
-      print_line(console,
-                 {pair.group == 0 || is_across ? "compared with" : "keep", group, "", "",
-                  size_text(pair.file_a.bytes), date(pair.file_a)},
-                 first.names()[pair.a]);
+      const char* const role = pair.kind > CopyKind::kChanged ? "part"
+                               : pair.group == 0 || is_across ? "compared with"
+                                                              : "keep";
+      print_line(console, {role, group, "", "", size_text(pair.file_a.bytes), date(pair.file_a)},
+                 name_with_count(first, pair.a));
     }
     const bool is_changed = pair.kind == CopyKind::kChanged;
-    std::string name = second.names()[pair.b];
-    if (is_changed && pair.mirrored) name += " (mirrored)";
+    std::string name = name_with_count(second, pair.b);
+    if (pair.kind >= CopyKind::kChanged && pair.mirrored) name += " (mirrored)";
     if (pair.scale != 1) name += fmt::format(" ({:.4g} times the size)", 1 / pair.scale);
     print_line(console,
                {std::string(name_of(pair.kind)), group, millimetres_text(pair.gap),
@@ -112,8 +120,9 @@ std::string size_text(std::uint64_t bytes) {
 
 void print_pairs(Console& console, Format format, const Index& index, const Duplicates& found) {
   const Index& other = found.against ? *found.against : index;
-  if (format != Format::kTable) return print_rows(console, format, index, other, found.pairs);
-  print_lines(console, index, other, found.against.has_value(), found.pairs);
+  const std::vector<DuplicatePair> pairs = found.rows();
+  if (format != Format::kTable) return print_rows(console, format, index, other, pairs);
+  print_lines(console, index, other, found.against.has_value(), pairs);
 }
 
 }  // namespace shapedex::commands

@@ -6,19 +6,22 @@
 #include <cstdlib>
 #include <unordered_map>
 
+#include "host/duplicates/containment.h"
 #include "host/duplicates/pairs.h"
 #include "host/duplicates/shape_set.h"
 #include "host/io/sequences.h"
 #include "host/mesh/cad/import.h"
 #include "host/runtime/call.h"
 #include "host/search/comparison.h"
+#include "host/search/file_neighbors.h"
 
 namespace shapedex {
 namespace {
 
 // Numbers the groups from 1, in the order of their first models' names.
 void put_in_order(Duplicates& found) {
-  std::ranges::sort(found.pairs, {}, [](const DuplicatePair& p) { return std::pair(p.a, p.b); });
+  for (std::vector<DuplicatePair>* pairs : {&found.pairs, &found.contained})
+    std::ranges::sort(*pairs, {}, [](const DuplicatePair& p) { return std::pair(p.a, p.b); });
   std::unordered_map<std::uint32_t, std::uint32_t> numbers;
   for (DuplicatePair& pair : found.pairs) {
     if (pair.group != 0)
@@ -72,7 +75,7 @@ std::vector<std::uint32_t> nearest_to_any(const Index& queries, const Index& ind
   const auto keep = [&](std::size_t /*query*/, std::span<const Neighbor> found) {
     for (const Neighbor& neighbor : found) models.push_back(neighbor.model);
   };
-  neighbors(queries, index, {.k = 500, .metric = {}}, keep, options);
+  nearest_files(queries, index, 500, keep, options);
   sort_unique(models);
   return models;
 }
@@ -85,9 +88,15 @@ std::string tolerance_in_words(const DuplicateRequest& request) {
 }
 
 std::string_view name_of(CopyKind kind) {
-  constexpr std::array kNames{"same bytes", "same geometry", "remeshed",
-                              "scaled",     "mirrored",      "changed"};
+  constexpr std::array kNames{"same bytes", "same geometry", "remeshed",        "scaled",
+                              "mirrored",   "changed",       "is contained in", "contains"};
   return kNames.at(static_cast<std::size_t>(kind));
+}
+
+std::vector<DuplicatePair> Duplicates::rows() const {
+  std::vector<DuplicatePair> all = pairs;
+  all.insert(all.end(), contained.begin(), contained.end());
+  return all;
 }
 
 Duplicates find_duplicates(const Index& index, const DuplicateRequest& request,
@@ -115,6 +124,12 @@ Duplicates find_duplicates(const Index& index, const DuplicateRequest& request,
     Duplicates found =
         other ? pairs_across(set, *other, request, call) : pairs_within(set, request, call);
     found.against = against;
+    found.contained = find_contained(set, *(other ? *other : set).snapshot, CopyKind::kContainedIn,
+                                     request, call);
+    if (other) {
+      std::ranges::move(find_contained(*other, *set.snapshot, CopyKind::kContains, request, call),
+                        std::back_inserter(found.contained));
+    }
     found.reached_twice += set.repeated_names + (other ? other->repeated_names : 0);
     found.skipped = unreadable + call.skipped_count();
     found.unjudged.insert(found.unjudged.end(), set.unjudged.begin(), set.unjudged.end());

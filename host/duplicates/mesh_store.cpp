@@ -5,10 +5,10 @@
 namespace shapedex::duplicates {
 
 MeshSource source_of(const Snapshot& snapshot, std::uint32_t model) {
-  Place place = snapshot.roots.place_of_name(snapshot.listing->names()[model]);
+  Place place = snapshot.roots.place_of_name(std::string(snapshot.listing->name(model)));
   return {snapshot.roots[place.root].path,
           std::move(place.path),
-          snapshot.listing->contents()[model],
+          snapshot.listing->contents()[snapshot.listing->file_of(model)],
           {}};
 }
 

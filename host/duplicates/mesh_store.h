@@ -18,7 +18,7 @@ struct MeshSource {
   std::string packed;  ///< The mesh itself, for a member of an archive.
 };
 
-/// Without `packed`, so `load` searches an archive from its start.
+/// Without `packed`, so `load` searches an archive from its start. It takes a part too.
 MeshSource source_of(const Snapshot& snapshot, std::uint32_t model);
 
 /// Throws a DataError or a FileError if the file has changed or gone.

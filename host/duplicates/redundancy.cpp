@@ -19,6 +19,7 @@ struct FileStatus {
     struct stat status {};
     is_there = stat(path.c_str(), &status) == 0;
     file = {set.sizes[model], status.st_mtim.tv_sec, is_in_archive(*set.snapshot, model)};
+    if (file.bytes == 0 && !file.is_in_archive) file.bytes = status.st_size;  // It was not read.
     // A share that is mounted twice shows each file on two devices.
     status.st_dev = 0;
     identity = identity_of(status);
@@ -46,6 +47,10 @@ std::vector<bool> unchanged_among(const Index& index, std::vector<std::uint32_t>
 }  // namespace
 
 void find_redundant(Duplicates& found, const ShapeSet& first, const ShapeSet& second) {
+  for (DuplicatePair& pair : found.contained) {
+    pair.file_a = FileStatus(first, first.snapshot->listing->file_of(pair.a)).file;
+    pair.file_b = FileStatus(second, second.snapshot->listing->file_of(pair.b)).file;
+  }
   std::vector<FileStatus> of_b;
   std::unordered_set<std::uint64_t> needed;
   std::unordered_set<std::uint32_t> with_loose_file;

@@ -175,11 +175,14 @@ class MeshVisitor final : public ModelVisitor {
 
   bool should_process(const Item& item) override {
     const std::uint32_t model = *model_of(item.entry);
-    if (item.shape_hash == snapshot_.listing->contents()[model]) take(model, item.mesh);
+    if (item.shape_hash == snapshot_.listing->contents()[model]) take(model, item);
     return false;
   }
 
-  std::function<void(std::uint32_t model, const PreparedMesh&)> take;
+  [[nodiscard]] bool wants_parts() const override { return with_parts; }
+
+  std::function<void(std::uint32_t model, const Item&)> take;
+  bool with_parts = false;
 };
 
 }  // namespace
@@ -215,9 +218,21 @@ void read_shapes(std::span<const Shape* const> shapes, Call& call,
     std::vector<std::uint32_t> models;
     for (const auto& [model, shape] : of_index.second) models.push_back(model);
     MeshVisitor visitor(*of_index.first, std::move(models));
-    visitor.take = [&](auto model, const auto& mesh) { take(*of_index.second.at(model), mesh); };
+    visitor.take = [&](auto model, const Item& item) {
+      take(*of_index.second.at(model), item.mesh);
+    };
     run_pipeline(visitor.selection(), visitor, call);
   }
+}
+
+void read_parts_of(const Snapshot& snapshot, std::vector<std::uint32_t> models, Call& call,
+                   const std::function<void(std::uint32_t model, const PreparedPart&)>& take) {
+  MeshVisitor visitor(snapshot, std::move(models));
+  visitor.with_parts = true;
+  visitor.take = [&](std::uint32_t model, const Item& item) {
+    for (const PreparedPart& part : item.parts) take(model, part);
+  };
+  run_pipeline(visitor.selection(), visitor, call);
 }
 
 }  // namespace shapedex::duplicates

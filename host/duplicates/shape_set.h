@@ -59,6 +59,10 @@ inline bool is_in_archive(const Snapshot& snapshot, std::uint32_t model) {
 void read_shapes(std::span<const Shape* const> shapes, Call& call,
                  const std::function<void(const Shape&, const PreparedMesh&)>& take);
 
+/// The same for the parts of some models, which are in rising order.
+void read_parts_of(const Snapshot& snapshot, std::vector<std::uint32_t> models, Call& call,
+                   const std::function<void(std::uint32_t model, const PreparedPart&)>& take);
+
 /// Puts the preferred files and shapes first, as `DuplicateRequest::prefer` describes. They then
 /// become the representatives, so that every other member is proved against the file that is kept.
 void rank_by_preference(ShapeSet& set, std::span<const std::string> prefer);

@@ -9,7 +9,7 @@ namespace {
 
 nb::object python_duplicates(const Index& index, const Duplicates& found, const Call& call) {
   nb::list pairs;
-  for (const DuplicatePair& pair : found.pairs) {
+  for (const DuplicatePair& pair : found.rows()) {
     const nb::object own =
         make("DuplicatePair", pair.group == 0 ? std::nullopt : std::optional(pair.group),
              index.name(pair.a), (found.against ? *found.against : index).name(pair.b),

@@ -36,7 +36,7 @@ std::vector<Json> scenes_of(const Index& first, const Index& second,
   // Exact copies have least to show. Of the rest the small ones go first, so that most get room.
   std::vector<std::uint32_t> order = first_numbers(pairs.size());
   std::ranges::stable_sort(order, {}, [&](std::size_t i) {
-    return std::pair(pairs[i].kind <= CopyKind::kSameGeometry,
+    return std::pair(pairs[i].kind <= CopyKind::kSameGeometry || pairs[i].kind > CopyKind::kChanged,
                      pairs[i].file_a.bytes + pairs[i].file_b.bytes);
   });
   order.resize(std::min(order.size(), kMostScenes));
@@ -70,17 +70,17 @@ void Report::add_duplicates(const std::string& title, const Index& index,
                             const DuplicateRequest& request, const Duplicates& found,
                             const Options& options, bool is_leak_check) {
   const Index& other = found.against ? *found.against : index;
-  std::vector<Json> scenes = run_call(on_cpu(options), [&](Call& call) {
-    return scenes_of(index, other, request, found.pairs, call);
-  });
+  const std::vector<DuplicatePair> pairs = is_leak_check ? found.pairs : found.rows();
+  std::vector<Json> scenes = run_call(
+      on_cpu(options), [&](Call& call) { return scenes_of(index, other, request, pairs, call); });
   View view{"duplicates", title};
   std::vector<Json> groups;
-  for (auto pair = found.pairs.begin(); pair != found.pairs.end();) {
+  for (auto pair = pairs.begin(); pair != pairs.end();) {
     const DuplicatePair& first = *pair;
     const std::uint32_t original = view.add_picture(index, first.a);
     std::vector<Json> copies;
-    for (; pair != found.pairs.end() && pair->group == first.group && pair->a == first.a; ++pair) {
-      const std::string& name = other.names()[pair->b];
+    for (; pair != pairs.end() && pair->group == first.group && pair->a == first.a; ++pair) {
+      const std::string_view name = other.name(pair->b);
       // The same bytes give the same picture, which a group of thousands need not draw again.
       const std::uint32_t picture =
           pair->kind == CopyKind::kSameBytes ? original : view.add_picture(other, pair->b);
@@ -88,7 +88,7 @@ void Report::add_duplicates(const std::string& title, const Index& index,
         view.pictures.back().onto_original = pair->transform;
         view.pictures.back().original = original;
       }
-      Json& scene = scenes[pair - found.pairs.begin()];
+      Json& scene = scenes[pair - pairs.begin()];
       view.has_3d = view.has_3d || scene.text() != "null";
       Json::Members copy = member_of(name, picture, pair->file_b);
       copy.insert(copy.end(), {{"kind", name_of(pair->kind)},
@@ -101,7 +101,7 @@ void Report::add_duplicates(const std::string& title, const Index& index,
     }
     groups.push_back(Json::object(
         {{"number", first.group > 0 ? Json(first.group) : Json()},
-         {"first", Json::object(member_of(index.names()[first.a], original, first.file_a))},
+         {"first", Json::object(member_of(index.name(first.a), original, first.file_a))},
          {"copies", Json::list(copies)}}));
   }
   add(view.finish({{"tolerance", tolerance_in_words(request)},

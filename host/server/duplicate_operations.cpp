@@ -49,7 +49,7 @@ Reply duplicates_reply(const DuplicateSearch::Result& result, bool with_details)
     return Json::object({{"name", file.name}, {"cause", file.cause}});
   };
   return Reply::of(Json::object({{"rows", Json::raw(std::move(rows.text))},
-                                 {"pairs", Json::list(result.found.pairs, pair_json)},
+                                 {"pairs", Json::list(result.found.rows(), pair_json)},
                                  {"skipped", Json::list(result.skipped, skipped_json)}}));
 }
 

@@ -2,6 +2,7 @@
 
 #include "host/io/about_file.h"
 #include "host/io/this_code.h"
+#include "host/mesh/cad/import.h"
 #include "host/mesh/formats.h"
 #include "host/mesh/readers.h"
 #include "host/mesh/worker/serve.h"
@@ -24,7 +25,10 @@ RawMesh read_upload(ModelFile& file) {
 
 }  // namespace
 
-int run_upload_worker() { return serve(read_upload); }
+int run_upload_worker() {
+  keep_no_cad_meshes();
+  return serve(read_upload);
+}
 
 // The server's own program is the worker, so it has every reader.
 UploadParser::UploadParser(unsigned threads, const Limits& limits)

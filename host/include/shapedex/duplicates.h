@@ -39,18 +39,21 @@ struct DuplicateRequest {
   std::vector<std::filesystem::path> against_files{};
 };
 
-/// A pair is of the last kind that fits it. In all but the last, meshing and rounding explain the
-/// gap at every point.
+/// A pair of files is of the last kind that fits it, up to kChanged. In all but that one, meshing
+/// and rounding explain the gap at every point.
 enum class CopyKind {
   kSameBytes,
   kSameGeometry,  ///< As many triangles, and a deviation that is only rounding.
   kRemeshed,
   kScaled,
-  kMirrored,  ///< Only a mirror image fits.
-  kChanged    ///< Another part, but within the tolerance or with most of its surface in common.
+  kMirrored,     ///< Only a mirror image fits.
+  kChanged,      ///< Another part, but within the tolerance or with most of its surface in common.
+  kContainedIn,  ///< The file `a` is a copy of `b`, which is a part of another file.
+  kContains      ///< The same the other way round, which needs `against`.
 };
 
-/// "same bytes", "same geometry", "remeshed", "scaled", "mirrored" or "changed".
+/// "same bytes", "same geometry", "remeshed", "scaled", "mirrored", "changed", "is contained in" or
+/// "contains".
 std::string_view name_of(CopyKind kind);
 
 struct DuplicateFile {
@@ -92,6 +95,12 @@ struct Duplicates {
   std::vector<std::uint32_t> unjudged{};  ///< The first index's models among the skipped.
   /// The index of each `b`, if that is another. For `against_files` it is only in memory.
   std::optional<Index> against{};
+  /// If an index has parts: the files that are copies of one, by `a` and `b`. A part has its own
+  /// number, which `Index::name` and `Index::part` take. None is in a group or redundant.
+  std::vector<DuplicatePair> contained{};
+
+  /// `pairs` and then `contained`, as the command lists them.
+  [[nodiscard]] std::vector<DuplicatePair> rows() const;
 };
 
 /// Reads the models' files, on the CPU. The result does not depend on the threads or the memory.

@@ -33,7 +33,17 @@ class _Pair(NamedTuple):
     """In a group of one collection, the model to keep."""
     b: str
     """With `against`, a model of that index."""
-    kind: Literal["same bytes", "same geometry", "remeshed", "scaled", "mirrored", "changed"]
+    kind: Literal[
+        "same bytes",
+        "same geometry",
+        "remeshed",
+        "scaled",
+        "mirrored",
+        "changed",
+        "is contained in",
+        "contains",
+    ]
+    """The last two pair a file with a part of another, such as "plate.3mf#Bracket"."""
     deviation: float
     """The largest distance between the surfaces, over the diameter of `a`."""
     scale: float

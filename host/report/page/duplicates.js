@@ -41,11 +41,13 @@ views.duplicates = ({ tolerance, isAcross, isLeakCheck, freed, groups }, picture
   const pairsWhere = (holds) => groups.flatMap(({ number, copies }) => copies.filter((copy) => holds(number, copy))).length;
   const changed = pairsWhere((number, { kind }) => number === null && kind === "changed");
   const apart = pairsWhere((number, { kind }) => number === null && ["scaled", "mirrored"].includes(kind));
+  const contained = pairsWhere((number, { kind }) => ["is contained in", "contains"].includes(kind));
   const groupCount = new Set(groups.map(({ number }) => number).filter(Boolean)).size;
   const summary = lead(`${count(pairsWhere((number) => number !== null), "copy", "copies")} in ${count(groupCount, "group")}.`,
     freed > 0 && !isAcross && `Removing them would free ${fileSize(freed)}.`,
     apart > 0 && `Also ${count(apart, "scaled or mirrored pair")}.`,
     changed > 0 && `Also ${count(changed, "changed pair")}, within ${tolerance} or with most of the surface in common.`,
+    contained > 0 && `Also ${count(contained, "pair")} in which one file is contained in another.`,
     groups.length > 0 && "Click a model to see in 3D where it differs from the first.");
   if (groups.length === 0) return [summary, html("div", { class: "panel empty" }, "No duplicates were found.")];
   const list = new PagedList({
