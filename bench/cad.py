@@ -10,11 +10,12 @@ import csv
 import json
 import math
 import struct
+import subprocess
 import tempfile
 import time
 from pathlib import Path
 
-from runner import run
+from runner import BUILD, run
 
 ASSEMBLY = Path(__file__).resolve().parent.parent / "tests/mesh/cad/assembly.step"
 DEFLECTION, ANGLE = 5e-4, 0.35  # As in host/mesh/cad/occt/mesher.cpp.
@@ -102,7 +103,7 @@ def pairs(folder: Path, work: Path) -> None:
         return str(path.relative_to(folder.parent))
 
     index = work / "db"
-    print(run("index", folder, "-o", index).err, end="")
+    subprocess.run([BUILD / "shapedex", "index", folder, "-o", index], check=False)
     near = {(row["query"], row["match"]) for row in rows("neighbors", index, "-k", 3)}
     found = rows("duplicates", index)
     groups = {row[side]: row["group"] for row in found for side in "ab" if row["group"]}
