@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <BRepBndLib.hxx>
+#include <BRepBuilderAPI_NurbsConvert.hxx>
 #include <BRepBuilderAPI_Sewing.hxx>
 #include <BRepGProp.hxx>
 #include <BRepMesh_IncrementalMesh.hxx>
@@ -13,6 +14,7 @@
 #include <TopExp_Explorer.hxx>
 #include <TopoDS.hxx>
 #include <TopoDS_Face.hxx>
+#include <algorithm>
 #include <cmath>
 
 #include "host/mesh/cad/occt/importers.h"
@@ -142,18 +144,19 @@ RawMesh mesh_body(TopoDS_Shape shape) {
   if (!is_one_piece(shape)) shape = sewn(shape, diagonal);
   Meshing first(shape, diagonal, 1);
   if (first.failed == 0) return std::move(first.mesh);
-  // A face mostly fails because it closes on itself, or because the chords of two of its edges
-  // cross, which other chords do not.
+  // A face mostly fails because it closes on itself or ends in a point, or because the chords of
+  // two of its edges cross, which other chords do not.
   const TopoDS_Shape split = with_closed_faces_split(shape);
-  for (const double refinement : {1.0, 1.4, 2.0, 3.0}) {
+  for (const double refinement : {1.0, 1.4, 0.7, 2.0}) {
     for (const bool is_split : {false, true}) {
       if (is_split ? split.IsSame(shape) : refinement == 1) continue;
       Meshing again(is_split ? split : shape, diagonal, refinement);
       if (again.failed == 0) return std::move(again.mesh);
     }
   }
-  require_all_faces(first.failed, first.faces);
-  return {};
+  Meshing as_splines(BRepBuilderAPI_NurbsConvert(shape).Shape(), diagonal, 1);
+  require_all_faces(std::min(first.failed, as_splines.failed), first.faces);
+  return std::move(as_splines.mesh);
 }
 
 }  // namespace shapedex::occt
