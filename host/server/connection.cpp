@@ -22,10 +22,6 @@ void Connection::set_deadline(Clock::time_point deadline) {
   wait_start_ = Clock::now();
 }
 
-Clock::time_point Connection::waiting_since() const {
-  return is_waiting_ ? wait_start_.load() : Clock::time_point::max();
-}
-
 void Connection::interrupt() {
   is_waiting_ = false;
   shutdown(socket_, SHUT_RDWR);

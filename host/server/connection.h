@@ -28,8 +28,15 @@ class Connection final : public httplib::Stream {
   /// reply.
   void drain();
 
-  /// These two are for any thread. The time is the latest possible unless it waits for the client.
-  [[nodiscard]] Clock::time_point waiting_since() const;
+  /// Its client has been allowed to send a body, and so has the token.
+  void trust() { is_trusted_ = true; }
+
+  // These are for any thread.
+  [[nodiscard]] bool waits_for_client() const { return is_waiting_; }
+  /// The least gives way first: one that waits for a client without a token, and has for longest.
+  [[nodiscard]] std::tuple<bool, bool, Clock::time_point> standing() const {
+    return {!is_waiting_, is_trusted_, wait_start_};
+  }
   void interrupt();
 
   bool is_readable() const override { return true; }
@@ -50,7 +57,7 @@ class Connection final : public httplib::Stream {
   std::size_t taken_ = 0, allowance_ = 0;
   Clock::time_point deadline_;
   std::atomic<Clock::time_point> wait_start_{};
-  std::atomic<bool> is_waiting_ = false;
+  std::atomic<bool> is_waiting_ = false, is_trusted_ = false;
 };
 
 }  // namespace shapedex::server

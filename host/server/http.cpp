@@ -141,13 +141,13 @@ class HttpServer::Implementation final : public httplib::Server {
     }));
   }
 
-  // With no room, the connection that has waited longest for its client gives way.
+  // With no room, a connection that waits for its client gives way.
   bool admit(Connection& newcomer) {
     const std::lock_guard lock(mutex_);
     if (is_stopping_) return false;
     if (connections_.size() >= kMostConnections) {
-      const auto slowest = std::ranges::min_element(connections_, {}, &Connection::waiting_since);
-      if ((*slowest)->waiting_since() == Clock::time_point::max()) return false;
+      const auto slowest = std::ranges::min_element(connections_, {}, &Connection::standing);
+      if (!(*slowest)->waits_for_client()) return false;
       (*slowest)->interrupt();
       connections_.erase(slowest);
     }
@@ -243,6 +243,7 @@ class HttpServer::Implementation final : public httplib::Server {
     body->bytes.reserve(length.value_or(0));
 
     Connection& connection = exchange.connection;
+    connection.trust();
     connection.set_deadline(exchange.deadline.time());
     if (exchange.expects_continue) connection.write("HTTP/1.1 100 Continue\r\n\r\n");
     connection.allow(kMostHeadBytes);

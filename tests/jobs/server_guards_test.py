@@ -160,12 +160,23 @@ class GuardsTest(Workshop):
 
     def test_slow_clients_hold_up_nobody(self) -> None:
         server = self.serve("--timeout", "1h")
+        body = self.chair.read_bytes()
+        upload = server.send(f"{POST}Content-Length: {len(body)}\r\nExpect: 100-continue\r\n\r\n")
+        self.assertEqual(upload.recv(99), b"HTTP/1.1 100 Continue\r\n\r\n")
         starts = ["", "GET / HT", f"{POST}Content-Length: 9000\r\n\r\nOFF"]
         slow = [self.enterContext(server.send(starts[i % 3])) for i in range(330)]
         self.assertEqual(server.query(self.chair).status, 200)
-        # The oldest gave way, and the newest upload is still awaited.
-        self.assertEqual(slow[0].recv(1), b"")
-        self.assertEqual(select.select([slow[-1]], [], [], 0)[0], [])
+        # Some gave way, but not the upload that is older than them all.
+        self.assertEqual(select.select(slow, [], [])[0][0].recv(1), b"")
+        upload.sendall(body)
+        self.assertEqual(answer_on(upload).status, 200)
+
+    def test_uploads_together_are_limited(self) -> None:
+        server = self.serve("--max-upload", "4M")
+        start = f"{POST}Content-Length: {4 << 20}\r\n\r\n" + " " * ((4 << 20) - 1)
+        unfinished = [self.enterContext(server.send(start)) for _ in range(6)]
+        self.assert_refused(answer_on(select.select(unfinished, [], [])[0][0]), 503, "uploads")
+        self.assertEqual(server.query(self.chair).status, 200)
 
     def test_slow_requests_end(self) -> None:
         server = self.serve("--timeout", "0.5")

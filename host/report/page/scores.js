@@ -173,7 +173,7 @@ function distanceMap(map) {
     ["#122442", "#688fbe", "#fff"].map((colour, i) => svg("stop", { offset: i / 2, "stop-color": colour })));
   const frame = { fill: "none", stroke: "#c5ceda" };
   const drawing = svg("svg", { class: "map", viewBox: `${-margin} -6 ${side + margin + 80} ${side + margin}` }, scale,
-    svg("image", { href: `data:image/png;base64,${map.picture}`, width: side, height: side, preserveAspectRatio: "none", mousemove }),
+    svg("image", { href: `data:image/png;base64,${map.picture}`, width: side, height: side, preserveAspectRatio: "none", style: "image-rendering: pixelated", mousemove }),
     svg("rect", { width: side, height: side, ...frame }),
     labels(rows, (name, y) => svg("text", { x: -6, y, "text-anchor": "end" }, name)),
     labels(columns, (name, y) => svg("text", { x: -side - 6, y, "text-anchor": "end", transform: "rotate(-90)" }, name)),
