@@ -3,6 +3,7 @@
 #include <malloc.h>
 
 #include "host/report/page_text.h"
+#include "host/runtime/call.h"
 #include "host/server/access.h"
 #include "host/server/api.h"
 #include "host/server/http.h"
@@ -88,6 +89,9 @@ std::string url_of(const std::string& address, int port, const std::string& toke
 
 void run_server(const Settings& settings, const Options& options, commands::Console& console,
                 const std::function<bool()>& should_stop) {
+  // By default there are eight to a core. Each would come to hold what a reopened index has freed,
+  // since any connection's thread may do the opening.
+  mallopt(M_ARENA_MAX, static_cast<int>(engine_of(options).threads()));
   std::mutex console_mutex;
   const LiveIndex::Say say = [&](std::string_view message) {
     const std::lock_guard lock(console_mutex);

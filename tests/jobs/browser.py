@@ -154,7 +154,8 @@ class Browser:
 
     def until(self, condition: str) -> None:
         self.evaluate(f"""new Promise((done) => {{
-            const look = () => (({condition}) ? done() : setTimeout(look, 20));
+            const holds = () => {{ try {{ return {condition}; }} catch {{ return false; }} }};
+            const look = () => (holds() ? done() : setTimeout(look, 20));
             setTimeout(look, 20); }})""")
 
     def click(self, text: str, within: str = "body") -> None:
