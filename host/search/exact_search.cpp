@@ -149,29 +149,24 @@ SearchSummary find_exactly(ModelList rows, const Columns& columns, std::size_t k
 
   // Work, as a share of comparing every row with every column.
   const double tile_work = may_halve ? 0.5 : 1;
-  const bool halves_in_kernel = is_symmetric && has_room && columns.pages->fits();
-  Term::PruningCosts costs{halves_in_kernel ? 0.5 : 1, 0};
-  double left = 0;
-  if (pruning == Term::Pruning::kByBounds) {
-    costs = columns.distance->pruning_costs();
-    left = share_to_refine(rows, columns, k, radius, call);
-  }
+  const bool has_bounds = pruning == Term::Pruning::kByBounds;
+  const auto costs = has_bounds ? columns.distance->pruning_costs() : Term::PruningCosts();
+  const double left = has_bounds ? share_to_refine(rows, columns, k, radius, call) : 0;
   const double work = std::min(tile_work, costs.bounds + left * costs.refining);
   kernels::Backend& backend = columns.backend_for(work * static_cast<double>(rows.size()), call);
   const Comparison comparison(rows, columns, backend, call);
   const double pruned_work =
       costs.bounds + left * std::max(costs.refining, comparison.hints().refining_cost);
   // A GPU turns to whole tiles by itself, and selects from them faster than it could send them. So
-  // there they only gain by halving a search by bounds.
-  const bool stays_on_gpu =
-      &backend != &call.cpu() && (!may_halve || pruning == Term::Pruning::kInKernel);
-  const bool prunes = pruning != Term::Pruning::kNone && (stays_on_gpu || pruned_work <= tile_work);
+  // there they only gain by halving.
+  const bool keeps_bounds = pruned_work <= tile_work || (!may_halve && &backend != &call.cpu());
+  const bool prunes = has_bounds ? keeps_bounds : pruning == Term::Pruning::kInKernel;
 
   const std::uint64_t pairs = rows.size() * columns.size();
   std::optional<kernels::SearchResult> all;
   if (may_halve && !prunes) {
     if (auto lists = find_in_half(comparison, k, radius, call)) all = {std::move(*lists), pairs};
-  } else if (halves_in_kernel) {
+  } else if (is_symmetric && has_room && columns.pages->fits()) {
     all = comparison.all_nearest(k, radius);
   }
   if (!all) return find_by_bands(comparison, k, radius, prunes, sink, call);
