@@ -29,30 +29,41 @@ void check(const RawMesh& raw) {
   if (raw.faces.empty() && raw.vertices.empty()) refuse_faceless(false);
 }
 
-// Moves the faces that have area to the front, and marks their vertices with 0 in `numbers`, as
-// other threads do too. Returns their count, and the place of the first face with a vertex that
-// does not exist, where it stops.
-template <class AddArea>
-std::pair<std::size_t, std::size_t> sift_faces(std::span<const Vertex> vertices,
-                                               std::span<Face> faces,
-                                               std::span<std::uint32_t> numbers,
-                                               const AddArea& add_area) {
+struct Sifted {
+  std::size_t kept = 0;
+  std::size_t sound = 0;  // It stops at the first face with a vertex that does not exist.
+  double area = 0;
+};
+
+// Moves the faces that have area to the front, and marks their vertices with 0 in `numbers`. Those
+// of a chunk share `numbers` with other threads, and list their areas in place of summing them.
+template <bool kIsChunk>
+[[gnu::noinline]] Sifted sift_faces(std::span<const Vertex> vertices, std::span<Face> faces,
+                                    std::span<std::uint32_t> numbers, std::span<double> areas) {
   const auto point = [&](std::uint32_t i) {
     return Vec3{vertices[i][0], vertices[i][1], vertices[i][2]};
   };
+  const auto mark = [&](std::uint32_t i) {
+    std::atomic_ref(numbers[i]).store(0, std::memory_order_relaxed);
+  };
   std::size_t kept = 0;
+  double total = 0;
   for (std::size_t i = 0; i < faces.size(); ++i) {
     const auto [a, b, c] = faces[i];
     if (std::max({a, b, c}) >= vertices.size()) return {kept, i};
     const double area = length(kernels::math::area_normal<double>({point(a), point(b), point(c)}));
     if (area == 0) continue;
-    add_area(kept, area);
-    for (const std::uint32_t corner : {a, b, c})
-      std::atomic_ref(numbers[corner]).store(0, std::memory_order_relaxed);
+    if constexpr (kIsChunk) {
+      areas[kept] = area;
+      mark(a), mark(b), mark(c);
+    } else {
+      total += area;
+      numbers[a] = numbers[b] = numbers[c] = 0;
+    }
     if (kept != i) faces[kept] = {a, b, c};
     ++kept;
   }
-  return {kept, faces.size()};
+  return {kept, faces.size(), total};
 }
 
 // Moves the first `count` faces of a chunk to the end of those kept so far.
@@ -71,29 +82,26 @@ double keep_faces_with_area(std::size_t threads, RawMesh& raw, std::span<std::ui
                                 std::max({face.a, face.b, face.c}), raw.vertices.size()));
   };
   if (threads == 1) {
-    double total = 0;
-    const auto [kept, sound] =
-        sift_faces(raw.vertices, faces, numbers, [&](std::size_t, double area) { total += area; });
-    check_sound(sound, faces.size());
-    raw.faces.resize(kept);
-    return total;
+    const Sifted all = sift_faces<false>(raw.vertices, faces, numbers, {});
+    check_sound(all.sound, faces.size());
+    raw.faces.resize(all.kept);
+    return all.area;
   }
   std::vector<double> areas(slots_for(threads) * kChunkItems);
-  std::vector<std::pair<std::size_t, std::size_t>> counts(slots_for(threads));
+  std::vector<Sifted> sifted(slots_for(threads));
   double total = 0;
   std::size_t kept = 0;
   const auto sift = [&](const Chunk& chunk) {
-    double* const own = &areas[chunk.slot * kChunkItems];
-    counts[chunk.slot] =
-        sift_faces(raw.vertices, faces.subspan(chunk.begin, chunk.end - chunk.begin), numbers,
-                   [own](std::size_t i, double area) { own[i] = area; });
+    sifted[chunk.slot] =
+        sift_faces<true>(raw.vertices, faces.subspan(chunk.begin, chunk.end - chunk.begin), numbers,
+                         std::span(areas).subspan(chunk.slot * kChunkItems));
   };
   const auto add_up = [&](const Chunk& chunk) {
-    const auto [count, sound] = counts[chunk.slot];
-    check_sound(chunk.begin + sound, chunk.end);
-    const double* const own = &areas[chunk.slot * kChunkItems];
-    total = std::accumulate(own, own + count, total);
-    close_up(faces, chunk, count, kept);
+    const Sifted& own = sifted[chunk.slot];
+    check_sound(chunk.begin + own.sound, chunk.end);
+    const double* const first = &areas[chunk.slot * kChunkItems];
+    total = std::accumulate(first, first + own.kept, total);
+    close_up(faces, chunk, own.kept, kept);
     return true;
   };
   run_chunks(threads, {even_cuts(faces.size()), sift, add_up});

@@ -41,7 +41,9 @@ double decimal_step(std::span<const Vertex> vertices, double largest, double siz
       }
     }
     next = first_failing(vertices, next + 1, [is_multiple, step](const Vertex& p) {
-      return is_multiple(p[0], step) && is_multiple(p[1], step) && is_multiple(p[2], step);
+      bool holds = true;
+      for (const double coordinate : p) holds &= is_multiple(coordinate, step);
+      return holds;
     });
   }
   return step;
