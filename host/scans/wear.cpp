@@ -22,14 +22,22 @@ constexpr double kSmoothedShare = 0.5;
 
 std::array<double, 3> triple_of(const Vector& v) { return {v.x(), v.y(), v.z()}; }
 
-// 1 if the faces are wound as those of a solid, and -1 if the other way.
-double winding_of(const PreparedMesh& mesh) {
-  double volume = 0;
-  for (const kernels::Face face : mesh.faces) {
-    const auto [a, b, c] = kernels::math::triangle_at<double>(mesh.vertices.data(), face);
-    volume += dot(a, cross(b, c));
-  }
-  return volume < 0 ? -1 : 1;
+// A face's normal, towards the outside. Files wind their faces either way, so rays decide: the
+// outside is where one meets nothing, or else an even number of faces.
+Vector outward_normal(const align::Surface& surface, const align::Surface::Nearest& foot) {
+  constexpr double kClearance = 1e-4;
+  const align::Similarity back = surface.placement().inverse();
+  const auto [a, b, c] = surface.corners(foot.face);
+  const Vector normal = (b - a).cross(c - a).normalized();
+  // Away from the face's edges, and askew to a machine part's.
+  const Vector start = back(0.9 * foot.point + (a + b + c) / 30);
+  const Vector along = back.rotation * normal + Vector(0.0131, 0.0173, 0.0219);
+  const auto shelter = [&](double side) {
+    const std::size_t faces = surface.tree().crossings(
+        align::vec3_of(start + side * kClearance * along), align::vec3_of(side * along));
+    return faces == 0 ? 0 : 1 + faces % 2;
+  };
+  return shelter(1) <= shelter(-1) ? normal : Vector(-normal);
 }
 
 DiffSurface unchanged_surface(const PreparedMesh& mesh, const align::Similarity& placement) {
@@ -47,7 +55,6 @@ class Wear {
        double tolerance)
       : cloud_(cloud), placement_(placement), sets_(cloud.cloud.size()) {
     const align::Surface surface(model);
-    const double winding = winding_of(model);
     std::vector<kernels::Point> places;
     std::vector<double> measured;
     std::vector<align::Surface::Nearest> feet;
@@ -55,9 +62,8 @@ class Wear {
       const Vector place = placement(align::vector_of(places.emplace_back(point.place)));
       const auto& foot =
           feet.emplace_back(surface.nearest(place, feet.empty() ? 0 : feet.back().face));
-      const auto [a, b, c] = surface.corners(foot.face);
       measured.push_back(
-          std::copysign(foot.distance, winding * (b - a).cross(c - a).dot(place - foot.point)));
+          std::copysign(foot.distance, outward_normal(surface, foot).dot(place - foot.point)));
     }
     const PointIndex index(std::move(places));
     std::vector<std::array<std::uint32_t, PointIndex::kNeighbors>> neighbors;

@@ -79,13 +79,14 @@ TEST(ScanDiff, WhatWasNotSeenIsNoChange) {
   EXPECT_EQ(found.gap, 0);
 }
 
-TEST(ScanDiff, FindsADentAndALump) {
+TEST(ScanDiff, FindsADentAndALumpHoweverTheModelIsWound) {
   shapes::Points points = view_of(block());
   for (Vector& point : points) {
     if ((point - Vector(28, 10, 8)).norm() < 4) point.z() -= 0.25;
     if ((point - Vector(52, 10, 8)).norm() < 3) point.z() += 0.6;
   }
-  const Diff found = diff(mesh_of(block()), Simulated(points).cloud());
+  shapes::Random random(1);
+  const Diff found = diff(mesh_of(shapes::rewound(block(), random)), Simulated(points).cloud());
   ASSERT_EQ(found.regions.size(), 2);
   const auto& [lump, dent] = std::tie(found.regions[0], found.regions[1]);
   EXPECT_TRUE(lump.is_added);

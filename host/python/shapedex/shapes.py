@@ -28,7 +28,7 @@ def describe(
 
 
 @overload
-def match(  # type: ignore[overload-overlap]
+def match(
     a: MeshLike, b: MeshLike, /, *, partial: Literal[True], **options: Unpack[MatchOptions]
 ) -> ScanFit: ...
 @overload
