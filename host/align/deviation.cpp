@@ -125,8 +125,13 @@ class LargestDistance {
 std::optional<Probe> unexplained_corner(DirectedOverlay& overlay) {
   const Surface& surface = overlay.from();
   std::optional<Probe> probe;
+  // Where fillets run out, a CAD program may misplace a corner by its own tolerance, which is still
+  // under a fiftieth of a millimetre. A change to a curve would move a whole row of them.
+  int strays_left = 2;
   for_each_vertex(surface, [&](std::uint32_t vertex) {
     if (overlay.explains_corner(vertex)) return true;
+    if (strays_left-- > 0 && overlay.explains_corner(vertex, 1.25 * overlay.rounding()))
+      return true;
     probe = overlay.probe_at(overlay.vertex(vertex));
     probe->allowance = surface.placement().scale * surface.allowance().of_vertex(vertex);
     return false;

@@ -143,7 +143,7 @@ std::optional<Cell::Cover> DirectedOverlay::flat_cover_of(const Vec3& point) {
   return Cell::Cover{onto().triangle(foot.face), distance, rounding()};
 }
 
-bool DirectedOverlay::explains_corner(std::uint32_t number) {
+bool DirectedOverlay::explains_corner(std::uint32_t number, double spare) {
   const Allowance& ours = from_.allowance();
   const Allowance& theirs = onto_.allowance();
   if (!ours.is_corner(number)) return true;
@@ -154,7 +154,8 @@ bool DirectedOverlay::explains_corner(std::uint32_t number) {
            onto().any_near(point, theirs.margins(), reach, std::ref(holds));
   };
   const auto is_near = [&](const FaceTree::Foot& foot) {
-    if (std::sqrt(foot.squared_distance) > own + theirs.at(foot)) return false;
+    const double allowed = std::min(theirs.at(foot) + spare, theirs.of_face(foot.face));
+    if (std::sqrt(foot.squared_distance) > own + allowed) return false;
     hint_ = foot.face;
     return true;
   };

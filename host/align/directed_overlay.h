@@ -42,8 +42,9 @@ class DirectedOverlay {
   [[nodiscard]] double allowance_between(std::uint32_t face, std::uint32_t other) const;
   /// What is allowed between two flat faces.
   [[nodiscard]] double rounding() const;
-  /// Stricter than `cover_of`, since most corners lie on the true surface.
-  bool explains_corner(std::uint32_t number);
+  /// Stricter than `cover_of`, since most corners lie on the true surface. On a chord, and never
+  /// beyond the chord's own allowance, it may be `spare` farther off.
+  bool explains_corner(std::uint32_t number, double spare = 0);
 
  private:
   const Surface& from_;
