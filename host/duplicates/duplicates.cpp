@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 #include <unordered_map>
 
 #include "host/duplicates/containment.h"
@@ -30,6 +31,17 @@ void put_in_order(Duplicates& found) {
   found.groups = numbers.size();
   std::ranges::stable_sort(found.pairs, {},
                            [](const DuplicatePair& p) { return std::pair(p.group == 0, p.group); });
+}
+
+// A part may be most of a plate's surface, but is no earlier version of it.
+void drop_changes_that_are_contained(Duplicates& found, const Listing& listing) {
+  std::set<std::pair<std::uint32_t, std::uint32_t>> contained;
+  for (const DuplicatePair& pair : found.contained)
+    contained.emplace(pair.a, listing.file_of(pair.b));
+  std::erase_if(found.pairs, [&](const DuplicatePair& pair) {
+    return pair.group == 0 && pair.kind == CopyKind::kChanged &&
+           (contained.contains({pair.a, pair.b}) || contained.contains({pair.b, pair.a}));
+  });
 }
 
 void check(const Index& index, const DuplicateRequest& request) {
@@ -129,6 +141,8 @@ Duplicates find_duplicates(const Index& index, const DuplicateRequest& request,
     if (other) {
       std::ranges::move(find_contained(*other, *set.snapshot, CopyKind::kContains, request, call),
                         std::back_inserter(found.contained));
+    } else {
+      drop_changes_that_are_contained(found, *set.snapshot->listing);
     }
     found.reached_twice += set.repeated_names + (other ? other->repeated_names : 0);
     found.skipped = unreadable + call.skipped_count();

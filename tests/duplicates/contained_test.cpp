@@ -58,6 +58,16 @@ TEST(Contained, NeitherGroupsNorMakesAnythingRedundant) {
   EXPECT_THAT(redundant_files(index, found), IsEmpty());
 }
 
+TEST(Contained, MostOfAPlateIsNoChangedVersionOfIt) {
+  Library library;
+  library.add("plate", plate_of({drilled_plate(4, 2, 1, 0.4, 0.3), box({0.5, 0.4, 0.3}, 1)}));
+  library.add("tag", drilled_plate(4, 2, 1, 0.4, 0.3));
+  EXPECT_THAT(library.rows(), ElementsAre(::testing::EndsWith("changed")));
+  const Duplicates found = find_duplicates(index_with_parts(library));
+  EXPECT_EQ(found.contained.size(), 1);
+  EXPECT_THAT(found.pairs, IsEmpty());
+}
+
 TEST(Contained, IsFoundEitherWayAcrossIndexes) {
   Library plates, singles;
   plates.add("plate", plate_of({box({9, 5, 3}, 1), box({4, 3, 2}, 1)}));
