@@ -18,7 +18,7 @@ from pathlib import Path
 from runner import BUILD, run
 
 ASSEMBLY = Path(__file__).resolve().parent.parent / "tests/mesh/cad/assembly.step"
-DEFLECTION, ANGLE = 5e-4, 0.35  # As in host/mesh/cad/occt/mesher.cpp.
+DEFLECTION, ANGLE = 1e-3, 0.5  # As in host/mesh/cad/occt/mesher.cpp.
 
 
 def with_ending(folder: Path, *endings: str) -> list[Path]:
@@ -92,7 +92,7 @@ def assembly(work: Path) -> None:
             f"{instances} instances, {triangles} triangles: info {read.cpu_seconds:.2f} CPU s, "
             f"index --parts {index.cpu_seconds:.2f} CPU s"
         )
-    print(f"cascadio, 5000 instances: {convert(work / '5000.step', 0.0057, work)[0]:.2f} CPU s")
+    print(f"cascadio, 5000 instances: {convert(work / '5000.step', 0.011, work)[0]:.2f} CPU s")
 
 
 def pairs(folder: Path, work: Path) -> None:

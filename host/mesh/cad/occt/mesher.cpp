@@ -24,9 +24,9 @@ namespace shapedex::occt {
 namespace {
 
 // How far a triangle may lie from the surface, as a share of the diagonal of its body's box.
-constexpr double kDeflection = 5e-4;
-// In radians, between the normals across a triangle. Even a small hole gets 36 sides.
-constexpr double kAngle = 0.35;
+constexpr double kDeflection = 1e-3;
+// In radians, between the normals across a triangle. Even a small hole gets 26 sides.
+constexpr double kAngle = 0.5;
 // A face with less than this share of the squared diagonal is a sliver that a modeller left behind.
 constexpr double kNoArea = 1e-8;
 
