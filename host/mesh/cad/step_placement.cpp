@@ -78,7 +78,8 @@ Transform frame_of(const Exchange& file, const Entity& placement, double scale) 
   if (placement.type() == "AXIS2_PLACEMENT_3D") {
     const Vector3d z = direction_or(file, fields[2], Vector3d::UnitZ());
     const Vector3d x = x_axis_of(file, fields[3], z);
-    frame.matrix() << x, z.cross(x), z, point(fields[1]);
+    frame.linear() << x, z.cross(x), z;
+    frame.translation() = point(fields[1]);
   } else if (placement.type() == "CARTESIAN_TRANSFORMATION_OPERATOR_3D") {
     // Writers differ in how many names come first.
     const std::size_t first = std::max<std::size_t>(fields.list().size(), 5) - 5;
@@ -87,7 +88,8 @@ Transform frame_of(const Exchange& file, const Entity& placement, double scale) 
     const Vector3d y = z.cross(x);
     const double hand = direction_or(file, fields[first + 1], y).dot(y) < 0 ? -1 : 1;
     const double size = fields[first + 3].is_unset() ? 1 : fields[first + 3].number();
-    frame.matrix() << size * x, size * hand * y, size * z, point(fields[first + 2]);
+    frame.linear() << size * x, size * hand * y, size * z;
+    frame.translation() = point(fields[first + 2]);
   } else {
     fields.refuse("a kind of placement that can be read");
   }
