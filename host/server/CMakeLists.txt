@@ -8,4 +8,4 @@ shapedex_folder(host/server PLUMBING USES
 shapedex_embed(shapedex_server server kSchemas schemas.json)
 shapedex_embed(shapedex_server server kStyle page/style.css)
 shapedex_embed(shapedex_server server kScripts page/api.js page/cards.js page/library.js
-  page/groups.js page/review.js page/main.js)
+  page/search.js page/groups.js page/review.js page/main.js)

@@ -43,13 +43,12 @@ void set_arguments(const Operation& operation, commands::Given given, Context& c
 Reply run_operation(const Operation& operation, std::string_view id, const Request& request,
                     Services& services) {
   const auto context = std::make_shared<Context>(Context{services, request.deadline});
-  context->arguments.diff.assumed_metres_per_unit =
-      context->arguments.duplicates.assumed_metres_per_unit =
-          services.settings.metric.assumed_metres_per_unit;
+  Arguments& own = context->arguments;
+  own.diff.assumed_metres_per_unit = own.duplicates.assumed_metres_per_unit =
+      own.partial.scan.assumed_metres_per_unit = context->assumed_metres_per_unit();
   set_arguments(operation, request.parameters, *context);
   if (operation.input == Operation::kUpload) {
-    context->upload =
-        services.uploads.parse(context->arguments.name, request.read_body(), request.deadline);
+    context->upload = services.uploads.parse(own.name, request.read_body(), request.deadline);
   }
   if (operation.input == Operation::kPairs) context->body = request.read_body();
   if (operation.path != kHealthPath) context->index = services.index.current();
@@ -67,6 +66,7 @@ Reply index_summary(Context& context) {
                                  {"version", SHAPEDEX_VERSION},
                                  {"models", index.size()},
                                  {"skipped", index.skipped().size()},
+                                 {"views", index.recipe().views},
                                  {"searches", services.searches.searches()},
                                  {"batches", services.searches.batches()},
                                  {"limits", Json::object({{"upload_bytes", limits.upload_bytes},
@@ -120,7 +120,8 @@ std::span<const Operation> operations() {
          "application/json", nullptr, [](Context&) { return Reply{openapi_description()}; }},
         {"/api/index", "index", "The index, and the server's limits", Operation::kNothing, "Index",
          nullptr, index_summary}};
-    for (const std::vector<Operation>& some : {model_operations(), duplicate_operations()})
+    for (const std::vector<Operation>& some :
+         {search_operations(), model_operations(), duplicate_operations()})
       list.insert(list.end(), some.begin(), some.end());
     return list;
   }();

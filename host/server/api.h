@@ -3,7 +3,7 @@
 #pragma once
 
 #include "host/commands/console.h"
-#include "host/commands/option.h"
+#include "host/commands/request_options.h"
 #include "host/server/duplicate_search.h"
 #include "host/server/search_queue.h"
 #include "host/server/upload.h"
@@ -31,6 +31,7 @@ struct Arguments {
   Search search;
   DiffRequest diff;
   DuplicateRequest duplicates;
+  commands::PartialRequest partial;
   std::vector<std::string> with;
   std::size_t offset = 0, limit = 100;
   int side = 128;
@@ -49,6 +50,9 @@ struct Context {
   std::optional<Mesh> upload{};
   Body body{};
 
+  [[nodiscard]] double assumed_metres_per_unit() const {
+    return services.settings.metric.assumed_metres_per_unit;
+  }
   /// The model in the path, or else the upload.
   [[nodiscard]] Mesh mesh() const { return model ? index->mesh_of(*model) : *upload; }
 };
@@ -76,6 +80,7 @@ struct Operation {
 inline constexpr std::string_view kHealthPath = "/api/health";
 
 std::span<const Operation> operations();
+std::vector<Operation> search_operations();
 std::vector<Operation> model_operations();
 std::vector<Operation> duplicate_operations();
 

@@ -61,6 +61,12 @@ Json::Members verdict_members(const std::optional<DuplicatePair>& pair, bool is_
           {"mirrored", pair->mirrored}};
 }
 
+Json::Members verdict_members(const ScanFit& fit) {
+  return {{"verdict", fit.fits ? "fits" : "similar"},
+          {"explained", fit.explained},
+          {"residual", fit.residual}};
+}
+
 Json surface_json(const Mesh& mesh) {
   const PreparedMesh& whole = mesh.prepared();
   const Rotation axes = upright_axes(whole);

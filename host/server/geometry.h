@@ -4,6 +4,7 @@
 #include "host/server/message.h"
 #include "shapedex/diff.h"
 #include "shapedex/duplicates.h"
+#include "shapedex/scan.h"
 
 namespace shapedex::server {
 
@@ -23,6 +24,8 @@ class Verdicts {
 
 /// The API's `Verdict`. A part that is a copy means that its file contains the mesh.
 Json::Members verdict_members(const std::optional<DuplicatePair>& pair, bool is_part);
+
+Json::Members verdict_members(const ScanFit& fit);
 
 /// The API's `Surface`: upright, with z up, and simplified if it is large.
 Json surface_json(const Mesh& mesh);

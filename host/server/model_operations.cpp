@@ -1,7 +1,5 @@
-// Browsing the models, and all that can be asked of one of them or of an upload.
+// Browsing the models, and looking at one of them or at an upload.
 #include "host/align/interrupt.h"
-#include "host/commands/neighbor_table.h"
-#include "host/commands/request_options.h"
 #include "host/commands/result_tables.h"
 #include "host/duplicates/distinct_pairs.h"
 #include "host/report/view.h"
@@ -16,10 +14,6 @@ using commands::OptionList;
 
 constexpr std::size_t kMostListed = 1000;
 constexpr std::size_t kMostVerdicts = 100;
-
-double assumed_unit(const Context& context) {
-  return context.services.settings.metric.assumed_metres_per_unit;
-}
 
 OptionList listing_options(Arguments& own) {
   return {commands::text("words", "TEXT", "Only the models with all these words in their names",
@@ -60,57 +54,18 @@ Reply list_models(Context& context) {
        {"folders", Json::list(folders, folder_json)}}));
 }
 
-OptionList nearest_options(Arguments& own) {
-  OptionList all{commands::search_options(own.search),
-                 commands::sizes_option(own.sizes).changing(Option::kPresentation),
-                 details_option(own, "Also describe each row's model")};
-  Option& k = *std::ranges::find(all, "k", &Option::name);
-  k = commands::whole("k", k.help, own.search.k, 1, kMostNeighbors);
-  return all;
-}
-
-Reply find_nearest(Context& context) {
-  const ServedIndex& served = *context.index;
-  Nearest nearest = nearest_of(context.arguments.search);
-  nearest.k = std::min(nearest.k, kMostNeighbors + 1);
-  std::vector<Neighbor> found;
-  if (context.model) {
-    served.searcher().neighbors_of(
-        *context.model, nearest,
-        [&](std::size_t, std::span<const Neighbor> row) { found.assign(row.begin(), row.end()); },
-        context.deadline.options(context.services.engine));
-  } else {
-    found = context.services.searches.search(context.index, *context.upload, nearest,
-                                             context.options, context.deadline);
-  }
-  if (found.size() > kMostNeighbors) {
-    throw UsageError(
-        fmt::format("over {} models, the limit, are within that radius; give a k", kMostNeighbors));
-  }
-  Printed rows;
-  commands::NeighborTable table(
-      rows, {commands::Format::kJson, context.arguments.sizes, assumed_unit(context)},
-      served.searcher(), nearest);
-  table.add(context.model ? served.index().name(*context.model) : context.arguments.name, found,
-            context.model);
-  table.finish();
-  if (!context.arguments.details) return {std::move(rows.text)};
-  const auto model_json = [&](const Neighbor& one) { return served.describe(one.model); };
-  return Reply::of(Json::object(
-      {{"rows", Json::raw(std::move(rows.text))}, {"models", Json::list(found, model_json)}}));
-}
-
 Reply describe_model(Context& context) {
   return Reply::of(context.index->describe(*context.model));
 }
 
 Reply describe_upload(Context& context) {
   const Mesh mesh = context.mesh();
-  return Reply::of(Json::object({{"name", context.arguments.name},
-                                 {"triangles", mesh.info().triangles},
-                                 {"points", mesh.info().points},
-                                 {"size", sides_in_millimetres(mesh.size(), assumed_unit(context))},
-                                 {"picture", base64(thumbnail(mesh, 256))}}));
+  return Reply::of(
+      Json::object({{"name", context.arguments.name},
+                    {"triangles", mesh.info().triangles},
+                    {"points", mesh.info().points},
+                    {"size", sides_in_millimetres(mesh.size(), context.assumed_metres_per_unit())},
+                    {"picture", base64(thumbnail(mesh, 256))}}));
 }
 
 OptionList picture_options(Arguments& own) {
@@ -127,7 +82,8 @@ OptionList verdict_options(Arguments& own) {
   OptionList all{commands::text("with", "ID", "The models to judge, at most 100", own.with)
                      .as(Option::kList)
                      .required(),
-                 commands::duplicate_options(own.duplicates)};
+                 commands::duplicate_options(own.duplicates),
+                 commands::partial_options(own.partial)};
   // These are about groups.
   std::erase_if(all, [](const Option& one) { return one.name == "prefer" || one.name == "allow"; });
   return all;
@@ -138,7 +94,24 @@ Reply judge_models(Context& context) {
   if (context.arguments.with.size() > kMostVerdicts)
     throw UsageError(fmt::format("with: at most {} models", kMostVerdicts));
   const align::Interruptible scope([&] { context.deadline.check(); });
-  const Verdicts verdicts(context.mesh(), context.arguments.duplicates);
+  const Mesh mesh = context.mesh();
+  const commands::PartialRequest& partial = context.arguments.partial;
+  std::optional<Verdicts> verdicts;
+  const auto verdict_on = [&](const Mesh& other, bool is_part) {
+    // Two clouds have no surfaces to compare, and are copies only with the same points.
+    if (other.info().points > 0) {
+      const bool is_same =
+          bytes_of(mesh.prepared().vertices) == bytes_of(other.prepared().vertices) &&
+          mesh.prepared().unit == other.prepared().unit;
+      return verdict_members(is_same ? std::optional(DuplicatePair()) : std::nullopt, is_part);
+    }
+    if (partial.takes(mesh)) {
+      return verdict_members(match_partial(other, mesh, partial.scan,
+                                           context.deadline.options(context.services.background)));
+    }
+    if (!verdicts) verdicts.emplace(mesh, context.arguments.duplicates);
+    return verdict_members(verdicts->pair_with(other), is_part);
+  };
   const duplicates::DistinctPairs distinct(served.index().snapshot());
   return Reply::of(Json::list(context.arguments.with, [&](const std::string& id) {
     context.deadline.check();
@@ -149,8 +122,8 @@ Reply judge_models(Context& context) {
       const bool is_marked =
           context.model && !is_part &&
           distinct.contains(served.contents_of(*context.model), served.contents_of(model));
-      members = verdict_members(
-          is_marked ? std::nullopt : verdicts.pair_with(served.mesh_of(model)), is_part);
+      members = is_marked ? verdict_members(std::nullopt, false)
+                          : verdict_on(served.mesh_of(model), is_part);
     } catch (const Refusal& refusal) {
       if (refusal.status == kTimedOut) throw;
       members = {{"verdict", "unknown"}, {"cause", std::string_view(refusal.what())}};
@@ -161,19 +134,25 @@ Reply judge_models(Context& context) {
 }
 
 OptionList comparing_options(Arguments& own) {
-  Option with = commands::text("with", "ID", "The model that is B", own.with);
+  Option with =
+      commands::text("with", "ID", "The other model. It is B, but a scan is always B", own.with);
   return {with.as(Option::kSingle).required(), commands::diff_options(own.diff),
+          commands::partial_options(own.partial),
           details_option(own, "Also send both surfaces, coloured by gap")};
 }
 
 Reply compare_with(Context& context) {
   const Mesh other = context.index->mesh_of(context.index->model_with(context.arguments.with[0]));
-  Diff found = diff(context.mesh(), other, context.arguments.diff,
-                    context.deadline.options(context.services.background));
+  const Mesh own = context.mesh();
+  const commands::PartialRequest& partial = context.arguments.partial;
+  const bool is_scan = partial.takes(own);
+  Diff found = partial.diff(is_scan ? other : own, is_scan ? own : other, context.arguments.diff,
+                            context.deadline.options(context.services.background));
   const Json result = Json::object(commands::diff_members(found));
   if (!context.arguments.details) return Reply::of(result);
   simplify(found);
-  return Reply::of(Json::object({{"diff", result}, {"scene", scene_of(found)}}));
+  return Reply::of(
+      Json::object({{"diff", result}, {"is_scan", is_scan}, {"scene", scene_of(found)}}));
 }
 
 }  // namespace
@@ -181,15 +160,11 @@ Reply compare_with(Context& context) {
 std::vector<Operation> model_operations() {
   const std::string one = "/api/models/{id}";
   std::vector<Operation> all{
-      {"/api/query", "query", "The models nearest to a file, as `query` lists them",
-       Operation::kUpload, "Neighbors", nearest_options, find_nearest},
       {"/api/inspect", "inspect", "A file's dimensions and picture", Operation::kUpload, "Upload",
        nullptr, describe_upload, true},
       {"/api/models", "models", "The models, in the order of their names", Operation::kNothing,
        "ModelList", listing_options, list_models},
       {one, "model", "One model", Operation::kModel, "Model", nullptr, describe_model},
-      {one + "/neighbors", "neighbors", "The models nearest to it, as `neighbors` lists them",
-       Operation::kModel, "Neighbors", nearest_options, find_nearest, true},
       {one + "/picture", "picture", "Its picture", Operation::kModel, "image/png", picture_options,
        draw_picture, true}};
   // These take a model or a file alike.

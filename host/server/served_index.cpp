@@ -62,10 +62,7 @@ Json ServedIndex::describe(std::uint32_t model) const {
 }
 
 Mesh ServedIndex::mesh_of(std::uint32_t model) const try {
-  const std::uint32_t file = index().snapshot().listing->file_of(model);
-  duplicates::MeshSource source = duplicates::source_of(index().snapshot(), file);
-  source.path += index().name(model).substr(index().name(file).size());  // A part's label.
-  return Mesh(duplicates::load(source));
+  return Mesh(duplicates::load(duplicates::source_of(index().snapshot(), model)));
 } catch (const Error& error) {
   throw Refusal(kGone, fmt::format("{}: {}", index().name(model), error.what()));
 }

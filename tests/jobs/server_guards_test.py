@@ -8,7 +8,7 @@ import struct
 from pathlib import Path
 
 from serving import Answer, Server, answer_on
-from workshop import Workshop
+from workshop import ROOT, Workshop
 
 POST = "POST /api/query?name=a.off HTTP/1.1\r\nHEADERS"
 
@@ -119,7 +119,12 @@ class GuardsTest(Workshop):
         self.assertEqual(server.query(self.chair).status, 200)
         self.assert_refused(server.query(gltf), 422, "refers to another file, points.bin")
         self.assert_refused(server.ask("/api/query", b"OFF\n9 9", name="<b>.off"), 422, "<b>.off")
+        step = ROOT / "tests/mesh/cad/assembly.step"
+        self.assertEqual(server.query(step).json, self.printed("query", "db", step))
         self.assertEqual(sorted(self.folder.rglob("*")), before)
+        for own in " ".join(file.read_text() for file in tasks.glob("*/children")).split():
+            opened = [os.readlink(file) for file in Path(f"/proc/{own}/fd").iterdir()]
+            self.assertEqual([file for file in opened if file.startswith(scratch)], [])
 
     def test_sizes_are_limited(self) -> None:
         server = self.serve("--max-upload", "100K")

@@ -4,7 +4,7 @@ import shutil
 import unittest
 
 from browser import CHROMIUM, Browser
-from serving import Server
+from serving import Server, write_scan
 from workshop import Workshop
 
 BASE = [(0, 0, 0, 60, 40, 4), (0, 0, 5, 10, 25, 20)]
@@ -76,8 +76,9 @@ class PageTest(Workshop):
         self.settle(".conclusion.good")
         verdicts = page.each(".verdict .tag")
         self.assertEqual(verdicts[:3], ["A copy", "A changed version", "Similar"])
-        self.assertEqual(page.each(".grid .folder")[:2], ["models/cad/"] * 2)
+        self.assertEqual(page.each(".grid .card > .folder")[:2], ["models/cad/"] * 2)
         self.assertEqual(page.each(".grid .card > div > .tag"), ["+ 1 exact copy"] * 2)
+        self.assertEqual(page.each(".copy"), ["models/cad/old.obj", "models/same.obj"])
         self.assertIn(f"You already have this: models/cad/{ODD}", page.each(".conclusion"))
         self.assertIn("60 × 40 × 20 mm", page.each(".subject")[0])
         before = page.evaluate(PIXELS)["drawn"]
@@ -105,6 +106,17 @@ class PageTest(Workshop):
         page.drop(self.write("notes.txt", "No mesh."))
         self.settle(".failure")
         self.assertIn("notes.txt", page.each(".failure")[0])
+
+    def test_a_scan_finds_its_model(self) -> None:
+        page = self.open("--views")
+        page.drop(write_scan(self.folder / "scan.xyz", *BASE, (48, 4, 6, 54, 10, 11)))
+        self.settle(".conclusion.good")
+        self.assertEqual(page.each(".conclusion"), ["The scan fits best: models/cad/new.obj"])
+        page.click("Compare")
+        self.settle("dialog canvas")
+        self.assertEqual(page.each(".captions div"), ["A models/cad/new.obj", "B scan.xyz"])
+        page.click("Close")
+        self.assert_sound()
 
     def test_browsing(self) -> None:
         self.generate("models/more", 60, seed=2)
@@ -150,7 +162,7 @@ class PageTest(Workshop):
         page.open(f"{self.server.address}&again#duplicates")
         self.settle(".current .card")
         self.assertEqual(page.each(".kept .name"), ["copy.off"])
-        page.choose("Show", "Changed, scaled, mirrored")
+        page.choose("Show", "Changed and other pairs")
         page.press("c")
         self.settle("dialog .region")
         page.click("Close")

@@ -10,7 +10,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from serving import Server
+from serving import Server, write_scan
 from workshop import BUILD, Workshop
 
 BASE = [(0, 0, 0, 60, 40, 4), (0, 0, 5, 10, 25, 20)]
@@ -129,6 +129,21 @@ class ServerTest(Workshop):
         self.assertEqual(
             [one["verdict"] for one in found], ["copy", "scaled", "changed", "similar", "unknown"]
         )
+
+    def test_a_scan_is_fitted(self) -> None:
+        scan = write_scan(self.folder / "scan.xyz", *BASE, (48, 4, 6, 54, 10, 11))
+        server = self.serve()
+        self.assertIn("--views", server.query(scan, partial="true").json["error"])
+        ids = [server.id_of("new"), server.id_of("/ring_000")]
+        found = server.ask("/api/verdicts", scan.read_bytes(), name=scan.name, with_=ids).json
+        self.assertEqual([one["verdict"] for one in found], ["fits", "similar"])
+        shutil.rmtree(self.folder / "db")
+        self.shapedex("index", "models", "-o", "db", "--views")
+        rows = server.query(scan, partial="true", k=3).json
+        self.assertEqual(rows, self.printed("query", "db", scan, "--partial", "-k", "3"))
+        schemas = server.ask("/api/openapi.json").json["components"]["schemas"]
+        self.assertEqual(mismatches(rows, schemas["Neighbors"], schemas), [])
+        self.assertEqual(mismatches(found, schemas["Verdicts"], schemas), [])
 
     def test_models_are_listed_by_name_folder_and_size(self) -> None:
         self.write_blocks("models/cad/ÉTAGÈRE.obj", (0, 0, 0, 500, 300, 20))

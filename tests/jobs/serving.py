@@ -1,8 +1,11 @@
 """A `shapedex serve` of one's own, on a free port of the loopback address."""
 
 import http.client
+import itertools
 import json
+import math
 import os
+import random
 import socket
 import subprocess
 import tempfile
@@ -116,3 +119,16 @@ def answer_on(own: socket.socket) -> Answer:
         response = http.client.HTTPResponse(own)
         response.begin()
         return answer_of(response)
+
+
+def write_scan(file: Path, *blocks: tuple[float, ...]) -> Path:
+    """Points on the three faces of each box that look towards (1, 1, 1)."""
+    generator = random.Random(1)
+    with file.open("w") as text:
+        for block, axis in itertools.product(blocks, range(3)):
+            sides = [block[3 + i] - block[i] for i in range(3)]
+            for _ in range(int(math.prod(sides) / sides[axis])):
+                point = [generator.uniform(block[i], block[3 + i]) for i in range(3)]
+                point[axis] = block[3 + axis]
+                print(*point, file=text)
+    return file

@@ -26,11 +26,11 @@ const openModel = (model) => openLoading(model.name, "Reading the model…", asy
   return { elements: html("div", { class: "diff" }, html("section", { class: "panel" }, elements)), close };
 });
 
-/** `pair` says whether the second has to be scaled or mirrored to fit. */
-const openComparison = (subject, model, pair) => openLoading("Side by side", "Laying one on the other…", async (signal) => {
+/** `pair` says whether the second has to be scaled or mirrored to fit, and `scan` has the options of a scan. */
+const openComparison = (subject, model, pair, scan = {}) => openLoading("Side by side", "Laying one on the other…", async (signal) => {
   const allow = [(pair?.scale ?? 1) !== 1 && "scaled", pair?.mirrored && "mirrored"].filter(Boolean).join();
-  const { scene } = await askAbout(subject, "diff", { with: model.id, allow, details: true }, signal);
-  return diffElements([subject.name, model.name], scene);
+  const found = await askAbout(subject, "diff", { with: model.id, ...(scan.partial ? scan : { allow }), details: true }, signal);
+  return diffElements(found.is_scan ? [model.name, subject.name] : [subject.name, model.name], found.scene);
 });
 
 /** A click on it searches from the model. */

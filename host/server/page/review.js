@@ -13,7 +13,7 @@ class Review {
     this.arrange();
     this.elements = [this.totals,
       html("div", { class: "toolbar" },
-        choice("Show", ["Copies", "Changed, scaled, mirrored"], this.showsCopies ? 0 : 1, (chosen) => { this.showsCopies = chosen === 0; this.arrange(); }),
+        choice("Show", ["Copies", "Changed and other pairs"], this.showsCopies ? 0 : 1, (chosen) => { this.showsCopies = chosen === 0; this.arrange(); }),
         choice("Order", this.orders.map(([title]) => title), 0, (chosen) => { this.order = chosen; this.arrange(); }),
         filterBox("Name", this.filters, "words", { class: "short" }, () => this.arrange()), this.saveButton),
       this.message, html("div", { class: "review" }, this.current, this.list),
