@@ -15,7 +15,7 @@ namespace {
 
 // How many shapes each stage takes, unless more matches are wanted.
 constexpr std::size_t kRoughlyFitted = 128;
-constexpr std::size_t kSwept = 56;
+constexpr std::size_t kSwept = 40;
 constexpr std::size_t kQuicklyFitted = 14;
 constexpr std::size_t kThoroughlyFitted = 6;
 constexpr std::size_t kRoughCells = 16'000;

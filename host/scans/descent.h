@@ -18,8 +18,12 @@ struct Motion {
         shift(pose.translation.cast<float>()),
         scale(static_cast<float>(pose.scale)) {}
 
-  [[nodiscard]] Sample operator()(const Sample& sample) const {
-    return {scale * (turn * sample.place) + shift, turn * sample.normal};
+  [[nodiscard, gnu::always_inline]] Sample operator()(const Sample& sample) const {
+    // Eigen would not inline its own product.
+    const auto turned = [this](const Vector3f& v) -> Vector3f {
+      return turn.col(0) * v.x() + turn.col(1) * v.y() + turn.col(2) * v.z();
+    };
+    return {scale * turned(sample.place) + shift, turned(sample.normal)};
   }
 
   Matrix3f turn;

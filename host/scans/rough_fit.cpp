@@ -42,17 +42,19 @@ std::vector<Matrix3f> axis_turns() {
 // Keeps the starts that may be among the cheapest few.
 class Starts {
  public:
-  Starts(const Scan& scan, const SampleGrid& grid, std::size_t most)
-      : scan_(scan), grid_(grid), most_(most) {}
+  // `worst` is the greatest misfit to a sample that is worth keeping.
+  Starts(const Scan& scan, const SampleGrid& grid, std::size_t most, float worst = HUGE_VALF)
+      : scan_(scan), grid_(grid), most_(most), worst_(worst * kStartSamples) {}
 
   void offer(const Motion& motion) {
-    const float limit = costs_.size() < most_ ? HUGE_VALF : costs_.top();
+    const float limit = costs_.size() < most_ ? worst_ : costs_.top();
     // Most starts are plainly wrong after a few samples.
     const std::span<const Sample> samples = scan_.samples(kStartSamples);
-    constexpr std::size_t kFirst = 8;
-    const float early = limit * kFirst / kStartSamples + 1;
+    constexpr std::size_t kFirst = 5;
+    const float early = limit * kFirst / kStartSamples + 0.9F;
     float cost = grid_.misfit(samples.first(kFirst), motion, kStartReach, early);
     if (cost > early) return;
+    ++judged_;
     cost += grid_.misfit(samples.subspan(kFirst), motion, kStartReach, limit - cost);
     if (!(cost < limit)) return;
     if (costs_.size() == most_) costs_.pop();
@@ -61,6 +63,9 @@ class Starts {
     poses_.push_back(
         {{turn.normalized().toRotationMatrix(), motion.scale, motion.shift.cast<double>()}, cost});
   }
+
+  // How many were not plainly wrong.
+  [[nodiscard]] std::size_t judged() const { return judged_; }
 
   // Descends from three times as many as it returns.
   std::vector<Placed> refined(bool may_rescale, std::size_t kept) && {
@@ -80,6 +85,8 @@ class Starts {
   const Scan& scan_;
   const SampleGrid& grid_;
   std::size_t most_;
+  float worst_;
+  std::size_t judged_ = 0;
   std::priority_queue<float> costs_;
   std::vector<Placed> poses_;
 };
@@ -160,17 +167,22 @@ std::vector<Placed> poses_by_views(const Scan& scan, const ViewSet& set, const S
 
 std::vector<Placed> poses_by_sweep(const Scan& scan, const SampleGrid& grid, double scale,
                                    bool may_rescale, std::size_t attempt, std::size_t kept) {
+  // No part of a model, which lies within 1 of its origin along each axis, has a greater radius.
+  if (scale > std::numbers::sqrt3) return {};
   const Sample anchor = anchor_of(scan, attempt);
   std::vector<Matrix3f> spins;
   for (int spin = 0; spin < 2 * kSpins; ++spin) {
     spins.emplace_back(spin_about(2, spin) * spin_about(0, spin / kSpins * kSpins / 2) *
                        frame_about(anchor.normal).transpose());
   }
-  Starts starts(scan, grid, 32 * kept);
+  Starts starts(scan, grid, 32 * kept, 0.45F);
   Motion motion(Pose{.scale = scale});
   // Every other sample will do, unless the scan is small beside the model.
   const std::size_t stride = scale > 0.4 ? 2 : 1;
-  for (std::size_t i = attempt % stride; i < kSamples; i += stride) {
+  // Where nearly every start is as good as the next, more of them would tell nothing.
+  constexpr std::size_t kMostJudged = 12'000;
+  for (std::size_t i = attempt % stride; i < kSamples && starts.judged() < kMostJudged;
+       i += stride) {
     const Sample& target = grid.samples()[i * 1021 % kSamples];
     const Matrix3f frame = frame_about(target.normal);
     for (const Matrix3f& spin : spins) {

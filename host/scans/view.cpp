@@ -50,13 +50,12 @@ View principal_view(std::span<const Sample> samples, std::span<const std::uint32
   return view;
 }
 
-kernels::Sources pair_features(std::span<const Sample> samples,
-                               std::span<const std::uint32_t> subset, const View& view,
-                               std::size_t pairs) {
-  kernels::Sources sources;
+void set_pair_features(std::span<const Sample> samples, std::span<const std::uint32_t> subset,
+                       const View& view, std::size_t pairs, kernels::Sources& sources) {
   auto& columns = sources.columns;
   for (int c = 0; c < kernels::kTriangleColumns; ++c) columns[c].resize(pairs);
-  if (view.radius() == 0) return sources;
+  std::ranges::fill(columns[kernels::kWeight], view.radius() > 0 ? 1.0F / pairs : 0);
+  if (view.radius() == 0) return;
   const float inverse_radius = 1 / view.radius();
   const Vector3f centre(view.centre.data());
   // Evenly spread over the square of pairs: one point by equal steps, the other by golden ones.
@@ -72,21 +71,10 @@ kernels::Sources pair_features(std::span<const Sample> samples,
     columns[kPairBend][i] = std::abs(a.normal.dot(b.normal));
     columns[kPairRadius][i] = (a.place - centre).norm() * inverse_radius;
   }
-  std::ranges::fill(columns[kernels::kWeight], 1.0F / pairs);
-  return sources;
 }
 
-}  // namespace
-
-std::vector<View> describe_views(std::span<const Sample> samples,
-                                 std::span<const std::vector<std::uint32_t>> subsets,
-                                 std::size_t pairs, kernels::Backend& backend) {
-  std::vector<View> views;
-  std::vector<kernels::Sources> sources;
-  for (const std::vector<std::uint32_t>& subset : subsets) {
-    views.push_back(principal_view(samples, subset));
-    sources.push_back(pair_features(samples, subset, views.back(), pairs));
-  }
+void set_codes(std::span<const kernels::Sources> sources, kernels::Backend& backend,
+               std::span<View> views) {
   std::size_t first = 0;
   for (const kernels::Grid& grid : pair_grids()) {
     const std::vector<kernels::GaussianSums> all = backend.gaussian_sums(sources, grid);
@@ -98,6 +86,25 @@ std::vector<View> describe_views(std::span<const Sample> samples,
       }
     }
     first += grid.bins();
+  }
+}
+
+}  // namespace
+
+std::vector<View> describe_views(std::span<const Sample> samples,
+                                 std::span<const std::vector<std::uint32_t>> subsets,
+                                 std::size_t pairs, kernels::Backend& backend) {
+  // A group at a time, in the same memory: mapping it afresh for all took a fifth of the time.
+  constexpr std::size_t kGroup = 16;
+  std::vector<View> views(subsets.size());
+  std::vector<kernels::Sources> sources;
+  for (std::size_t first = 0; first < views.size(); first += kGroup) {
+    sources.resize(std::min(kGroup, views.size() - first));
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      views[first + i] = principal_view(samples, subsets[first + i]);
+      set_pair_features(samples, subsets[first + i], views[first + i], pairs, sources[i]);
+    }
+    set_codes(sources, backend, std::span(views).subspan(first, sources.size()));
   }
   return views;
 }
