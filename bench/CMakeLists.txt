@@ -15,5 +15,5 @@ add_executable(shapedex-bench-tools)
 shapedex_unity_sources(shapedex-bench-tools cpp
   readers/model_writers.cpp readers/readers.cpp readers/write_model.cpp
   bend.cpp contexts.cpp library.cpp resample.cpp robustness.cpp searcher.cpp serial_work.cpp
-  filters.cpp plant.cpp tools.cpp)
+  filters.cpp plant.cpp scans.cpp tools.cpp)
 target_link_libraries(shapedex-bench-tools PRIVATE shapedex assimp::assimp benchmark::benchmark)

@@ -20,12 +20,14 @@ int main(int argc, char** argv) try {
                                                                {"readers", readers_main},
                                                                {"resample", resample_main},
                                                                {"robustness", robustness_main},
+                                                               {"scans", scans_main},
                                                                {"searcher", searcher_main},
                                                                {"serial-work", serial_work_main},
                                                                {"write-model", write_model_main}};
   if (argc > 1 && tools.contains(argv[1])) return tools.at(argv[1])(argc - 1, argv + 1);
   return usage(
-      "bend|contexts|filters|library|plant|readers|resample|robustness|searcher|serial-work|write-"
+      "bend|contexts|filters|library|plant|readers|resample|robustness|scans|searcher|serial-work|"
+      "write-"
       "model "
       "...");
 } catch (const std::exception& error) {

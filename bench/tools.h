@@ -12,6 +12,7 @@ int plant_main(int argc, char** argv);
 int readers_main(int argc, char** argv);
 int resample_main(int argc, char** argv);
 int robustness_main(int argc, char** argv);
+int scans_main(int argc, char** argv);
 int searcher_main(int argc, char** argv);
 int serial_work_main(int argc, char** argv);
 int write_model_main(int argc, char** argv);
