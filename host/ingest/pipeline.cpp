@@ -130,11 +130,13 @@ void parse_item(Item& item, ModelFile file, bool with_parts) {
   item.parts = std::move(model.parts);
 }
 
-// Fitted to small generated shapes and to the Princeton benchmark, with AVX2.
+// Fitted to small generated shapes and to the Princeton benchmark, with AVX2. Without depth images,
+// a small mesh costs about as much to send and to fetch back as to describe.
 double describing_seconds(const Recipe& recipe, std::uint64_t bytes) {
   const bool draws =
       std::ranges::count(recipe.channels, SurfaceKind::kVisible, &Channel::surface) > 0;
-  return (draws ? 6e-4 : 2e-5) + (recipe.views ? 3e-3 : 0) + 3e-9 * static_cast<double>(bytes);
+  const double per_mesh = (draws ? 6e-4 : -1e-4) + (recipe.views ? 3e-3 : 0);
+  return std::max(per_mesh + 3e-9 * static_cast<double>(bytes), 1e-6);
 }
 
 PipelineSummary run_pipeline(const Selection& selection, FileVisitor& visitor, Call& call,

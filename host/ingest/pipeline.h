@@ -42,7 +42,7 @@ ContentHash hash_of(const ModelFile& file);
 /// Fills in the mesh, the companions and `shape_hash`, given `file_hash`.
 void parse_item(Item& item, ModelFile file, bool with_parts = false);
 
-/// About how long one core takes to describe a file of this size,.
+/// About how much of one core's time a GPU takes over, for a file of this size. Never 0.
 double describing_seconds(const Recipe& recipe, std::uint64_t bytes);
 
 /// Decides how far each file goes. Calls come from many threads at once.

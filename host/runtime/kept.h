@@ -55,9 +55,6 @@ class Lazy {
     return *value_;
   }
 
-  /// Null until it is made.
-  [[nodiscard]] const Value* find() const { return is_made_ ? value_.get() : nullptr; }
-
  private:
   mutable std::recursive_timed_mutex mutex_;
   mutable std::atomic<bool> is_made_ = false;
