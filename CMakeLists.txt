@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(shapedex VERSION 0.1.0 LANGUAGES C CXX
+project(shapedex VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "Shape descriptors and search for collections of 3D meshes")
 
 option(SHAPEDEX_CUDA "Build the CUDA back end if nvcc 12 or later is found" ON)
