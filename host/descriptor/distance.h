@@ -43,7 +43,8 @@ class Term {
   struct Costs {
     std::uint64_t model_bytes = 0;  ///< Of a model in a tile.
     double pair_seconds = 0;        ///< On one core.
-    /// How many cores an H100 equals at it: see docs/gpu.md. This is the least, for shape contexts.
+    /// How many cores an H100 equals at it: see kernels/cuda/README.md. This is the least, for
+    /// shape contexts.
     double gpu_cores = 40;
   };
 

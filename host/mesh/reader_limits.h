@@ -1,4 +1,4 @@
-// What the readers refuse. docs/formats.md lists the same figures.
+// What the readers refuse. docs/reference/formats.md lists the same figures.
 #pragma once
 
 #include <cstddef>

@@ -54,7 +54,7 @@ class Call {
   /// What takes the bulk of the work as tasks, if anything does.
   [[nodiscard]] TaskRunner* runner() const { return options_.cluster; }
 
-  /// How many cores an H100's kernels equal at describing meshes: see docs/gpu.md.
+  /// How many cores an H100's kernels equal at describing meshes: see kernels/cuda/README.md.
   static constexpr double kDescribingGpuCores = 90;
   /// Whether a GPU would save more than it takes to start, on work that would take one core this
   /// long and that it does as fast as `gpu_cores`.

@@ -1,4 +1,4 @@
-// What `serve` is asked to do. docs/server.md lists the same limits.
+// What `serve` is asked to do. docs/reference/server.md lists the same limits.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// An index's SQLite catalogue. docs/index-format.md describes the tables.
+// An index's SQLite catalogue. docs/internals/index-format.md describes the tables.
 #pragma once
 
 #include <cstdint>

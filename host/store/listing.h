@@ -1,5 +1,5 @@
 // An index's models in name order and then their parts, as arrays that open without a look at any
-// of them. docs/index-format.md gives the layout.
+// of them. docs/internals/index-format.md gives the layout.
 #pragma once
 
 #include <cstdint>

@@ -30,7 +30,7 @@ struct NpyArray {
   std::vector<Value> values;
 };
 
-// What docs/indexing.md tells users to do with an export.
+// What docs/reference/indexing.md tells users to do with an export.
 double exported_distance(const fs::path& folder, const std::vector<std::string>& channels,
                          std::size_t a, std::size_t b, std::size_t transforms) {
   std::vector<double> squares(2 * transforms);

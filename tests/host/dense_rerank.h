@@ -1,5 +1,5 @@
-// Re-ranking as docs/search.md describes it, on dense float64 matrices and with an exact solver.
-// It shares no code with the library. The numbered steps are those of that page.
+// Re-ranking as docs/internals/methods.md describes it, on dense float64 matrices and with an exact
+// solver. It shares no code with the library. The numbered steps are those of that page.
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// Batches of commands, described in a TOML file: see docs/jobs.md.
+// Batches of commands, described in a TOML file: see docs/reference/jobs.md.
 #pragma once
 
 #include <cstdint>

@@ -16,7 +16,7 @@ namespace {
 enum Action { kFlip = -1, kDrop = 0, kKeep = 1 };
 
 std::uint64_t steps_allowed(std::span<const Operand> operands) {
-  // A step is a box or a cut that is looked at. docs/formats.md lists these limits.
+  // A step is a box or a cut that is looked at. docs/reference/formats.md lists these limits.
 #ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
   std::uint64_t steps = 500'000'000;
 #else
