@@ -34,13 +34,16 @@ void put_in_order(Duplicates& found) {
 }
 
 // A part may be most of a plate's surface, but is no earlier version of it.
-void drop_changes_that_are_contained(Duplicates& found, const Listing& listing) {
+void drop_changes_that_are_contained(Duplicates& found, const Listing& first,
+                                     const Listing& second) {
   std::set<std::pair<std::uint32_t, std::uint32_t>> contained;
-  for (const DuplicatePair& pair : found.contained)
-    contained.emplace(pair.a, listing.file_of(pair.b));
+  for (const DuplicatePair& pair : found.contained) {
+    contained.emplace(first.file_of(pair.a), second.file_of(pair.b));
+    if (!found.against) contained.emplace(second.file_of(pair.b), first.file_of(pair.a));
+  }
   std::erase_if(found.pairs, [&](const DuplicatePair& pair) {
     return pair.group == 0 && pair.kind == CopyKind::kChanged &&
-           (contained.contains({pair.a, pair.b}) || contained.contains({pair.b, pair.a}));
+           contained.contains({pair.a, pair.b});
   });
 }
 
@@ -141,9 +144,9 @@ Duplicates find_duplicates(const Index& index, const DuplicateRequest& request,
     if (other) {
       std::ranges::move(find_contained(*other, *set.snapshot, CopyKind::kContains, request, call),
                         std::back_inserter(found.contained));
-    } else {
-      drop_changes_that_are_contained(found, *set.snapshot->listing);
     }
+    drop_changes_that_are_contained(found, *set.snapshot->listing,
+                                    *(other ? *other : set).snapshot->listing);
     found.reached_twice += set.repeated_names + (other ? other->repeated_names : 0);
     found.skipped = unreadable + call.skipped_count();
     found.unjudged.insert(found.unjudged.end(), set.unjudged.begin(), set.unjudged.end());

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/duplicates/shape_set.h"
+#include "host/mesh/formats.h"
 
 namespace shapedex::duplicates {
 namespace {
@@ -33,14 +34,22 @@ Key key_of(const Snapshot& snapshot, const std::string& word) {
 
 }  // namespace
 
+bool is_cad(const Snapshot& snapshot, std::uint32_t model) {
+  const Format* const format = format_of(snapshot.listing->name(model));
+  return format != nullptr && (format->reader == Reader::kStep || format->reader == Reader::kIges);
+}
+
 void rank_by_preference(ShapeSet& set, std::span<const std::string> prefer) {
-  if (prefer.empty()) return;
   std::vector<std::vector<std::int64_t>> keys(set.identities.size());
   for (const std::string& word : prefer) {
     const Key key = key_of(*set.snapshot, word);
     for (const Shape& shape : set.shapes) {
       for (const std::uint32_t model : shape.models) keys[model].push_back(key(model));
     }
+  }
+  for (const Shape& shape : set.shapes) {
+    for (const std::uint32_t model : shape.models)
+      keys[model].push_back(is_cad(*set.snapshot, model) ? 0 : 1);
   }
   const auto keys_of = [&](std::uint32_t model) -> const auto& { return keys[model]; };
   for (Shape& shape : set.shapes) std::ranges::stable_sort(shape.models, {}, keys_of);

@@ -66,6 +66,7 @@ void find_redundant(Duplicates& found, const ShapeSet& first, const ShapeSet& se
     DuplicatePair& pair = found.pairs[i];
     const FileStatus& b = of_b[i];
     if (pair.group == 0 || !b.is_there || b.file.is_in_archive) continue;
+    if (is_cad(*second.snapshot, pair.b) && !is_cad(*first.snapshot, pair.a)) continue;
     // An archive is often a download that will be deleted too, so each group keeps a loose file.
     const bool is_last_loose_file = with_loose_file.insert(pair.group).second;
     pair.is_redundant = needed.insert(b.identity).second && !is_last_loose_file;

@@ -63,6 +63,9 @@ void read_shapes(std::span<const Shape* const> shapes, Call& call,
 void read_parts_of(const Snapshot& snapshot, std::vector<std::uint32_t> models, Call& call,
                    const std::function<void(std::uint32_t model, const PreparedPart&)>& take);
 
+/// Whether it is a STEP or IGES file, whose exact surfaces no mesh can stand in for.
+bool is_cad(const Snapshot& snapshot, std::uint32_t model);
+
 /// Puts the preferred files and shapes first, as `DuplicateRequest::prefer` describes. They then
 /// become the representatives, so that every other member is proved against the file that is kept.
 void rank_by_preference(ShapeSet& set, std::span<const std::string> prefer);

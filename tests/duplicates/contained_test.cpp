@@ -66,6 +66,28 @@ TEST(Contained, MostOfAPlateIsNoChangedVersionOfIt) {
   const Duplicates found = find_duplicates(index_with_parts(library));
   EXPECT_EQ(found.contained.size(), 1);
   EXPECT_THAT(found.pairs, IsEmpty());
+
+  const Duplicates across = find_duplicates(
+      index_with_parts(library),
+      {.against_files = {library.write("tag.off", off_text(drilled_plate(4, 2, 1, 0.4, 0.3)))}});
+  EXPECT_EQ(across.contained.size(), 1);
+  EXPECT_EQ(std::ranges::count(across.pairs, CopyKind::kChanged, &DuplicatePair::kind), 0);
+}
+
+TEST(CadFile, IsKeptAndNeverGoesInFavourOfAMesh) {
+  Library library;
+  const Mesh exact(library.write("m/fixture.step", read_file(SHAPEDEX_ASSEMBLY)));
+  const PreparedMesh& meshed = exact.prepared();
+  RawMesh copy{{}, meshed.faces};
+  for (const auto [x, y, z] : meshed.vertices)
+    copy.vertices.push_back({x * meshed.unit, y * meshed.unit, z * meshed.unit});
+  library.add("export", quartered(copy));
+  const Index index = library.index();
+  EXPECT_THAT(redundant_files(index, find_duplicates(index)),
+              ElementsAre(library / "m/export.off"));
+  const Duplicates preferred = find_duplicates(index, {.prefer = {"*.off"}});
+  EXPECT_EQ(preferred.groups, 1);
+  EXPECT_THAT(redundant_files(index, preferred), IsEmpty());
 }
 
 TEST(Contained, IsFoundEitherWayAcrossIndexes) {

@@ -32,7 +32,7 @@ struct DuplicateRequest {
   /// The tolerance as a length, in place of the share. It bounds copies too.
   std::optional<double> tolerance_mm{};
   /// Which file of a group to keep: "newest", "oldest" or a glob. Each settles the ties of the one
-  /// before it, and the most triangles and then the name settle the rest.
+  /// before it. After them CAD files come first, and then the most triangles and the name.
   std::vector<std::string> prefer{};
   /// In place of `against`: files, archives or folders that no index holds. Only the 500 models
   /// nearest to each are read.
