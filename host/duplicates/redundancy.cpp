@@ -53,7 +53,7 @@ void find_redundant(Duplicates& found, const ShapeSet& first, const ShapeSet& se
   }
   std::vector<FileStatus> of_b;
   std::unordered_set<std::uint64_t> needed;
-  std::unordered_set<std::uint32_t> with_loose_file;
+  std::unordered_set<std::uint32_t> with_loose_file, with_mesh;
   for (DuplicatePair& pair : found.pairs) {
     const FileStatus a(first, pair.a);
     pair.file_a = a.file;
@@ -66,10 +66,14 @@ void find_redundant(Duplicates& found, const ShapeSet& first, const ShapeSet& se
     DuplicatePair& pair = found.pairs[i];
     const FileStatus& b = of_b[i];
     if (pair.group == 0 || !b.is_there || b.file.is_in_archive) continue;
-    if (is_cad(*second.snapshot, pair.b) && !is_cad(*first.snapshot, pair.a)) continue;
     // An archive is often a download that will be deleted too, so each group keeps a loose file.
     const bool is_last_loose_file = with_loose_file.insert(pair.group).second;
-    pair.is_redundant = needed.insert(b.identity).second && !is_last_loose_file;
+    // No mesh stands in for a CAD file, and a CAD file cannot be printed or drawn as it is.
+    const bool is_b_cad = is_cad(*second.snapshot, pair.b);
+    const bool is_of_its_own_use = is_b_cad != is_cad(*first.snapshot, pair.a) &&
+                                   (is_b_cad || with_mesh.insert(pair.group).second);
+    pair.is_redundant =
+        needed.insert(b.identity).second && !is_last_loose_file && !is_of_its_own_use;
     if (pair.is_redundant) found.redundant_bytes += b.freed_bytes;
   }
 }

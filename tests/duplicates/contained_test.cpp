@@ -74,7 +74,7 @@ TEST(Contained, MostOfAPlateIsNoChangedVersionOfIt) {
   EXPECT_EQ(std::ranges::count(across.pairs, CopyKind::kChanged, &DuplicatePair::kind), 0);
 }
 
-TEST(CadFile, IsKeptAndNeverGoesInFavourOfAMesh) {
+TEST(CadFile, AndOneOfItsMeshesAreBothKept) {
   Library library;
   const Mesh exact(library.write("m/fixture.step", read_file(SHAPEDEX_ASSEMBLY)));
   const PreparedMesh& meshed = exact.prepared();
@@ -82,12 +82,12 @@ TEST(CadFile, IsKeptAndNeverGoesInFavourOfAMesh) {
   for (const auto [x, y, z] : meshed.vertices)
     copy.vertices.push_back({x * meshed.unit, y * meshed.unit, z * meshed.unit});
   library.add("export", quartered(copy));
+  library.add("other", copy);
   const Index index = library.index();
-  EXPECT_THAT(redundant_files(index, find_duplicates(index)),
-              ElementsAre(library / "m/export.off"));
+  EXPECT_THAT(redundant_files(index, find_duplicates(index)), ElementsAre(library / "m/other.off"));
   const Duplicates preferred = find_duplicates(index, {.prefer = {"*.off"}});
   EXPECT_EQ(preferred.groups, 1);
-  EXPECT_THAT(redundant_files(index, preferred), IsEmpty());
+  EXPECT_THAT(redundant_files(index, preferred), ElementsAre(library / "m/other.off"));
 }
 
 TEST(Contained, IsFoundEitherWayAcrossIndexes) {
