@@ -170,6 +170,15 @@ void Selection::set_exclusions(std::span<const std::string> globs) {
     if (glob.find('/') != std::string::npos) exclude.push_back(resolved(glob));
     if (!glob.starts_with('/')) exclude.push_back(glob);
   }
+  // Names such as "[a]_clip.stl" are common, so brackets also stand for themselves.
+  for (const std::string& glob : std::vector(exclude)) {
+    std::string literal;
+    for (const char c : glob) {
+      if (c == '[' && !literal.ends_with('\\')) literal += '\\';
+      literal += c;
+    }
+    if (literal != glob) exclude.push_back(literal);
+  }
 }
 
 bool Selection::excludes(const Place& place) const {

@@ -80,5 +80,15 @@ TEST(Walker, AnyNumberOfThreadsFindsTheFirstNameOfEachFile) {
   EXPECT_EQ(shared.other_files(), other_files);
 }
 
+TEST(Walker, BracketsInAGlobAlsoStandForThemselves) {
+  const ScratchFolder scratch;
+  for (const char* name : {"[a]_clip.off", "a_clip.off", "b_clip.off"}) scratch.write(name, "");
+  Selection selection = Selection::of(std::array{scratch.path()});
+  selection.set_exclusions(std::array{std::string("[a]_*")});
+  Walker walker(selection);
+  EXPECT_EQ(walker.next().value().place.path, "b_clip.off");
+  EXPECT_FALSE(walker.next());
+}
+
 }  // namespace
 }  // namespace shapedex::testing
