@@ -1,5 +1,7 @@
 // Where a scan differs from its model. Each point's signed gap is smoothed over its neighbours, so
 // that wear shows even where it is shallower than the noise of single points.
+#include <map>
+
 #include "host/align/disjoint_sets.h"
 #include "host/align/surface.h"
 #include "host/mesh/clouds/discs.h"
@@ -148,6 +150,10 @@ Diff diff_scan(const Mesh& model, const Mesh& scan, const ScanRequest& request,
   return run_call(on_this_cpu(options), [&](Call& call) {
     const Scan ready(scan.prepared(), request, call);
     const ScanFit fit = best_fit(ready, model.prepared(), call);
+    // Wear leaves most of a part as it was. Gaps from a fit that rests on less would mean nothing.
+    constexpr double kLeastExplained = 0.5;
+    if (fit.explained < kLeastExplained)
+      throw DataError("the scan is not of this model: " + misfit_text(fit, request));
     if (!fit.fits) call.note(misfit_text(fit, request));
     Diff result;
     result.transform = fit.transform;

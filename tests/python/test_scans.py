@@ -38,6 +38,8 @@ def test_a_scan_is_found_laid_and_compared(shelf):
         np.testing.assert_allclose(
             found.transform[:3, :3] @ MOTION[:3, :3], 1000 * np.eye(3), atol=3
         )
+    with pytest.raises(shapedex.DataError, match="check its unit"):
+        shapedex.diff(path, scan * 5, scan_unit="m")
     with pytest.raises(shapedex.UsageError, match="metric"):
         index.query(scan, partial=True, rerank=True)
 
