@@ -260,6 +260,7 @@ class ScanQuery {
 }  // namespace
 }  // namespace scans
 
+// NOLINTNEXTLINE(modernize-pass-by-value): as Searcher takes it.
 ScanSearcher::ScanSearcher(Index index, const Engine& engine)
     : index_(std::move(index)), engine_(engine) {
   if (!index_.recipe().views)

@@ -55,6 +55,7 @@ void sum_faces(const PreparedMesh& mesh, FaceSums& sums) {
     for (std::size_t i = 0; i < count; ++i) {
       const float* const n = numbers + 4 * i;
       const float own = std::sqrt(n[0] * n[0] + n[1] * n[1] + n[2] * n[2] + n[3] * n[3]) * per_area;
+      // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and lround is no vector code.
       shares[i] = static_cast<std::int32_t>(std::min(own, 1.0F) * kWhole + 0.5F);
     }
     std::uint32_t total = 0;

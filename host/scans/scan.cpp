@@ -64,8 +64,8 @@ Scan::Scan(const PreparedMesh& source, const ScanRequest& request, Call& call)
   if (!source.is_cloud()) own_cloud_ = sampled(source);
   if (request.remove_table) {
     std::optional<PreparedMesh> rest = without_table(cloud());
-    if (rest) own_cloud_ = std::move(rest);
     if (!rest) call.note("no table was found under the scan, so all of it is used");
+    if (rest) own_cloud_ = std::move(rest);
   }
   std::vector<Sample> points;
   std::vector<float> areas;

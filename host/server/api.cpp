@@ -22,6 +22,7 @@ std::optional<std::string_view> match_path(std::string_view pattern, std::string
   return id;
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): flags are filled in.
 void set_arguments(const Operation& operation, commands::Given given, Context& context) {
   const OptionList options = operation.options(context.arguments);
   for (auto& [name, values] : given) {

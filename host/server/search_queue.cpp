@@ -14,7 +14,8 @@ std::vector<Neighbor> SearchQueue::search(SharedIndex index, Mesh mesh, Nearest 
                                           std::string options, const Deadline& deadline) {
   const auto result = std::make_shared<std::promise<std::vector<Neighbor>>>();
   auto future = result->get_future();
-  queue_.push({std::move(index), std::move(mesh), nearest, std::move(options), deadline, result});
+  queue_.push({std::move(index), std::move(mesh), std::move(nearest), std::move(options), deadline,
+               result});
   return deadline.wait_for(std::move(future));
 }
 

@@ -167,7 +167,7 @@ TEST_F(MatchCommand, LeavesOtherFilesAloneAndNamesEachMistake) {
   }
   EXPECT_EQ(read_file(folder / "mine.obj"), "v 0 0 0\n");
   EXPECT_EQ(read_file(folder / "a.obj"), before);
-  EXPECT_THAT(run({"a.obj", "mine.obj"}).err, HasSubstr("mine.obj: it holds points"));
+  EXPECT_THAT(run({"a.obj", "mine.obj"}).err, HasSubstr("mine.obj: it has no faces"));
 }
 
 }  // namespace

@@ -105,7 +105,7 @@ class JobTest(Workshop):
             "[eval]\nsweep.macro = [true]": "cannot vary",
             "[eval]\naverage-over = 'seed'": "line 7: unknown swept key 'seed'",
             "[neighbors]\nk = 0": "line 7: k: must be at least 1",
-            "[neighbors]\nassume-unit = 'm'": "'assume-unit' needs 'size-weight'",
+            "[eval]\nassume-unit = 'm'": "'assume-unit' needs 'size-weight'",
             "[neighbors]\noutput = '../x.csv'": "inside the job's output folder",
             "[neighbors.a]\n[eval.a]": "line 7: the output",
             "[neighbors]\noutput = 'report/n.csv'\n[report]": "report/n.csv lies in another",

@@ -108,7 +108,8 @@ TEST(Parts, SoupsAndLeavesGiveNoneAndTheRestAreLimited) {
   for (int i = 0; i < 1000; ++i) {
     soup = joined(std::move(soup), shifted_by({leaf.vertices, {leaf.faces[0]}}, 3 * i));
     tree = joined(std::move(tree), shifted_by(turned_somehow(leaf, random), 0, 0, 0.3 * i));
-    gravel = joined(std::move(gravel), shifted_by(handed(4 + 0.01 * i), 11 * (i % 30), i / 3));
+    gravel = joined(std::move(gravel),
+                    shifted_by(handed(4 + 0.01 * i), 11 * (i % 30), std::floor(i / 3.0)));
   }
   EXPECT_THAT(parts_in(soup), IsEmpty());
   EXPECT_THAT(listed(parts_in(tree)), ElementsAre("1 x1 4976"));

@@ -206,7 +206,8 @@ def steps_of(page):
             for step in re.split(r"^\$ ", code, flags=re.MULTILINE)[1:]:
                 command, shown = step.replace("\\\n", " ").split("\n", 1)
                 if command.startswith("shapedex serve "):  # Only until it has a free port.
-                    command = f'read -r line < <(exec {command} --port 0); kill $!; echo "$line"'
+                    start = f"exec {command} --port 0 2>/dev/null"
+                    command = f'read -r line < <({start}); kill $!; echo "$line"'
                     shown = shown.replace(":8137/", ":.../")
                 yield command, shown
 

@@ -169,10 +169,10 @@ TEST(EmulatedMachine, IndexingUsesEveryGpuAndSeveralStreams) {
   list_devices();
   const simt::Usage self_test = simt::usage();
 
-  // Files that claim a third of the budget each force many batches.
+  // Files that claim the whole budget each force many batches.
   for (const auto& entry : fs::recursive_directory_iterator(collection.meshes())) {
     if (entry.path().extension() == ".off")
-      collection.write(entry.path(), read_file(entry.path()) + std::string(500'000, '\n'));
+      collection.write(entry.path(), read_file(entry.path()) + std::string(2'400'000, '\n'));
   }
   simt::reset({.devices = 2});
   EXPECT_EQ(
@@ -191,7 +191,7 @@ TEST(EmulatedMachine, IndexingUsesEveryGpuAndSeveralStreams) {
 TEST(EmulatedMachine, AJobThatNamesAGpuLeavesTheOthersAlone) {
   for (const unsigned gpu : {0U, 1U, 5U}) {
     simt::reset({.devices = 3});
-    const Call call({.device = Device::kCuda, .gpu = gpu});
+    Call({.device = Device::kCuda, .gpu = gpu}).backend(0);
     for (unsigned other = 0; other < 3; ++other)
       EXPECT_EQ(simt::usage().launches[other] > 0, other == gpu % 3) << gpu << ' ' << other;
   }

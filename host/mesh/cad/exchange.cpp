@@ -202,6 +202,7 @@ std::string Exchange::extract(std::span<const Id> items, Id context) const {
   };
   for (const Id& item : items) refer_to(item, &item == &items.back() ? ")," : ",");
   refer_to(context, ");\n");
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
   for (std::size_t done = 0; done < order.size(); ++done) {
     std::string_view rest = at(order[done]).text;
     refer_to(order[done], "=");
