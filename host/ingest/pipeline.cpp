@@ -135,7 +135,7 @@ void parse_item(Item& item, ModelFile file, bool with_parts) {
 double describing_seconds(const Recipe& recipe, std::uint64_t bytes) {
   const bool draws =
       std::ranges::count(recipe.channels, SurfaceKind::kVisible, &Channel::surface) > 0;
-  const double per_mesh = (draws ? 6e-4 : -1e-4) + (recipe.views ? 3e-3 : 0);
+  const double per_mesh = (draws ? 1.2e-3 : -1e-4) + (recipe.views ? 3e-3 : 0);
   return std::max(per_mesh + 3e-9 * static_cast<double>(bytes), 1e-6);
 }
 

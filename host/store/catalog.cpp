@@ -268,6 +268,7 @@ void Catalog::put(std::span<const ShapeRow> shapes, std::span<const PartRow> par
 void Catalog::move_shape(const ShapeRow& shape, Slot to) {
   database_.run("UPDATE shapes SET slot = ? WHERE slot = ?", to, shape.slot);
   database_.run("UPDATE models SET slot = ? WHERE slot = ?", to, shape.slot);
+  if (shape.parts == 0) return;
   database_.run("UPDATE parts SET slot = ? + position WHERE slot > ? AND slot <= ?", to, shape.slot,
                 shape.slot + shape.parts);
 }

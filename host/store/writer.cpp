@@ -224,11 +224,17 @@ void IndexWriter::compact(bool thorough) {
   catalog_.drop_unused_shapes();
   std::vector<SegmentInfo> chosen;
   std::vector<SegmentInfo> small;
-  for (const SegmentInfo& segment : catalog_.segments()) {
+  const std::vector<SegmentInfo> segments = catalog_.segments();
+  std::uint64_t rows = 0;
+  for (const SegmentInfo& segment : segments) rows += segment.rows;
+  // Rewriting takes one thread, so it spares the few dozen segments of a first run.
+  const std::uint64_t few_rows =
+      std::min(std::max<std::uint64_t>(rows / 64, 256), segment_rows_ / 8);
+  for (const SegmentInfo& segment : segments) {
     const std::size_t unused = segment.rows - catalog_.rows_in_use(segment.id);
     if (unused > (thorough ? 0 : segment.rows / 4)) {
       chosen.push_back(segment);
-    } else if (segment.rows < segment_rows_ / 8) {
+    } else if (segment.rows < few_rows) {
       small.push_back(segment);
     }
   }
