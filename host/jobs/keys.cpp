@@ -14,10 +14,10 @@ namespace {
 
 using commands::Option;
 
-// A mesh may lie inside an archive.
+// A mesh may lie inside an archive, or be a part of a file.
 bool is_there(fs::path path) {
   std::error_code error;
-  if (fs::exists(path, error)) return true;
+  if (fs::exists(path, error) || fs::exists(without_label(path.native()), error)) return true;
   while (path.has_relative_path() && !fs::exists(path, error)) path = path.parent_path();
   return kind_of(path.native()) == FileKind::kArchive && fs::is_regular_file(path, error);
 }

@@ -8,6 +8,7 @@
 
 #include "host/io/hash.h"
 #include "host/io/sequences.h"
+#include "host/mesh/model_file.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -92,7 +93,12 @@ class Resolver {
       while (!is_within(file, common->native())) common = common->parent_path();
     }
     // One stale line in a long list is a file to skip; a job with nothing to do is a mistake.
-    if (absent && !any_found) throw FileError(*absent + " does not exist");
+    if (absent && !any_found) {
+      if (std::error_code ignored; fs::exists(without_label(*absent), ignored))
+        throw UsageError(*absent +
+                         " names a part, but only whole files and folders are taken here");
+      throw FileError(*absent + " does not exist");
+    }
     if (common) root_for(*common, alias_for(*common));
     for (const std::string& file : files_) starts_.push_back(*roots_.place_of(file));
   }

@@ -143,6 +143,8 @@ TEST_F(Parts, ShardsMergeButNotWithAnIndexThatLacksThem) {
   EXPECT_TRUE(contents(db) == fresh_contents());
   EXPECT_EQ(Index(db).part(6)->count, 2);
   update(folder / "plain");
+  EXPECT_THAT([&] { update_index(db, {.paths = {folder / "models/plates/a.off#1"}}); },
+              throws<UsageError>("names a part"));
   EXPECT_THAT([&] { merge_indexes(shards, folder / "plain"); }, throws<UsageError>("--parts"));
 }
 

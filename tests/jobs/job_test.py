@@ -24,6 +24,22 @@ class JobTest(Workshop):
         tasks = self.printed("run", "job.toml", *words)
         return [task["task"] for task in tasks if task["status"] != "up to date"]
 
+    def test_a_step_takes_a_part_and_filters(self) -> None:
+        self.write_blocks("models/plate.obj", (0, 0, 0, 30, 20, 4), (50, 0, 0, 59, 5, 3))
+        self.write_blocks("models/block.obj", (0, 0, 0, 5, 9, 3))
+        self.run_job(
+            HEAD
+            + """parts = true
+            [query]
+            meshes = ["models/plate.obj#2"]
+            fits = [3, 5, 9]
+            size-within = "10%"
+            output = "q.json"
+            """
+        )
+        rows = json.loads((self.folder / "out/q.json").read_text())
+        self.assertEqual({row["match"] for row in rows}, {"models/block.obj", "models/plate.obj#2"})
+
     def test_steps_give_what_the_commands_give(self) -> None:
         a, b = "models/ring/ring_000.off", "models/ring/ring_001.off"
         shutil.copy(self.folder / a, self.models / "ring/copy.off")
