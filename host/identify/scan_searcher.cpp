@@ -32,22 +32,6 @@ struct Candidate {
   [[nodiscard]] float rough_cost() const { return starts.empty() ? 1 : starts[0].cost; }
 };
 
-PreparedMesh read_entry(const Snapshot& snapshot, std::uint32_t entry) {
-  const std::uint32_t file = snapshot.listing->file_of(entry);
-  const duplicates::MeshSource source = duplicates::source_of(snapshot, file);
-  if (file == entry) return duplicates::load(source);
-  Item item;
-  ModelFile contents = open_model(source.root, source.path);
-  item.file_hash = hash_of(contents);
-  parse_item(item, std::move(contents), true);
-  const std::string_view label =
-      snapshot.listing->name(entry).substr(snapshot.listing->name(file).size() + 1);
-  const auto part = std::ranges::find(item.parts, label, &PreparedPart::label);
-  if (item.shape_hash != source.contents || part == item.parts.end())
-    throw DataError(std::string(duplicates::kChanged));
-  return std::move(part->mesh);
-}
-
 using Candidates = std::vector<Candidate*>;
 
 // The first `most` by a key. Equals stay in order.
@@ -187,7 +171,7 @@ class ScanQuery {
     for (const std::uint32_t model : candidate.models) {
       PreparedMesh mesh;
       try {
-        mesh = read_entry(snapshot_, model);
+        mesh = duplicates::load(duplicates::source_of(snapshot_, model));
       } catch (const Error& error) {
         call_.skipped(snapshot_.listing->name(model), error.what());
         continue;
