@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/mesh/millimetres.h"
+
 namespace shapedex::commands {
 namespace {
 
@@ -66,7 +68,7 @@ void NeighborTable::add(std::string_view query, std::span<const Neighbor> found,
 void NeighborTable::add_size(std::uint32_t model) {
   const std::optional<Size> known = searcher_.index().size_of(model);
   const auto [sides, area, volume, metres] = known.value_or(Size());
-  const double unit = 1000 * (metres > 0 ? metres : layout_.assumed_metres_per_unit);
+  const double unit = unit_in_millimetres(metres, layout_.assumed_metres_per_unit);
   if (layout_.format == Format::kTable) {
     size_text_ = fmt::format("{} x {} x {}", brief_length(sides[0] * unit),
                              brief_length(sides[1] * unit), brief_length(sides[2] * unit));

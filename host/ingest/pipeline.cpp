@@ -78,7 +78,7 @@ class Pipeline {
       summary_.times.describe += watch.seconds();
       summary_.triangles += triangles;
     }
-    // A GPU's last batches end after every other thread has.
+    // A GPU's batches still end once no thread parses, and must not pile up uncommitted.
     if (batch.size() > 1) visitor_->pause();
     feed_.report(triangles);
   }

@@ -3,6 +3,7 @@
 
 #include "host/eval/fusion.h"
 #include "host/report/view.h"
+#include "host/search/model_filter.h"
 
 namespace shapedex {
 namespace {
@@ -56,7 +57,7 @@ void Report::add_gallery(const std::string& title, const Gallery& gallery) {
   const auto add_facts = [&](std::int32_t own_class, const std::optional<Size>& size,
                              std::uint32_t count) {
     classes.push_back(own_class);
-    sides.push_back(sides_in_millimetres(size.value_or(Size()), gallery.assumed_metres_per_unit));
+    sides.push_back(sides_of(size.value_or(Size()), gallery.assumed_metres_per_unit));
     instances.push_back(count);
   };
   const auto add_model = [&](const Index& index, std::uint32_t model, std::int32_t own_class) {

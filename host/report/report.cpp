@@ -121,14 +121,6 @@ std::vector<std::string> shown_names(std::vector<std::string> names) {
   return names;
 }
 
-std::array<float, 3> sides_in_millimetres(const Size& size, double assumed_metres_per_unit) {
-  const double unit =
-      1000 * (size.metres_per_unit > 0 ? size.metres_per_unit : assumed_metres_per_unit);
-  std::array<float, 3> sides{};
-  for (int i = 0; i < 3; ++i) sides[i] = static_cast<float>(unit * size.sides[i]);
-  return sides;
-}
-
 std::uint32_t View::add_picture(const Index& index, std::uint32_t model) {
   const std::string_view file = index.name(index.snapshot().listing->file_of(model));
   const Roots& known = index.snapshot().roots;

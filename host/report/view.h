@@ -44,8 +44,6 @@ struct View {
 /// A page is for sending on, so a full path keeps only the last parts that tell it from the others.
 std::vector<std::string> shown_names(std::vector<std::string> names);
 
-std::array<float, 3> sides_in_millimetres(const Size& size, double assumed_metres_per_unit);
-
 /// A typed array's bytes, which a browser reads far faster than a list.
 Json packed(const auto& values) { return Json::raw('"' + base64(bytes_of(values)) + '"'); }
 

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "host/io/sequences.h"
+#include "host/mesh/millimetres.h"
 #include "host/runtime/call.h"
 #include "host/scans/table.h"
 #include "kernels/contexts/sampling.h"
@@ -97,7 +98,7 @@ Scan::Scan(const PreparedMesh& source, const ScanRequest& request, Call& call)
 }
 
 double Scan::millimetres_per_unit(double declared) const {
-  return 1000 * (declared > 0 ? declared : request_.assumed_metres_per_unit);
+  return unit_in_millimetres(declared, request_.assumed_metres_per_unit);
 }
 
 double Scan::true_scale(double unit, double declared) const {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "host/mesh/millimetres.h"
 #include "shapedex/error.h"
 
 namespace shapedex {
@@ -27,8 +28,7 @@ std::size_t first_from(const Listing& listing, std::string_view text) {
 }  // namespace
 
 BoxSides sides_of(const Size& size, double assumed_metres_per_unit) {
-  const double unit =
-      1000 * (size.metres_per_unit > 0 ? size.metres_per_unit : assumed_metres_per_unit);
+  const double unit = unit_in_millimetres(size.metres_per_unit, assumed_metres_per_unit);
   const auto side = [&](int i) { return static_cast<float>(size.sides[i] * unit); };
   return {side(0), side(1), side(2)};
 }

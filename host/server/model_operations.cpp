@@ -3,6 +3,7 @@
 #include "host/commands/result_tables.h"
 #include "host/duplicates/distinct_pairs.h"
 #include "host/report/view.h"
+#include "host/search/model_filter.h"
 #include "host/server/api.h"
 #include "host/server/geometry.h"
 
@@ -60,12 +61,11 @@ Reply describe_model(Context& context) {
 
 Reply describe_upload(Context& context) {
   const Mesh mesh = context.mesh();
-  return Reply::of(
-      Json::object({{"name", context.arguments.name},
-                    {"triangles", mesh.info().triangles},
-                    {"points", mesh.info().points},
-                    {"size", sides_in_millimetres(mesh.size(), context.assumed_metres_per_unit())},
-                    {"picture", base64(thumbnail(mesh, 256))}}));
+  return Reply::of(Json::object({{"name", context.arguments.name},
+                                 {"triangles", mesh.info().triangles},
+                                 {"points", mesh.info().points},
+                                 {"size", sides_of(mesh.size(), context.assumed_metres_per_unit())},
+                                 {"picture", base64(thumbnail(mesh, 256))}}));
 }
 
 OptionList picture_options(Arguments& own) {

@@ -8,6 +8,7 @@
 #include "host/duplicates/mesh_store.h"
 #include "host/io/output_file.h"
 #include "host/report/view.h"
+#include "host/search/model_filter.h"
 #include "host/store/catalog.h"
 #include "host/store/snapshot.h"
 
@@ -55,7 +56,7 @@ Json ServedIndex::describe(std::uint32_t model) const {
                         {"name", index().name(model)},
                         {"contents", duplicates::hash_text(contents_of(model))}};
   if (const std::optional<Size> size = index().size_of(model))
-    members.emplace_back("size", sides_in_millimetres(*size, assumed_metres_per_unit_));
+    members.emplace_back("size", sides_of(*size, assumed_metres_per_unit_));
   if (const std::optional<PartPlace> part = index().part(model))
     members.insert(members.end(), {{"file", id_of(part->file)}, {"instances", part->count}});
   return Json::object(members);
